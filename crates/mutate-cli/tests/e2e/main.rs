@@ -1,0 +1,14 @@
+//! The `mutate` binary, run on small real projects as a user would run it.
+
+mod checkout;
+
+mod adapters;
+mod cargo;
+mod commands;
+mod evidence;
+mod formats;
+mod git;
+mod machine;
+mod ruby;
+mod ruby_mutants;
+mod rust_mutants;

@@ -1,0 +1,28 @@
+//! The vocabulary of `mutate`, and the seam between its engine and the languages. No I/O.
+//!
+//! Internal: the `mutate` command is the supported interface.
+#![doc(hidden)]
+
+mod blocked;
+mod gate;
+mod mutant;
+mod mutator;
+pub mod report;
+mod runner;
+mod source;
+mod usage;
+mod verdict;
+mod weave;
+
+pub use blocked::{Action, Blocked};
+pub use gate::{Gate, Tally};
+pub use mutant::{Edit, Identity, Mutant, MutantId, Number, Proposal, Subject, Switch, identify};
+pub use mutator::{Mutations, Mutator, OPERATORS, Request, Role, Skip, Tree};
+pub use runner::{
+    Batching, Build, Ending, Loading, Observation, Place, Program, Project, Refusal, Runner,
+    Standing, Suite, Test, TestRun, Trial, Worker,
+};
+pub use source::{Lines, Position, Source};
+pub use usage::{Limit, Limits, Usage};
+pub use verdict::{Control, ControlKind, Engine, Evidence, Notice, Status, Verdict};
+pub use weave::{Placement, Woven, weave};

@@ -1,0 +1,206 @@
+//! The seam for test runners. Runners observe; only the engine judges.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::{Blocked, Edit, Limit, Limits, Notice, Number, Source, Subject, Usage};
+
+/// One thing that is built and tested as a whole, such as a Cargo workspace or a gem.
+pub struct Project<'a> {
+    pub runner: Box<dyn Runner + 'a>,
+    /// Those of the files under test that it judges.
+    pub files: Vec<Utf8PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Program<'a> {
+    /// Each file as [`crate::weave`] gives it. Mutants without a switch are not in the text.
+    Woven(&'a [Subject]),
+    /// The checkout with these edits, at most one to a file. With none, the checkout as it is.
+    Edited(&'a [(&'a Source, &'a Edit)]),
+}
+
+/// Where a program is built. Lanes work side by side, and each holds one live [`Build`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    pub lane: usize,
+    /// Discard all that earlier tests could have left there: files, run-time caches, databases.
+    pub fresh: bool,
+}
+
+#[derive(Debug)]
+pub enum Refusal {
+    /// The compiler or the parser rejects the program. Holds what it printed.
+    Rejected(String),
+    /// The program is valid, and fails or hangs while its tests load. Holds what it printed.
+    FailedToLoad(String),
+    /// Nothing was learned about the program.
+    Blocked(Blocked),
+}
+
+impl From<Blocked> for Refusal {
+    fn from(blocked: Blocked) -> Self {
+        Self::Blocked(blocked)
+    }
+}
+
+pub trait Runner: Sync {
+    fn build<'a>(
+        &'a self,
+        program: Program<'_>,
+        place: Place,
+    ) -> Result<Box<dyn Build + 'a>, Refusal>;
+
+    /// What a reviewer should know about how the tests were run. Asked once, at the end.
+    fn notices(&self) -> Vec<Notice> {
+        Vec::new()
+    }
+}
+
+/// What became of a mutant in a woven build.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Standing {
+    Switched,
+    NeedsEdit,
+    /// With the compiler's words.
+    Unviable(String),
+    NotBuilt,
+}
+
+/// Tests that can run in one process.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Suite {
+    pub name: String,
+    /// Preparing it is slow, so it waits until a mutant is missed without it.
+    pub costly: bool,
+}
+
+/// A test. One that a build lists can be run on any build of the same runner.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Test {
+    /// For people, and unique in the project.
+    pub name: String,
+    /// The name of its [`Suite`].
+    pub suite: String,
+    /// Whatever the runner needs to select it.
+    pub selector: String,
+    /// Relative to the checkout's root.
+    pub file: Option<Utf8PathBuf>,
+    pub line: Option<u32>,
+    /// It stands for many tests, as a test command does, and may take as long as a suite.
+    pub whole: bool,
+}
+
+/// When several tests of a suite may share a process.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Batching {
+    Never,
+    /// Reach is known for a process, so a test whose reach is wanted runs alone.
+    Untraced,
+    /// Reach is known for each test, and processes are dear.
+    Traced,
+}
+
+/// Where the tests get a file's code from, when they do not notice that it is poisoned.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Loading {
+    /// Nothing loads it.
+    Nowhere,
+    /// They may run some other copy. Says what points to that.
+    Elsewhere(String),
+}
+
+pub trait Build: Sync {
+    /// Asked of woven builds alone.
+    fn standing(&self, mutant: Number) -> Standing;
+
+    fn suites(&self) -> Vec<Suite>;
+
+    /// Compiles what a suite needs, unless that is done. Called before its tests are listed or run.
+    fn prepare(&self, _suite: &str) -> Result<(), Refusal> {
+        Ok(())
+    }
+
+    /// The tests that the project's own test command would run, in its order.
+    fn tests(&self, suite: &str) -> Result<Vec<Test>, Refusal>;
+
+    fn batching(&self) -> Batching;
+
+    /// How many workers of this runner, in all lanes, can safely be live at once.
+    fn most_workers(&self) -> usize {
+        usize::MAX
+    }
+
+    /// No two live workers of a runner share an index. A build that is alone in use gets workers
+    /// from 0 up; one of several gets the worker whose index is its lane.
+    fn worker(&self, index: usize) -> Result<Box<dyn Worker + '_>, Blocked>;
+
+    /// Asked after the tests passed with `path` poisoned.
+    fn loading(&self, path: &Utf8Path) -> Loading;
+}
+
+pub trait Worker: Send {
+    /// An `Err` ends the run. A failure that is no test's goes in [`Observation::fault`].
+    fn run(&mut self, trial: &Trial<'_>) -> Result<Observation, Blocked>;
+
+    /// Undoes what tests wrote into this worker's tree, and says whether there was anything that
+    /// a later test could read. Called only while no test runs.
+    fn restore(&mut self) -> Result<bool, Blocked>;
+}
+
+/// Tests of one suite, to run in one process, one after another.
+#[derive(Clone, Debug)]
+pub struct Trial<'a> {
+    pub tests: Vec<&'a Test>,
+    /// The switch to turn on. A control names one that no mutant has, and takes the same path.
+    pub mutant: Option<Number>,
+    /// Record reach. Never together with a mutant.
+    pub trace: bool,
+    /// The tests after a failure are not needed.
+    pub stop_at_failure: bool,
+    /// For the tests together. Time spent on a boot comes on top.
+    pub limits: Limits,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Passed,
+    /// Also for the test that was running, or next to run, when the program crashed, exited or
+    /// failed to load.
+    Failed,
+    /// It skipped itself.
+    Skipped,
+    /// It was running, or next to run, when a limit stopped the process.
+    Exceeded(Limit),
+}
+
+#[derive(Clone, Debug)]
+pub struct TestRun {
+    /// Its place in [`Trial::tests`].
+    pub index: usize,
+    pub ending: Ending,
+    /// Its own time, where the runner can tell.
+    pub time: Option<Duration>,
+    /// The switches that it reached, when traced.
+    pub reach: BTreeSet<Number>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Observation {
+    /// A test that is not here did not run.
+    pub runs: Vec<TestRun>,
+    /// The runner failed for reasons of its own, such as running no test.
+    pub fault: Option<String>,
+    /// The mutant's switch was reached while it was on.
+    pub fired: bool,
+    /// Whether the mutated and the original code ever gave different values, where it can be seen.
+    pub differed: Option<bool>,
+    /// When traced: switches whose effect outlives the test that reached them, because they run
+    /// while loading or their result is memoised. Any test of the suite may depend on them.
+    pub lasting: BTreeSet<Number>,
+    pub usage: Usage,
+    /// The start and the end of what was printed.
+    pub output: String,
+}
