@@ -1,10 +1,27 @@
 //! A report in, text out: one module for each format.
 //!
+//! A saved report is input like any other, so no text in it is trusted and no offset is assumed.
+//!
 //! Internal: the `mutate` command is the supported interface.
 #![doc(hidden)]
-#![allow(unused_variables, clippy::todo)]
 
-use mutate_core::report::{Entry, Report};
+mod advice;
+mod change;
+mod code;
+mod json;
+mod page;
+mod patch;
+mod show;
+mod summary;
+mod text;
+mod visible;
+
+use mutate_core::report::Report;
+
+pub use advice::advise;
+pub use change::change;
+pub use show::show;
+pub use visible::block as printable;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -25,8 +42,19 @@ impl Format {
 
 impl std::str::FromStr for Format {
     type Err = String;
+
     fn from_str(name: &str) -> Result<Self, String> {
-        todo!()
+        Ok(match name {
+            "text" => Self::Text,
+            "json" => Self::Json,
+            "markdown" => Self::Markdown,
+            "github" => Self::Github,
+            "gitlab" => Self::Gitlab,
+            "sarif" => Self::Sarif,
+            "stryker" => Self::Stryker,
+            "html" => Self::Html,
+            _ => return Err(format!("`{name}` is not a format: use {}", Self::NAMES.join(", "))),
+        })
     }
 }
 
@@ -39,26 +67,13 @@ pub struct Style {
 }
 
 pub fn render(report: &Report, format: Format, style: Style) -> String {
-    todo!()
+    match format {
+        Format::Json => json::pretty(report),
+        _ => text::render(report, style),
+    }
 }
 
 /// The Markdown for an Actions step summary, within its size limit.
 pub fn step_summary(report: &Report) -> String {
-    todo!()
-}
-
-/// One mutant in full, for `mutate show`.
-pub fn show(report: &Report, mutant: &Entry, style: Style) -> String {
-    todo!()
-}
-
-/// The change in a few words on one line, as the survivor line has it.
-pub fn change(mutant: &Entry) -> String {
-    todo!()
-}
-
-/// Gives each missed mutant its survivor line and its advice. `rerun` is the words of a command
-/// that judges the same scope; `test_file` suggests a file for a source path that no test reaches.
-pub fn advise(report: &mut Report, rerun: &[String], test_file: &dyn Fn(&str) -> Option<String>) {
-    todo!()
+    text::render(report, Style::default())
 }

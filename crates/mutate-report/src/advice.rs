@@ -1,0 +1,96 @@
+//! What someone needs in order to act on a missed mutant.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use mutate_core::Status;
+use mutate_core::report::{Advice, Entry, Location, Report};
+
+use crate::change::{shared_ends, survivor_line};
+use crate::code;
+use crate::patch::patch;
+
+/// Gives each missed mutant its survivor line and its advice. `rerun` is the words of a command
+/// that judges the same scope; `test_file` suggests a file for a source path that no test reaches.
+pub fn advise(report: &mut Report, rerun: &[String], test_file: &dyn Fn(&str) -> Option<String>) {
+    let files = code::index(&report.files);
+    let rerun: Vec<_> = rerun.iter().map(String::as_str).collect();
+    let mut suggestions = BTreeMap::new();
+    for mutant in &mut report.mutants {
+        if !mutant.status.is_missed() {
+            (mutant.message, mutant.advice) = (None, None);
+            continue;
+        }
+        let path = mutant.path.as_str();
+        let suggested = suggestions.entry(path.to_owned()).or_insert_with(|| test_file(path));
+        mutant.advice = Some(Advice {
+            why: why(mutant).to_owned(),
+            patch: files.get(path).and_then(|code| patch(code, mutant)).unwrap_or_default(),
+            test_file: best_test_file(mutant, &report.tests, suggested.as_deref()),
+            recheck_command: recheck_command(&rerun, &mutant.id.0),
+            ignore_command: ignore_command(&rerun, &mutant.id.0),
+        });
+        mutant.message = Some(survivor_line(mutant));
+    }
+}
+
+pub(crate) fn why(mutant: &Entry) -> &'static str {
+    match (mutant.status, mutant.evidence.differed) {
+        (Status::Uncovered, _) => "No test reaches this code: add one that runs it and checks it.",
+        (_, Some(false)) if moves_a_boundary(mutant) => {
+            "No test ever made the two versions differ: the two sides were never equal. \
+             Add a test at the boundary."
+        }
+        (_, Some(false)) => {
+            "No test ever made the two versions differ. Add a test with an input on which they do."
+        }
+        (_, Some(true)) => {
+            "The two versions differed in a test, and nothing checked the result. \
+             Assert on what this decides."
+        }
+        (_, None) => {
+            "It ran and the tests still passed: either no input tells the two versions apart, \
+             or nothing checks the result."
+        }
+    }
+}
+
+/// Whether it only turns `<` into `<=`, `>` into `>=`, or the reverse.
+fn moves_a_boundary(mutant: &Entry) -> bool {
+    let (head, tail) = shared_ends(&mutant.original, &mutant.replacement);
+    let mut differing = [&mutant.original, &mutant.replacement]
+        .map(|side| &side[head.len()..side.len() - tail.len()]);
+    differing.sort_unstable();
+    differing == ["", "="] && head.ends_with(['<', '>'])
+}
+
+/// A file whose tests already reach the mutant: the suggested one, or else the one with most.
+fn best_test_file(
+    mutant: &Entry,
+    tests: &BTreeMap<String, Location>,
+    suggested: Option<&str>,
+) -> Option<String> {
+    let mut reach = BTreeMap::<&str, usize>::new();
+    for file in mutant.covered_by.iter().filter_map(|test| tests.get(test)?.file.as_deref()) {
+        *reach.entry(file).or_default() += 1;
+    }
+    let rank = |(file, count): &(&str, usize)| (Some(*file) != suggested, Reverse(*count));
+    reach.into_iter().min_by_key(rank).map(|(file, _)| file).or(suggested).map(str::to_owned)
+}
+
+fn recheck_command(rerun: &[&str], id: &str) -> String {
+    let options = rerun.iter().take_while(|word| **word != "--").count();
+    shell(&[&rerun[..options], &["--only", id], &rerun[options..]].concat())
+}
+
+/// Its reason is one that `mutate ignore` refuses, so that pasting it unchanged ignores nothing.
+fn ignore_command(rerun: &[&str], id: &str) -> String {
+    let program = rerun.get(..1).unwrap_or(&["mutate"]);
+    let folder = rerun.windows(2).find(|pair| pair[0] == "-C").unwrap_or_default();
+    format!("{} --reason \"TODO\"", shell(&[program, &["ignore"], folder, &[id]].concat()))
+}
+
+fn shell(words: &[&str]) -> String {
+    // Only a NUL cannot be quoted, and no command line holds one.
+    shlex::try_join(words.iter().copied()).unwrap_or_default()
+}

@@ -1,0 +1,185 @@
+//! What every format says about a run as a whole, worded once. Each format escapes it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use mutate_core::report::{Blocker, Entry, Ignore, Outcome, Report, ScopeKind};
+use mutate_core::{Action, ControlKind, Status};
+
+pub(crate) const HOW_TO_IGNORE: &str =
+    "If a mutant changes no behaviour, ignore it: mutate ignore ID --reason TEXT";
+
+pub(crate) fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub(crate) fn missed(report: &Report) -> impl Iterator<Item = &Entry> {
+    report.mutants.iter().filter(|mutant| mutant.status.is_missed())
+}
+
+/// Whether this is the answer of `mutate list`.
+pub(crate) fn is_listing(report: &Report) -> bool {
+    report.status == Outcome::Partial
+        && report.mutants.iter().all(|mutant| mutant.status == Status::Pending)
+}
+
+/// Whether a mutant that the report does not call missed is known not to be.
+pub(crate) fn is_whole(report: &Report) -> bool {
+    report.complete && matches!(report.status, Outcome::Passed | Outcome::Failed)
+}
+
+/// The outcome in a word or a few.
+pub(crate) fn outcome(report: &Report) -> &'static str {
+    match (report.status, report.complete) {
+        (Outcome::Passed, true) => "passed",
+        (Outcome::Passed, false) => "passed (partial run)",
+        (Outcome::Failed, true) => "failed",
+        (Outcome::Failed, false) => "failed (partial run)",
+        (Outcome::Blocked, _) => "blocked",
+        (Outcome::Partial, _) => "partial",
+    }
+}
+
+/// What the outcome rests on.
+pub(crate) fn grounds(report: &Report) -> String {
+    let (tally, count) = (report.tally(), plural(report.mutants.len(), "mutant"));
+    let detected = format!("{} of {} detected", tally.detected, tally.detected + tally.missed);
+    match (report.status, report.score, &report.shard) {
+        (Outcome::Blocked, ..) => "this run gives no score".to_owned(),
+        (Outcome::Partial, _, Some(shard)) => {
+            let done = if is_listing(report) { format!("{count}, none run") } else { detected };
+            let (index, count) = (shard.index, shard.count);
+            format!("shard {index} of {count}, {done}; `mutate merge` applies the gate")
+        }
+        (Outcome::Partial, ..) if is_listing(report) => format!("{count} listed, none run"),
+        (Outcome::Partial, ..) => format!("{detected}; no gate was applied"),
+        (_, None, _) if report.mutants.is_empty() => "nothing to mutate".to_owned(),
+        (_, None, _) => "no score, since no mutant counts towards one".to_owned(),
+        (outcome, Some(score), _) => {
+            let against = if outcome == Outcome::Passed { "meets" } else { "is below" };
+            format!("score {score}% ({detected}) {against} the threshold of {}%", report.threshold)
+        }
+    }
+}
+
+pub(crate) fn headline(report: &Report) -> String {
+    format!("{}: {}", outcome(report), grounds(report))
+}
+
+/// Each way in which a gated run says less than a whole one.
+pub(crate) fn caveats(report: &Report) -> Vec<String> {
+    let mut caveats = Vec::new();
+    if !report.complete && matches!(report.status, Outcome::Passed | Outcome::Failed) {
+        caveats.push("Not every mutant in scope was judged.".to_owned());
+    }
+    if !report.scope.tests.is_empty() {
+        caveats.push(format!("Judged only by the tests in {}.", report.scope.tests.join(", ")));
+    }
+    caveats
+}
+
+/// Which lines were mutated, and what became of their mutants.
+pub(crate) fn account(report: &Report) -> String {
+    let mut account = match (report.scope.kind, &report.scope.reference) {
+        (ScopeKind::Since, Some(base)) => format!("Lines changed since {base}"),
+        (ScopeKind::Since, None) => "Changed lines".to_owned(),
+        (ScopeKind::Staged, _) => "Staged lines".to_owned(),
+        (ScopeKind::Diff, _) => "Lines in the diff".to_owned(),
+        (ScopeKind::All, _) => "All lines".to_owned(),
+    };
+    if !report.scope.paths.is_empty() {
+        account += &format!(" in {}", report.scope.paths.join(", "));
+    }
+    let mut counts = BTreeMap::<Status, usize>::new();
+    for mutant in &report.mutants {
+        *counts.entry(mutant.status).or_default() += 1;
+    }
+    let counts: Vec<_> =
+        counts.iter().map(|(status, count)| format!("{count} {}", status.name())).collect();
+    let counts = if counts.is_empty() { "no mutants".to_owned() } else { counts.join(", ") };
+    format!("{account}: {counts}.")
+}
+
+/// What the run cost, if anything ran.
+pub(crate) fn cost(report: &Report) -> Option<String> {
+    let stats = &report.stats;
+    (stats.builds + stats.test_runs > 0).then(|| {
+        let (tests, builds) = (plural(stats.tests, "test"), plural(stats.builds, "build"));
+        let runs = plural(stats.test_runs, "test run");
+        format!("{tests}, {runs}, {builds}, {:.1} s.", stats.seconds)
+    })
+}
+
+pub(crate) fn control_name(kind: ControlKind) -> &'static str {
+    match kind {
+        ControlKind::Baseline => "baseline",
+        ControlKind::Unmutated => "unmutated",
+        ControlKind::Harmless => "harmless edit",
+        ControlKind::Poisoned => "poisoned file",
+        ControlKind::FreshSandbox => "fresh sandbox",
+    }
+}
+
+/// Why a pass with no missed mutant can be believed.
+pub(crate) fn assurance(report: &Report) -> Option<String> {
+    let tally = report.tally();
+    let mut held: BTreeSet<_> = report.controls.iter().map(|control| control.kind).collect();
+    for control in report.controls.iter().filter(|control| !control.held) {
+        held.remove(&control.kind);
+    }
+    let names: Vec<_> = held.into_iter().map(control_name).collect();
+    let all_detected = report.status == Outcome::Passed && tally.missed == 0 && tally.detected > 0;
+    (all_detected && !names.is_empty()).then(|| format!("Controls held: {}", names.join(", ")))
+}
+
+/// How many changed lines gave no mutant, and why.
+pub(crate) fn skipped(report: &Report) -> Option<String> {
+    const REASONS: usize = 5;
+    let mut counts = BTreeMap::<&str, usize>::new();
+    for skip in &report.skipped {
+        *counts.entry(&skip.why).or_default() += skip.lines.len();
+    }
+    let mut counts: Vec<_> = counts.into_iter().filter(|(_, count)| *count > 0).collect();
+    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    let lines = |counts: &[(&str, usize)]| counts.iter().map(|(_, count)| count).sum();
+    if counts.len() > REASONS {
+        let rest = lines(&counts.split_off(REASONS - 1));
+        counts.push(("other reasons", rest));
+    }
+    let reasons: Vec<_> = counts.iter().map(|(why, count)| format!("{why} ({count})")).collect();
+    let total = plural(lines(&counts), "line");
+    (!reasons.is_empty()).then(|| format!("No mutants on {total}: {}.", reasons.join(", ")))
+}
+
+pub(crate) fn new_ignores_title(report: &Report) -> String {
+    let title = format!("This change adds {}", plural(report.new_ignores.len(), "ignore"));
+    let them = if report.new_ignores.len() == 1 { "it" } else { "them" };
+    match report.score_without_new_ignores {
+        Some(score) => format!("{title}; without {them} the score is {score}%"),
+        None => title,
+    }
+}
+
+pub(crate) fn stale_ignores_title(report: &Report) -> String {
+    let count = plural(report.stale_ignores.len(), "stale ignore");
+    format!("{count}, which `mutate ignore --prune` drops")
+}
+
+/// An ignore entry's id, with its path and change where it has them.
+pub(crate) fn ignore_label(ignore: &Ignore) -> String {
+    let known: Vec<_> = [&ignore.path, &ignore.change].into_iter().flatten().cloned().collect();
+    format!("[{}] {}", ignore.id, known.join(": ")).trim_end().to_owned()
+}
+
+pub(crate) fn who_acts(blocker: &Blocker) -> &'static str {
+    match blocker.action {
+        Action::FixCode => "the author of the change must act",
+        Action::FixSetup => "whoever owns the call, config or machine must act",
+        Action::Retry => "run it again",
+        Action::Review => "a reviewer must act",
+    }
+}
+
+/// A blocker's sentence, and the output of the tool that it is about.
+pub(crate) fn cause_and_output(blocker: &Blocker) -> (&str, &str) {
+    blocker.message.split_once('\n').unwrap_or((&blocker.message, ""))
+}

@@ -1,0 +1,153 @@
+//! The result for a person at a terminal. The outcome comes last, where the eye is.
+
+use mutate_core::Status;
+use mutate_core::report::{Ignore, Outcome, Report};
+
+use crate::change::{label, place, survivor_line};
+use crate::page::{BAD, BOLD, GOOD, PLAIN, Page, WARNING};
+use crate::visible::flat;
+use crate::{Style, summary};
+
+/// More undecided mutants than this are only counted, unless the output is verbose.
+const UNDECIDED: usize = 10;
+
+pub(crate) fn render(report: &Report, style: Style) -> String {
+    let mut page = Page::new(style.color);
+    if summary::is_listing(report) {
+        for mutant in &report.mutants {
+            page.led_line(BOLD, place(mutant).len(), &label(mutant));
+        }
+        if style.quiet {
+            return page.finish();
+        }
+    }
+    survivors(&mut page, report);
+    ignores(&mut page, &summary::new_ignores_title(report), &report.new_ignores);
+    if !style.quiet {
+        ignores(&mut page, &summary::stale_ignores_title(report), &report.stale_ignores);
+        undecided(&mut page, report, if style.verbose { usize::MAX } else { UNDECIDED });
+    }
+    page.gap();
+    for notice in &report.notices {
+        page.labelled(WARNING, "note: ", &notice.message);
+    }
+    if style.verbose {
+        workings(&mut page, report);
+    }
+    blockers(&mut page, report);
+    page.gap();
+    if !style.quiet {
+        account(&mut page, report);
+    }
+    outcome(&mut page, report);
+    page.finish()
+}
+
+fn survivors(page: &mut Page, report: &Report) {
+    for mutant in summary::missed(report) {
+        page.led_line(BOLD, place(mutant).len(), &survivor_line(mutant));
+    }
+    if summary::missed(report).next().is_some() {
+        page.line(PLAIN, summary::HOW_TO_IGNORE);
+    }
+}
+
+fn ignores(page: &mut Page, title: &str, entries: &[Ignore]) {
+    if entries.is_empty() {
+        return;
+    }
+    page.gap();
+    page.line(WARNING, &format!("{title}:"));
+    for entry in entries {
+        page.line(PLAIN, &format!("  {}", summary::ignore_label(entry)));
+        page.labelled(PLAIN, "    ", &flat(entry.why.as_ref().unwrap_or(&entry.reason)));
+    }
+}
+
+fn undecided(page: &mut Page, report: &Report, limit: usize) {
+    let open: Vec<_> = report.mutants.iter().filter(|m| m.status == Status::Undecided).collect();
+    if open.is_empty() {
+        return;
+    }
+    page.gap();
+    let count = summary::plural(open.len(), "mutant");
+    page.line(WARNING, &format!("No verdict can be trusted for {count}:"));
+    for mutant in open.iter().take(limit) {
+        page.line(PLAIN, &format!("  {}", label(mutant)));
+        if let Some(reason) = mutant.evidence.detail.iter().flat_map(|text| text.lines()).next() {
+            page.labelled(PLAIN, "    ", reason);
+        }
+    }
+    if open.len() > limit {
+        page.line(PLAIN, &format!("  and {} more, which -v lists", open.len() - limit));
+    }
+}
+
+fn workings(page: &mut Page, report: &Report) {
+    page.gap();
+    for skip in &report.skipped {
+        let text = format!("{}: {} ({})", skip.path, skip.why, line_ranges(&skip.lines));
+        page.labelled(BOLD, "skipped: ", &text);
+    }
+    for control in &report.controls {
+        let result = if control.held { "held" } else { "failed" };
+        let name = summary::control_name(control.kind);
+        page.labelled(BOLD, "control: ", &format!("{name} {result}: {}", control.detail));
+    }
+    if let Some(confinement) = &report.confinement {
+        page.labelled(BOLD, "confinement: ", confinement);
+    }
+    for (stage, seconds) in &report.stats.stages {
+        page.labelled(BOLD, "stage: ", &format!("{seconds:7.2} s {stage}"));
+    }
+}
+
+fn line_ranges(lines: &[u32]) -> String {
+    let runs = lines.chunk_by(|line, next| line.checked_add(1) == Some(*next));
+    let ranges = runs.map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    });
+    let noun = if lines.len() == 1 { "line" } else { "lines" };
+    format!("{noun} {}", ranges.collect::<Vec<_>>().join(", "))
+}
+
+fn blockers(page: &mut Page, report: &Report) {
+    for blocker in &report.blocked {
+        page.gap();
+        let (cause, output) = summary::cause_and_output(blocker);
+        page.line(BAD.bold(), &format!("{}: {}", blocker.code, summary::who_acts(blocker)));
+        // Not wrapped: it may hold a command to copy.
+        page.line(PLAIN, cause);
+        page.output(output);
+    }
+}
+
+fn account(page: &mut Page, report: &Report) {
+    // A run that was blocked before it had mutants may not know its scope either.
+    if report.status != Outcome::Blocked || !report.mutants.is_empty() {
+        page.prose(&summary::account(report));
+    }
+    for sentence in [summary::skipped(report), summary::cost(report)].into_iter().flatten() {
+        page.prose(&sentence);
+    }
+    if summary::missed(report).next().is_some() {
+        page.line(PLAIN, "`mutate show ID` gives a mutant's patch, its tests and why it survived.");
+    }
+}
+
+fn outcome(page: &mut Page, report: &Report) {
+    if let Some(assurance) = summary::assurance(report) {
+        page.line(PLAIN, &assurance);
+    }
+    for caveat in summary::caveats(report) {
+        page.prose(&caveat);
+    }
+    let color = match report.status {
+        Outcome::Passed => GOOD,
+        Outcome::Failed | Outcome::Blocked => BAD,
+        Outcome::Partial => WARNING,
+    };
+    let label = format!("{}: ", summary::outcome(report));
+    page.labelled(color.bold(), &label, &summary::grounds(report));
+}
