@@ -112,7 +112,7 @@ pub enum Loading {
     Elsewhere(String),
 }
 
-pub trait Build: Sync {
+pub trait Build: Send + Sync {
     /// Asked of woven builds alone.
     fn standing(&self, mutant: Number) -> Standing;
 

@@ -20,6 +20,15 @@ impl Limits {
     pub fn time(time: Duration) -> Self {
         Self { time, memory: u64::MAX, written: u64::MAX }
     }
+
+    /// One of the limits, with its unit.
+    pub fn describe(&self, limit: Limit) -> String {
+        match limit {
+            Limit::Time => format!("{:.1} s", self.time.as_secs_f64()),
+            Limit::Memory => format!("{} MiB", self.memory >> 20),
+            Limit::Written => format!("{} MiB", self.written >> 20),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -35,7 +35,7 @@ impl Default for Allowance {
             time: Duration::from_secs(3),
             memory: 2 << 30,
             written: 512 << 20,
-            baseline_time: Duration::from_secs(60),
+            baseline_time: Duration::from_secs(120),
         }
     }
 }
@@ -55,6 +55,12 @@ pub trait Progress: Sync {
 
     /// How many of the mutants look detected, missed, and out of the score so far.
     fn counts(&self, detected: usize, missed: usize, left_out: usize);
+}
+
+impl Progress for () {
+    fn stage(&self, _: &'static str) {}
+
+    fn counts(&self, _: usize, _: usize, _: usize) {}
 }
 
 #[derive(Clone, Debug, Default)]
