@@ -1,0 +1,163 @@
+//! What a command works on: the checkout, the change in it, and the rules that hold for it.
+
+use std::io::Read;
+
+use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
+use mutate_core::report::ScopeKind;
+use mutate_core::{Blocked, Notice, Role, Tree};
+use mutate_scope::{Change, Checkout, Selection};
+
+use crate::args::ScopeArgs;
+use crate::config::{self, Config, Document, Policy};
+use crate::languages::Languages;
+
+pub(crate) struct Case {
+    pub(crate) checkout: Checkout,
+    /// The working folder, from the checkout's root.
+    pub(crate) dir: Utf8PathBuf,
+    pub(crate) change: Change,
+    pub(crate) config: Config,
+    pub(crate) policy: Policy,
+    pub(crate) languages: Languages,
+}
+
+/// The checkout that holds the working folder, and that folder from its root.
+pub(crate) fn locate() -> Result<(Checkout, Utf8PathBuf), Blocked> {
+    let here = Utf8Path::new(".").canonicalize_utf8();
+    let here = here.map_err(|error| Blocked::io("find the working folder", error))?;
+    let checkout = Checkout::open(&here)?;
+    let dir = here.strip_prefix(checkout.root()).unwrap_or("".into()).to_owned();
+    Ok((checkout, dir))
+}
+
+pub(crate) fn selection(scope: &ScopeArgs) -> Result<Selection, Blocked> {
+    Ok(match scope {
+        ScopeArgs { since: Some(reference), .. } => Selection::Since(reference.clone()),
+        ScopeArgs { diff: Some(path), .. } => Selection::Diff(read_input(path)?),
+        ScopeArgs { staged: true, .. } => Selection::Staged,
+        ScopeArgs { all: true, .. } => Selection::All,
+        _ => Selection::DefaultBase,
+    })
+}
+
+/// A file named on the command line, where `-` is standard input.
+pub(crate) fn read_input(path: &Utf8Path) -> Result<Vec<u8>, Blocked> {
+    const MOST_BYTES: u64 = 1 << 30;
+    let unreadable =
+        |error| Blocked::Usage(format!("cannot read {path}: {error}. Check the path."));
+    let input: Box<dyn Read> = match path.as_str() {
+        "-" => Box::new(std::io::stdin()),
+        _ => Box::new(std::fs::File::open(path).map_err(unreadable)?),
+    };
+    let mut bytes = Vec::new();
+    input.take(MOST_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+    if bytes.len() as u64 > MOST_BYTES {
+        return Err(Blocked::TooLarge { what: path.to_string(), limit: "1 GiB".to_owned() });
+    }
+    Ok(bytes)
+}
+
+impl Case {
+    pub(crate) fn open(selection: &Selection, accept_policy_change: bool) -> Result<Self, Blocked> {
+        let (checkout, dir) = locate()?;
+        let change = checkout.change(selection)?;
+        let found = config::nearest(&dir, config::FILE, |path| read_setting(&change.tree, path))?;
+        let document = found.map(|(path, bytes)| Document::new(path, bytes)).transpose()?;
+        let config = document.as_ref().map(Config::parse).transpose()?.unwrap_or_default();
+        let languages = Languages::new(&config, checkout.root())?;
+        let mut case = Self { policy: Policy::of(&config), checkout, dir, change, config, languages };
+
+        // With every line in scope there is no change, and so no base to hold it against.
+        if case.has_past() && case.change.scope.kind != ScopeKind::All {
+            let base = config::nearest(&case.dir, config::FILE, |path| case.read_before(path))?;
+            let files = case.change.tree.files();
+            let notices = case.policy.compare(document.as_ref(), base, files, accept_policy_change);
+            case.change.notices.extend(notices);
+        }
+        case.change.notices.extend(case.idle_patterns());
+        Ok(case)
+    }
+
+    pub(crate) fn root(&self) -> &Utf8Path {
+        self.checkout.root()
+    }
+
+    pub(crate) fn tree(&self) -> &dyn Tree {
+        &self.change.tree
+    }
+
+    /// Whether there is a commit to compare with.
+    pub(crate) fn has_past(&self) -> bool {
+        self.checkout.head().is_some()
+    }
+
+    pub(crate) fn read_before(&self, path: &Utf8Path) -> Result<Option<Vec<u8>>, Blocked> {
+        self.checkout.read_before(&self.change, path)
+    }
+
+    pub(crate) fn role(&self, path: &Utf8Path) -> Role {
+        self.languages.claim(self.tree(), path).map_or(Role::Foreign, |(_, role)| role)
+    }
+
+    /// Whether an untracked file is part of what is tested, as logs and reports are not.
+    pub(crate) fn matters(&self, path: &Utf8Path) -> bool {
+        path.extension() == Some("toml") || self.role(path) != Role::Foreign
+    }
+
+    /// Command-line paths as paths from the checkout's root. Each must hold a file.
+    pub(crate) fn resolve(&self, given: &[Utf8PathBuf]) -> Result<Vec<Utf8PathBuf>, Blocked> {
+        let resolve = |path: &Utf8PathBuf| {
+            let full = self.root().join(&self.dir).join(path);
+            let full = full.canonicalize_utf8().unwrap_or_else(|_| normalise(&full));
+            let known = || self.tree().files().iter().chain(&self.change.reduced);
+            match full.strip_prefix(self.root()) {
+                Ok(inside) if known().any(|file| file.starts_with(inside)) => Ok(inside.to_owned()),
+                _ => Err(Blocked::Usage(format!(
+                    "`{path}` matches no file of this checkout. A path starts at the working folder, and files that git ignores do not count; `mutate --help` lists the commands."
+                ))),
+            }
+        };
+        given.iter().map(resolve).collect()
+    }
+
+    fn idle_patterns(&self) -> Vec<Notice> {
+        let (folder, files) = (self.config.folder(), self.tree().files());
+        let idle = self.config.patterns().filter(|(_, pattern)| {
+            !files.iter().any(|file| pattern.matches(folder, file))
+        });
+        idle.map(|(key, pattern)| {
+            let (text, file) = (&pattern.text, folder.join(config::FILE));
+            let message = format!(
+                "The `{key}` pattern \"{text}\" in {file} matches no file. Patterns start at that file's folder."
+            );
+            Notice::new("unmatched_pattern", message)
+        })
+        .collect()
+    }
+}
+
+/// A config file or ignore list. One that is there and cannot be read must not count as absent.
+pub(crate) fn read_setting(tree: &dyn Tree, path: &Utf8Path) -> Result<Option<Vec<u8>>, Blocked> {
+    match tree.read(path) {
+        None if tree.files().iter().any(|file| file == path) => Err(unreadable(path)),
+        found => Ok(found),
+    }
+}
+
+pub(crate) fn unreadable(path: &Utf8Path) -> Blocked {
+    Blocked::Environment {
+        problem: format!("cannot read {path}"),
+        fix: "Check its permissions, and where it leads if it is a link.".to_owned(),
+    }
+}
+
+/// Resolves `..` in a path that is not on disk.
+fn normalise(path: &Utf8Path) -> Utf8PathBuf {
+    let mut normal = Utf8PathBuf::new();
+    for part in path.components() {
+        if part != Utf8Component::ParentDir || !normal.pop() {
+            normal.push(part);
+        }
+    }
+    normal
+}

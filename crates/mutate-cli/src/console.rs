@@ -1,0 +1,50 @@
+//! Standard output and standard error. A reader that has gone away is no error.
+
+use std::fmt::Display;
+use std::io::{ErrorKind, Write};
+
+use anstream::{AutoStream, ColorChoice};
+use mutate_core::Blocked;
+use mutate_report::Style;
+
+use crate::args::Global;
+
+pub(crate) fn style(global: &Global) -> Style {
+    let color = match global.color {
+        clap::ColorChoice::Always => true,
+        clap::ColorChoice::Never => false,
+        clap::ColorChoice::Auto => AutoStream::choice(&std::io::stdout()) != ColorChoice::Never,
+    };
+    Style { color, quiet: global.quiet, verbose: global.verbose }
+}
+
+/// Writes to standard output.
+pub(crate) fn result(text: &str) -> Result<(), Blocked> {
+    let mut stdout = std::io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Blocked::io("write to standard output", error))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes a line to standard error, without any terminal escapes that users' text put in it.
+pub(crate) fn remark(text: impl Display) {
+    let _ = writeln!(anstream::StripStream::new(std::io::stderr().lock()), "{text}");
+}
+
+/// `1 mutant`, `2 mutants`.
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// The first few items, and how many more there are.
+pub(crate) fn some_of(items: impl IntoIterator<Item = impl Display>) -> String {
+    let mut items = items.into_iter();
+    let named: Vec<_> = items.by_ref().take(5).map(|item| item.to_string()).collect();
+    match items.count() {
+        0 => named.join(", "),
+        rest => format!("{} and {rest} more", named.join(", ")),
+    }
+}

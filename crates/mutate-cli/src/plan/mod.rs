@@ -1,0 +1,120 @@
+//! From changed lines to the mutants to judge, and an account of the lines that gave none.
+
+mod empty;
+mod narrow;
+mod parse;
+mod search;
+mod skipped;
+mod test_file;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutate_core::report::{Entry, File, Report, Skipped};
+use mutate_core::{Blocked, Evidence, Lines, Role, Skip, Status};
+
+pub(crate) use empty::why_empty;
+pub(crate) use narrow::{Unmatched, matching};
+pub(crate) use parse::Parsed;
+pub(crate) use search::search;
+pub(crate) use test_file::test_file;
+
+use crate::case::Case;
+
+const MOST_MUTANTS: usize = 100_000;
+
+pub(crate) struct Plan<'a> {
+    /// The files that have mutants, in order of path.
+    pub(crate) files: Vec<Parsed<'a>>,
+    pub(crate) skipped: Vec<Skipped>,
+}
+
+/// Whether PATH arguments, of which there may be none, leave `path` in scope.
+pub(crate) fn within(paths: &[Utf8PathBuf], path: &Utf8Path) -> bool {
+    paths.is_empty() || paths.iter().any(|folder| path.starts_with(folder))
+}
+
+impl<'a> Plan<'a> {
+    pub(crate) fn new(
+        case: &'a Case,
+        scope: &BTreeMap<Utf8PathBuf, Lines>,
+        paths: &[Utf8PathBuf],
+    ) -> Result<Self, Blocked> {
+        let mut plan = Self { files: Vec::new(), skipped: Vec::new() };
+        let mut sources = Vec::new();
+        for (path, lines) in scope.iter().filter(|(path, _)| within(paths, path)) {
+            let Some((language, role)) = case.languages.claim(case.tree(), path) else { continue };
+            let why = match role {
+                Role::Test => Skip::TEST_CODE.to_owned(),
+                Role::Skipped(why) => why,
+                _ if !case.policy.admits(path) => "excluded by mutate.toml".to_owned(),
+                _ => {
+                    sources.push((language, path.as_path(), lines));
+                    continue;
+                }
+            };
+            plan.skipped.extend(skipped::whole_file(case.tree(), path, lines, why));
+        }
+        let mut total = 0;
+        parse::each(case, &sources, |mut file| {
+            file.subject.mutants.retain(|mutant| file.lines.contains(mutant.position.line));
+            let offered = lines_with_mutants(&file);
+            file.subject.mutants.retain(|mutant| case.policy.uses(&mutant.operator));
+            plan.skipped.extend(skipped::account(&file, &offered, &lines_with_mutants(&file)));
+            total += file.subject.mutants.len();
+            plan.files.push(file);
+            check_count("the number of mutants in scope", total)
+        })?;
+        plan.files.retain(|file| !file.subject.mutants.is_empty());
+        plan.files.sort_by(|a, b| a.path().as_str().cmp(b.path().as_str()));
+        plan.skipped.sort_by(|a, b| (&a.path, &a.lines).cmp(&(&b.path, &b.lines)));
+        Ok(plan)
+    }
+
+    /// Puts the mutants into the report, as pending, with their files.
+    pub(crate) fn describe(&self, report: &mut Report) {
+        for file in &self.files {
+            report.mutants.extend(entries(file));
+            let changed_lines = match &file.lines {
+                Lines::All => None,
+                Lines::Only(lines) => Some(lines.iter().copied().collect()),
+            };
+            let (language, source) = (file.language.name.clone(), file.subject.source.text());
+            report.files.insert(file.path().to_string(), File { language, source, changed_lines });
+        }
+    }
+}
+
+fn check_count(what: &str, mutants: usize) -> Result<(), Blocked> {
+    if mutants > MOST_MUTANTS {
+        return Err(Blocked::TooLarge { what: what.to_owned(), limit: MOST_MUTANTS.to_string() });
+    }
+    Ok(())
+}
+
+fn lines_with_mutants(file: &Parsed<'_>) -> BTreeSet<u32> {
+    file.subject.mutants.iter().map(|mutant| mutant.position.line).collect()
+}
+
+fn entries(file: &Parsed<'_>) -> impl Iterator<Item = Entry> {
+    let source = &file.subject.source;
+    file.subject.mutants.iter().map(|mutant| Entry {
+        id: mutant.id.clone(),
+        path: source.path.to_string(),
+        line: mutant.position.line,
+        column: mutant.position.column,
+        start_byte: mutant.edit.range.start,
+        end_byte: mutant.edit.range.end,
+        original: String::from_utf8_lossy(&source.bytes()[mutant.edit.range.clone()]).into_owned(),
+        replacement: mutant.edit.replacement.clone(),
+        operator: mutant.operator.clone(),
+        function: mutant.function.clone(),
+        status: Status::Pending,
+        killed_by: None,
+        covered_by: Vec::new(),
+        message: None,
+        ignore_reason: None,
+        evidence: Evidence::default(),
+        advice: None,
+    })
+}

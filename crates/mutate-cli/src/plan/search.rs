@@ -1,0 +1,58 @@
+//! Finds mutants by their ids, wherever they are: no scope and no policy narrows a search.
+
+use std::collections::BTreeMap;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutate_core::{Blocked, Lines, MutantId, Role};
+
+use super::{Plan, parse};
+use crate::case::Case;
+use crate::languages::Language;
+
+pub(crate) struct Found<'a> {
+    pub(crate) plan: Plan<'a>,
+    /// The files that could not be searched, and why.
+    pub(crate) unread: BTreeMap<Utf8PathBuf, Blocked>,
+}
+
+pub(crate) fn search<'a, 'p>(
+    case: &'a Case,
+    paths: impl IntoIterator<Item = &'p Utf8Path>,
+    wanted: &dyn Fn(&MutantId) -> bool,
+) -> Found<'a> {
+    let source = |path| match case.languages.claim(case.tree(), path)? {
+        (language, Role::Source) => Some((language, path, &Lines::All)),
+        _ => None,
+    };
+    let sources: Vec<_> = paths.into_iter().filter_map(source).collect();
+    let plan = Plan { files: Vec::new(), skipped: Vec::new() };
+    let mut found = Found { plan, unread: BTreeMap::new() };
+    sources.chunks(parse::BATCH).for_each(|batch| found.add(case, batch, wanted));
+    found
+}
+
+impl<'a> Found<'a> {
+    /// Halves a batch that fails, so that one broken file does not hide the others.
+    fn add(
+        &mut self,
+        case: &'a Case,
+        batch: &[(&Language, &Utf8Path, &Lines)],
+        wanted: &dyn Fn(&MutantId) -> bool,
+    ) {
+        let mut files = Vec::new();
+        let parsed = parse::each(case, batch, |mut file| {
+            file.subject.mutants.retain(|mutant| wanted(&mutant.id));
+            files.extend(Some(file).filter(|file| !file.subject.mutants.is_empty()));
+            Ok(())
+        });
+        match parsed {
+            Ok(()) => self.plan.files.extend(files),
+            Err(blocked) if batch.len() == 1 || matches!(blocked, Blocked::AdapterFailed { .. }) => {
+                self.unread.extend(batch.iter().map(|file| (file.1.to_owned(), blocked.clone())));
+            }
+            Err(_) => {
+                batch.chunks(batch.len().div_ceil(2)).for_each(|half| self.add(case, half, wanted));
+            }
+        }
+    }
+}
