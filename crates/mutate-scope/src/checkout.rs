@@ -1,0 +1,149 @@
+//! A checkout, and the change that a selection picks out of it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use git2::Oid;
+use mutate_core::report::{Scope, ScopeKind};
+use mutate_core::{Blocked, Lines, Notice};
+
+use crate::base::{self, Variables};
+use crate::compare::{Difference, compare};
+use crate::diff;
+use crate::git::Git;
+use crate::snapshot::{Side, Snapshot};
+
+/// A repository's working tree, or a plain folder.
+pub struct Checkout {
+    root: Utf8PathBuf,
+    /// The folder given, which may lie below the root.
+    dir: Utf8PathBuf,
+    git: Option<Arc<Git>>,
+    variables: Variables,
+}
+
+/// Which lines to mutate.
+pub enum Selection {
+    Since(String),
+    /// Since the base that CI names, or else the default branch.
+    DefaultBase,
+    Staged,
+    /// The text of a unified diff.
+    Diff(Vec<u8>),
+    All,
+}
+
+pub struct Change {
+    pub scope: Scope,
+    pub base: Option<String>,
+    /// The files that have lines in scope. None is a symbolic link.
+    pub files: BTreeMap<Utf8PathBuf, Lines>,
+    /// The files that only lost lines, and those that were removed.
+    pub reduced: BTreeSet<Utf8PathBuf>,
+    pub notices: Vec<Notice>,
+    pub tree: Snapshot,
+}
+
+impl Checkout {
+    /// Finds the checkout that holds `dir`. Reads none of its files.
+    pub fn open(dir: &Utf8Path) -> Result<Self, Blocked> {
+        let variables = std::env::vars_os().filter_map(|(name, value)| {
+            Some((name.into_string().ok()?, value.into_string().ok()?))
+        });
+        Self::open_with(dir, variables)
+    }
+
+    /// As [`Checkout::open`], with these environment variables in place of the process's.
+    pub fn open_with(
+        dir: &Utf8Path,
+        variables: impl IntoIterator<Item = (String, String)>,
+    ) -> Result<Self, Blocked> {
+        let variables = Variables::new(variables);
+        let dir = dir.join(".").canonicalize_utf8().map_err(|error| {
+            Blocked::Usage(format!("cannot work in {dir}: {error}. Name a folder that exists."))
+        })?;
+        let git = Git::discover(&dir, &variables)?.map(Arc::new);
+        let root = git.as_ref().map_or(&dir, |git| &git.root).clone();
+        Ok(Self { root, dir, git, variables })
+    }
+
+    /// The repository's root, or the folder given where there is no repository. Canonical.
+    pub fn root(&self) -> &Utf8Path {
+        &self.root
+    }
+
+    pub fn head(&self) -> Option<String> {
+        Some(self.git.as_ref()?.head?.to_string())
+    }
+
+    pub fn change(&self, selection: &Selection) -> Result<Change, Blocked> {
+        match selection {
+            Selection::Since(reference) => self.since(Some(reference)),
+            Selection::DefaultBase => self.since(None),
+            Selection::Staged => self.staged(),
+            Selection::Diff(text) => {
+                let tree = self.snapshot(Side::Disk)?;
+                let difference = diff::read(text, &tree, &self.dir)?;
+                Ok(Change::new(ScopeKind::Diff, None, difference, tree))
+            }
+            Selection::All => {
+                let tree = self.snapshot(Side::Disk)?;
+                Ok(Change::new(ScopeKind::All, None, compare(None, &tree)?, tree))
+            }
+        }
+    }
+
+    /// A file as the change found it: at its base, or at HEAD for a change that has no base.
+    pub fn read_before(
+        &self,
+        change: &Change,
+        path: &Utf8Path,
+    ) -> Result<Option<Vec<u8>>, Blocked> {
+        match (&self.git, change.base.clone().or_else(|| self.head())) {
+            (Some(git), Some(commit)) => git.read_at(&commit, path),
+            _ => Ok(None),
+        }
+    }
+
+    fn since(&self, reference: Option<&str>) -> Result<Change, Blocked> {
+        let git = self.git.as_ref().ok_or_else(|| Blocked::BaseNotFound {
+            problem: format!("no git repository tracks {}, so it has no base", self.root),
+            fix: "Use --all or --diff FILE, which need none.".to_owned(),
+        })?;
+        let base = base::find(git, reference, &self.variables)?;
+        let tree = self.snapshot(Side::Disk)?;
+        let mut difference = compare(base.commit, &tree)?;
+        difference.explain_if_empty(&base.why_empty);
+        let mut change = Change::new(ScopeKind::Since, base.commit, difference, tree);
+        change.scope.reference = base.name;
+        change.notices.splice(..0, base.notice);
+        Ok(change)
+    }
+
+    fn staged(&self) -> Result<Change, Blocked> {
+        let git = self.git.as_ref().ok_or_else(|| {
+            Blocked::Usage(format!(
+                "no git repository tracks {}, so nothing can be staged. Use --all or --diff FILE, which need none.",
+                self.root
+            ))
+        })?;
+        let tree = self.snapshot(Side::Index)?;
+        let mut difference = compare(git.head, &tree)?;
+        difference.explain_if_empty("No changed line is staged. `git add` stages a change.");
+        Ok(Change::new(ScopeKind::Staged, git.head, difference, tree))
+    }
+
+    fn snapshot(&self, side: Side) -> Result<Snapshot, Blocked> {
+        Snapshot::take(&self.root, self.git.clone(), side)
+    }
+}
+
+impl Change {
+    fn new(kind: ScopeKind, base: Option<Oid>, difference: Difference, tree: Snapshot) -> Self {
+        let Difference { files, reduced, mut notices } = difference;
+        notices.extend(tree.notice.clone());
+        let scope = Scope { kind, ..Scope::default() };
+        Self { scope, base: base.map(|id| id.to_string()), files, reduced, notices, tree }
+    }
+}

@@ -1,0 +1,103 @@
+//! The lines that a snapshot adds to a commit.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use git2::{DiffOptions, Oid, Patch};
+use mutate_core::{Blocked, Lines, Notice, Tree};
+
+use crate::entry::{Entry, Kind, LARGEST_TEXT};
+use crate::git::{absent, unreadable};
+use crate::renames;
+use crate::snapshot::Snapshot;
+use crate::text::{lines, some_of};
+
+#[derive(Default)]
+pub(crate) struct Difference {
+    pub(crate) files: BTreeMap<Utf8PathBuf, Lines>,
+    pub(crate) reduced: BTreeSet<Utf8PathBuf>,
+    pub(crate) notices: Vec<Notice>,
+}
+
+impl Difference {
+    /// Records a file that differs, and gained the `added` lines.
+    pub(crate) fn record(&mut self, path: &Utf8Path, added: BTreeSet<u32>) {
+        if added.is_empty() {
+            self.reduced.insert(path.to_owned());
+        } else {
+            self.files.insert(path.to_owned(), Lines::Only(added));
+        }
+    }
+
+    pub(crate) fn leave_out(&mut self, paths: &[impl std::fmt::Display]) {
+        self.notices.extend(some_of(paths).map(|names| {
+            let message = format!(
+                "Not mutated, since they are submodules, ignored by git or outside the sparse checkout: {names}."
+            );
+            Notice::new("files_left_out", message)
+        }));
+    }
+
+    pub(crate) fn explain_if_empty(&mut self, why: &str) {
+        if self.files.is_empty() && self.reduced.is_empty() {
+            self.notices.push(Notice::new("empty_scope", why));
+        }
+    }
+}
+
+/// With no `base`, every line is new.
+pub(crate) fn compare(base: Option<Oid>, tree: &Snapshot) -> Result<Difference, Blocked> {
+    let past = tree.git.as_ref().zip(base);
+    let mut before = past.map(|(git, base)| git.files_at(base)).transpose()?.unwrap_or_default();
+    let (mut added, mut edited, mut elsewhere) = (Vec::new(), Vec::new(), Vec::new());
+    for entry in &tree.entries {
+        let Some(kind) = tree.kind(entry) else { continue };
+        match (kind, before.remove(entry.path.as_str())) {
+            (_, Some(old)) if tree.id(entry) == Some(old) => {}
+            (Kind::File, Some(old)) => edited.push((entry, old)),
+            (Kind::File, None) => added.push(entry),
+            (Kind::Elsewhere, _) => elsewhere.push(&entry.path),
+            (Kind::Link, _) => {}
+        }
+    }
+
+    let mut difference = Difference::default();
+    difference.leave_out(&elsewhere);
+    if let Some((git, base)) = past {
+        edited.extend(renames::take(git, tree, &mut before, &mut added));
+        for (entry, old) in edited.into_iter().filter(|(it, old)| tree.id(it) != Some(*old)) {
+            match text(tree, entry) {
+                Some(new) => {
+                    let old = git.blob(old).map_err(|error| absent(error, base))?;
+                    let changed = added_lines(&old, &new).map_err(unreadable)?;
+                    changed.into_iter().for_each(|lines| difference.record(&entry.path, lines));
+                }
+                None => added.push(entry),
+            }
+        }
+    }
+    difference.files.extend(added.iter().map(|entry| (entry.path.clone(), Lines::All)));
+    difference.reduced.extend(HashMap::into_keys(before).map(Utf8PathBuf::from));
+    Ok(difference)
+}
+
+/// None for a file that is huge or unreadable. It stays in scope, for its parser to refuse.
+pub(crate) fn text(tree: &Snapshot, entry: &Entry) -> Option<Vec<u8>> {
+    let is_huge = entry.stamp.is_some_and(|stamp| stamp.size > LARGEST_TEXT);
+    if is_huge { None } else { tree.read(&entry.path) }
+}
+
+/// None when only line ends or a byte order mark set the two apart.
+fn added_lines(old: &[u8], new: &[u8]) -> Result<Option<BTreeSet<u32>>, git2::Error> {
+    let plain = |bytes| lines(bytes).flat_map(|line| [line, b"\n"]).collect::<Vec<_>>().concat();
+    let (old, new) = (plain(old), plain(new));
+    let mut options = DiffOptions::new();
+    options.context_lines(0).force_text(true).indent_heuristic(true);
+    let patch = Patch::from_buffers(&old, None, &new, None, Some(&mut options))?;
+    let mut added = BTreeSet::new();
+    for index in 0..patch.num_hunks() {
+        let (hunk, _) = patch.hunk(index)?;
+        added.extend(hunk.new_start()..hunk.new_start() + hunk.new_lines());
+    }
+    Ok((patch.num_hunks() > 0).then_some(added))
+}

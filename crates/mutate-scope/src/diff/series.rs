@@ -1,0 +1,70 @@
+//! Adds up a diff's sections. A series of patch mails may change one file several times.
+
+use std::collections::BTreeMap;
+
+use super::parse::{Hunk, Mark, Section};
+
+/// What a diff claims about a file as it should be now.
+#[derive(Default)]
+pub(super) struct Claim<'a> {
+    /// By number, each line that the diff shows, and whether the diff adds it.
+    pub(super) lines: BTreeMap<u32, (&'a [u8], bool)>,
+    pub(super) is_edited: bool,
+    pub(super) is_binary: bool,
+    pub(super) is_removed: bool,
+    /// Both sides had this very name, so no part of it is a prefix.
+    pub(super) is_unprefixed: bool,
+}
+
+/// The claims, by the name that the diff last gave each file.
+pub(super) fn claims(sections: Vec<Section<'_>>) -> Vec<(String, Claim<'_>)> {
+    let mut claims = BTreeMap::<String, (String, Claim<'_>)>::new();
+    for section in sections {
+        let Some(name) = section.new.clone().or(section.old.clone()) else { continue };
+        let old = section.old.as_deref().filter(|_| !section.is_copy).map(without_git_prefix);
+        let earlier = old.and_then(|old| claims.remove(old));
+        let earlier = earlier.or_else(|| claims.remove(without_git_prefix(&name)));
+        let mut claim = earlier.map(|(_, claim)| claim).unwrap_or_default();
+        claim.apply(&section.hunks);
+        claim.is_edited |= !section.hunks.is_empty();
+        claim.is_binary |= section.is_binary;
+        claim.is_removed = section.new.is_none();
+        claim.is_unprefixed = section.old == section.new;
+        let is_bare = claim.is_unprefixed;
+        let key = if is_bare { &name } else { without_git_prefix(&name) };
+        claims.insert(key.to_owned(), (name, claim));
+    }
+    claims.into_values().collect()
+}
+
+/// Git's prefixes are one character long: `a/` and `b/`, or mnemonic ones such as `i/` and `w/`.
+pub(super) fn without_git_prefix(name: &str) -> &str {
+    match name.as_bytes() {
+        [first, b'/', ..] if first.is_ascii_alphanumeric() => &name[2..],
+        _ => name,
+    }
+}
+
+impl<'a> Claim<'a> {
+    fn apply(&mut self, hunks: &[Hunk<'a>]) {
+        let mut earlier = std::mem::take(&mut self.lines).into_iter().peekable();
+        let mut shift = 0;
+        for hunk in hunks {
+            while let Some((number, line)) = earlier.next_if(|(it, _)| *it < hunk.old_start) {
+                self.lines.insert(number.wrapping_add(shift), line);
+            }
+            let (mut old, mut new) = (hunk.old_start, hunk.new_start);
+            for (mark, text) in &hunk.lines {
+                let before = earlier.next_if(|(it, _)| *mark != Mark::Added && *it == old);
+                if *mark != Mark::Removed {
+                    let is_added = *mark == Mark::Added || before.is_some_and(|(_, line)| line.1);
+                    self.lines.insert(new, (text, is_added));
+                    new += 1;
+                }
+                old += u32::from(*mark != Mark::Added);
+            }
+            shift = new.wrapping_sub(old);
+        }
+        self.lines.extend(earlier.map(|(number, line)| (number.wrapping_add(shift), line)));
+    }
+}

@@ -1,0 +1,194 @@
+//! Opens a repository, and reads its index and its objects.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use git2::{
+    AttrCheckFlags, ErrorCode, FileMode, Index, IndexEntry, ObjectFormat, ObjectType, Oid,
+    Repository, RepositoryOpenFlags,
+};
+use mutate_core::Blocked;
+
+use crate::base::Variables;
+use crate::text::{normalize, shell_word};
+
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
+
+pub(crate) struct Git {
+    repository: Mutex<Repository>,
+    pub(crate) root: Utf8PathBuf,
+    /// None before the first commit.
+    pub(crate) head: Option<Oid>,
+    pub(crate) format: ObjectFormat,
+    pub(crate) index_file: Utf8PathBuf,
+}
+
+impl Git {
+    /// The repository that tracks `dir`, if one does.
+    pub(crate) fn discover(dir: &Utf8Path, variables: &Variables) -> Result<Option<Self>, Blocked> {
+        let Some(repository) = open(dir, variables)? else { return Ok(None) };
+        let root = canonical(repository.workdir().ok_or_else(|| {
+            Blocked::Usage(format!("the repository at {dir} has no working tree. Run in a clone."))
+        })?)?;
+        let head = match repository.head() {
+            Ok(head) => head.target(),
+            Err(error) if error.code() == ErrorCode::UnbornBranch => None,
+            Err(error) => return Err(unreadable(error)),
+        };
+        let index_file = index_file(&root, &canonical(repository.path())?, variables);
+        let format = repository.object_format();
+        let git = Self { repository: Mutex::new(repository), root, head, format, index_file };
+        Ok(git.tracks(dir)?.then_some(git))
+    }
+
+    /// A project in an ignored folder has nothing to do with the repository around it.
+    fn tracks(&self, dir: &Utf8Path) -> Result<bool, Blocked> {
+        let Ok(below) = dir.strip_prefix(&self.root) else { return Ok(false) };
+        let folder = format!("{below}/");
+        let ignored = below != "" && self.lock().is_path_ignored(&folder).map_err(unreadable)?;
+        Ok(!ignored || self.index()?.iter().any(|entry| entry.path.starts_with(folder.as_bytes())))
+    }
+
+    pub(crate) fn lock(&self) -> MutexGuard<'_, Repository> {
+        self.repository.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn index(&self) -> Result<Vec<IndexEntry>, Blocked> {
+        let index = Index::open_ext(self.index_file.as_std_path(), self.format);
+        Ok(index.map_err(unreadable)?.iter().collect())
+    }
+
+    /// Every file, link and submodule of a commit, by its path.
+    pub(crate) fn files_at(&self, commit: Oid) -> Result<HashMap<String, Oid>, Blocked> {
+        let repository = self.lock();
+        let top = repository.find_commit(commit).map_err(unreadable)?.tree_id();
+        let (mut files, mut folders) = (HashMap::new(), vec![(String::new(), top)]);
+        while let Some((folder, id)) = folders.pop() {
+            for entry in &repository.find_tree(id).map_err(|error| absent(error, commit))? {
+                let Ok(name) = entry.name() else { continue };
+                if entry.kind() == Some(ObjectType::Tree) {
+                    folders.push(([&folder, name, "/"].concat(), entry.id()));
+                } else {
+                    files.insert([&folder, name].concat(), entry.id());
+                }
+            }
+        }
+        Ok(files)
+    }
+
+    pub(crate) fn blob(&self, id: Oid) -> Result<Vec<u8>, git2::Error> {
+        Ok(self.lock().find_blob(id)?.content().to_vec())
+    }
+
+    /// A file of a commit, following links that stay inside it.
+    pub(crate) fn read_at(
+        &self,
+        commit: &str,
+        path: &Utf8Path,
+    ) -> Result<Option<Vec<u8>>, Blocked> {
+        let commit = Oid::from_str_ext(commit, self.format).map_err(unreadable)?;
+        let repository = self.lock();
+        let tree = repository.find_commit(commit).and_then(|commit| commit.tree());
+        let tree = tree.map_err(|error| absent(error, commit))?;
+        let mut path = path.to_owned();
+        for _ in 0..MOST_LINKS {
+            let entry = tree.get_path(path.as_std_path()).ok();
+            let Some(entry) = entry.filter(|it| it.kind() == Some(ObjectType::Blob)) else { break };
+            let blob = repository.find_blob(entry.id()).map_err(|error| absent(error, commit))?;
+            if entry.filemode() != i32::from(FileMode::Link) {
+                return Ok(Some(blob.content().to_vec()));
+            }
+            path = normalize(&path.with_file_name(&*String::from_utf8_lossy(blob.content())));
+        }
+        Ok(None)
+    }
+
+    /// Whether git stores something other than the file's text, as it does for Git LFS.
+    pub(crate) fn filters(&self, path: &Utf8Path) -> bool {
+        let repository = self.lock();
+        let filter = repository.get_attr(path.as_std_path(), "filter", AttrCheckFlags::default());
+        matches!(git2::AttrValue::from_string(filter.ok().flatten()), git2::AttrValue::String(_))
+    }
+
+    /// The files of ignore patterns that lie outside the working tree, weakest first.
+    pub(crate) fn exclude_files(&self) -> Vec<std::path::PathBuf> {
+        let repository = self.lock();
+        let personal = repository.config().and_then(|config| config.get_path("core.excludesFile"));
+        let personal = personal.ok().or_else(ignore::gitignore::gitconfig_excludes_path);
+        let personal = personal.map(|path| self.root.as_std_path().join(path));
+        personal.into_iter().chain([repository.commondir().join("info/exclude")]).collect()
+    }
+
+    /// Whether the file system finds one file under several spellings.
+    pub(crate) fn folds_case(&self) -> bool {
+        self.lock().config().and_then(|config| config.get_bool("core.ignoreCase")).unwrap_or(false)
+    }
+}
+
+/// `GIT_DIR` comes second: git sets it for hooks, and it would make any folder look like the root.
+fn open(dir: &Utf8Path, variables: &Variables) -> Result<Option<Repository>, Blocked> {
+    let ceilings = variables.get("GIT_CEILING_DIRECTORIES").unwrap_or_default().split(':');
+    let opened = match Repository::open_ext(dir, RepositoryOpenFlags::empty(), ceilings) {
+        Err(error) if error.code() == ErrorCode::NotFound => match variables.get("GIT_DIR") {
+            Some(_) => Repository::open_from_env(),
+            None => return Ok(None),
+        },
+        opened => opened,
+    };
+    opened.map(Some).map_err(|error| match error.code() {
+        ErrorCode::Owner => {
+            let root = dir.ancestors().find(|it| it.join(".git").exists()).unwrap_or(dir);
+            Blocked::Environment {
+                problem: format!("the repository at {root} belongs to another user"),
+                fix: format!(
+                    "If you trust it, run `git config --global --add safe.directory {}`.",
+                    shell_word(root.as_str())
+                ),
+            }
+        }
+        _ => unreadable(error),
+    })
+}
+
+/// `git commit -a` and `git commit PATH` hand their hooks an index of their own. One that lies in
+/// another repository was meant for that repository.
+fn index_file(root: &Utf8Path, git_dir: &Utf8Path, variables: &Variables) -> Utf8PathBuf {
+    let named = variables.get("GIT_INDEX_FILE").map(|path| root.join(path).canonicalize_utf8());
+    let is_ours = |file: &Utf8PathBuf| {
+        file.parent() == Some(git_dir) || !file.with_file_name("HEAD").exists()
+    };
+    named.and_then(Result::ok).filter(is_ours).unwrap_or_else(|| git_dir.join("index"))
+}
+
+fn canonical(path: &std::path::Path) -> Result<Utf8PathBuf, Blocked> {
+    let utf8 = <&Utf8Path>::try_from(path).map_err(|error| error.into_io_error());
+    let resolved = utf8.and_then(Utf8Path::canonicalize_utf8);
+    resolved.map_err(|error| Blocked::io(format!("use {}", path.display()), error))
+}
+
+pub(crate) fn unreadable(error: git2::Error) -> Blocked {
+    let remedies = [
+        ("'sdir'", "Its index is sparse: run `git sparse-checkout reapply --no-sparse-index`."),
+        ("'link'", "Its index is split: run `git update-index --no-split-index`."),
+        ("partialclone", "It is a partial clone of an old kind: clone it again."),
+        ("extension", "It has a format that mutate cannot read: run in a plain `git clone` of it."),
+    ];
+    let remedy = remedies.iter().find(|(sign, _)| error.message().contains(sign));
+    Blocked::Environment {
+        problem: format!("cannot read the git repository: {}", error.message()),
+        fix: remedy.map_or("See what `git fsck` says of it.", |(_, fix)| fix).to_owned(),
+    }
+}
+
+/// For a failure to read part of `commit`. A partial clone leaves such parts for git to fetch.
+pub(crate) fn absent(error: git2::Error, commit: Oid) -> Blocked {
+    match error.code() {
+        ErrorCode::NotFound => Blocked::BaseNotFound {
+            problem: format!("this partial clone lacks files of the base commit {commit}"),
+            fix: format!("Run `git diff --shortstat {commit}`, which fetches them."),
+        },
+        _ => unreadable(error),
+    }
+}

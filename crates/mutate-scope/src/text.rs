@@ -1,0 +1,63 @@
+//! Line ends, paths and lists, as the rest of the crate compares and prints them.
+
+use std::fmt::Display;
+
+use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
+
+/// How many names a message spells out.
+const MOST_NAMED: usize = 5;
+
+pub(crate) fn without_bom(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes)
+}
+
+/// Each line without its end, and the first without a byte order mark.
+pub(crate) fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+    without_bom(bytes).split_inclusive(|byte| *byte == b'\n').map(|line| {
+        let line = line.strip_suffix(b"\n").unwrap_or(line);
+        line.strip_suffix(b"\r").unwrap_or(line)
+    })
+}
+
+/// The same bytes with every line ended by `end`, if it had an end.
+pub(crate) fn with_line_ends(bytes: &[u8], end: &[u8]) -> Vec<u8> {
+    let mut converted = Vec::with_capacity(bytes.len());
+    for line in bytes.split_inclusive(|byte| *byte == b'\n') {
+        let text = line.strip_suffix(b"\r\n").or_else(|| line.strip_suffix(b"\n"));
+        converted.extend_from_slice(text.unwrap_or(line));
+        converted.extend_from_slice(text.map_or(&[], |_| end));
+    }
+    converted
+}
+
+/// Resolves `.` and `..` without asking the file system.
+pub(crate) fn normalize(path: &Utf8Path) -> Utf8PathBuf {
+    let mut normal = Utf8PathBuf::new();
+    for component in path.components() {
+        match component {
+            Utf8Component::CurDir => {}
+            Utf8Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
+            other => normal.push(other),
+        }
+    }
+    normal
+}
+
+/// Quotes a word for a command that the reader is to paste into a shell.
+pub(crate) fn shell_word(word: &str) -> String {
+    if word.chars().all(|it| it.is_alphanumeric() || "+-_./:@".contains(it)) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}
+
+/// The first few names and a count of the rest. None for no names.
+pub(crate) fn some_of(names: &[impl Display]) -> Option<String> {
+    let named: Vec<_> = names.iter().take(MOST_NAMED).map(ToString::to_string).collect();
+    match names.len() - named.len() {
+        _ if names.is_empty() => None,
+        0 => Some(named.join(", ")),
+        more => Some(format!("{} and {more} more", named.join(", "))),
+    }
+}
