@@ -1,0 +1,109 @@
+//! Our end of the protocol: starts an adapter, and holds it to limits.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use camino::Utf8Path;
+use mutate_core::{Blocked, Limit, Mutations, Mutator, Request, Role, Tree};
+use mutate_sandbox::{Command, Exit, converse};
+
+use crate::protocol::{self, VERSION};
+use crate::reply::{self, Fault, squeezed};
+use crate::test_files::is_test;
+
+/// One process is asked about this much source, or one file, so that the limits below need not
+/// grow with the project.
+const BATCH_BYTES: usize = 256 << 10;
+const TIME: Duration = Duration::from_secs(30);
+const REPLY_BYTES: u64 = 32 << 20;
+
+/// A parser in another process, started in `dir`. It claims no file itself: the caller matches
+/// the adapter's `files`, and asks [`Mutator::role`] only whether a match is a test.
+pub fn adapter(name: &str, command: Vec<String>, dir: &Utf8Path) -> Box<dyn Mutator> {
+    Box::new(Adapter::new(name, command, dir))
+}
+
+pub(crate) struct Adapter {
+    name: String,
+    command: Command,
+    time: Duration,
+}
+
+impl Adapter {
+    pub(crate) fn new(name: &str, command: Vec<String>, dir: &Utf8Path) -> Self {
+        Self { name: name.to_owned(), command: Command::new(command, dir), time: TIME }
+    }
+
+    pub(crate) fn ask(&self, requests: &[Request]) -> Result<Vec<Mutations>, Blocked> {
+        let request =
+            protocol::Request { version: VERSION, files: requests.iter().map(file).collect() };
+        let input = serde_json::to_vec(&request).expect("a request is plain data");
+        let reply = converse(&self.command, &input, self.time, REPLY_BYTES)?;
+        let problem = match reply.exit {
+            Exit::Code(0) => match reply::read(&reply.stdout, requests) {
+                Ok(mutations) => return Ok(mutations),
+                Err(Fault::Source(blocked)) => return Err(blocked),
+                Err(Fault::Adapter(problem)) => problem,
+            },
+            Exit::Code(code) => format!("exited with code {code}"),
+            Exit::Signal(signal) => format!("was ended by signal {signal}"),
+            Exit::Exceeded(Limit::Time) => format!("gave no reply within {:?}", self.time),
+            Exit::Exceeded(_) => format!("replied with more than {} MiB", REPLY_BYTES >> 20),
+            Exit::NotStarted(why) => format!("did not start: {why}"),
+        };
+        Err(Blocked::AdapterFailed { name: self.name.clone(), problem, stderr: reply.stderr })
+    }
+
+    fn is_own_script(&self, path: &Utf8Path) -> bool {
+        self.command.argv.iter().any(|argument| {
+            let argument = argument.trim_start_matches("./");
+            path.ends_with(argument) && self.command.dir.join(argument).ends_with(path)
+        })
+    }
+}
+
+impl Mutator for Adapter {
+    fn role(&self, _: &dyn Tree, path: &Utf8Path) -> Role {
+        if is_test(path) {
+            Role::Test
+        } else if self.is_own_script(path) {
+            Role::Skipped("the adapter itself".to_owned())
+        } else {
+            Role::Source
+        }
+    }
+
+    fn mutate(&self, _: &dyn Tree, mut requests: &[Request]) -> Result<Vec<Mutations>, Blocked> {
+        let mut mutations = Vec::with_capacity(requests.len());
+        while !requests.is_empty() {
+            let mut bytes = 0;
+            let fitting = requests.iter().take_while(|request| {
+                bytes += request.source.bytes().len();
+                bytes <= BATCH_BYTES
+            });
+            let (batch, rest) = requests.split_at(fitting.count().max(1));
+            mutations.extend(self.ask(batch)?);
+            requests = rest;
+        }
+        Ok(mutations)
+    }
+}
+
+fn file(request: &Request) -> protocol::File {
+    let (text, bytes) = (request.source.text(), request.source.bytes());
+    protocol::File {
+        path: request.source.path.to_string(),
+        bytes: (text.as_bytes() != bytes).then(|| bytes.to_vec()),
+        text,
+        lines: wanted_lines(request),
+    }
+}
+
+/// The lines in scope, and all that read the same. An id counts its mutant's twins, so an adapter
+/// that answers for these lines alone still gives ids that do not depend on the scope.
+fn wanted_lines(request: &Request) -> Vec<u32> {
+    let lines: Vec<_> = request.source.lines().map(|(n, line)| (n, squeezed(line))).collect();
+    let in_scope = lines.iter().filter(|(number, _)| request.lines.contains(*number));
+    let wanted: HashSet<_> = in_scope.map(|(_, text)| text).collect();
+    lines.iter().filter(|(_, text)| wanted.contains(text)).map(|(number, _)| *number).collect()
+}

@@ -1,0 +1,86 @@
+//! Whether anything that a test command runs could load a file, going by names alone.
+
+use std::collections::HashSet;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutate_core::Loading;
+
+use crate::test_files::is_test;
+
+/// On a line with one of these, any word may name a file.
+const LOADERS: &[&str] = &[
+    "autoload",
+    "from",
+    "import",
+    "import_module",
+    "include",
+    "load",
+    "require",
+    "require_once",
+    "require_relative",
+    "source",
+    "use",
+    "using",
+];
+
+/// Files that go by the name of their folder.
+const FOLDER_FILES: &[&str] = &["__init__", "__main__", "index", "init", "mod"];
+
+/// Follows mentions from `command` and the test files, through files of `target`'s kind.
+pub(crate) fn loading(
+    target: &Utf8Path,
+    command: &[String],
+    files: &[Utf8PathBuf],
+    read: impl Fn(&Utf8Path) -> Vec<u8>,
+) -> Loading {
+    let target_name = name_of(target);
+    let mut names: HashSet<_> = command.iter().flat_map(|part| words(part)).map(folded).collect();
+    if names.contains(&target_name) {
+        return Loading::Elsewhere("the test command names it".to_owned());
+    }
+    let is_run =
+        |file: &Utf8Path| command.iter().any(|c| file.ends_with(c.trim_start_matches("./")));
+    let is_root = |file: &Utf8Path| is_test(file) || is_run(file);
+    let related =
+        files.iter().filter(|file| file.extension() == target.extension() || is_root(file));
+    let mut unread: Vec<_> = related.filter(|file| *file != target).collect();
+    loop {
+        let is_loaded = |file: &mut &Utf8PathBuf| is_root(file) || names.contains(&name_of(file));
+        let loaded: Vec<_> = unread.extract_if(.., is_loaded).collect();
+        if loaded.is_empty() {
+            return Loading::Nowhere;
+        }
+        for file in loaded {
+            names.extend(String::from_utf8_lossy(&read(file)).lines().flat_map(mentioned));
+            if names.contains(&target_name) {
+                return Loading::Elsewhere(format!("{file} mentions it"));
+            }
+        }
+    }
+}
+
+/// Away from a loader, a word counts when it is alone (a list of imports), capitalised (an
+/// autoloaded constant) or the stem of a quoted file name. So `runner.main()` names no `main.py`.
+fn mentioned(line: &str) -> Vec<String> {
+    let all = words(line).count() == 1 || words(line).any(|word| LOADERS.contains(&word));
+    let plain = words(line).filter(|word| all || word.starts_with(char::is_uppercase));
+    let quoted =
+        line.split(['"', '\'']).skip(1).step_by(2).filter(|text| text.contains(['.', '/']));
+    plain.chain(quoted.flat_map(words)).map(folded).collect()
+}
+
+fn name_of(file: &Utf8Path) -> String {
+    let stem = file.file_name().and_then(|name| name.split('.').next()).unwrap_or_default();
+    let folder = file.parent().and_then(Utf8Path::file_name);
+    let name = folder.filter(|_| FOLDER_FILES.contains(&stem)).unwrap_or(stem);
+    folded(words(name).last().unwrap_or(name))
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty())
+}
+
+/// The same for `LineItem` and `line_item`.
+fn folded(word: &str) -> String {
+    word.replace('_', "").to_lowercase()
+}
