@@ -1,0 +1,92 @@
+//! Running commands under limits, through a supervisor.
+
+use std::time::Instant;
+
+use camino::Utf8PathBuf;
+use mutate_core::{Blocked, Limits};
+
+use crate::link::Link;
+use crate::protocol::{Bounds, Request};
+use crate::{Answer, Command, Exit, Finished, Site, disk};
+
+/// With less free than this, any failure may be the disk's.
+const NO_ROOM: u64 = 1 << 20;
+/// With less free than this, a complaint about space is believed: a tool removes what it could
+/// not finish, so the disk is no longer quite full.
+const LITTLE_ROOM: u64 = 1 << 30;
+
+/// A confined supervisor process that runs one thing at a time. Whatever that leaves behind is
+/// ended with it, and everything is ended when the cell is dropped or `mutate` dies.
+/// All its processes start in the session whose id is [`Cell::session`].
+pub struct Cell<'a> {
+    pub(crate) site: &'a Site,
+    pub(crate) link: Link,
+    pub(crate) temporary: Utf8PathBuf,
+}
+
+impl Cell<'_> {
+    pub fn session(&self) -> u32 {
+        self.link.session
+    }
+
+    /// Runs a command with no standard input, on an emptied temporary folder. A live server is
+    /// left alone, and so are its temporary files.
+    pub fn run(&mut self, command: &Command, limits: Limits) -> Result<Finished, Blocked> {
+        self.finish(&Request::Run(command.clone(), self.bounds(limits)?))
+    }
+
+    /// Starts the cell's one server, in place of any other, and waits for its first line. Its
+    /// standard input is a socket, on which it reads and writes lines.
+    pub fn start(&mut self, command: &Command, limits: Limits) -> Result<Answer, Blocked> {
+        self.answer(&Request::Start(command.clone(), self.bounds(limits)?))
+    }
+
+    /// Sends the server a line and waits for one. The limits bind the processes that it forks
+    /// meanwhile: past a limit they are killed, and the server may still reply. None of them
+    /// outlives the reply.
+    pub fn ask(&mut self, line: &str, limits: Limits) -> Result<Answer, Blocked> {
+        self.answer(&Request::Ask(line.to_owned(), self.bounds(limits)?))
+    }
+
+    /// Has the supervisor run `command` when the cell closes, even if `mutate` was killed.
+    pub fn on_close(&mut self, command: &Command) -> Result<(), Blocked> {
+        let bounds = Bounds { limits: Limits::time(self.site.policy().build_time), budget: None };
+        self.link.call(&Request::OnClose(command.clone(), bounds))
+    }
+
+    /// Runs a command whose daemons stay until the cell closes.
+    pub(crate) fn set_up(&mut self, command: &Command) -> Result<Finished, Blocked> {
+        let bounds = self.bounds(Limits::time(self.site.policy().build_time))?;
+        self.finish(&Request::SetUp(command.clone(), bounds))
+    }
+
+    fn bounds(&self, limits: Limits) -> Result<Bounds, Blocked> {
+        let left = |end: Instant| end.checked_duration_since(Instant::now());
+        let budget = self.site.policy().deadline.map(|end| left(end).ok_or(Blocked::BudgetSpent));
+        Ok(Bounds { limits, budget: budget.transpose()? })
+    }
+
+    fn finish(&mut self, request: &Request) -> Result<Finished, Blocked> {
+        let finished: Finished = self.link.call(request)?;
+        if finished.exit != Exit::Code(0) {
+            self.check_room(&finished.output)?;
+        }
+        Ok(finished)
+    }
+
+    fn answer(&mut self, request: &Request) -> Result<Answer, Blocked> {
+        let answer: Answer = self.link.call(request)?;
+        self.check_room(&answer.output)?;
+        Ok(answer)
+    }
+
+    /// A failure on a full disk says nothing about the code.
+    fn check_room(&self, output: &str) -> Result<(), Blocked> {
+        let needed = if output.contains("No space left on device") { LITTLE_ROOM } else { NO_ROOM };
+        let cache = &self.site.cache;
+        let mut folders = [&cache.kept, &cache.copies, &self.temporary].into_iter();
+        let full =
+            folders.find(|folder| disk::free_bytes(folder).is_some_and(|free| free < needed));
+        full.map_or(Ok(()), |folder| Err(disk::full(folder)))
+    }
+}

@@ -1,0 +1,66 @@
+//! What `mutate` and a supervisor say to each other: a line of JSON each way, in turn.
+
+use std::io::{self, BufRead, Write};
+use std::time::Duration;
+
+use camino::Utf8PathBuf;
+use mutate_core::Limits;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::Command;
+use crate::confinement::Confinement;
+
+/// The first message. It gets no reply.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Charter {
+    /// The supervisor empties it between commands, and removes it at the end.
+    pub(crate) temporary: Utf8PathBuf,
+    pub(crate) confinement: Option<Confinement>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Request {
+    Run(Command, Bounds),
+    /// As `Run`, but what the command leaves running stays until the cell closes.
+    SetUp(Command, Bounds),
+    Start(Command, Bounds),
+    Ask(String, Bounds),
+    OnClose(Command, Bounds),
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Bounds {
+    pub(crate) limits: Limits,
+    /// The wall-clock time that the run has left.
+    pub(crate) budget: Option<Duration>,
+}
+
+/// Why a request has no result. What it started has been killed.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Halt {
+    BudgetSpent,
+    /// The command got too little of the processor to finish or to reach its limit in this time.
+    Starved(Duration),
+    /// `mutate` is gone, or the supervisor was told to end.
+    Closing,
+    Broken(String),
+}
+
+impl From<io::Error> for Halt {
+    fn from(error: io::Error) -> Self {
+        Self::Broken(error.to_string())
+    }
+}
+
+pub(crate) fn send(mut to: impl Write, message: &impl Serialize) -> io::Result<()> {
+    let mut line = serde_json::to_vec(message)?;
+    line.push(b'\n');
+    to.write_all(&line)
+}
+
+pub(crate) fn receive<T: DeserializeOwned>(from: &mut impl BufRead) -> io::Result<T> {
+    let mut line = Vec::new();
+    from.read_until(b'\n', &mut line)?;
+    Ok(serde_json::from_slice(&line)?)
+}

@@ -1,0 +1,105 @@
+//! Warm copies of the checkout.
+//!
+//! A [`survey`] of the checkout gives a [`plan`] of what a copy should hold, and [`sync`] makes
+//! the copy so. A copy mirrors the checkout's whole absolute path, and plans name paths as they
+//! are outside it.
+
+mod git;
+mod manifest;
+mod parallel;
+mod plan;
+mod state;
+mod survey;
+mod sync;
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutate_core::Blocked;
+
+pub(crate) use self::git::git_folders;
+use self::plan::Plan;
+use self::state::State;
+use crate::{Site, locked};
+
+/// A site's replicas. Their state lasts for the run, however often each is opened.
+pub(crate) struct Replicas {
+    checkout: Utf8PathBuf,
+    /// One for each set of `own` paths.
+    plans: Mutex<HashMap<Vec<Utf8PathBuf>, Arc<Plan>>>,
+    states: Mutex<HashMap<String, Arc<Mutex<State>>>>,
+}
+
+impl Replicas {
+    pub(crate) fn new(checkout: Utf8PathBuf) -> Self {
+        Self { checkout, plans: Mutex::default(), states: Mutex::default() }
+    }
+
+    pub(crate) fn open<'a>(
+        &self,
+        site: &'a Site,
+        name: &str,
+        own: &[Utf8PathBuf],
+    ) -> Result<Replica<'a>, Blocked> {
+        let survey = || Arc::new(survey::survey(&self.checkout, site.origin(), own, &site.cache));
+        let plan = locked(&self.plans).entry(own.to_vec()).or_insert_with(survey).clone();
+        let new = || Arc::new(Mutex::new(State::new(&site.cache, name, &self.checkout)));
+        let state = locked(&self.states).entry(name.to_owned()).or_insert_with(new).clone();
+        let root = locked(&state).adopt(plan)?;
+        Ok(Replica { site, root, state })
+    }
+
+    pub(crate) fn close(&self) {
+        locked(&self.states).values().for_each(|state| locked(state).close());
+    }
+}
+
+/// A warm copy of the checkout. Paths that lead out of it find what they find from the checkout.
+pub struct Replica<'a> {
+    site: &'a Site,
+    root: Utf8PathBuf,
+    state: Arc<Mutex<State>>,
+}
+
+impl Replica<'_> {
+    /// Dates written files by the clock, where they would get a whole second of their own, which
+    /// may lie ahead. For a build tool that compares exact times, as Cargo does: to it, a file from
+    /// the future is always out of date.
+    pub fn with_exact_times(self) -> Self {
+        locked(&self.state).exact_times = true;
+        self
+    }
+
+    pub fn root(&self) -> &Utf8Path {
+        &self.root
+    }
+
+    /// Makes it the checkout with `files` in place of their namesakes. A file that is already
+    /// right keeps its modification time; one that is written gets a whole second that its path
+    /// has not had, and is newer than anything built from it.
+    pub fn hold(&self, files: BTreeMap<Utf8PathBuf, Vec<u8>>) -> Result<(), Blocked> {
+        self.site.check_deadline()?;
+        locked(&self.state).hold(files)
+    }
+
+    /// Undoes what processes wrote since the last `hold`, and names those paths.
+    pub fn restore(&self) -> Result<Vec<Utf8PathBuf>, Blocked> {
+        locked(&self.state).restore()
+    }
+
+    /// Makes what processes have written so far part of what `restore` and `hold` go back to, for
+    /// this run. A large new folder is left alone from now on.
+    pub fn settle(&self) -> Result<(), Blocked> {
+        locked(&self.state).settle()
+    }
+
+    /// Makes the next `hold` trust nothing: it compares every byte, and drops what was settled.
+    pub fn renew(&self) -> Result<(), Blocked> {
+        locked(&self.state).renew()
+    }
+
+    pub(crate) fn renewals(&self) -> u64 {
+        locked(&self.state).renewals
+    }
+}

@@ -1,0 +1,189 @@
+//! One replica during one run: the plans that it follows, and what is known of its files.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutate_core::Blocked;
+
+use super::manifest::{self, Manifest, Record};
+use super::plan::{Plan, Want};
+use super::survey::is_large;
+use super::sync::{Pass, place};
+use crate::disk::{self, failed};
+use crate::{Cache, locked};
+
+pub(super) struct State {
+    checkout: Utf8PathBuf,
+    /// The replica's mirror of `/`.
+    tree: Utf8PathBuf,
+    /// Holds the settled files as they were.
+    snapshots: Utf8PathBuf,
+    manifest_path: Utf8PathBuf,
+    /// A file whose own time is the latest that any file of the replica was given. It lies with
+    /// the stores, since it must last as long as the caches in them.
+    clock: Utf8PathBuf,
+
+    surveyed: Arc<Plan>,
+    settled: Plan,
+    held: Plan,
+    /// None until it is needed.
+    manifest: Option<Manifest>,
+    has_learned: bool,
+    snapshot_count: usize,
+
+    pub(super) exact_times: bool,
+    pub(super) renewals: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Differences {
+    Mend,
+    List,
+}
+
+impl State {
+    pub(super) fn new(cache: &Cache, name: &str, checkout: &Utf8Path) -> Self {
+        let folder = cache.copies.join(name);
+        Self {
+            checkout: checkout.to_owned(),
+            tree: folder.join("tree"),
+            snapshots: folder.join("settled"),
+            manifest_path: folder.join("manifest.json"),
+            clock: cache.kept.join("clocks").join(name.replace('/', "-")),
+            surveyed: Arc::default(),
+            settled: Plan::default(),
+            held: Plan::default(),
+            manifest: None,
+            has_learned: false,
+            snapshot_count: 0,
+            exact_times: false,
+            renewals: 0,
+        }
+    }
+
+    /// Follows `plan` from now on, and gives the replica's root.
+    pub(super) fn adopt(&mut self, plan: Arc<Plan>) -> Result<Utf8PathBuf, Blocked> {
+        self.surveyed = plan;
+        self.clock.parent().map_or(Ok(()), disk::make_private)?;
+        Ok(place(&self.tree, &self.checkout))
+    }
+
+    pub(super) fn hold(&mut self, files: BTreeMap<Utf8PathBuf, Vec<u8>>) -> Result<(), Blocked> {
+        self.held = Plan::default();
+        for (path, bytes) in files {
+            let path = self.checkout.join(path);
+            self.held.put(&path, Want::replacing(self.surveyed.get(&path), bytes));
+        }
+        self.pass(Differences::Mend).map(drop)
+    }
+
+    pub(super) fn restore(&mut self) -> Result<Vec<Utf8PathBuf>, Blocked> {
+        let mut undone = self.pass(Differences::Mend)?;
+        // Even `git status` rewrites the index.
+        undone.retain(|path| !path.ends_with(".git/index"));
+        undone.sort();
+        let relative =
+            |path: &Utf8PathBuf| path.strip_prefix(&self.checkout).unwrap_or(path).into();
+        Ok(undone.iter().map(relative).collect())
+    }
+
+    pub(super) fn settle(&mut self) -> Result<(), Blocked> {
+        disk::make_private(&self.snapshots)?;
+        for path in self.pass(Differences::List)? {
+            self.keep(&path).map_err(failed("keep a copy of", &place(&self.tree, &path)))?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn renew(&mut self) -> Result<(), Blocked> {
+        self.renewals += 1;
+        self.settled = Plan::default();
+        self.manifest = Some(Manifest::new());
+        disk::remove(&self.snapshots).map_err(failed("remove", &self.snapshots))
+    }
+
+    /// Removes what may hold a secret, and saves what is known for the next run.
+    pub(super) fn close(&mut self) {
+        let _ = disk::remove(&self.snapshots);
+        let Some(mut manifest) = self.manifest.take() else { return };
+        for path in self.surveyed.private_files().chain(self.settled.private_files()) {
+            let copy = place(&self.tree, &path);
+            // A test may have put a link in place of a folder.
+            let is_inside = copy.parent().is_some_and(|parent| disk::resolve(parent) == parent);
+            let (true, Ok(found)) = (is_inside, copy.symlink_metadata()) else { continue };
+            let _ = fs::remove_file(copy);
+            if let Some(Record::Present { content, stamp }) = manifest.remove(path.as_str())
+                && let (true, Ok(modified)) = (stamp == manifest::stamp(&found), found.modified())
+            {
+                manifest.insert(path.into(), Record::Withdrawn { content, modified });
+            }
+        }
+        if self.has_learned {
+            manifest.retain(|path, _| self.surveyed.get(Utf8Path::new(path)).is_some());
+            manifest::save(&self.manifest_path, &manifest);
+        }
+    }
+
+    fn pass(&mut self, differences: Differences) -> Result<Vec<Utf8PathBuf>, Blocked> {
+        disk::make_private(&self.tree)?;
+        let manifest = self.manifest.get_or_insert_with(|| manifest::load(&self.manifest_path));
+        // All that one pass writes has one time, so no file looks older than what it was made from.
+        let time = Mutex::new(None);
+        let clock = || match &mut *locked(&time) {
+            Some(time) => Ok(*time),
+            unset if self.exact_times => Ok(*unset.insert(SystemTime::now())),
+            unset => Ok(*unset.insert(next_second(&self.clock)?)),
+        };
+        let pass = Pass {
+            tree: &self.tree,
+            plans: [&self.surveyed, &self.settled, &self.held],
+            manifest,
+            clock: (differences == Differences::Mend).then_some(&clock),
+        };
+        let findings = pass.run()?;
+        self.has_learned |= !findings.learned.is_empty();
+        manifest.extend(findings.learned);
+        Ok(findings.different)
+    }
+
+    /// Plans for `path` to be as it is now.
+    fn keep(&mut self, path: &Utf8Path) -> io::Result<()> {
+        let copy = place(&self.tree, path);
+        let want = match copy.symlink_metadata() {
+            Err(_) => Want::Nothing,
+            Ok(found) if found.is_symlink() => Want::Link(copy.read_link_utf8()?),
+            Ok(found) if found.is_file() => {
+                self.snapshot_count += 1;
+                let snapshot = self.snapshots.join(self.snapshot_count.to_string());
+                fs::copy(&copy, &snapshot)?;
+                Want::copy(Some(snapshot), &found, true)
+            }
+            Ok(found) if found.is_dir() && !is_large(&copy) => {
+                disk::entries(&copy).try_for_each(|e| self.keep(&path.join(e.file_name())))?;
+                Want::Folder
+            }
+            Ok(_) => Want::Anything,
+        };
+        self.settled.put(path, want);
+        Ok(())
+    }
+}
+
+/// A time in a second that no file of the replica has had, from us or from a test. It is on disk
+/// before it is used, so that this holds after a crash too.
+fn next_second(clock: &Utf8Path) -> io::Result<SystemTime> {
+    let now = SystemTime::now();
+    let next = match clock.metadata().and_then(|clock| clock.modified()) {
+        Ok(last) => {
+            let latest = last.max(now).duration_since(UNIX_EPOCH).unwrap_or_default();
+            UNIX_EPOCH + Duration::from_secs(latest.as_secs() + 1)
+        }
+        Err(_) => now,
+    };
+    fs::File::options().create(true).append(true).open(clock)?.set_modified(next)?;
+    Ok(next)
+}

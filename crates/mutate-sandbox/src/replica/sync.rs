@@ -1,0 +1,192 @@
+//! Finds where a replica differs from its plans, and mends it. No write ever goes through a link.
+
+use std::collections::BTreeMap;
+use std::fs::{self, Metadata, OpenOptions, Permissions};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+use std::time::SystemTime;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutate_core::Blocked;
+
+use super::manifest::{Manifest, Record, stamp};
+use super::parallel;
+use super::plan::{Content, File, Plan, Want};
+use crate::disk::{self, failed};
+
+/// Where `path` lies in the replica whose mirror of `/` is `tree`.
+pub(super) fn place(tree: &Utf8Path, path: &Utf8Path) -> Utf8PathBuf {
+    tree.join(path.as_str().trim_start_matches('/'))
+}
+
+pub(super) struct Pass<'a> {
+    pub(super) tree: &'a Utf8Path,
+    /// A later plan overrules an earlier one.
+    pub(super) plans: [&'a Plan; 3],
+    pub(super) manifest: &'a Manifest,
+    /// Gives the time for files that are written. With none, differences are only listed.
+    pub(super) clock: Option<&'a (dyn Fn() -> io::Result<SystemTime> + Sync)>,
+}
+
+#[derive(Default)]
+pub(super) struct Findings {
+    /// Nothing below a path here is listed, unless the plans have it.
+    pub(super) different: Vec<Utf8PathBuf>,
+    pub(super) learned: Vec<(String, Record)>,
+    folders: Vec<Utf8PathBuf>,
+}
+
+impl Pass<'_> {
+    pub(super) fn run(&self) -> Result<Findings, Blocked> {
+        let mut all = Findings { folders: vec!["/".into()], ..Findings::default() };
+        while !all.folders.is_empty() {
+            let level = std::mem::take(&mut all.folders);
+            for found in parallel::map(&level, |folder| self.folder(folder)) {
+                let found = found?;
+                all.different.extend(found.different);
+                all.learned.extend(found.learned);
+                all.folders.extend(found.folders);
+            }
+        }
+        Ok(all)
+    }
+
+    fn folder(&self, folder: &Utf8Path) -> Result<Findings, Blocked> {
+        let planned = self.plans.iter().filter_map(|plan| plan.folders.get(folder)).flatten();
+        let mut wanted: BTreeMap<_, _> =
+            planned.map(|(name, want)| (name.as_str(), want)).collect();
+        let (copy, mut findings) = (place(self.tree, folder), Findings::default());
+        let present = fs::read_dir(&copy).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+        for entry in present.map_err(failed("read", &copy))? {
+            let name = entry.file_name();
+            let Some(name) = name.to_str() else {
+                disk::remove(entry.path()).map_err(failed("clear", &copy))?;
+                findings.different.push(folder.join(&*name.to_string_lossy()));
+                continue;
+            };
+            let want = wanted.remove(name).unwrap_or(&Want::Nothing);
+            self.entry(folder.join(name), want, entry.metadata().ok(), &mut findings)?;
+        }
+        for (name, want) in wanted {
+            self.entry(folder.join(name), want, None, &mut findings)?;
+        }
+        Ok(findings)
+    }
+
+    fn entry(
+        &self,
+        path: Utf8PathBuf,
+        want: &Want,
+        found: Option<Metadata>,
+        findings: &mut Findings,
+    ) -> Result<(), Blocked> {
+        let is_right = self.is_right(&path, want, found.as_ref(), findings);
+        if !is_right && let Some(clock) = self.clock {
+            let copy = place(self.tree, &path);
+            let cleared = if found.is_some() { disk::remove(&copy) } else { Ok(()) };
+            let made = cleared.and_then(|()| self.make(&path, want, clock, findings));
+            let made = made.map_err(failed("make", &copy))?;
+            if !made && found.is_none() {
+                return Ok(());
+            }
+        }
+        if matches!(want, Want::Folder) && (is_right || self.clock.is_some()) {
+            findings.folders.push(path.clone());
+        }
+        findings.different.extend((!is_right).then_some(path));
+        Ok(())
+    }
+
+    fn is_right(
+        &self,
+        path: &Utf8Path,
+        want: &Want,
+        found: Option<&Metadata>,
+        findings: &mut Findings,
+    ) -> bool {
+        let copy = || place(self.tree, path);
+        let leads_to = |target: &Utf8Path| copy().read_link_utf8().is_ok_and(|to| to == target);
+        match (want, found) {
+            (Want::Anything, _) | (Want::Nothing, None) => true,
+            (Want::Nothing, Some(_)) | (_, None) => false,
+            (Want::Folder, Some(found)) => {
+                let reopen = || fs::set_permissions(copy(), Permissions::from_mode(0o755)).is_ok();
+                found.is_dir() && (found.mode() & 0o700 == 0o700 || reopen())
+            }
+            (Want::Link(target), _) => leads_to(target),
+            (Want::InnerLink(target), _) => leads_to(&place(self.tree, target)),
+            (Want::File(file), Some(found)) => {
+                let record = Record::Present { content: file.digest, stamp: stamp(found) };
+                if self.manifest.get(path.as_str()) == Some(&record) {
+                    return true;
+                }
+                let is_same = found.is_file()
+                    && found.mode() & 0o777 == file.mode
+                    && has_content(&copy(), found.len(), path, &file.content).unwrap_or(false);
+                findings.learned.extend(is_same.then(|| (path.to_string(), record)));
+                is_same
+            }
+        }
+    }
+
+    /// Says whether there was anything to make.
+    fn make(
+        &self,
+        path: &Utf8Path,
+        want: &Want,
+        clock: &dyn Fn() -> io::Result<SystemTime>,
+        findings: &mut Findings,
+    ) -> io::Result<bool> {
+        let copy = place(self.tree, path);
+        match want {
+            Want::Anything | Want::Nothing => return Ok(false),
+            Want::Folder => fs::create_dir(copy)?,
+            Want::Link(target) => symlink(target, copy)?,
+            Want::InnerLink(target) => symlink(place(self.tree, target), copy)?,
+            Want::File(file) => {
+                let Some(written) = write(&copy, path, file)? else { return Ok(false) };
+                written.set_modified(match self.manifest.get(path.as_str()) {
+                    Some(&Record::Withdrawn { content, modified }) if content == file.digest => {
+                        modified
+                    }
+                    _ => clock()?,
+                })?;
+                let stamp = stamp(&written.metadata()?);
+                findings
+                    .learned
+                    .push((path.to_string(), Record::Present { content: file.digest, stamp }));
+            }
+        }
+        Ok(true)
+    }
+}
+
+/// Writes nothing if the source is gone or closed to us: tests could not have read it either.
+fn write(copy: &Utf8Path, path: &Utf8Path, file: &File) -> io::Result<Option<fs::File>> {
+    let create = || OpenOptions::new().write(true).create_new(true).open(copy);
+    let written = match &file.content {
+        Content::Bytes(bytes) => create().and_then(|mut to| to.write_all(bytes).map(|()| to))?,
+        Content::Of(source) => match fs::File::open(source.as_deref().unwrap_or(path)) {
+            Ok(mut from) => create().and_then(|mut to| io::copy(&mut from, &mut to).map(|_| to))?,
+            Err(e) if matches!(e.kind(), ErrorKind::NotFound | ErrorKind::PermissionDenied) => {
+                return Ok(None);
+            }
+            Err(error) => return Err(error),
+        },
+    };
+    written.set_permissions(Permissions::from_mode(file.mode))?;
+    Ok(Some(written))
+}
+
+fn has_content(copy: &Utf8Path, size: u64, path: &Utf8Path, content: &Content) -> io::Result<bool> {
+    let hash = |path| -> io::Result<_> {
+        Ok(blake3::Hasher::new().update_reader(fs::File::open(path)?)?.finalize())
+    };
+    Ok(match content {
+        Content::Bytes(bytes) => size == bytes.len() as u64 && fs::read(copy)? == *bytes,
+        Content::Of(source) => {
+            let source = source.as_deref().unwrap_or(path);
+            size == source.metadata()?.len() && hash(copy)? == hash(source)?
+        }
+    })
+}

@@ -1,0 +1,239 @@
+//! One run's hold on a checkout's sandboxes: it makes the replicas and the cells.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs::{File, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutate_core::Blocked;
+
+use crate::confinement::{self, Confinement};
+use crate::disk::{self, failed};
+use crate::link::Link;
+use crate::protocol::Charter;
+use crate::replica::{Replicas, git_folders};
+use crate::{Cache, Cell, Command, Exit, Replica, SUPERVISE, locked, platform};
+
+/// A git hook sets these, and they would lead git in a replica to the user's repository.
+const GIT_VARIABLES: &[&str] = &[
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_WORK_TREE",
+];
+
+/// What a replica is a copy of.
+pub struct Origin {
+    pub root: Utf8PathBuf,
+    /// The files that git tracks or would track. Whatever else is under `root` is ignored by git.
+    pub files: Vec<Utf8PathBuf>,
+    /// Contents that take the place of what is on disk.
+    pub overlay: BTreeMap<Utf8PathBuf, Vec<u8>>,
+    /// Files on disk to leave out.
+    pub hidden: Vec<Utf8PathBuf>,
+}
+
+/// The user's `[sandbox]` settings, and the run's.
+pub struct Policy {
+    pub confine: bool,
+    pub writable: Vec<Utf8PathBuf>,
+    pub env: BTreeMap<String, String>,
+    pub setup: Vec<String>,
+    pub teardown: Vec<String>,
+    /// The size of the whole cache folder, in bytes.
+    pub cache_limit: u64,
+    /// For one build, boot or setup command.
+    pub build_time: Duration,
+    pub jobs: usize,
+    /// Once past, running processes are stopped and every call gives [`Blocked::BudgetSpent`].
+    pub deadline: Option<Instant>,
+}
+
+/// A worker's `setup` that has run: how often its replica had been renewed by then, and the
+/// supervisor that keeps its daemons and will run the `teardown`.
+type Setup = Arc<Mutex<Option<(u64, Link)>>>;
+
+/// A checkout's sandboxes, held by one run at a time. Dropping it ends every process.
+pub struct Site {
+    pub(crate) cache: Cache,
+    origin: Origin,
+    policy: Policy,
+    /// With the name of its means; or the reason that there is none.
+    confinement: Result<(Confinement, &'static str), &'static str>,
+    supervisor: PathBuf,
+    replicas: Replicas,
+    setups: Mutex<HashMap<(usize, Utf8PathBuf), Setup>>,
+    lock: File,
+    opened: Instant,
+}
+
+impl Site {
+    /// Calls `on_wait` once if another run holds them, and waits.
+    pub fn open(
+        cache: &Cache,
+        origin: Origin,
+        policy: Policy,
+        on_wait: &dyn Fn(),
+    ) -> Result<Self, Blocked> {
+        let lock = cache.lock(on_wait)?;
+        let stores = cache.kept.join("stores");
+        disk::make_private(&stores)?;
+        let checkout = disk::resolve(&origin.root);
+        let means = match policy.confine {
+            true => platform::means_of_confinement(),
+            false => Err("`confine` is false"),
+        };
+        let confinement = means.map(|means| {
+            confinement::make_missing(&policy.writable, &checkout);
+            let repository = git_folders(&checkout).into_iter().flatten().chain([checkout.clone()]);
+            let ours = vec![stores, cache.copies.clone()];
+            (Confinement::new(repository.collect(), ours, &policy.writable), means)
+        });
+        Ok(Self {
+            cache: cache.clone(),
+            origin,
+            policy,
+            confinement,
+            supervisor: std::env::current_exe().map_err(|e| Blocked::io("find this program", e))?,
+            replicas: Replicas::new(checkout),
+            setups: Mutex::default(),
+            lock,
+            opened: Instant::now(),
+        })
+    }
+
+    /// Names the `mutate` binary, for a caller that is some other program, such as a test.
+    pub fn supervised_by(mut self, program: impl Into<PathBuf>) -> Self {
+        self.supervisor = program.into();
+        self
+    }
+
+    pub fn origin(&self) -> &Origin {
+        &self.origin
+    }
+
+    pub fn policy(&self) -> &Policy {
+        &self.policy
+    }
+
+    /// What confinement is in force, in a few words.
+    pub fn confinement(&self) -> String {
+        match &self.confinement {
+            Ok((_, means)) => format!("writes confined by {means}"),
+            Err(reason) => format!("writes not confined: {reason}"),
+        }
+    }
+
+    /// A writable folder that outlives the run, for build products. Its path is stable.
+    /// CI systems may cache it, so no ignored file of the checkout belongs there.
+    pub fn store(&self, name: &str) -> Result<Utf8PathBuf, Blocked> {
+        let store = self.cache.kept.join("stores").join(name);
+        disk::make_private(&store).map(|()| store)
+    }
+
+    /// The copy called `name`, at a stable path. It is usable after its first [`Replica::hold`].
+    /// `own` are paths in it, from its root, that are neither copied nor restored.
+    pub fn replica(&self, name: &str, own: &[Utf8PathBuf]) -> Result<Replica<'_>, Blocked> {
+        self.replicas.open(self, name, own)
+    }
+
+    /// A new cell, whose commands see `MUTATE_WORKER={worker}`, the policy's `env`, and a
+    /// temporary folder of their own.
+    pub fn cell(&self, worker: usize) -> Result<Cell<'_>, Blocked> {
+        self.check_deadline()?;
+        let temporary = self.new_temporary()?;
+        let mut confinement = self.confinement.as_ref().ok().map(|(rules, _)| rules.clone());
+        confinement.iter_mut().for_each(|rules| rules.open.push(temporary.clone()));
+
+        let mut launcher = platform::launcher(&self.supervisor, confinement.as_ref());
+        launcher.arg(SUPERVISE).current_dir("/");
+        for name in GIT_VARIABLES {
+            launcher.env_remove(name);
+        }
+        launcher.env("GIT_CEILING_DIRECTORIES", &self.cache.copies).env("TMPDIR", &temporary);
+        launcher.envs(&self.policy.env).env("MUTATE_WORKER", worker.to_string());
+
+        let charter = Charter { temporary, confinement };
+        let link = Link::open(launcher, &self.lock, &charter)
+            .map_err(|error| Blocked::io("start a process to supervise the tests", error))?;
+        Ok(Cell { site: self, link, temporary: charter.temporary })
+    }
+
+    /// Runs the policy's `setup` in `dir` of `replica`, unless this worker has had it there, and
+    /// keeps what it wrote from being undone. `teardown` follows when the site closes, or before
+    /// the setup is run again for a renewed replica.
+    pub fn set_up(
+        &self,
+        worker: usize,
+        replica: &Replica<'_>,
+        dir: &Utf8Path,
+    ) -> Result<(), Blocked> {
+        let Policy { setup, teardown, .. } = &self.policy;
+        if setup.is_empty() && teardown.is_empty() {
+            return Ok(());
+        }
+        let dir = replica.root().join(dir);
+        let slot = locked(&self.setups).entry((worker, dir.clone())).or_default().clone();
+        let mut slot = locked(&slot);
+        if slot.as_ref().is_some_and(|(renewals, _)| *renewals == replica.renewals()) {
+            return Ok(());
+        }
+        *slot = None;
+
+        let mut cell = self.cell(worker)?;
+        if !teardown.is_empty() {
+            cell.on_close(&Command::new(teardown, &dir))?;
+        }
+        if !setup.is_empty() {
+            let finished = cell.set_up(&Command::new(setup, &dir))?;
+            check_setup(setup, finished.exit, &finished.output)?;
+            replica.settle()?;
+        }
+        *slot = Some((replica.renewals(), cell.link));
+        Ok(())
+    }
+
+    pub(crate) fn check_deadline(&self) -> Result<(), Blocked> {
+        let is_spent = self.policy.deadline.is_some_and(|deadline| Instant::now() > deadline);
+        if is_spent { Err(Blocked::BudgetSpent) } else { Ok(()) }
+    }
+
+    fn new_temporary(&self) -> Result<Utf8PathBuf, Blocked> {
+        let pattern = &self.cache.temporary;
+        let (parent, prefix) = (pattern.parent().unwrap_or(pattern), pattern.file_name());
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(prefix.unwrap_or_default()).permissions(Permissions::from_mode(0o700));
+        let folder = builder.tempdir_in(parent).map_err(failed("create a folder in", parent))?;
+        Ok(folder.keep().to_string_lossy().into_owned().into())
+    }
+}
+
+fn check_setup(setup: &[String], exit: Exit, output: &str) -> Result<(), Blocked> {
+    let what = match exit {
+        Exit::Code(0) => return Ok(()),
+        Exit::Code(code) => format!("exited with {code}"),
+        Exit::Signal(signal) => format!("was killed by signal {signal}"),
+        Exit::Exceeded(_) => "ran past `build-time` under `[limits]`".to_owned(),
+        Exit::NotStarted(reason) => format!("could not start ({reason})"),
+    };
+    Err(Blocked::Environment {
+        problem: format!("the setup command `{}` {what}", setup.join(" ")),
+        fix: format!("Check `setup` under `[sandbox]` in mutate.toml.\n{output}"),
+    })
+}
+
+impl Drop for Site {
+    fn drop(&mut self) {
+        // The teardowns come first, since they may need the replicas' ignored files.
+        locked(&self.setups).clear();
+        self.replicas.close();
+        self.cache.remove_temporary();
+        self.cache.trim(self.policy.cache_limit, self.opened.elapsed());
+    }
+}

@@ -1,0 +1,83 @@
+//! The supervisor process: it serves one cell's requests, and cleans up when `mutate` goes away.
+
+mod events;
+mod meter;
+mod server;
+mod tree;
+mod watch;
+
+use std::io::{self, BufReader};
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::process::ExitCode;
+use std::sync::mpsc;
+use std::thread;
+
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit, setsid};
+
+use self::watch::{Leftovers, Supervisor};
+use crate::protocol::{self, Charter, Halt, Request};
+use crate::{disk, platform};
+
+/// The body of a [`crate::Cell`]'s supervisor process. Its standard input is a socket to `mutate`.
+pub fn supervise() -> ExitCode {
+    let Ok(control) = io::stdin().as_fd().try_clone_to_owned().map(UnixStream::from) else {
+        return ExitCode::FAILURE;
+    };
+    let mut requests = BufReader::new(&control);
+    let Ok(charter) = protocol::receive::<Charter>(&mut requests) else { return ExitCode::FAILURE };
+
+    thread::scope(|scope| {
+        // Started before the confinement, which may leave us unable to remove our own folder.
+        let (_until_the_end, end) = mpsc::channel::<()>();
+        let temporary = &charter.temporary;
+        scope.spawn(move || end.recv().or_else(|_| disk::remove(temporary)));
+
+        match prepare(&charter, &control) {
+            Ok(supervisor) => serve(supervisor, &mut requests),
+            Err(error) => {
+                let _ = protocol::receive::<Request>(&mut requests);
+                let _ = protocol::send(&control, &Err::<(), Halt>(error.into()));
+            }
+        }
+    });
+    ExitCode::SUCCESS
+}
+
+fn prepare(charter: &Charter, control: &UnixStream) -> io::Result<Supervisor> {
+    setsid()?;
+    setrlimit(Resource::Core, Rlimit { current: Some(0), ..getrlimit(Resource::Core) })?;
+    platform::become_supervisor()?;
+    if let Some(confinement) = &charter.confinement {
+        platform::confine(confinement)?;
+    }
+    Supervisor::new(control.try_clone()?, charter.temporary.clone())
+}
+
+fn serve(mut supervisor: Supervisor, requests: &mut BufReader<&UnixStream>) {
+    let control = *requests.get_ref();
+    let mut on_close = Vec::new();
+    while !requests.buffer().is_empty() || supervisor.await_request() {
+        let Ok(request) = protocol::receive(requests) else { break };
+        let sent = match request {
+            Request::Run(command, bounds) => {
+                protocol::send(control, &supervisor.run(&command, bounds, Leftovers::Killed))
+            }
+            Request::SetUp(command, bounds) => {
+                protocol::send(control, &supervisor.run(&command, bounds, Leftovers::Spared))
+            }
+            Request::Start(command, bounds) => {
+                protocol::send(control, &supervisor.start(&command, bounds))
+            }
+            Request::Ask(line, bounds) => protocol::send(control, &supervisor.ask(&line, bounds)),
+            Request::OnClose(command, bounds) => {
+                on_close.push((command, bounds));
+                protocol::send(control, &Ok::<(), Halt>(()))
+            }
+        };
+        if sent.is_err() {
+            break;
+        }
+    }
+    supervisor.close(&on_close);
+}
