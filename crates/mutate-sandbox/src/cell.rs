@@ -6,7 +6,7 @@ use camino::Utf8PathBuf;
 use mutate_core::{Blocked, Limits};
 
 use crate::link::Link;
-use crate::protocol::{Bounds, Request};
+use crate::protocol::{Bounds, Leftovers, Request};
 use crate::{Answer, Command, Exit, Finished, Site, disk};
 
 /// With less free than this, any failure may be the disk's.
@@ -32,7 +32,7 @@ impl Cell<'_> {
     /// Runs a command with no standard input, on an emptied temporary folder. A live server is
     /// left alone, and so are its temporary files.
     pub fn run(&mut self, command: &Command, limits: Limits) -> Result<Finished, Blocked> {
-        self.finish(&Request::Run(command.clone(), self.bounds(limits)?))
+        self.finish(&Request::Run(command.clone(), self.bounds(limits)?, Leftovers::Killed))
     }
 
     /// Starts the cell's one server, in place of any other, and waits for its first line. Its
@@ -45,7 +45,12 @@ impl Cell<'_> {
     /// meanwhile: past a limit they are killed, and the server may still reply. None of them
     /// outlives the reply.
     pub fn ask(&mut self, line: &str, limits: Limits) -> Result<Answer, Blocked> {
-        self.answer(&Request::Ask(line.to_owned(), self.bounds(limits)?))
+        self.answer(&Request::Ask(line.to_owned(), self.bounds(limits)?, Leftovers::Killed))
+    }
+
+    /// As [`Cell::ask`], but the forks that are alive at the reply become part of the server.
+    pub fn ask_and_keep(&mut self, line: &str, limits: Limits) -> Result<Answer, Blocked> {
+        self.answer(&Request::Ask(line.to_owned(), self.bounds(limits)?, Leftovers::Spared))
     }
 
     /// Has the supervisor run `command` when the cell closes, even if `mutate` was killed.
@@ -57,7 +62,7 @@ impl Cell<'_> {
     /// Runs a command whose daemons stay until the cell closes.
     pub(crate) fn set_up(&mut self, command: &Command) -> Result<Finished, Blocked> {
         let bounds = self.bounds(Limits::time(self.site.policy().build_time))?;
-        self.finish(&Request::SetUp(command.clone(), bounds))
+        self.finish(&Request::Run(command.clone(), bounds, Leftovers::Spared))
     }
 
     fn bounds(&self, limits: Limits) -> Result<Bounds, Blocked> {

@@ -21,12 +21,17 @@ pub(crate) struct Charter {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Request {
-    Run(Command, Bounds),
-    /// As `Run`, but what the command leaves running stays until the cell closes.
-    SetUp(Command, Bounds),
+    Run(Command, Bounds, Leftovers),
     Start(Command, Bounds),
-    Ask(String, Bounds),
+    Ask(String, Bounds, Leftovers),
     OnClose(Command, Bounds),
+}
+
+/// What becomes of the processes that a request started, when it ends within its limits.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Leftovers {
+    Killed,
+    Spared,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

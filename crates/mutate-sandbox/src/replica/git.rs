@@ -24,6 +24,16 @@ pub(crate) fn git_folders(work_tree: &Utf8Path) -> Option<[Utf8PathBuf; 2]> {
     Some([own.canonicalize_utf8().ok()?, shared.canonicalize_utf8().ok()?])
 }
 
+/// The paths that the work tree's `.gitmodules` names.
+pub(super) fn submodules(work_tree: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let text = fs::read_to_string(work_tree.join(".gitmodules")).unwrap_or_default();
+    let settings = text.lines().filter_map(|line| line.split_once('='));
+    settings
+        .filter(|(key, _)| key.trim() == "path")
+        .map(|(_, path)| path.trim().trim_matches('"').into())
+        .collect()
+}
+
 pub(super) fn lend(plan: &mut Plan, work_tree: &Utf8Path) {
     let Some([own, shared]) = git_folders(work_tree) else { return };
     let to = work_tree.join(".git");

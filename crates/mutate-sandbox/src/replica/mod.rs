@@ -8,6 +8,7 @@ mod git;
 mod manifest;
 mod parallel;
 mod plan;
+mod snapshot;
 mod state;
 mod survey;
 mod sync;
@@ -92,6 +93,11 @@ impl Replica<'_> {
     /// this run. A large new folder is left alone from now on.
     pub fn settle(&self) -> Result<(), Blocked> {
         locked(&self.state).settle()
+    }
+
+    /// As [`Replica::settle`], but only until the next `hold`.
+    pub fn mark(&self) -> Result<(), Blocked> {
+        locked(&self.state).mark()
     }
 
     /// Makes the next `hold` trust nothing: it compares every byte, and drops what was settled.

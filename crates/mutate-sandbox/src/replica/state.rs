@@ -11,29 +11,27 @@ use mutate_core::Blocked;
 
 use super::manifest::{self, Manifest, Record};
 use super::plan::{Plan, Want};
-use super::survey::is_large;
+use super::snapshot::Snapshot;
 use super::sync::{Pass, place};
-use crate::disk::{self, failed};
-use crate::{Cache, locked};
+use crate::{Cache, disk, locked};
 
 pub(super) struct State {
     checkout: Utf8PathBuf,
     /// The replica's mirror of `/`.
     tree: Utf8PathBuf,
-    /// Holds the settled files as they were.
-    snapshots: Utf8PathBuf,
+
     manifest_path: Utf8PathBuf,
     /// A file whose own time is the latest that any file of the replica was given. It lies with
     /// the stores, since it must last as long as the caches in them.
     clock: Utf8PathBuf,
 
     surveyed: Arc<Plan>,
-    settled: Plan,
+    settled: Snapshot,
     held: Plan,
+    marked: Snapshot,
     /// None until it is needed.
     manifest: Option<Manifest>,
     has_learned: bool,
-    snapshot_count: usize,
 
     pub(super) exact_times: bool,
     pub(super) renewals: u64,
@@ -51,15 +49,16 @@ impl State {
         Self {
             checkout: checkout.to_owned(),
             tree: folder.join("tree"),
-            snapshots: folder.join("settled"),
+
             manifest_path: folder.join("manifest.json"),
             clock: cache.kept.join("clocks").join(name.replace('/', "-")),
             surveyed: Arc::default(),
-            settled: Plan::default(),
+            settled: Snapshot::new(folder.join("settled")),
             held: Plan::default(),
+            marked: Snapshot::new(folder.join("marked")),
             manifest: None,
             has_learned: false,
-            snapshot_count: 0,
+
             exact_times: false,
             renewals: 0,
         }
@@ -73,6 +72,7 @@ impl State {
     }
 
     pub(super) fn hold(&mut self, files: BTreeMap<Utf8PathBuf, Vec<u8>>) -> Result<(), Blocked> {
+        self.marked.clear()?;
         self.held = Plan::default();
         for (path, bytes) in files {
             let path = self.checkout.join(path);
@@ -92,25 +92,30 @@ impl State {
     }
 
     pub(super) fn settle(&mut self) -> Result<(), Blocked> {
-        disk::make_private(&self.snapshots)?;
-        for path in self.pass(Differences::List)? {
-            self.keep(&path).map_err(failed("keep a copy of", &place(&self.tree, &path)))?;
-        }
-        Ok(())
+        self.marked.clear()?;
+        let written = self.pass(Differences::List)?;
+        self.settled.add(&self.tree, &written)
+    }
+
+    pub(super) fn mark(&mut self) -> Result<(), Blocked> {
+        let written = self.pass(Differences::List)?;
+        self.marked.add(&self.tree, &written)
     }
 
     pub(super) fn renew(&mut self) -> Result<(), Blocked> {
         self.renewals += 1;
-        self.settled = Plan::default();
+
         self.manifest = Some(Manifest::new());
-        disk::remove(&self.snapshots).map_err(failed("remove", &self.snapshots))
+        self.settled.clear()
     }
 
     /// Removes what may hold a secret, and saves what is known for the next run.
     pub(super) fn close(&mut self) {
-        let _ = disk::remove(&self.snapshots);
         let Some(mut manifest) = self.manifest.take() else { return };
-        for path in self.surveyed.private_files().chain(self.settled.private_files()) {
+        for path in [&self.surveyed, &self.settled.plan, &self.marked.plan]
+            .into_iter()
+            .flat_map(Plan::private_files)
+        {
             let copy = place(&self.tree, &path);
             // A test may have put a link in place of a folder.
             let is_inside = copy.parent().is_some_and(|parent| disk::resolve(parent) == parent);
@@ -122,6 +127,7 @@ impl State {
                 manifest.insert(path.into(), Record::Withdrawn { content, modified });
             }
         }
+        let _ = self.settled.clear().and(self.marked.clear());
         if self.has_learned {
             manifest.retain(|path, _| self.surveyed.get(Utf8Path::new(path)).is_some());
             manifest::save(&self.manifest_path, &manifest);
@@ -140,7 +146,7 @@ impl State {
         };
         let pass = Pass {
             tree: &self.tree,
-            plans: [&self.surveyed, &self.settled, &self.held],
+            plans: [&self.surveyed, &self.settled.plan, &self.held, &self.marked.plan],
             manifest,
             clock: (differences == Differences::Mend).then_some(&clock),
         };
@@ -148,28 +154,6 @@ impl State {
         self.has_learned |= !findings.learned.is_empty();
         manifest.extend(findings.learned);
         Ok(findings.different)
-    }
-
-    /// Plans for `path` to be as it is now.
-    fn keep(&mut self, path: &Utf8Path) -> io::Result<()> {
-        let copy = place(&self.tree, path);
-        let want = match copy.symlink_metadata() {
-            Err(_) => Want::Nothing,
-            Ok(found) if found.is_symlink() => Want::Link(copy.read_link_utf8()?),
-            Ok(found) if found.is_file() => {
-                self.snapshot_count += 1;
-                let snapshot = self.snapshots.join(self.snapshot_count.to_string());
-                fs::copy(&copy, &snapshot)?;
-                Want::copy(Some(snapshot), &found, true)
-            }
-            Ok(found) if found.is_dir() && !is_large(&copy) => {
-                disk::entries(&copy).try_for_each(|e| self.keep(&path.join(e.file_name())))?;
-                Want::Folder
-            }
-            Ok(_) => Want::Anything,
-        };
-        self.settled.put(path, want);
-        Ok(())
     }
 }
 

@@ -26,7 +26,7 @@ const DATABASES: &[&str] = &["db", "sqlite", "sqlite3"];
 enum Zone {
     /// They are copied, or linked if large.
     Source,
-    /// A submodule that the origin names as a whole: all its files count as tracked.
+    /// A submodule. All its files count as tracked.
     Submodule,
     /// Part of an ignored folder that is known to be small.
     Small,
@@ -53,7 +53,9 @@ pub(super) fn survey(
 ) -> Plan {
     let absolute = |path: &Utf8PathBuf| checkout.join(path).components().collect::<Utf8PathBuf>();
     let own: Vec<_> = own.iter().map(absolute).collect();
-    let tracked: HashSet<_> = origin.files.iter().map(|f| checkout.join(f).into_string()).collect();
+    let submodules = git::submodules(checkout);
+    let tracked: HashSet<_> =
+        origin.files.iter().chain(&submodules).map(|f| checkout.join(f).into_string()).collect();
     let mut holding = HashSet::new();
     let made = own.iter().cloned().chain(origin.overlay.keys().map(absolute)).collect::<Vec<_>>();
     for path in tracked.iter().map(Utf8Path::new).chain(made.iter().map(Utf8PathBuf::as_path)) {

@@ -22,7 +22,7 @@ pub(super) fn place(tree: &Utf8Path, path: &Utf8Path) -> Utf8PathBuf {
 pub(super) struct Pass<'a> {
     pub(super) tree: &'a Utf8Path,
     /// A later plan overrules an earlier one.
-    pub(super) plans: [&'a Plan; 3],
+    pub(super) plans: [&'a Plan; 4],
     pub(super) manifest: &'a Manifest,
     /// Gives the time for files that are written. With none, differences are only listed.
     pub(super) clock: Option<&'a (dyn Fn() -> io::Result<SystemTime> + Sync)>,

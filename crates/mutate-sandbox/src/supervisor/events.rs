@@ -34,6 +34,7 @@ pub(super) struct Events {
     /// One pipe serves all commands. Its end is never awaited, so no leftover can make us wait.
     pipe: (PipeReader, PipeWriter),
     chunk: Vec<u8>,
+    flooded: bool,
     pub(super) output: Excerpt,
 }
 
@@ -48,6 +49,7 @@ impl Events {
             children: signal_socket(&[SIGCHLD])?,
             pipe,
             chunk: vec![0; CHUNK],
+            flooded: false,
             output: Excerpt::default(),
         })
     }
@@ -105,9 +107,15 @@ impl Events {
         std::mem::take(&mut self.output)
     }
 
+    /// Whether output has piled up in the pipe since the last call.
+    pub(super) fn take_flooded(&mut self) -> bool {
+        std::mem::take(&mut self.flooded)
+    }
+
     fn read_chunk(&mut self) -> bool {
         let count = self.pipe.0.read(&mut self.chunk).unwrap_or(0);
         self.output.push(&self.chunk[..count]);
+        self.flooded |= count >= CHUNK / 2;
         count > 0
     }
 }

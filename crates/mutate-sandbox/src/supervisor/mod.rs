@@ -15,7 +15,7 @@ use std::thread;
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit, setsid};
 
-use self::watch::{Leftovers, Supervisor};
+use self::watch::Supervisor;
 use crate::protocol::{self, Charter, Halt, Request};
 use crate::{disk, platform};
 
@@ -60,16 +60,16 @@ fn serve(mut supervisor: Supervisor, requests: &mut BufReader<&UnixStream>) {
     while !requests.buffer().is_empty() || supervisor.await_request() {
         let Ok(request) = protocol::receive(requests) else { break };
         let sent = match request {
-            Request::Run(command, bounds) => {
-                protocol::send(control, &supervisor.run(&command, bounds, Leftovers::Killed))
+            Request::Run(command, bounds, leftovers) => {
+                protocol::send(control, &supervisor.run(&command, bounds, leftovers))
             }
-            Request::SetUp(command, bounds) => {
-                protocol::send(control, &supervisor.run(&command, bounds, Leftovers::Spared))
-            }
+
             Request::Start(command, bounds) => {
                 protocol::send(control, &supervisor.start(&command, bounds))
             }
-            Request::Ask(line, bounds) => protocol::send(control, &supervisor.ask(&line, bounds)),
+            Request::Ask(line, bounds, leftovers) => {
+                protocol::send(control, &supervisor.ask(&line, bounds, leftovers))
+            }
             Request::OnClose(command, bounds) => {
                 on_close.push((command, bounds));
                 protocol::send(control, &Ok::<(), Halt>(()))

@@ -16,7 +16,7 @@ use super::events::Events;
 use super::meter::Meter;
 use super::server::Server;
 use super::tree::Tree;
-use crate::protocol::{Bounds, Halt};
+use crate::protocol::{Bounds, Halt, Leftovers};
 use crate::{Answer, Command, Exit, Finished, disk, platform};
 
 /// How long a server may take to reply once its request is past a limit.
@@ -25,12 +25,6 @@ const GRACE: Duration = Duration::from_secs(5);
 /// Work that has neither ended nor reached its limit after this much wall-clock time is starved.
 fn backstop(limit: Duration) -> Duration {
     limit.saturating_mul(50).saturating_add(Duration::from_secs(120))
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Leftovers {
-    Killed,
-    Spared,
 }
 
 /// One request in progress.
@@ -118,7 +112,12 @@ impl Supervisor {
         self.answer(watch, outcome, None)
     }
 
-    pub(super) fn ask(&mut self, line: &str, bounds: Bounds) -> Result<Answer, Halt> {
+    pub(super) fn ask(
+        &mut self,
+        line: &str,
+        bounds: Bounds,
+        leftovers: Leftovers,
+    ) -> Result<Answer, Halt> {
         let mut watch = self.begin(bounds);
         let Some(server) = self.server.as_mut().filter(|server| self.tree.is_elder(server.pid))
         else {
@@ -132,7 +131,8 @@ impl Supervisor {
         let (mut exceeded, mut give_up) = (None, None);
         let outcome = loop {
             let outcome = self.follow(&mut watch, pid);
-            let killed = self.tree.kill_newcomers();
+            let is_well = matches!(outcome, Ok(Outcome::Replied(_))) && exceeded.is_none();
+            let killed = (leftovers == Leftovers::Killed || !is_well) && self.tree.kill_newcomers();
             let Ok(Outcome::Exceeded(limit)) = outcome else { break outcome };
             // Forks that ended by themselves just in time have exceeded nothing.
             exceeded = exceeded.or(killed.then_some(limit));
@@ -209,7 +209,9 @@ impl Supervisor {
         if wall < watch.meter.due() {
             return Ok(None);
         }
-        let reading = self.tree.read();
+        let mut reading = self.tree.read();
+        // A command that sleeps on a full pipe is waiting for us.
+        reading.stalled |= self.events.take_flooded();
         if self.tree.status_of(pid).is_some() {
             return Ok(None);
         } else if watch.bounds.budget.is_some_and(|budget| wall > budget) {
