@@ -87,10 +87,7 @@ impl Search<'_> {
         let name = ci.default_branch.clone().or_else(|| self.names.default_branch());
         let name = name.ok_or_else(|| Blocked::BaseNotFound {
             problem: "this clone has no default branch to compare with".to_owned(),
-            fix: format!(
-                "Name the base with --since. If it is main: {}",
-                self.names.how_to_fetch("main")
-            ),
+            fix: self.names.how_to_name_default(),
         })?;
         match ci.push.as_ref().filter(|push| push.branch == name) {
             Some(push) => {
@@ -117,16 +114,18 @@ impl Search<'_> {
         if request.tip.is_some() || tips.iter().any(|(_, tip)| *tip != head.id()) {
             tips.retain(|(_, tip)| *tip != head.id());
         }
-        let named_tip = request.tip.as_ref().and_then(|tip| self.names.commit(tip));
-        tips.extend(named_tip.filter(|_| tips.is_empty()).map(|tip| (name.to_owned(), tip)));
-
-        let met = self.merge_base(name, tips);
-        let Some(named) = &request.merge_base else { return met };
-        match (met, self.fetched(name, named)) {
-            (Ok(met), Ok(named)) if is_later(self.repository, met.1, named.1) => Ok(met),
-            (Ok(met), Err(_)) => Ok(met),
-            (_, named) => named,
-        }
+        let by_tip = request.tip.as_ref().and_then(|tip| self.names.commit(tip));
+        let attempts = [
+            request.merge_base.as_ref().map(|named| self.fetched(name, named)),
+            Some(self.merge_base(name, tips)),
+            by_tip.map(|tip| self.merge_base(name, vec![(name.to_owned(), tip)])),
+        ];
+        let best = attempts.into_iter().flatten().reduce(|best, next| match (&best, &next) {
+            (Ok(best), Ok(found)) if is_later(self.repository, found.1, best.1) => next,
+            (Err(_), Ok(_)) => next,
+            _ => best,
+        });
+        best.expect("the branch is always tried")
     }
 
     /// After a forced push, the previous commit is no ancestor of HEAD.

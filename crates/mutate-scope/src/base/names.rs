@@ -78,6 +78,12 @@ impl<'a> Names<'a> {
         }
     }
 
+    pub(super) fn how_to_name_default(&self) -> String {
+        let fetch = self.remote.as_ref().map(|_| self.how_to_fetch(USUAL_DEFAULTS[0]));
+        let fetch = fetch.map(|fetch| format!(" If it is {}: {fetch}", USUAL_DEFAULTS[0]));
+        format!("Name the base with --since.{}", fetch.unwrap_or_default())
+    }
+
     /// How to get one commit, where its history is not needed.
     pub(super) fn how_to_fetch_commit(&self, id: &str) -> String {
         let depth = if self.repository.is_shallow() { "--depth=1 " } else { "" };
