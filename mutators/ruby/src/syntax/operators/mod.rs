@@ -1,0 +1,81 @@
+//! The operator families. Each is shown every node, and offers the changes that it has for it.
+
+mod arithmetic;
+mod assignment;
+mod bitwise;
+mod chain;
+mod comparison;
+mod condition;
+mod constant;
+mod declaration;
+mod logical;
+mod match_arm;
+mod method;
+mod range;
+mod result;
+mod safe_navigation;
+mod shift;
+mod statement;
+mod string;
+mod unary;
+
+use super::change::{Change, Form};
+use super::shapes::is;
+use super::tree::Expr;
+
+type Family = for<'a> fn(Expr<'a>) -> Vec<Change<'a>>;
+
+/// Where two families offer one edit, the earlier has it.
+pub(super) const FAMILIES: &[(&str, Family)] = &[
+    ("declaration", declaration::changes),
+    ("result", result::changes),
+    ("statement", statement::changes),
+    ("condition", condition::changes),
+    ("match-arm", match_arm::changes),
+    ("arithmetic", arithmetic::changes),
+    ("assignment", assignment::changes),
+    ("bitwise", bitwise::changes),
+    ("chain", chain::changes),
+    ("comparison", comparison::changes),
+    ("constant", constant::changes),
+    ("logical", logical::changes),
+    ("method", method::changes),
+    ("range", range::changes),
+    ("safe-navigation", safe_navigation::changes),
+    ("shift", shift::changes),
+    ("string", string::changes),
+    ("unary", unary::changes),
+];
+
+/// The change for one part of a pattern, and its family.
+pub(super) fn in_pattern(expr: Expr<'_>) -> Option<(&'static str, Change<'_>)> {
+    let parent = expr.parent();
+    let is_part = is!(parent, ArrayPatternNode | FindPatternNode | AlternationPatternNode)
+        || is!(parent, AssocNode) && is!(parent.parent(), HashPatternNode);
+    let mut families =
+        [("constant", constant::changes as Family), ("string", string::changes)].into_iter();
+    let (family, change) =
+        families.find_map(|(name, changes)| Some((name, changes(expr).pop()?)))?;
+    (is_part && expr.is_literal()).then_some((family, Change { form: Form::Pinned, ..change }))
+}
+
+/// One change for each row of `table` that starts with the expression's binary operator.
+fn swaps<'a>(expr: Expr<'a>, table: &[(&str, &str)]) -> Vec<Change<'a>> {
+    let Some(binary) = expr.binary() else { return Vec::new() };
+    let rows = table.iter().filter(|(old, _)| *old == binary.operator);
+    rows.map(|(_, new)| expr.edited(binary.token.clone(), *new)).collect()
+}
+
+/// An operator of another precedence regroups its neighbours, so its switch takes them all in.
+fn regrouping(change: Change<'_>) -> Change<'_> {
+    let is_operation = |expr: Expr<'_>| match change.expr.node().as_call_node() {
+        Some(_) => expr.binary().is_some() || unary::operator(expr).is_some(),
+        None => is!(expr, AndNode | OrNode),
+    };
+    let whole = change.expr.ancestry().take_while(|expr| is_operation(*expr)).last();
+    Change { expr: whole.unwrap_or(change.expr), ..change }
+}
+
+fn lookup<'t>(table: &[(&str, &'t str)], old: &[u8]) -> Option<&'t str> {
+    table.iter().find(|(from, _)| from.as_bytes() == old).map(|(_, to)| *to)
+}

@@ -1,0 +1,46 @@
+//! Replaces the result of a method, a block or a branch: by `nil`, or a predicate's by each boolean.
+
+use super::{assignment, comparison, lookup, statement};
+use crate::syntax::change::Change;
+use crate::syntax::shapes::{Fate, is};
+use crate::syntax::tree::Expr;
+
+pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
+    let is_returned = is!(expr.parent(), ReturnNode) && !is!(expr, SplatNode | KeywordHashNode);
+    let is_last = expr.place().is_some()
+        && !is!(expr.parent(), ParenthesesNode | EmbeddedStatementsNode)
+        && !expr.parent().is_inline_branch();
+    if !(is_returned || is_last) || has_own_mutants(expr) || !statement::can_go(expr) {
+        return Vec::new();
+    }
+    let values: &[&str] = match expr.fate() {
+        Fate::Returned if expr.def().is_some_and(|def| def.method().ends_with('?')) => {
+            &["true", "false"]
+        }
+        Fate::Returned | Fate::Yielded | Fate::Used => &["nil"],
+        Fate::Discarded | Fate::Ending => &[],
+    };
+    values.iter().map(|value| expr.replaced(*value)).collect()
+}
+
+/// Whether another family changes its value, or it passes on that of something inside it.
+pub(super) fn has_own_mutants(expr: Expr<'_>) -> bool {
+    expr.is_literal()
+        || is!(
+            expr,
+            IfNode
+                | UnlessNode
+                | CaseNode
+                | CaseMatchNode
+                | BeginNode
+                | WhileNode
+                | UntilNode
+                | ForNode
+        )
+        || is!(expr, ReturnNode | NextNode | BreakNode | RedoNode | RetryNode)
+        || expr.method() == "!"
+        || expr
+            .binary()
+            .is_some_and(|binary| lookup(comparison::SWAPS, binary.operator.as_bytes()).is_some())
+        || assignment::token(expr).is_some_and(|token| token.as_slice() == b"||=")
+}

@@ -1,0 +1,162 @@
+//! Code that gives no mutant: what nobody should test, and what is not a value.
+
+use mutate_core::Skip;
+
+use super::shapes::is;
+use super::tree::Expr;
+
+const LOADING: &[&str] = &["require", "require_relative", "require_dependency", "autoload", "gem"];
+const LOG_LEVELS: &[&str] =
+    &["trace", "debug", "info", "warn", "error", "fatal", "unknown", "add", "log"];
+const LOGGERS: &[&str] = &["log", "stderr", "deprecation", "deprecator"];
+const RAISING: &[&str] = &["raise", "fail", "abort"];
+pub(super) const WORDING_OPTIONS: &[&str] =
+    &["message", "notice", "alert", "too_short", "too_long", "wrong_length"];
+const TEST_CLASSES: &[&str] = &["Minitest::Test", "Minitest::Spec", "TestCase", "IntegrationTest"];
+
+/// A list or a hash of more literals than this is data.
+const MOST_ENTRIES: usize = 16;
+
+/// Why it is passed over, with all that is inside it.
+pub(super) fn reason(expr: Expr<'_>) -> Option<&'static str> {
+    let tests: [(fn(Expr<'_>) -> bool, _); 8] = [
+        (is_logging, "logging"),
+        (is_loading, "require"),
+        (is_wording, "wording of a message"),
+        (is_test, Skip::TEST_CODE),
+        (is_abstract, "abstract method"),
+        (is_for_debugging, "debugging aid"),
+        (is_version, "version number"),
+        (is_table, "table of data"),
+    ];
+    tests.into_iter().find_map(|(applies, why)| applies(expr).then_some(why))
+}
+
+fn is_logging(expr: Expr<'_>) -> bool {
+    let logs = match expr.receiver() {
+        None => matches!(expr.method(), "warn" | "pp") && is!(expr, CallNode),
+        Some(receiver) => {
+            (LOG_LEVELS.contains(&expr.method()) || expr.method() == "puts") && is_logger(receiver)
+        }
+    };
+    logs || only_does(expr, is_logging)
+}
+
+fn is_logger(receiver: Expr<'_>) -> bool {
+    let name = if is!(receiver, CallNode) { receiver.method().as_bytes() } else { receiver.text() };
+    let name = name.rsplit(|byte| b"@$:".contains(byte)).next().unwrap_or_default();
+    let name = String::from_utf8_lossy(name).to_lowercase();
+    name.ends_with("logger") || LOGGERS.contains(&name.as_str())
+}
+
+fn is_loading(expr: Expr<'_>) -> bool {
+    let loads =
+        expr.is_own_call() && LOADING.contains(&expr.method()) && expr.arguments().next().is_some();
+    let extends_path = expr.receiver().is_some_and(|r| matches!(r.text(), b"$:" | b"$LOAD_PATH"));
+    loads || extends_path || only_does(expr, is_loading)
+}
+
+/// Whether it is a branch or a loop around nothing but such statements.
+fn only_does(expr: Expr<'_>, kind: fn(Expr<'_>) -> bool) -> bool {
+    let block =
+        || expr.children().last().filter(|last| is!(last, BlockNode) && expr.method() == "each");
+    let body = if is!(expr, IfNode | UnlessNode) { Some(expr) } else { block() };
+    body.is_some_and(|body| {
+        let is_step = |child: &Expr<'_>| child.place().is_some() || is!(child, IfNode);
+        let mut steps = body.children().filter(is_step).peekable();
+        steps.peek().is_some() && steps.all(kind)
+    })
+}
+
+fn is_wording(expr: Expr<'_>) -> bool {
+    let parent = expr.parent();
+    if is!(parent, CallNode) && parent.receiver().is_none_or(|r| r.index != expr.index) {
+        return !is!(expr, BlockNode) && takes_wording(parent);
+    }
+    let in_error =
+        || expr.scopes().filter_map(Expr::superclass).any(|class| is_error(class.constant()));
+    let is_stored = || {
+        let target = parent.text().split(|byte| *byte == b'=').next().unwrap_or_default();
+        let target = target.trim_ascii().to_ascii_lowercase();
+        is!(parent, LocalVariableWriteNode) && matches!(&target[..], b"message" | b"msg")
+    };
+    (expr.is_text() || is!(expr, SymbolNode))
+        && WORDING_OPTIONS.contains(&parent.option())
+        && parent.argument_of().is_some_and(Expr::is_own_call)
+        || expr.is_text() && (in_error() || is_stored() && expr.scope().subtree().any(is_raising))
+}
+
+fn takes_wording(call: Expr<'_>) -> bool {
+    match (call.receiver(), call.method()) {
+        (Some(class), "new") => is_error(class.constant()),
+        (Some(errors), "add") => errors.method() == "errors",
+        (Some(flash), "[]=") => flash.text().starts_with(b"flash"),
+        _ => is_raising(call),
+    }
+}
+
+fn is_raising(expr: Expr<'_>) -> bool {
+    RAISING.contains(&expr.method())
+        && is!(expr, CallNode)
+        && expr.receiver().is_none_or(|r| r.constant() == "Kernel")
+}
+
+fn is_error(class: &str) -> bool {
+    class.ends_with("Error") || class.ends_with("Exception")
+}
+
+fn is_test(expr: Expr<'_>) -> bool {
+    let is_case =
+        |base: Expr<'_>| TEST_CLASSES.iter().any(|name| base.text().ends_with(name.as_bytes()));
+    expr.superclass().is_some_and(is_case)
+        || expr.method() == "describe"
+            && expr.receiver().map_or(expr.scope().index == 0, |r| r.constant() == "RSpec")
+}
+
+fn is_abstract(expr: Expr<'_>) -> bool {
+    is!(expr.parent(), DefNode)
+        && is_raising(expr)
+        && expr
+            .subtree()
+            .any(|part| matches!(part.constant(), "NotImplementedError" | "NoMethodError"))
+}
+
+fn is_for_debugging(expr: Expr<'_>) -> bool {
+    is!(expr, DefNode) && matches!(expr.method(), "inspect" | "pretty_print")
+}
+
+fn is_version(expr: Expr<'_>) -> bool {
+    expr.node().as_constant_write_node().is_some_and(|write| write.name().as_slice() == b"VERSION")
+}
+
+fn is_table(expr: Expr<'_>) -> bool {
+    is!(expr, ArrayNode | HashNode)
+        && expr.children().nth(MOST_ENTRIES).is_some()
+        && expr
+            .subtree()
+            .all(|part| part.is_literal() || is!(part, ArrayNode | HashNode | AssocNode))
+}
+
+/// Whether it is the whole pattern of an `in` or a `=>`, without any guard.
+pub(super) fn is_pattern(expr: Expr<'_>) -> bool {
+    let parent = expr.parent();
+    match expr.place() {
+        Some(_) => {
+            is!(parent, IfNode | UnlessNode)
+                && is!(parent.parent(), InNode)
+                && parent.place().is_none()
+        }
+        None if is!(parent, InNode) => !is!(expr, IfNode | UnlessNode),
+        None => {
+            is!(parent, MatchPredicateNode | MatchRequiredNode) && expr.index != parent.index + 1
+        }
+    }
+}
+
+/// Whether it is a name, a piece of a literal, or code that is looked at and not run.
+pub(super) fn is_not_a_value(expr: Expr<'_>) -> bool {
+    let parent = expr.parent();
+    is!(expr, DefinedNode | ImplicitNode | FlipFlopNode | ImaginaryNode)
+        || is!(expr, AliasMethodNode | AliasGlobalVariableNode | UndefNode)
+        || is!(parent, ClassNode) && expr.place().is_none() && !is!(expr, BeginNode)
+}

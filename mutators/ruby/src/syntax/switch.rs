@@ -1,0 +1,37 @@
+//! The text that turns a change on and off at run time.
+
+use mutate_core::Switch;
+
+use super::change::{Change, Form, is_word, spaced};
+use super::flatten::flatten;
+use super::shapes::is;
+
+/// The harness defines it before any of the project's code loads.
+const TEST: &str = "::MUTATE__.on(";
+
+pub(super) fn of(change: &Change<'_>) -> Option<Switch> {
+    let expr = change.expr;
+    let mut span = expr.range();
+    let (before, then, close) = match change.form {
+        Form::Value => ("(", format!(") ? ({}) : (", arm(change)?), "))"),
+        Form::Pinned => ("^(", format!(") ? ({}) : (", arm(change)?), "))"),
+        Form::Member if is!(expr, AssocNode) => ("**(", ") ? {} : {".to_owned(), "})"),
+        Form::Member => ("*(", ") ? [] : [".to_owned(), "])"),
+        Form::Pattern => {
+            // The number comes before the span, so the span is the character after the pattern.
+            span = span.end..span.end + 1;
+            (" unless ", ")".to_owned(), "")
+        }
+    };
+    // After a method's name, a bracket would open its arguments: `puts"a", b`.
+    let touches_name = match expr.tree.bytes[..span.start] {
+        [.., name, b'?' | b'!'] | [.., name] => is_word(&name),
+        [] => false,
+    };
+    let open = format!("{}{before}{TEST}", if touches_name { " " } else { "" });
+    Some(Switch { span, open, then, close: close.to_owned(), needs: Vec::new() })
+}
+
+fn arm(change: &Change<'_>) -> Option<String> {
+    flatten(change.expr, &spaced(change.expr.tree.bytes, change.edit.clone()))
+}
