@@ -135,6 +135,10 @@ fn open(dir: &Utf8Path, variables: &Variables) -> Result<Option<Repository>, Blo
             Some(_) => Repository::open_from_env(),
             None => return Ok(None),
         },
+        // The `safe.directory` entry may be in a file that `GIT_CONFIG_GLOBAL` names.
+        Err(error) if error.code() == ErrorCode::Owner => {
+            Repository::open_ext(dir, RepositoryOpenFlags::FROM_ENV, [""; 0])
+        }
         opened => opened,
     };
     opened.map(Some).map_err(|error| match error.code() {

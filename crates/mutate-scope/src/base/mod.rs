@@ -94,7 +94,12 @@ impl Search<'_> {
                 Ok((push.before.clone(), "as it was before this push", self.for_push(push)?))
             }
             None => {
-                let found = self.merge_base(&name, self.names.tips(&name))?;
+                let mut tips = self.names.tips(&name);
+                // On the default branch itself, the change is whatever has not been pushed.
+                if tips.len() > 1 && self.names.is_checked_out(&name) {
+                    tips.retain(|(tip, _)| *tip != name);
+                }
+                let found = self.merge_base(&name, tips)?;
                 Ok((name, "the default branch", found))
             }
         }
@@ -143,7 +148,7 @@ impl Search<'_> {
         let unfetched =
             |problem| Blocked::BaseNotFound { problem, fix: self.names.how_to_fetch(name) };
         if tips.is_empty() {
-            return Err(unfetched(format!("the base {name} is not in this repository")));
+            return Err(unfetched(format!("the base \"{name}\" is not in this repository")));
         }
         let mut latest: Option<Found> = None;
         for (tip_name, tip) in tips {

@@ -35,6 +35,10 @@ impl<'a> Names<'a> {
         names.into_iter().filter_map(|name| self.commit(&name).map(|id| (name, id))).collect()
     }
 
+    pub(super) fn is_checked_out(&self, name: &str) -> bool {
+        self.repository.find_branch(name, BranchType::Local).is_ok_and(|branch| branch.is_head())
+    }
+
     /// `main` for `origin/main`.
     pub(super) fn without_remote<'n>(&self, name: &'n str) -> &'n str {
         name.strip_prefix(&format!("{}/", self.remote())).unwrap_or(name)

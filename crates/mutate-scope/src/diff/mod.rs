@@ -6,7 +6,7 @@ mod series;
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, Lines, Notice, Tree};
 
-use self::series::{Claim, claims, without_git_prefix};
+use self::series::{Claim, claims};
 use crate::compare::Difference;
 use crate::entry::Kind;
 use crate::snapshot::Snapshot;
@@ -76,21 +76,11 @@ fn locate(
 
 /// The paths inside `root` that `name` could mean, likeliest first.
 fn readings(name: &str, claim: &Claim<'_>, root: &Utf8Path, dir: &Utf8Path) -> Vec<Utf8PathBuf> {
-    let names = match name.split_once('/') {
-        Some((_, rest)) if !claim.is_unprefixed && without_git_prefix(name) == rest => {
-            vec![rest, name]
-        }
-        Some((first, rest)) if !claim.is_unprefixed && !matches!(first, "" | "." | "..") => {
-            vec![name, rest]
-        }
-        _ => vec![name],
-    };
-    let paths =
-        names.into_iter().flat_map(|name| [root, dir].map(|from| normalize(&from.join(name))));
-    let paths: Vec<_> = paths.map(|path| Some(path.strip_prefix(root).ok()?.to_owned())).collect();
-    // Where the likeliest name leads outside from both places, its prefix is not a folder.
-    let escapes = paths[..2].iter().all(Option::is_none);
-    paths.into_iter().flatten().filter(|_| !escapes).collect()
+    let prefixed = name.split_once('/').filter(|(first, _)| !matches!(*first, "" | "." | ".."));
+    let stripped = prefixed.filter(|_| !claim.is_unprefixed).map(|(_, rest)| rest);
+    let names = [name].into_iter().chain(stripped);
+    let paths = names.flat_map(|name| [root, dir].map(|from| normalize(&from.join(name))));
+    paths.filter_map(|path| Some(path.strip_prefix(root).ok()?.to_owned())).collect()
 }
 
 /// How the tree differs from what the diff says of `path`.

@@ -6,16 +6,39 @@ use mutate_core::Blocked;
 
 use crate::text::{lines, without_bom};
 
+/// How the lines between `diff --git` and `---` start.
+const GIT_HEADERS: &[&[u8]] = &[
+    b"index ",
+    b"old mode ",
+    b"new mode ",
+    b"new file ",
+    b"deleted file ",
+    b"similarity ",
+    b"dissimilarity ",
+    b"rename ",
+    b"copy ",
+    b"Binary files ",
+    b"GIT binary patch",
+];
+
 /// What a diff says of one file.
 #[derive(Default)]
 pub(super) struct Section<'a> {
-    /// Each as written, with its prefix. None on the side where there is no file.
+    /// Each without git's prefix. None on the side where there is no file.
     pub(super) old: Option<String>,
     pub(super) new: Option<String>,
     pub(super) hunks: Vec<Hunk<'a>>,
     /// It changed, and the diff does not show how.
     pub(super) is_binary: bool,
-    pub(super) is_copy: bool,
+    pub(super) is_rename: bool,
+}
+
+impl Section<'_> {
+    fn strip_prefixes(&mut self) {
+        for name in [&mut self.old, &mut self.new].into_iter().flatten() {
+            name.drain(..name.find('/').map_or(0, |slash| slash + 1));
+        }
+    }
 }
 
 pub(super) struct Hunk<'a> {
@@ -48,8 +71,7 @@ pub(super) fn parse(text: &[u8]) -> Result<Parsed<'_>, Blocked> {
         } else if let Some(old) = line.strip_prefix(b"--- ")
             && let Some(new) = reader.next_after(b"+++ ")
         {
-            let (old, new, hunks) = (name(old), name(new), reader.hunks()?);
-            parsed.sections.push(Section { old, new, hunks, ..Section::default() });
+            parsed.sections.push(reader.plain_section(name(old), name(new))?);
         } else if let Some(place) = line.strip_prefix(b"Only in ") {
             parsed.unshown.push(String::from_utf8_lossy(place).replacen(": ", "/", 1));
         } else if line.starts_with(b"diff --cc ") || line.starts_with(b"diff --combined ") {
@@ -84,43 +106,60 @@ struct Reader<I: Iterator> {
 }
 
 impl<'a, I: Iterator<Item = &'a [u8]>> Reader<I> {
+    fn next_if(&mut self, is_wanted: impl FnOnce(&&[u8]) -> bool) -> Option<&'a [u8]> {
+        self.lines.next_if(is_wanted).inspect(|_| self.number += 1)
+    }
+
     fn next(&mut self) -> Option<&'a [u8]> {
-        self.next_after(b"")
+        self.next_if(|_| true)
     }
 
     /// The rest of the next line, if it starts with `prefix`.
     fn next_after(&mut self, prefix: &[u8]) -> Option<&'a [u8]> {
-        let line = self.lines.next_if(|line| line.starts_with(prefix))?;
-        self.number += 1;
-        Some(&line[prefix.len()..])
+        self.next_if(|line| line.starts_with(prefix))?.strip_prefix(prefix)
+    }
+
+    fn plain_section(
+        &mut self,
+        old: Option<String>,
+        new: Option<String>,
+    ) -> Result<Section<'a>, Blocked> {
+        let has =
+            |name: &Option<String>, prefix| name.as_ref().is_none_or(|it| it.starts_with(prefix));
+        let is_prefixed = has(&old, "a/") && has(&new, "b/");
+        let mut section = Section { old, new, hunks: self.hunks()?, ..Section::default() };
+        if is_prefixed {
+            section.strip_prefixes();
+        }
+        Ok(section)
     }
 
     fn git_section(&mut self, names: &[u8]) -> Result<Section<'a>, Blocked> {
         // The two are equally long, unless later lines spell them out.
         let (old, new) = names.split_at(names.len() / 2);
         let (old, new) = (name(old), name(new.trim_ascii_start()));
+        let is_prefixed = old != new;
         let mut section = Section { old, new, ..Section::default() };
-        while let Some(line) = self.lines.peek().copied() {
-            let after = |prefix: &str| line.strip_prefix(prefix.as_bytes());
-            let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| after(prefix).is_some());
-            if let Some(old) = ["--- ", "rename from ", "copy from "].into_iter().find_map(after) {
-                section.old = name(old);
-                section.is_copy |= starts(&["copy "]);
-            } else if let Some(new) = ["+++ ", "rename to ", "copy to "].into_iter().find_map(after)
-            {
-                section.new = name(new);
-            } else if starts(&["deleted file "]) {
-                section.new = None;
-            } else if starts(&["Binary files ", "GIT binary patch"]) {
-                section.is_binary = true;
-            } else if !starts(&["index ", "old mode ", "new ", "similarity ", "dissimilarity "]) {
-                break;
-            }
-            self.next();
-            if starts(&["+++ "]) {
-                section.hunks = self.hunks()?;
-                break;
-            }
+        let (mut source, mut target) = (None, None);
+        while let Some(line) =
+            self.next_if(|line| GIT_HEADERS.iter().any(|it| line.starts_with(it)))
+        {
+            let after = |prefix: &[u8]| line.strip_prefix(prefix);
+            source = source.or(after(b"rename from "));
+            target = target.or(after(b"rename to ")).or(after(b"copy to "));
+            section.is_binary |= after(b"Binary files ").or(after(b"GIT binary patch")).is_some();
+            section.new.take_if(|_| after(b"deleted file ").is_some());
+        }
+        if let Some(old) = self.next_after(b"--- ")
+            && let Some(new) = self.next_after(b"+++ ")
+        {
+            (section.old, section.new, section.hunks) = (name(old), name(new), self.hunks()?);
+        }
+        if let Some(target) = target {
+            (section.old, section.new) = (source.and_then(name), name(target));
+            section.is_rename = source.is_some();
+        } else if is_prefixed {
+            section.strip_prefixes();
         }
         Ok(section)
     }

@@ -12,37 +12,25 @@ pub(super) struct Claim<'a> {
     pub(super) is_edited: bool,
     pub(super) is_binary: bool,
     pub(super) is_removed: bool,
-    /// Both sides had this very name, so no part of it is a prefix.
+    /// Its name is known to hold no prefix, such as the `new/` of `diff -ru old new`.
     pub(super) is_unprefixed: bool,
 }
 
 /// The claims, by the name that the diff last gave each file.
-pub(super) fn claims(sections: Vec<Section<'_>>) -> Vec<(String, Claim<'_>)> {
-    let mut claims = BTreeMap::<String, (String, Claim<'_>)>::new();
+pub(super) fn claims(sections: Vec<Section<'_>>) -> BTreeMap<String, Claim<'_>> {
+    let mut claims = BTreeMap::<String, Claim<'_>>::new();
     for section in sections {
-        let Some(name) = section.new.clone().or(section.old.clone()) else { continue };
-        let old = section.old.as_deref().filter(|_| !section.is_copy).map(without_git_prefix);
-        let earlier = old.and_then(|old| claims.remove(old));
-        let earlier = earlier.or_else(|| claims.remove(without_git_prefix(&name)));
-        let mut claim = earlier.map(|(_, claim)| claim).unwrap_or_default();
+        let Some(name) = section.new.as_ref().or(section.old.as_ref()) else { continue };
+        let earlier = section.old.as_ref().filter(|_| section.is_rename).unwrap_or(name);
+        let mut claim = claims.remove(earlier).unwrap_or_default();
         claim.apply(&section.hunks);
         claim.is_edited |= !section.hunks.is_empty();
         claim.is_binary |= section.is_binary;
         claim.is_removed = section.new.is_none();
-        claim.is_unprefixed = section.old == section.new;
-        let is_bare = claim.is_unprefixed;
-        let key = if is_bare { &name } else { without_git_prefix(&name) };
-        claims.insert(key.to_owned(), (name, claim));
+        claim.is_unprefixed = section.is_rename || section.old == section.new;
+        claims.insert(name.clone(), claim);
     }
-    claims.into_values().collect()
-}
-
-/// Git's prefixes are one character long: `a/` and `b/`, or mnemonic ones such as `i/` and `w/`.
-pub(super) fn without_git_prefix(name: &str) -> &str {
-    match name.as_bytes() {
-        [first, b'/', ..] if first.is_ascii_alphanumeric() => &name[2..],
-        _ => name,
-    }
+    claims
 }
 
 impl<'a> Claim<'a> {

@@ -80,6 +80,15 @@ fn default_branch_is_found_and_named() {
 }
 
 #[test]
+fn unpushed_commits_are_the_change_on_the_default_branch() {
+    let clone = Folder::on_main().cloned("");
+    clone.commit("new.rs", "a\n");
+    assert_eq!(lines(&clone.change(Selection::DefaultBase)), "new.rs");
+    clone.git("checkout -qb change");
+    assert_eq!(lines(&clone.change(Selection::DefaultBase)), "");
+}
+
+#[test]
 fn empty_scope_on_the_base_branch_says_why() {
     let change = Folder::on_main().since("main");
     assert_eq!(lines(&change), "");

@@ -55,7 +55,12 @@ fn plain_diffs_need_no_repository() {
     {
         assert_eq!(scope(&folder, diff(command)), "src/a b.rs:2", "{command}");
     }
-    for command in ["diff -ruN ../old .", "cd ..; diff -ruN old my*", "diff -ruN ../old ../my*"] {
+    for command in [
+        "diff -ruN ../old .",
+        "cd ..; diff -ruN old my*",
+        "diff -ruN ../old ../my*",
+        "cd ..; git diff --no-index old my*",
+    ] {
         let found = scope(&folder, diff(command));
         assert!(found.starts_with("src/a b.rs:2 src/new.rs:1 -"), "{command}: {found}");
     }
@@ -69,6 +74,16 @@ fn names_may_start_in_the_working_folder() {
     repo.write("lib.rs", "other\n").write("sub/lib.rs", FIVE_LINES);
     let change = repo.open("sub", &[]).change(&Selection::Diff(EDIT.into()));
     assert_eq!(lines(&change.unwrap()), "sub/lib.rs:2");
+}
+
+#[test]
+fn folder_with_a_one_letter_name_is_no_prefix() {
+    let repo = Folder::on_main();
+    repo.write("x/lib.rs", "a\n").commit("y/lib.rs", "b\n");
+    repo.write("lib.rs", format!("{FIVE_LINES}six\n")).write("x/lib.rs", "c\n").git("mv y z");
+    for flags in ["", "--no-prefix"] {
+        assert_eq!(scope(&repo, repo.git(&format!("diff main {flags}"))), "lib.rs:6 x/lib.rs:1");
+    }
 }
 
 #[test]
