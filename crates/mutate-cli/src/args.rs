@@ -53,6 +53,12 @@ impl Cli {
         }
         Self::from_arg_matches(&matches)
     }
+
+    /// The command of a call that does not parse, where that can be made out.
+    pub(crate) fn command_meant() -> Option<String> {
+        let matches = Self::command().ignore_errors(true).try_get_matches().ok()?;
+        matches.subcommand_name().map(str::to_owned)
+    }
 }
 
 #[derive(Subcommand)]
@@ -60,6 +66,36 @@ pub(crate) enum Command {
     /// List the mutants; builds and runs nothing
     #[command(after_help = "Example:\n  mutate list --since main --format json")]
     List(RunArgs),
+    /// One mutant of the last run: its patch, the tests that reached it, its evidence
+    #[command(after_help = "Example:\n  mutate show 3fa9c1")]
+    Show {
+        /// The mutant's id, or a unique prefix
+        #[arg(value_parser = id_prefix)]
+        id: String,
+    },
+    /// Excuse a mutant that changes no behaviour, in mutate-ignore.toml
+    #[command(after_help = "Examples:
+  mutate ignore 3fa9c1d2e4b7 --reason \"Both branches give the same value for equal inputs.\"
+  mutate ignore --prune")]
+    Ignore(IgnoreArgs),
+    /// Join shards and apply the gate, or render one saved report in another format
+    #[command(after_help = "Examples:
+  mutate merge shard-*.json
+  mutate merge mutants.json --format markdown")]
+    Merge(MergeArgs),
+    /// A coding agent's stop hook: reads the event on standard input
+    #[command(after_help = r#"Example, in .claude/settings.json:
+  {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "mutate hook"}]}]}}
+
+Exit codes: 0 lets the agent stop, 2 sends it back."#)]
+    Hook(CheckArgs),
+    /// Prove that the gate fires in this checkout
+    #[command(after_help = "Example:\n  mutate doctor --since main")]
+    Doctor(CheckArgs),
+    /// Write a short, commented mutate.toml for this project
+    Init,
+    /// Remove this checkout's sandboxes and hints
+    Clean,
     /// A built-in parser, speaking the adapter protocol
     Adapter { language: BuiltInAdapter },
     /// Print a completion script for a shell
@@ -72,7 +108,7 @@ pub(crate) enum BuiltInAdapter {
     Ruby,
 }
 
-#[derive(Args, Clone, Default)]
+#[derive(Args)]
 #[command(next_help_heading = "General", next_display_order = 100)]
 pub(crate) struct Global {
     /// Work as if started in DIR
@@ -109,7 +145,41 @@ pub(crate) struct RunArgs {
     pub(crate) output: OutputArgs,
 }
 
-#[derive(Args, Default)]
+#[derive(Args)]
+pub(crate) struct CheckArgs {
+    #[command(flatten)]
+    pub(crate) scope: ScopeArgs,
+    #[command(flatten)]
+    pub(crate) gate: GateArgs,
+    #[command(flatten)]
+    pub(crate) judging: JudgingArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct IgnoreArgs {
+    /// The mutant's id, or a unique prefix
+    #[arg(value_parser = id_prefix, required_unless_present = "prune", requires = "reason")]
+    pub(crate) id: Option<String>,
+    /// Why no test could or should notice this change
+    #[arg(long, value_name = "TEXT", requires = "id", allow_hyphen_values = true)]
+    pub(crate) reason: Option<String>,
+    /// Drop the entries whose mutant is gone, or was killed when last judged
+    #[arg(long)]
+    pub(crate) prune: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct MergeArgs {
+    /// Reports in the json format; - is standard input
+    #[arg(value_name = "REPORT.json", required = true)]
+    pub(crate) inputs: Vec<Utf8PathBuf>,
+    #[command(flatten)]
+    pub(crate) gate: GateArgs,
+    #[command(flatten)]
+    pub(crate) output: OutputArgs,
+}
+
+#[derive(Args)]
 #[command(next_help_heading = "Scope")]
 pub(crate) struct ScopeArgs {
     /// Files or folders that narrow the scope
@@ -130,7 +200,7 @@ pub(crate) struct ScopeArgs {
     pub(crate) all: bool,
 }
 
-#[derive(Args, Default)]
+#[derive(Args)]
 #[command(next_help_heading = "Gate")]
 pub(crate) struct GateArgs {
     /// The score that passes [default: 90]
@@ -141,7 +211,7 @@ pub(crate) struct GateArgs {
     pub(crate) accept_policy_change: bool,
 }
 
-#[derive(Args, Default)]
+#[derive(Args)]
 #[command(next_help_heading = "Running")]
 pub(crate) struct JudgingArgs {
     /// Tests to run at once [default: one for each processor]

@@ -29,9 +29,9 @@ pub(crate) fn result(text: &str) -> Result<(), Blocked> {
     }
 }
 
-/// Writes a line to standard error, without any terminal escapes that users' text put in it.
+/// Writes a line to standard error, where users' text in it stays text.
 pub(crate) fn remark(text: impl Display) {
-    let _ = writeln!(anstream::StripStream::new(std::io::stderr().lock()), "{text}");
+    let _ = writeln!(std::io::stderr(), "{}", mutate_report::printable(&text.to_string()));
 }
 
 /// `1 mutant`, `2 mutants`.

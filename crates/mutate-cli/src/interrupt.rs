@@ -9,6 +9,9 @@ use mutate_core::Blocked;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 
+/// How the message of a panic starts.
+pub(crate) const CRASHED: &str = "mutate crashed";
+
 static SIGNALLED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 static WRITING: Mutex<()> = Mutex::new(());
 
@@ -61,7 +64,7 @@ pub(crate) fn guard<T>(work: impl FnOnce() -> Result<T, Blocked>) -> Result<T, B
         let formatted = panic.downcast_ref::<String>().map(String::as_str);
         let message = formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic");
         Err(Blocked::Environment {
-            problem: format!("mutate crashed: {message}"),
+            problem: format!("{CRASHED}: {message}"),
             fix: "This is a fault in mutate: please report it, with standard error.".to_owned(),
         })
     });

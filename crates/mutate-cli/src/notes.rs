@@ -1,16 +1,18 @@
 //! The small files that one call leaves for the next, in the checkout's part of the cache.
 //! None decides a verdict, so one that cannot be read counts as absent.
 
+use std::collections::BTreeSet;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::report::Report;
-use mutate_core::{Blocked, Status};
+use mutate_core::{Blocked, MutantId, Status};
 use mutate_sandbox::Cache;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::interrupt;
+use crate::plan::matching;
 
 /// How many partial runs are kept beside the last whole one.
 const PARTIAL_RUNS: usize = 32;
@@ -55,10 +57,27 @@ impl Notes {
         Ok(())
     }
 
-    /// The saved runs, newest first.
-    pub(crate) fn runs(&self) -> impl Iterator<Item = Report> {
+    /// The saved runs, newest first, each with only the wanted mutants that no newer one judged.
+    pub(crate) fn runs(&self, wanted: impl Fn(&MutantId) -> bool) -> Vec<Report> {
         let names = self.partial_runs().into_iter().chain([WHOLE_RUN.to_owned()]);
-        names.filter_map(|name| self.load(&name))
+        let mut seen = BTreeSet::new();
+        let narrow = |mut report: Report| {
+            report.mutants.retain(|mutant| {
+                let judged = mutant.status != Status::Pending;
+                judged && wanted(&mutant.id) && seen.insert(mutant.id.clone())
+            });
+            (!report.mutants.is_empty()).then_some(report)
+        };
+        names.filter_map(|name| self.load(&name)).filter_map(narrow).collect()
+    }
+
+    /// The last run that judged the mutant whose id starts with `prefix`, with that mutant alone.
+    pub(crate) fn recall(&self, prefix: &str) -> Result<Option<Report>, Blocked> {
+        let mut runs = self.runs(|id| id.0.starts_with(prefix));
+        if !runs.is_empty() {
+            matching(prefix, runs.iter().flat_map(|run| &run.mutants).map(|mutant| &mutant.id))?;
+        }
+        Ok(runs.pop())
     }
 
     fn partial_runs(&self) -> Vec<String> {

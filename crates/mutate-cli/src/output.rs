@@ -93,7 +93,7 @@ fn tell_actions(report: &Report, format: Format, style: Style) {
         Format::Github => {}
         Format::Text => drop(console::result(&annotations())),
         // Actions reads commands from both streams.
-        _ => console::remark(annotations().trim_end()),
+        _ => drop(std::io::stderr().write_all(annotations().as_bytes())),
     }
     if let Ok(path) = std::env::var("GITHUB_STEP_SUMMARY")
         && let Err(error) = append(path.as_str().into(), &mutate_report::step_summary(report))

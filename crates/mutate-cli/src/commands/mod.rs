@@ -1,18 +1,26 @@
 //! One module for each command, and the way from the arguments to it.
 
+mod doctor;
+mod hook;
+mod ignore;
+mod init;
+mod merge;
 mod run;
+mod show;
 
 use std::process::ExitCode;
 
+use bytesize::ByteSize;
 use camino::Utf8Path;
 use clap::CommandFactory;
 use mutate_core::Blocked;
 use mutate_core::report::{Outcome, Report, Scope};
 use mutate_report::{Format, Style};
+use mutate_sandbox::Cache;
 
 use crate::args::{self, BuiltInAdapter, Cli, Command, OutputArgs};
 use crate::config::Threshold;
-use crate::{console, interrupt, output};
+use crate::{case, console, interrupt, output};
 
 pub(crate) fn dispatch() -> ExitCode {
     let Cli { command, run, global } = match Cli::read() {
@@ -23,6 +31,9 @@ pub(crate) fn dispatch() -> ExitCode {
             return ExitCode::SUCCESS;
         }
     };
+    if let Some(Command::Hook(args)) = &command {
+        return hook::hook(args);
+    }
     let style = console::style(&global);
     let outcome = interrupt::guard(|| {
         interrupt::watch()?;
@@ -30,6 +41,13 @@ pub(crate) fn dispatch() -> ExitCode {
         match command {
             None => Ok(run::run(&run, run::Depth::Judge, &global)),
             Some(Command::List(args)) => Ok(run::run(&args, run::Depth::List, &global)),
+            Some(Command::Show { id }) => show::show(&id, style),
+            Some(Command::Ignore(args)) => ignore::ignore(&args),
+            Some(Command::Merge(args)) => Ok(merge::merge(&args, style)),
+            Some(Command::Hook(_)) => unreachable!("the hook reports its own failures"),
+            Some(Command::Doctor(args)) => doctor::doctor(&args, style),
+            Some(Command::Init) => init::init(),
+            Some(Command::Clean) => clean(),
             Some(Command::Adapter { language: BuiltInAdapter::Ruby }) => Ok(mutate_ruby::serve()),
             Some(Command::Completions { shell }) => completions(shell),
         }
@@ -41,6 +59,18 @@ fn enter(dir: &Utf8Path) -> Result<(), Blocked> {
     std::env::set_current_dir(dir).map_err(|error| {
         Blocked::Usage(format!("cannot work in {dir}: {error}. Give -C a folder that exists."))
     })
+}
+
+/// Ends a command that did its work, with a result for a person.
+fn done(text: &str) -> Result<ExitCode, Blocked> {
+    console::result(&format!("{}\n", mutate_report::printable(text.trim_end())))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn clean() -> Result<ExitCode, Blocked> {
+    let on_wait = || console::remark("mutate: waiting for a run in this checkout to end");
+    let freed = Cache::of(case::locate()?.0.root())?.clean(&on_wait)?;
+    done(&format!("Removed this checkout's sandboxes and hints: {}.", ByteSize(freed)))
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<ExitCode, Blocked> {
@@ -55,12 +85,14 @@ fn words() -> Vec<String> {
 }
 
 fn refuse_arguments(error: &clap::Error) -> ExitCode {
-    let words = words();
-    if let Some(dir) = args::values(&words, "-C").last() {
+    let message = error.render().to_string().trim_start_matches("error: ").to_owned();
+    if Cli::command_meant().as_deref() == Some("hook") {
+        return hook::refuse(&message);
+    }
+    if let Some(dir) = args::values(&words(), "-C").last() {
         let _ = enter(dir.into());
     }
-    let message = error.render().to_string();
-    refuse(&Blocked::Usage(message.trim_start_matches("error: ").to_owned()), Style::default())
+    refuse(&Blocked::Usage(message), Style::default())
 }
 
 /// Ends a call that has no report of its own. A program that asked for one still gets one.

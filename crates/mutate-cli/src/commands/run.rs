@@ -1,13 +1,11 @@
 //! `mutate` and `mutate list`: the pipeline from a scope to a report.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::process::ExitCode;
 use std::time::Instant;
 
 use camino::Utf8PathBuf;
 use mutate_core::report::{Checkout, Report, Scope, ScopeKind};
-use mutate_core::{Blocked, Engine, Evidence, Lines, MutantId, Notice, Status};
+use mutate_core::{Blocked, Engine, Evidence, Lines, Notice, Status};
 use mutate_engine::Options;
 use mutate_report::Style;
 use mutate_scope::Selection;
@@ -148,16 +146,12 @@ impl Run<'_> {
                 named => return Ok(named.map(|()| plan)?),
             }
         }
-        let wanted = |id: &MutantId| only.iter().any(|prefix| id.0.starts_with(prefix));
-        let files = case.tree().files().iter().map(Utf8PathBuf::as_path);
-        let found = plan::search(case, files.filter(|file| plan::within(paths, file)), &wanted);
-        let holders = found.plan.files.iter().map(|file| (file.path().to_owned(), Lines::All));
-        let mut plan = Plan::new(case, &holders.collect(), paths)?;
         (self.report.scope.kind, self.report.scope.reference) = (ScopeKind::All, None);
-        match (plan.only(only), found.unread.into_values().next()) {
-            (Err(Unmatched::Missing(_)), Some(unread)) => Err(unread),
-            (named, _) => Ok(named.map(|()| plan)?),
-        }
+        let found = plan::find(case, case.tree().files(), only)?;
+        let holders = found.files.iter().map(|file| (file.path().to_owned(), Lines::All));
+        let mut plan = Plan::new(case, &holders.collect(), paths)?;
+        plan.only(only)?;
+        Ok(plan)
     }
 
     fn judge(&mut self, case: &Case, plan: Plan<'_>, options: &Options) -> Result<(), Blocked> {
@@ -185,11 +179,7 @@ impl Run<'_> {
     }
 
     fn advise(&mut self, case: &Case) {
-        let known = RefCell::new(BTreeMap::new());
-        let test_file = |path: &str| -> Option<String> {
-            let find = || plan::test_file(case, path.into()).map(Utf8PathBuf::into_string);
-            known.borrow_mut().entry(path.to_owned()).or_insert_with(find).clone()
-        };
+        let test_file = |path: &str| plan::test_file(case, path.into()).map(String::from);
         let rerun = self.rerun();
         mutate_report::advise(&mut self.report, &rerun, &test_file);
     }

@@ -1,5 +1,7 @@
 //! `mutate-ignore.toml`: the mutants that are excused, each with its reason.
 
+mod edit;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -7,6 +9,8 @@ use mutate_core::report::{Ignore, Report};
 use mutate_core::{Blocked, MutantId, Status};
 use serde::Deserialize;
 use toml::Spanned;
+
+pub(crate) use edit::Editor;
 
 use crate::case::{Case, read_setting};
 use crate::config::{self, Document};
@@ -72,7 +76,7 @@ impl IgnoreList {
         Self::parse(&Document::new(path, bytes)?)
     }
 
-    pub(crate) fn parse(document: &Document) -> Result<Self, Blocked> {
+    fn parse(document: &Document) -> Result<Self, Blocked> {
         let mut entries = BTreeMap::new();
         for WrittenEntry { id, reason, path, change } in document.parse::<Written>()?.ignore {
             let (at, id) = (id.span().start, id.into_inner());

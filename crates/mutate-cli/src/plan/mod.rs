@@ -16,8 +16,8 @@ use mutate_core::{Blocked, Evidence, Lines, Role, Skip, Status};
 pub(crate) use empty::why_empty;
 pub(crate) use narrow::{Unmatched, matching};
 pub(crate) use parse::Parsed;
-pub(crate) use search::search;
-pub(crate) use test_file::test_file;
+pub(crate) use search::{find, search};
+pub(crate) use test_file::{namesake, test_file};
 
 use crate::case::Case;
 

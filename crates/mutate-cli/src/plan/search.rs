@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, Lines, MutantId, Role};
 
-use super::{Plan, parse};
+use super::{Plan, Unmatched, parse};
 use crate::case::Case;
 use crate::languages::Language;
 
@@ -29,6 +29,21 @@ pub(crate) fn search<'a, 'p>(
     let mut found = Found { plan, unread: BTreeMap::new() };
     sources.chunks(parse::BATCH).for_each(|batch| found.add(case, batch, wanted));
     found
+}
+
+/// The mutants that `prefixes` name, one each.
+pub(crate) fn find<'a>(
+    case: &'a Case,
+    files: &[Utf8PathBuf],
+    prefixes: &[String],
+) -> Result<Plan<'a>, Blocked> {
+    let wanted = |id: &MutantId| prefixes.iter().any(|prefix| id.0.starts_with(prefix));
+    let Found { mut plan, unread } = search(case, files.iter().map(Utf8PathBuf::as_path), &wanted);
+    match (plan.only(prefixes), unread.into_values().next()) {
+        // It may well be in the file that could not be searched.
+        (Err(Unmatched::Missing(_)), Some(unread)) => Err(unread),
+        (named, _) => Ok(named.map(|()| plan)?),
+    }
 }
 
 impl<'a> Found<'a> {

@@ -14,7 +14,7 @@ pub(crate) fn test_file(case: &Case, source: &Utf8Path) -> Option<Utf8PathBuf> {
 }
 
 /// The test file named after it whose folders are most like its own.
-fn namesake(case: &Case, source: &Utf8Path) -> Option<Utf8PathBuf> {
+pub(crate) fn namesake(case: &Case, source: &Utf8Path) -> Option<Utf8PathBuf> {
     let stem = source.file_stem()?;
     let names = [stem, &format!("{stem}_test"), &format!("{stem}_spec"), &format!("test_{stem}")];
     let named = case.tree().files().iter().filter(|file| {

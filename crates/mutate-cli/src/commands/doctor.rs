@@ -1,0 +1,187 @@
+//! `mutate doctor`: checks the base, the config and the tools, then plants a change that the tests
+//! must catch and one that they must not notice.
+
+use std::collections::BTreeMap;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutate_core::report::Outcome;
+use mutate_core::{Blocked, Control, ControlKind, Role};
+use mutate_engine::Options;
+use mutate_report::Style;
+use mutate_sandbox::{Command, Exit, Site};
+use mutate_scope::Selection;
+
+use crate::args::CheckArgs;
+use crate::case::{self, Case};
+use crate::ignores::IgnoreList;
+use crate::languages::Tester;
+use crate::plan::{self, Parsed};
+use crate::progress::Meter;
+use crate::{console, interrupt, judging};
+
+/// How many files of a language are read, and how many of them tried, to find one that tests load.
+const READ: usize = 32;
+const TRIED: usize = 4;
+
+#[derive(Default)]
+struct Chart {
+    failures: usize,
+}
+
+impl Chart {
+    fn line(&self, mark: &str, topic: &str, text: &str) {
+        interrupt::halt_if_signalled();
+        let text = mutate_report::printable(text.trim_end()).replace('\n', "\n      ");
+        let _ = console::result(&format!("{mark:5} {topic}: {text}\n"));
+    }
+
+    fn record(&mut self, topic: &str, held: bool, text: &str) {
+        self.failures += usize::from(!held);
+        self.line(if held { "ok" } else { "FAIL" }, topic, text);
+    }
+
+    /// Records a failure, and hands on a success.
+    fn attempt<T>(&mut self, topic: &str, result: Result<T, Blocked>) -> Option<T> {
+        result.inspect_err(|blocked| self.record(topic, false, &blocked.to_string())).ok()
+    }
+}
+
+pub(super) fn doctor(args: &CheckArgs, style: Style) -> Result<ExitCode, Blocked> {
+    let mut chart = Chart::default();
+    examine(&mut chart, args, style);
+    if chart.failures == 0 {
+        return super::done("\nThe gate fires in this checkout.");
+    }
+    let failures = console::count(chart.failures, "check");
+    super::done(&format!("\n{failures} failed. Put that right, then run `mutate doctor` again."))?;
+    Ok(Outcome::Blocked.exit_code().into())
+}
+
+fn examine(chart: &mut Chart, args: &CheckArgs, style: Style) -> Option<()> {
+    let start = Instant::now();
+    let case = open(chart, args)?;
+    let config = case.config.path.as_ref().map_or("no mutate.toml", |path| path.as_str());
+    let threshold = args.gate.threshold.map_or(case.policy.threshold(), |threshold| threshold.0);
+    chart.record("config", true, &format!("{config}; the threshold is {threshold}%"));
+    for notice in &case.change.notices {
+        chart.line("note", &notice.code, &notice.message);
+    }
+    if let Some(list) = chart.attempt("ignore list", IgnoreList::load(&case)) {
+        let entries = console::count(list.entries.len(), "mutant");
+        chart.record("ignore list", true, &format!("excuses {entries}"));
+    }
+
+    let options = chart.attempt("call", judging::options(&case, &args.judging, start))?;
+    let paths = chart.attempt("call", case.resolve(&args.scope.paths))?;
+    let sources = sources(&case, &paths);
+    if sources.is_empty() {
+        let advice = "found no Rust or Ruby to mutate. Check `include` and `exclude`, or add an adapter.";
+        chart.record("sources", false, advice);
+        return None;
+    }
+    let meter = Meter::start(0, Style { quiet: true, ..style });
+    let site = chart.attempt("sandbox", judging::open_site(&case, &options, &meter))?;
+    chart.record("sandbox", true, &site.confinement());
+    for (tester, files) in sources {
+        if has_tool(chart, &case, tester, files[0]) {
+            plant(chart, &case, &site, &options, &files);
+        }
+    }
+    Some(())
+}
+
+/// The case that a run would have, or failing its base, one without.
+fn open(chart: &mut Chart, args: &CheckArgs) -> Option<Case> {
+    let accept = args.gate.accept_policy_change;
+    let whole = chart.attempt("config", Case::open(&Selection::All, accept))?;
+    let selection = chart.attempt("scope", case::selection(&args.scope))?;
+    if matches!(selection, Selection::DefaultBase) && !whole.has_past() {
+        chart.line("note", "base", "there is no commit to compare with, so use --all or --diff");
+        return Some(whole);
+    }
+    let case = chart.attempt("base", Case::open(&selection, accept));
+    if let Some(change) = case.as_ref().map(|case| &case.change)
+        && let Some((name, commit)) = change.scope.reference.as_ref().zip(change.base.as_ref())
+    {
+        chart.record("base", true, &format!("{name}, at {commit:.12}"));
+    }
+    case.or(Some(whole))
+}
+
+/// Each tester's source files, with those first that the change touched and that tests likely load.
+fn sources<'a>(case: &'a Case, paths: &[Utf8PathBuf]) -> BTreeMap<&'a Tester, Vec<&'a Utf8Path>> {
+    let mut sources = BTreeMap::<_, Vec<_>>::new();
+    let files = case.tree().files().iter().map(Utf8PathBuf::as_path);
+    for file in files.filter(|file| plan::within(paths, file) && case.policy.admits(file)) {
+        if let Some((language, Role::Source)) = case.languages.claim(case.tree(), file) {
+            sources.entry(&language.tester).or_default().push(file);
+        }
+    }
+    for files in sources.values_mut() {
+        files.sort_by_key(|file| (!case.change.files.contains_key(*file), file.iter().count()));
+        files.truncate(READ);
+        files.sort_by_cached_key(|file| plan::namesake(case, file).is_none());
+    }
+    sources
+}
+
+fn has_tool(chart: &mut Chart, case: &Case, tester: &Tester, file: &Utf8Path) -> bool {
+    let program = match tester {
+        Tester::Cargo => "cargo",
+        Tester::Ruby if case.config.ruby.test_command.is_none() => "ruby",
+        // A test command shows whether it works when it is run.
+        _ => return true,
+    };
+    // Version managers choose by the folder.
+    let command = Command::new([program, "--version"], case.root().join(file).with_file_name(""));
+    let reply = mutate_sandbox::converse(&command, b"", Duration::from_secs(60), 1 << 16);
+    let Some(reply) = chart.attempt("tools", reply) else { return false };
+    let works = reply.exit == Exit::Code(0);
+    let text = match works {
+        true => String::from_utf8_lossy(&reply.stdout).into_owned(),
+        false => format!("`{program}` does not run. Install it, or add it to PATH.\n{}", reply.stderr),
+    };
+    chart.record("tools", works, &text);
+    works
+}
+
+fn plant(chart: &mut Chart, case: &Case, site: &Site, options: &Options, files: &[&Utf8Path]) {
+    let found = plan::search(case, files.iter().copied(), &|_| true);
+    let mut outcome = Err(found.unread.into_values().next().unwrap_or_else(|| {
+        Blocked::Usage("found no file that has mutants and is built. Name one as PATH.".to_owned())
+    }));
+    for file in found.plan.files.iter().take(TRIED) {
+        let Some(controls) = probe(case, site, options, file).transpose() else { continue };
+        // A file that nothing loads proves nothing either way, so the next one is tried.
+        let unloaded = controls.iter().flatten().any(|c| c.kind == ControlKind::Poisoned && !c.held);
+        outcome = controls.map(|controls| (file.path(), controls));
+        if !unloaded {
+            break;
+        }
+    }
+    let Some((path, controls)) = chart.attempt("tests", outcome) else { return };
+    for Control { kind, held, detail } in controls {
+        let topic = match kind {
+            ControlKind::Poisoned => format!("a change to {path} that the tests must catch"),
+            ControlKind::Harmless => format!("a change to {path} that the tests must not notice"),
+            _ => "tests".to_owned(),
+        };
+        chart.record(&topic, held, &detail);
+    }
+}
+
+/// None when no project builds the file.
+fn probe(
+    case: &Case,
+    site: &Site,
+    options: &Options,
+    file: &Parsed<'_>,
+) -> Result<Option<Vec<Control>>, Blocked> {
+    let projects = judging::projects(case, site, std::slice::from_ref(file), &options.tests)?;
+    let probe = |project: &mutate_core::Project<'_>| {
+        mutate_engine::probe(&*project.runner, &file.subject, options)
+    };
+    projects.first().map(probe).transpose()
+}

@@ -1,0 +1,90 @@
+//! `mutate init`: a first `mutate.toml`, whose settings are the defaults or are commented out.
+
+use std::collections::BTreeSet;
+use std::process::ExitCode;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutate_core::{Blocked, Role};
+use mutate_scope::Selection;
+
+use crate::case::{self, Case};
+use crate::{config, ignores, interrupt};
+
+const RUST: &str = r#"
+[rust]
+# all-features = true               # or features = ["serde"]; code that is not built is not judged
+# test-args = ["--skip", "slow"]
+"#;
+
+const RUBY: &str = r#"
+[ruby]
+# test-command = ["bin/test"]       # only where Minitest, test-unit or RSpec do not run by themselves
+"#;
+
+const ADAPTER: &str = r#"
+# No Rust or Ruby was found here. Another language needs an adapter:
+# [adapters.python]
+# files = ["**/*.py"]
+# command = ["python3", "tools/adapter.py"]
+# test-command = ["python3", "-m", "unittest"]
+"#;
+
+pub(super) fn init() -> Result<ExitCode, Blocked> {
+    let (checkout, dir) = case::locate()?;
+    let mut candidates = dir.ancestors().map(|folder| folder.join(config::FILE));
+    if let Some(path) = candidates.find(|path| checkout.root().join(path).symlink_metadata().is_ok())
+    {
+        return Err(Blocked::Usage(format!(
+            "{path} already exists, and was left as it is. Edit it, or remove it first."
+        )));
+    }
+    let case = Case::open(&Selection::All, false)?;
+    let path = folder(&case)?.join(config::FILE);
+    let text = text(&case, path.parent().unwrap_or(&path));
+    interrupt::write_whole(&case.root().join(&path), text.as_bytes())?;
+    super::done(&format!("Wrote {path}. `mutate doctor` checks that the gate fires here."))
+}
+
+/// Beside the ignore list, which would otherwise stop counting; or else the top of the project
+/// that holds the working folder.
+fn folder(case: &Case) -> Result<Utf8PathBuf, Blocked> {
+    let list = ignores::place(case)?;
+    let holds = |folder: &Utf8Path, name| case.root().join(folder).join(name).is_file();
+    let is_project = |folder: &&Utf8Path| holds(folder, "Cargo.toml") || holds(folder, "Gemfile");
+    let beside_list = list.parent().filter(|folder| holds(folder, ignores::FILE));
+    let project = || case.dir.ancestors().filter(is_project).last();
+    Ok(beside_list.or_else(project).map(Utf8Path::to_owned).unwrap_or_default())
+}
+
+fn text(case: &Case, folder: &Utf8Path) -> String {
+    let (mut languages, mut globs) = (BTreeSet::new(), BTreeSet::new());
+    for file in case.tree().files() {
+        if let Ok(below) = file.strip_prefix(folder)
+            && let Some((language, Role::Source)) = case.languages.claim(case.tree(), file)
+        {
+            languages.insert(language.name.as_str());
+            let top = below.parent().and_then(|parent| parent.iter().next());
+            globs.extend(top.map(|top| format!("{}/**", globset::escape(top))));
+        }
+    }
+    let first = globs.first().map_or("src", |glob| glob.trim_end_matches("/**"));
+    let exclude = toml::Value::from(vec![format!("{first}/generated/**")]);
+    let include = if globs.is_empty() { vec!["**".to_owned()] } else { Vec::from_iter(globs) };
+    let include = toml::Value::from(include);
+    let mut text = format!(
+        r#"# Settings for `mutate`. All are optional, and paths start at this folder.
+
+threshold = 90                      # the percentage of a change's mutants that tests must notice
+# new-ignores = "review"            # block a change that passes only by its own new ignores
+# include = {include}
+# exclude = {exclude}
+
+[sandbox]
+# writable = ["~/.cache/fixtures"]  # where else tests may write, outside their copy of the checkout
+"#
+    );
+    text.extend(languages.contains("rust").then_some(RUST));
+    text.extend(languages.contains("ruby").then_some(RUBY));
+    text.extend(languages.is_empty().then_some(ADAPTER));
+    text
+}

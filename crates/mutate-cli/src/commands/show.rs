@@ -1,0 +1,36 @@
+//! `mutate show`: one mutant, as it was last judged.
+
+use std::process::ExitCode;
+
+use camino::Utf8PathBuf;
+use mutate_core::Blocked;
+use mutate_core::report::Report;
+use mutate_report::Style;
+use mutate_scope::Selection;
+
+use crate::case::{self, Case};
+use crate::notes::Notes;
+use crate::{console, plan};
+
+pub(super) fn show(prefix: &str, style: Style) -> Result<ExitCode, Blocked> {
+    let report = match Notes::of(case::locate()?.0.root())?.recall(prefix)? {
+        Some(report) => report,
+        None => {
+            let case = Case::open(&Selection::All, false)?;
+            unjudged(&case, case.tree().files(), prefix)?
+        }
+    };
+    console::result(&mutate_report::show(&report, &report.mutants[0], style))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A report of the one mutant in `files` whose id starts with `prefix`.
+pub(super) fn unjudged(
+    case: &Case,
+    files: &[Utf8PathBuf],
+    prefix: &str,
+) -> Result<Report, Blocked> {
+    let mut report = super::blank_report();
+    plan::find(case, files, &[prefix.to_owned()])?.describe(&mut report);
+    Ok(report)
+}
