@@ -65,7 +65,8 @@ impl Case {
         let document = found.map(|(path, bytes)| Document::new(path, bytes)).transpose()?;
         let config = document.as_ref().map(Config::parse).transpose()?.unwrap_or_default();
         let languages = Languages::new(&config, checkout.root())?;
-        let mut case = Self { policy: Policy::of(&config), checkout, dir, change, config, languages };
+        let mut case =
+            Self { policy: Policy::of(&config), checkout, dir, change, config, languages };
 
         // With every line in scope there is no change, and so no base to hold it against.
         if case.has_past() && case.change.scope.kind != ScopeKind::All {
@@ -122,9 +123,10 @@ impl Case {
 
     fn idle_patterns(&self) -> Vec<Notice> {
         let (folder, files) = (self.config.folder(), self.tree().files());
-        let idle = self.config.patterns().filter(|(_, pattern)| {
-            !files.iter().any(|file| pattern.matches(folder, file))
-        });
+        let idle = self
+            .config
+            .patterns()
+            .filter(|(_, pattern)| !files.iter().any(|file| pattern.matches(folder, file)));
         idle.map(|(key, pattern)| {
             let (text, file) = (&pattern.text, folder.join(config::FILE));
             let message = format!(

@@ -86,7 +86,18 @@ pub(crate) fn projects<'a>(
             }
         });
     }
-    Ok(projects)
+    Ok(projects.into_iter().map(|project| screen(case, files, project)).collect())
+}
+
+/// Lets an adapter refuse the edits that it cannot parse, which tests would take for kills.
+fn screen<'a>(case: &Case, files: &[Parsed<'_>], mut project: Project<'a>) -> Project<'a> {
+    let adapted = files.iter().filter_map(|file| Some((file, file.language.adapter.as_ref()?)));
+    let mut own = adapted.filter(|(file, _)| project.files.iter().any(|path| path == file.path()));
+    if let Some((file, command)) = own.next() {
+        let (name, dir) = (&file.language.name, case.root().join(case.config.folder()));
+        project.runner = mutate_external::screened(project.runner, name, command.clone(), &dir);
+    }
+    project
 }
 
 /// Judges the plan's mutants, which the report already lists. After [`Blocked::BudgetSpent`], the

@@ -8,6 +8,8 @@ use crate::config::{Config, Pattern};
 pub(crate) struct Language {
     pub(crate) name: String,
     pub(crate) mutator: Box<dyn Mutator>,
+    /// The command of an adapter in `mutate.toml`.
+    pub(crate) adapter: Option<Vec<String>>,
     pub(crate) tester: Tester,
 }
 
@@ -34,20 +36,25 @@ pub(crate) fn own_path() -> Result<String, Blocked> {
 
 impl Languages {
     pub(crate) fn new(config: &Config, root: &Utf8Path) -> Result<Self, Blocked> {
-        let language = |name: &str, mutator, tester| Language { name: name.into(), mutator, tester };
+        let language = |name: &str, mutator, adapter, tester| Language {
+            name: name.to_owned(),
+            mutator,
+            adapter,
+            tester,
+        };
         let dir = root.join(config.folder());
         let adapters = config.adapters.iter().map(|(name, adapter)| {
             let command = |argv| Tester::Command { name: name.clone(), argv };
             let tester = adapter.test_command.clone().map_or(Tester::Ruby, command);
             let mutator = mutate_external::adapter(name, adapter.command.clone(), &dir);
-            (adapter.files.clone(), language(name, mutator, tester))
+            (adapter.files.clone(), language(name, mutator, Some(adapter.command.clone()), tester))
         });
         let ruby_adapter = vec![own_path()?, "adapter".to_owned(), "ruby".to_owned()];
         Ok(Self {
             folder: config.folder().to_owned(),
             adapters: adapters.collect(),
-            rust: language("rust", mutate_rust::mutator(), Tester::Cargo),
-            ruby: language("ruby", mutate_ruby::mutator(ruby_adapter, root), Tester::Ruby),
+            rust: language("rust", mutate_rust::mutator(), None, Tester::Cargo),
+            ruby: language("ruby", mutate_ruby::mutator(ruby_adapter, root), None, Tester::Ruby),
         })
     }
 

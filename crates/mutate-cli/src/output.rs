@@ -42,7 +42,8 @@ fn unwritable(path: &Utf8Path, why: impl std::fmt::Display) -> Blocked {
 
 /// Such as `/dev/stderr` or a named pipe, which must be written to and not replaced.
 fn is_stream(path: &Utf8Path) -> bool {
-    path.starts_with("/dev") || path.metadata().is_ok_and(|found| !found.is_file())
+    (path.starts_with("/dev") && path.is_symlink())
+        || path.metadata().is_ok_and(|found| !found.is_file())
 }
 
 /// Writes the report everywhere, and gives the exit code.

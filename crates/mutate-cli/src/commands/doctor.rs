@@ -77,7 +77,8 @@ fn examine(chart: &mut Chart, args: &CheckArgs, style: Style) -> Option<()> {
     let paths = chart.attempt("call", case.resolve(&args.scope.paths))?;
     let sources = sources(&case, &paths);
     if sources.is_empty() {
-        let advice = "found no Rust or Ruby to mutate. Check `include` and `exclude`, or add an adapter.";
+        let advice =
+            "found no Rust or Ruby to mutate. Check `include` and `exclude`, or add an adapter.";
         chart.record("sources", false, advice);
         return None;
     }
@@ -141,7 +142,9 @@ fn has_tool(chart: &mut Chart, case: &Case, tester: &Tester, file: &Utf8Path) ->
     let works = reply.exit == Exit::Code(0);
     let text = match works {
         true => String::from_utf8_lossy(&reply.stdout).into_owned(),
-        false => format!("`{program}` does not run. Install it, or add it to PATH.\n{}", reply.stderr),
+        false => {
+            format!("`{program}` does not run. Install it, or add it to PATH.\n{}", reply.stderr)
+        }
     };
     chart.record("tools", works, &text);
     works
@@ -155,7 +158,8 @@ fn plant(chart: &mut Chart, case: &Case, site: &Site, options: &Options, files: 
     for file in found.plan.files.iter().take(TRIED) {
         let Some(controls) = probe(case, site, options, file).transpose() else { continue };
         // A file that nothing loads proves nothing either way, so the next one is tried.
-        let unloaded = controls.iter().flatten().any(|c| c.kind == ControlKind::Poisoned && !c.held);
+        let unloaded =
+            controls.iter().flatten().any(|c| c.kind == ControlKind::Poisoned && !c.held);
         outcome = controls.map(|controls| (file.path(), controls));
         if !unloaded {
             break;

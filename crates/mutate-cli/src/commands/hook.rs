@@ -76,7 +76,8 @@ fn run_gate(args: &CheckArgs) -> Result<Answer, Blocked> {
     }
     let budget = args.judging.budget.unwrap_or(BUDGET);
     let own = ["--format=json".to_owned(), format!("--budget={}ms", budget.as_millis())];
-    let mut command = Command::new([languages::own_path()?].into_iter().chain(own).chain(words), ".");
+    let mut command =
+        Command::new([languages::own_path()?].into_iter().chain(own).chain(words), ".");
     command.env.insert("GITHUB_ACTIONS".to_owned(), None);
     let time = budget.saturating_add(GRACE);
     let reply = mutate_sandbox::converse(&command, b"", time, MOST_REPORT_BYTES)?;
@@ -108,7 +109,8 @@ fn for_review(report: &Report) -> Option<String> {
     let policy = report.notices.iter().filter(|notice| notice.code.starts_with("policy_"));
     let mut lines: Vec<_> = policy.map(|notice| notice.message.clone()).collect();
     if !report.new_ignores.is_empty() {
-        let each = report.new_ignores.iter().map(|entry| format!("{} ({})", entry.id, entry.reason));
+        let each =
+            report.new_ignores.iter().map(|entry| format!("{} ({})", entry.id, entry.reason));
         lines.push(format!("This change adds ignore entries: {}.", some_of(each)));
     }
     (!lines.is_empty()).then(|| format!("mutate passed. {}", shorten(&lines.join(" "))))
@@ -118,7 +120,8 @@ fn survivors(report: &Report) -> Answer {
     let lines: Vec<_> = report.mutants.iter().filter_map(|m| m.message.as_deref()).collect();
     let (score, threshold) = (report.score.unwrap_or_default(), report.threshold);
     let missed = count(lines.len(), "mutant");
-    let summary = format!("the tests miss {missed}: the score is {score}% and must be {threshold}%.");
+    let summary =
+        format!("the tests miss {missed}: the score is {score}% and must be {threshold}%.");
     let mut shown = String::new();
     let mut left = lines.len();
     for line in lines {
@@ -136,7 +139,8 @@ fn survivors(report: &Report) -> Answer {
          If a mutant changes no behaviour, ignore it: mutate ignore ID --reason \"...\"\n\
          `mutate show ID` gives a mutant's patch and tests, and `mutate --only ID` judges it again."
     );
-    let person = format!("mutate still fails after {ROUNDS} rounds: {summary} `mutate` lists them.");
+    let person =
+        format!("mutate still fails after {ROUNDS} rounds: {summary} `mutate` lists them.");
     Answer::SendBack { agent, person, rounds: ROUNDS }
 }
 

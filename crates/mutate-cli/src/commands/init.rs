@@ -32,7 +32,8 @@ const ADAPTER: &str = r#"
 pub(super) fn init() -> Result<ExitCode, Blocked> {
     let (checkout, dir) = case::locate()?;
     let mut candidates = dir.ancestors().map(|folder| folder.join(config::FILE));
-    if let Some(path) = candidates.find(|path| checkout.root().join(path).symlink_metadata().is_ok())
+    if let Some(path) =
+        candidates.find(|path| checkout.root().join(path).symlink_metadata().is_ok())
     {
         return Err(Blocked::Usage(format!(
             "{path} already exists, and was left as it is. Edit it, or remove it first."

@@ -93,7 +93,9 @@ fn check(parts: &[Part<'_>]) -> Result<(), String> {
     }
     let ids: Vec<_> = parts.iter().flat_map(|part| &part.report.mutants).map(|m| &m.id).collect();
     if ids.len() != *mutants || BTreeSet::from_iter(ids).len() != *mutants {
-        return Err(format!("the shards do not hold each of {mutants} mutants once. Run them again."));
+        return Err(format!(
+            "the shards do not hold each of {mutants} mutants once. Run them again."
+        ));
     }
     Ok(())
 }

@@ -37,7 +37,8 @@ struct Run<'a> {
 pub(super) fn run(args: &RunArgs, depth: Depth, global: &Global) -> ExitCode {
     let threshold = args.gate.threshold.unwrap_or_default().0;
     let report = Report::new(scope_asked(&args.scope), threshold);
-    let mut run = Run { args, global, style: console::style(global), start: Instant::now(), report };
+    let mut run =
+        Run { args, global, style: console::style(global), start: Instant::now(), report };
     if let Err(blocked) = interrupt::guard(|| run.stages(depth)) {
         run.report.block(&blocked);
     }
@@ -137,7 +138,11 @@ impl Run<'_> {
         Ok(plan)
     }
 
-    fn plan_only<'c>(&mut self, case: &'c Case, paths: &[Utf8PathBuf]) -> Result<Plan<'c>, Blocked> {
+    fn plan_only<'c>(
+        &mut self,
+        case: &'c Case,
+        paths: &[Utf8PathBuf],
+    ) -> Result<Plan<'c>, Blocked> {
         let only = &self.args.only;
         if !self.roams() || case.change.scope.kind != ScopeKind::All {
             let mut plan = Plan::new(case, &case.change.files, paths)?;
@@ -161,7 +166,8 @@ impl Run<'_> {
             return Ok(());
         }
         if !options.tests.is_empty() {
-            let message = format!("Judged with the tests in {} alone.", some_of(&report.scope.tests));
+            let message =
+                format!("Judged with the tests in {} alone.", some_of(&report.scope.tests));
             report.notices.push(Notice::new("tests_narrowed", message));
         }
         let meter = Meter::start(report.mutants.len(), self.style);

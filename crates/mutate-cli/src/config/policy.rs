@@ -30,8 +30,7 @@ impl Policy {
         accept: bool,
     ) -> Vec<Notice> {
         let Some((path, bytes)) = base else {
-            let first =
-                |head: &Document| format!("This change adds {}, which applies.", head.path);
+            let first = |head: &Document| format!("This change adds {}, which applies.", head.path);
             return Vec::from_iter(head.map(|head| Notice::new("config_added", first(head))));
         };
         let Some((before, base)) = read_base(&path, bytes) else {

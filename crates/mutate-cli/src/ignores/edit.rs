@@ -41,9 +41,11 @@ impl Editor {
         };
         let document = Document::new(path.to_owned(), bytes)?;
         document.parse::<Written>()?;
-        let mut toml: DocumentMut = document.text.replace("\r\n", "\n").parse().map_err(|error| {
-            Blocked::io(format_args!("edit {path}"), error)
-        })?;
+        let mut toml: DocumentMut = document
+            .text
+            .replace("\r\n", "\n")
+            .parse()
+            .map_err(|error| Blocked::io(format_args!("edit {path}"), error))?;
 
         let entries = toml.remove("ignore").and_then(|item| item.into_array_of_tables().ok());
         let mut entries: Vec<_> = entries.into_iter().flatten().collect();

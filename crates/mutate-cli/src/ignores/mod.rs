@@ -20,9 +20,32 @@ pub(crate) const FILE: &str = "mutate-ignore.toml";
 
 /// What people and agents write when they have no reason, without case or punctuation.
 const PLACEHOLDERS: &[&str] = &[
-    "", "asdf", "because", "bar", "foo", "ignore", "ignored", "later", "n a", "na", "nil", "no",
-    "no reason", "none", "null", "ok", "placeholder", "reason", "skip", "test", "text", "unknown",
-    "why", "your reason", "your reason here", "reason here",
+    "",
+    "asdf",
+    "because",
+    "bar",
+    "foo",
+    "ignore",
+    "ignored",
+    "later",
+    "n a",
+    "na",
+    "nil",
+    "no",
+    "no reason",
+    "none",
+    "null",
+    "ok",
+    "placeholder",
+    "reason",
+    "skip",
+    "test",
+    "text",
+    "unknown",
+    "why",
+    "your reason",
+    "your reason here",
+    "reason here",
 ];
 /// Words that put the reason off, whatever follows them.
 const DEFERRALS: &[&str] = &["fixme", "tba", "tbc", "tbd", "todo", "wip", "xxx"];
@@ -118,7 +141,9 @@ impl IgnoreList {
             let Some(entry) = self.entries.get(&mutant.id) else { continue };
             if mutant.status.is_detected() {
                 let killer = mutant.killed_by.as_deref().unwrap_or("a test");
-                report.stale_ignores.push(stale(entry, format!("its mutant is killed by {killer}")));
+                report
+                    .stale_ignores
+                    .push(stale(entry, format!("its mutant is killed by {killer}")));
             } else {
                 mutant.ignore_reason = Some(entry.reason.clone());
             }
@@ -153,7 +178,8 @@ impl IgnoreList {
             Some(path) => !found.unread.contains_key(Utf8Path::new(path)),
             None => found.unread.is_empty(),
         };
-        let why = "its mutant is gone: the code was edited or renamed, or has gained an identical twin";
+        let why =
+            "its mutant is gone: the code was edited or renamed, or has gained an identical twin";
         open.into_values().filter(searched).map(|entry| stale(entry, why.to_owned())).collect()
     }
 }

@@ -62,7 +62,9 @@ impl<'a> Found<'a> {
         });
         match parsed {
             Ok(()) => self.plan.files.extend(files),
-            Err(blocked) if batch.len() == 1 || matches!(blocked, Blocked::AdapterFailed { .. }) => {
+            Err(blocked)
+                if batch.len() == 1 || matches!(blocked, Blocked::AdapterFailed { .. }) =>
+            {
                 self.unread.extend(batch.iter().map(|file| (file.1.to_owned(), blocked.clone())));
             }
             Err(_) => {
