@@ -1,0 +1,114 @@
+//! The Ruby that the project uses, and the commands that start the harness in it.
+
+use std::env;
+use std::time::Duration;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutate_core::Blocked;
+use mutate_sandbox::{Command, Exit, Site, converse};
+
+use super::layout::{Framework, Layout};
+
+/// Left by a `bundle exec` around `mutate`. They would tie the tests to the checkout's bundle.
+const OUTER_BUNDLE: [&str; 3] = ["BUNDLE_BIN_PATH", "BUNDLE_LOCKFILE", "BUNDLER_SETUP"];
+
+pub(super) struct Environment<'a> {
+    pub(super) site: &'a Site,
+    pub(super) layout: Layout,
+    ruby: String,
+}
+
+/// Where one suite of one worker keeps its things.
+pub(super) struct Quarters<'a> {
+    pub(super) root: &'a Utf8Path,
+    pub(super) folder: &'a Utf8Path,
+    pub(super) framework: Framework,
+    /// Goes into the names of its PostgreSQL databases. With none, it uses the project's own.
+    pub(super) tag: &'a str,
+}
+
+impl Quarters<'_> {
+    pub(super) fn databases(&self) -> Utf8PathBuf {
+        self.folder.join("databases/copies").join(self.framework.name())
+    }
+}
+
+impl<'a> Environment<'a> {
+    pub(super) fn new(site: &'a Site, layout: Layout) -> Result<Self, Blocked> {
+        let ruby = if layout.suites.is_empty() { String::new() } else { find_ruby(site, &layout)? };
+        Ok(Self { site, layout, ruby })
+    }
+
+    pub(super) fn server(&self, quarters: &Quarters<'_>, woven: bool) -> Command {
+        let Quarters { root, folder, framework, tag } = quarters;
+        let mode = if woven { "woven" } else { "plain" };
+        let argv = [&self.ruby, folder.join("main.rb").as_str(), framework.name(), mode]
+            .map(str::to_owned);
+        let options = self.variable("RUBYOPT").unwrap_or_default();
+        let options = options.split_whitespace().filter(|word| !word.ends_with("bundler/setup"));
+        let options: Vec<_> = options.chain(["-rmutate_isolation"]).collect();
+        let libraries = self.variable("RUBYLIB").unwrap_or_default();
+        let libraries = libraries.split_terminator(':').map(|path| self.in_copy(path, root));
+        let libraries: Vec<_> = libraries.chain([folder.join("preload").into()]).collect();
+
+        let mut command = Command::new(argv, root.join(&self.layout.dir))
+            .env("RUBYOPT", options.join(" "))
+            .env("RUBYLIB", libraries.join(":"))
+            .env("MUTATE_RUBY_ROOT", root.as_str())
+            .env("MUTATE_RUBY_DATABASES", quarters.databases())
+            .env("MUTATE_RUBY_TAG", *tag)
+            .env("DISABLE_SPRING", "1")
+            .env("PARALLEL_WORKERS", "1");
+        let asked = self.site.policy().env.get("RAILS_ENV");
+        command = command.env("RAILS_ENV", asked.map_or("test", String::as_str));
+        let gemfile = self.variable("BUNDLE_GEMFILE").map(|path| self.in_copy(&path, root));
+        let own = self.layout.gemfile.as_ref().map(|path| root.join(path).into());
+        let within =
+            gemfile.filter(|path| !path.starts_with('/') || path.starts_with(root.as_str()));
+        command.env.insert("BUNDLE_GEMFILE".to_owned(), within.or(own));
+        let originals = env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+        let originals = originals.filter(|name| name.starts_with("BUNDLER_ORIG_"));
+        command.env.extend(originals.chain(OUTER_BUNDLE.map(str::to_owned)).map(|n| (n, None)));
+        command
+    }
+
+    /// Drops the PostgreSQL databases, and starts no Ruby where there are none.
+    pub(super) fn drop_databases(&self, quarters: &Quarters<'_>) -> Command {
+        let script = r#"set -- "$1" "$2" "$3"/*.drop; [ ! -e "$3" ] || exec "$@""#;
+        let drop = quarters.folder.join("databases/drop.rb");
+        let databases = quarters.databases();
+        let argv = ["sh", "-c", script, "sh", &self.ruby, drop.as_str(), databases.as_str()];
+        let mut command = Command::new(argv, quarters.folder);
+        command.env.extend(["RUBYOPT", "BUNDLER_SETUP"].map(|name| (name.to_owned(), None)));
+        command
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        self.site.policy().env.get(name).cloned().or_else(|| env::var(name).ok())
+    }
+
+    /// A path into the checkout, moved into the copy at `root`.
+    fn in_copy(&self, path: &str, root: &Utf8Path) -> String {
+        let inside = Utf8Path::new(path).strip_prefix(&self.site.origin().root);
+        inside.map_or_else(|_| path.to_owned(), |inside| root.join(inside).into())
+    }
+}
+
+/// Asked in the checkout, where a version manager knows which Ruby the project wants.
+fn find_ruby(site: &Site, layout: &Layout) -> Result<String, Blocked> {
+    let script = "print RbConfig.ruby if (RUBY_VERSION.split('.').map(&:to_i) <=> [3, 1]) >= 0";
+    let argv = ["ruby", "--disable=gems,rubyopt", "-rrbconfig", "-e", script];
+    let mut command = Command::new(argv, site.origin().root.join(&layout.dir));
+    command.env.extend(site.policy().env.iter().map(|(k, v)| (k.clone(), Some(v.clone()))));
+    let reply = converse(&command, b"", Duration::from_secs(60), 1 << 16)?;
+    let problem = match reply.exit {
+        Exit::Code(0) if !reply.stdout.is_empty() => {
+            return Ok(String::from_utf8_lossy(&reply.stdout).into_owned());
+        }
+        Exit::Code(0) => "the project's Ruby is older than 3.1".to_owned(),
+        Exit::NotStarted(reason) => format!("cannot start `ruby`: {reason}"),
+        _ => format!("`ruby` fails to start: {}", reply.stderr.trim()),
+    };
+    let fix = "Put Ruby 3.1 or later on PATH, or set `test-command` under `[ruby]` in mutate.toml.";
+    Err(Blocked::Environment { problem, fix: fix.to_owned() })
+}

@@ -1,0 +1,58 @@
+//! The Ruby that runs in the sandbox, and how woven files find its switch.
+
+use std::fs;
+
+use camino::Utf8Path;
+use mutate_core::Blocked;
+
+macro_rules! embed {
+    ($($name:literal,)*) => { &[$(($name, include_str!(concat!("harness/", $name)))),*] };
+}
+
+const FILES: &[(&str, &str)] = embed![
+    "boot.rb",
+    "channel.rb",
+    "copies.rb",
+    "databases.rb",
+    "databases/active_record.rb",
+    "databases/drop.rb",
+    "databases/postgres.rb",
+    "databases/sqlite.rb",
+    "definitions.rb",
+    "frameworks/listing.rb",
+    "frameworks/minitest.rb",
+    "frameworks/rspec.rb",
+    "frameworks/test_unit.rb",
+    "isolation.rb",
+    "journal.rb",
+    "main.rb",
+    "preload/mutate_isolation.rb",
+    "server.rb",
+    "switch.rb",
+    "trial.rb",
+    "warm_up.rb",
+];
+
+pub(super) fn install(folder: &Utf8Path) -> Result<(), Blocked> {
+    write(&folder.join(".gitignore"), "*\n")?;
+    FILES.iter().try_for_each(|(name, text)| write(&folder.join(name), text))
+}
+
+/// Makes the file's folder too.
+pub(super) fn write(path: &Utf8Path, bytes: impl AsRef<[u8]>) -> Result<(), Blocked> {
+    let written = path.parent().map_or(Ok(()), fs::create_dir_all);
+    written
+        .and_then(|()| fs::write(path, bytes))
+        .map_err(|error| Blocked::io(format!("write {path}"), error))
+}
+
+/// Has `woven` load the switch from `folder` before anything else in it runs, in whatever process.
+/// The addition follows the code, so magic comments and line numbers hold.
+pub(super) fn with_switch(woven: &[u8], folder: &Utf8Path) -> Vec<u8> {
+    let lines = woven.split_inclusive(|byte| *byte == b'\n');
+    let code = lines.take_while(|line| line.trim_ascii_end() != b"__END__");
+    let (code, data) = woven.split_at(code.map(<[u8]>::len).sum());
+    let escaped: String = folder.as_str().bytes().map(|byte| format!("\\x{byte:02x}")).collect();
+    let load = format!("::Kernel.require(\"{escaped}/switch.rb\".dup.force_encoding('UTF-8'))");
+    [code, format!("\nBEGIN {{ defined?(::MUTATE__.on) || {load} }}\n").as_bytes(), data].concat()
+}

@@ -1,0 +1,62 @@
+# frozen_string_literal: true
+
+module MUTATE__
+  # Lines to and from another process.
+  class Channel
+    def initialize(input, output)
+      @input = input
+      @output = output
+    end
+
+    # Nil once the other end is gone.
+    def receive = @input.gets("\n", chomp: true)
+
+    def say(line) = @output.write("#{line}\n")
+
+    def ask(line)
+      say(line)
+      receive
+    rescue Errno::EPIPE
+      nil
+    end
+
+    def close = [@input, @output].each(&:close)
+  end
+
+  # A forked process. It ends without running the project's `at_exit` hooks, which hold coverage
+  # minimums and the like.
+  class Child
+    FORK = Process.method(:fork)
+    EXIT = Process.method(:exit!)
+    PID = Process.method(:pid)
+
+    attr_reader :channel
+
+    def self.fork
+      FORK.call do
+        pid = PID.call
+        yield
+      ensure
+        # A process that a test forked, and that comes back this way, exits as it meant to.
+        EXIT.call(0) if pid == PID.call
+      end
+    end
+
+    def initialize
+      requests, replies = Array.new(2) { IO.pipe.each(&:binmode) }
+      @channel = Channel.new(replies.first, requests.last)
+      theirs = Channel.new(requests.first, replies.last)
+      @pid = Child.fork do
+        @channel.close
+        yield theirs
+      end
+      theirs.close
+    end
+
+    def stop
+      Process.kill(:KILL, @pid)
+      Process.wait(@pid)
+      @channel.close
+    end
+  end
+end

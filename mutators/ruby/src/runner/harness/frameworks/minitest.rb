@@ -1,0 +1,150 @@
+# frozen_string_literal: true
+
+require_relative 'listing'
+require_relative 'test_unit'
+
+module MUTATE__
+  module Frameworks
+    # Files that `rake test` or `rails test` would require: Minitest 5 and 6, and test-unit.
+    class Minitest
+      include Listing
+
+      SEED = Integer(ENV.fetch('SEED', nil), exception: false) || 1
+
+      # Minitest's own run, at exit, would repeat the suite in every process that a test forks.
+      module NoAutorun
+        def autorun = nil
+      end
+
+      # Narrows a test class to the tests in hand, for one run of it.
+      module Narrowed
+        attr_writer :mutate_chosen
+
+        def runnable_methods = @mutate_chosen || super
+      end
+
+      # Runs in turn what `parallelize_me!` would hand to threads.
+      module Executor
+        def self.<<((klass, name, reporter))
+          reporter.prerecord(klass, name)
+          reporter.record(klass.new(name).run)
+        end
+      end
+
+      # Passes one class's results on to a trial.
+      class Reporter
+        def initialize(tests, trial)
+          @tests = tests.to_h { |test| [test.handle.last, test] }
+          @trial = trial
+        end
+
+        def prerecord(_klass, name)
+          throw :mutate_stop if @trial.stop?
+          @trial.started(@test = @tests.fetch(name.to_s))
+        end
+
+        # Comes without `prerecord` for a failure in a class's own hooks, which is the next test's.
+        def record(result)
+          @trial.started(@test = @tests.values.first) unless @test || @tests.empty?
+          return unless (test = @tests.delete(@test&.handle&.last))
+
+          @test = nil
+          @trial.finished(test, ending(result)) { result }
+        end
+
+        def synchronize = yield
+
+        def passed? = true
+
+        private
+
+        def ending(result)
+          return :skipped if result.skipped?
+
+          result.passed? ? :passed : :failed
+        end
+      end
+
+      def initialize(files)
+        @files = files
+        @root = Dir.pwd
+        @homes = {}.compare_by_identity
+        Definitions.await('Minitest') { |minitest| minitest.singleton_class.prepend(NoAutorun) }
+      end
+
+      def load_framework
+        folders = ['lib', *@files.map { |file| file.delete_prefix("#{@root}/")[%r{\A[^/]+(?=/)}] }]
+        folders = folders.compact.uniq.map { |folder| File.join(@root, folder) }
+        return $LOAD_PATH.unshift(*folders) unless File.exist?('config/application.rb')
+
+        $LOAD_PATH.push(*folders.drop(1))
+        require File.expand_path('config/boot') if File.exist?('config/boot.rb')
+      end
+
+      # The first file's helper, where loading that is the first thing that the file does.
+      def load_helper
+        first = File.binread(@files.first)[/^\s*[^#\s].*/n]
+        helper = first&.slice(/\A\s*require[ (]+["'](\w*helper)["']/n, 1)
+        require helper if helper
+      end
+
+      def load_tests
+        @files.each do |file|
+          known = classes.size
+          require file
+          classes.drop(known).each { |klass| @homes[klass] = file }
+        end
+        TestUnit.take_over
+        take_over if defined?(::Minitest::Runnable)
+        tests
+      end
+
+      def run(tests, trial)
+        catch(:mutate_stop) do
+          tests.chunk_while { |one, other| TestUnit.owns?(one) == TestUnit.owns?(other) }.each do |chunk|
+            TestUnit.owns?(chunk.first) ? TestUnit.run(chunk, trial) : run_classes(chunk, trial)
+          end
+        end
+      end
+
+      private
+
+      def classes = defined?(::Minitest::Runnable) ? ::Minitest::Runnable.runnables : []
+
+      def take_over
+        ::Minitest.seed = SEED if ::Minitest.respond_to?(:seed=)
+        ::Minitest.parallel_executor = Executor
+        ::Minitest::Reporters.reporters = [] if defined?(::Minitest::Reporters.reporters)
+        classes.each { |klass| klass.singleton_class.prepend(Narrowed) }
+      end
+
+      def collect
+        files = @files.to_h { |file| [file, true] }
+        found = classes.flat_map do |klass|
+          srand(SEED)
+          klass.runnable_methods.map { |name| describe(klass, name.to_s, files) }
+        end
+        found + TestUnit.collect
+      end
+
+      # A test from a shared module belongs to the file that includes it.
+      def describe(klass, name, files)
+        file, line = klass.instance_method(name).source_location if klass.method_defined?(name)
+        place = files[file] ? [file, line] : [@homes[klass], nil]
+        Test.new("#{klass.name || klass.superclass}##{name}", *place, [klass, name])
+      end
+
+      # Through the class, whose own hooks go around its tests.
+      def run_classes(tests, trial)
+        tests.chunk_while { |one, other| one.handle.first == other.handle.first }.each do |chunk|
+          break if trial.stop?
+
+          klass = chunk.first.handle.first
+          klass.mutate_chosen = chunk.map { |test| test.handle.last }
+          klass.public_send(klass.respond_to?(:run_suite) ? :run_suite : :run, Reporter.new(chunk, trial), {})
+          klass.mutate_chosen = nil
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,100 @@
+# frozen_string_literal: true
+
+require_relative 'channel'
+require_relative 'trial'
+
+module MUTATE__
+  # One link in a chain of processes, each a step further into the boot than its parent.
+  #
+  # The last link has everything loaded, and forks for each run. A mutant that the boot reaches
+  # gets a branch: a fork of the last link that had not reached it, which boots on with it on.
+  #
+  # A request is tab-separated: `ready` or `run`, the depth of the link that it is for, the
+  # switch's setting, and for a run what Trial takes. `stop` ends the chain.
+  class Server
+    def initialize(boot, channel, depth = 0)
+      @boot = boot
+      @channel = channel
+      @depth = depth
+    end
+
+    def start
+      @snapshot = Databases.snapshot
+      return list if booted?
+
+      Journal.note(:link, @depth)
+      @next = Child.new { |channel| advance(channel) }
+      greeting = @next.channel.receive
+      serve(greeting) if greeting
+    end
+
+    protected
+
+    # A fork loses the threads that the project started, so with those it runs one trial itself.
+    def serve_branch
+      @snapshot = Databases.snapshot
+      @once = @boot.threads?
+      serve('booted')
+    end
+
+    private
+
+    def booted? = @depth == @boot.steps
+
+    def list
+      @boot.list
+      Journal.note(*(@boot.threads? ? [:threads] : [:link, @depth]))
+      @boot.threads? ? @channel.say('booted') : serve('booted')
+    end
+
+    def advance(channel)
+      @channel.close
+      depth = @depth
+      depth = @boot.step(depth) until depth == @boot.steps || (depth > @depth && @boot.pause?)
+      Server.new(@boot, channel, depth).start
+    end
+
+    def serve(greeting)
+      @channel.say(greeting)
+      while (line = @channel.receive) && line != 'stop'
+        @channel.say(answer(line) || 'died')
+      end
+    end
+
+    def answer(line)
+      verb, depth, setting, *trial = line.split("\t")
+      return verb == 'run' ? run(setting, trial) : rewind if booted?
+      return @next.channel.ask(line) if depth.to_i > @depth
+      return @branch.channel.ask(line) if verb == 'run'
+
+      (@branch.channel.ask(line) if @setting == setting) || branch(setting)
+    end
+
+    def rewind
+      Databases.rewind(@snapshot)
+      'kept'
+    end
+
+    def branch(setting)
+      @branch&.stop
+      @setting = setting
+      Databases.rewind(@snapshot)
+      @branch = Child.new do |channel|
+        @channel.close
+        MUTATE__.turn(setting)
+        (@depth...@boot.steps).each { |depth| @boot.step(depth) }
+        Server.new(@boot, channel, @boot.steps).serve_branch
+      end
+      @branch.channel.receive
+    end
+
+    def run(setting, request)
+      trial = Trial.new(@boot.framework, setting, *request)
+      if @once
+        trial.run
+        Child::EXIT.call(0)
+      end
+      Process.wait2(Child.fork { trial.run }).last.to_s
+    end
+  end
+end

@@ -1,0 +1,101 @@
+# frozen_string_literal: true
+
+require_relative 'copies'
+
+module MUTATE__
+  # Runs some tests in this process, and notes how each ends. The framework calls back.
+  class Trial
+    CLOCK = Process.method(:clock_gettime)
+
+    # `flags` may hold `stop`, to stop at a failure, and `copies`, to say what was loaded.
+    def initialize(framework, setting, flags, *selectors)
+      @framework = framework
+      @setting = setting
+      @flags = flags.split(',')
+      @selectors = selectors
+      @hits = {}
+    end
+
+    def run
+      @pid = Child::PID.call
+      MUTATE__.turn(@setting)
+      @framework.run(find_tests, self)
+      Journal.note(:done)
+      Copies.note if @flags.include?('copies')
+      find_lasting unless @hits.empty?
+    rescue Exception => e # rubocop:disable Lint/RescueException
+      $stderr.write(e.full_message(highlight: false)) if ours?
+      raise
+    end
+
+    def started(test)
+      MUTATE__.hits&.clear
+      Journal.note(:start, @indexes[test]) unless @again
+      @start = CLOCK.call(Process::CLOCK_MONOTONIC)
+    end
+
+    # Takes `passed`, `failed` or `skipped`, and a block that describes a failure.
+    def finished(test, ending)
+      Child::EXIT.call(0) unless ours?
+      time = CLOCK.call(Process::CLOCK_MONOTONIC) - @start
+      return compare(test, time) if @again
+
+      Journal.note(:end, [@indexes[test], ending, time])
+      keep_hits(test, time)
+      return unless ending == :failed
+
+      @failed = true
+      STDERR.write("#{yield}\n") # rubocop:disable Style/GlobalStdStream
+    end
+
+    def stop? = @failed && !@again && @flags.include?('stop')
+
+    private
+
+    def ours? = @pid == Child::PID.call
+
+    # A mutant can change which tests there are. One that is gone has not failed.
+    def find_tests
+      @indexes = {}.compare_by_identity
+      @selectors.each_with_index do |selector, index|
+        test = @framework.find(selector)
+        test && !@indexes.key?(test) ? @indexes[test] = index : Journal.note(:gone, index)
+      end
+      @indexes.keys
+    end
+
+    def keep_hits(test, time)
+      hits = MUTATE__.hits
+      return if hits.nil? || hits.empty?
+
+      @hits[@indexes[test]] = [test, hits.dup, time]
+      hits.clear
+    end
+
+    # A switch that a test reaches more or less often on a second run feeds some cache, which other
+    # tests may read without reaching it. A test that was first to reach a switch goes twice more,
+    # in case another has emptied the cache since.
+    def find_lasting
+      @again = true
+      seen = {}
+      @hits.each_value.chunk_while { |_, (_, hits)| known?(hits, seen) }.each do |entries|
+        tests = entries.map(&:first)
+        @framework.run(tests.first(1), self)
+        @framework.run(tests, self)
+      end
+    end
+
+    def known?(hits, seen)
+      before = seen.size
+      seen.update(hits).size == before
+    end
+
+    def compare(test, time)
+      index = @indexes[test]
+      _, first, first_time = @hits[index]
+      second = MUTATE__.hits
+      lasting = (first.keys | second.keys).reject { |number| first[number] == second[number] }
+      Journal.note(:again, [index, lasting, first_time - time])
+    end
+  end
+end

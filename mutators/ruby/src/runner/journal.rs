@@ -1,0 +1,159 @@
+//! Reads what the harness noted. The notes outlast the process, so they say where it stopped.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::time::Duration;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutate_core::{Blocked, Ending, Number, TestRun};
+use serde::Deserialize;
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Event {
+    /// A switch was reached: the mutant's, or while tracing any.
+    Hit(Number),
+    /// A process stayed behind, this many steps into the boot.
+    Link(usize),
+    /// A file that does not parse, with Ruby's words.
+    Rejected(Utf8PathBuf, String),
+    /// Selector, name, file and line.
+    Test(String, String, Option<Utf8PathBuf>, Option<u32>),
+    /// The project's threads are running at the end of the boot.
+    Threads,
+    /// RSpec runs only the examples that are marked `focus`.
+    Focus,
+    /// A database was opened through this adapter, for which there are no copies.
+    Shared(String),
+    /// The server refuses to make a copy of this PostgreSQL database.
+    Uncopied(String),
+    Start(usize),
+    /// With its seconds.
+    End(usize, Outcome, f64),
+    /// The mutant has done away with this test.
+    Gone(usize),
+    Done,
+    /// A test ran again: the switches whose count changed, and the seconds that it saved.
+    Again(usize, Vec<Number>, f64),
+    /// An edited file, and the place that its code really came from.
+    Copy(Utf8PathBuf, String),
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Outcome {
+    Passed,
+    Failed,
+    Skipped,
+}
+
+/// Empties the journal in `folder`. A line that a kill cut short is left out.
+pub(super) fn take(folder: &Utf8Path) -> Result<Vec<Event>, Blocked> {
+    let path = folder.join("journal");
+    let bytes = fs::read(&path).and_then(|bytes| fs::write(&path, "").map(|()| bytes));
+    let bytes = bytes.map_err(|error| Blocked::io(format!("read {path}"), error))?;
+    let text = String::from_utf8_lossy(&bytes);
+    Ok(text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect())
+}
+
+/// What a run's events add up to.
+#[derive(Debug, Default)]
+pub(super) struct Account {
+    pub(super) runs: Vec<TestRun>,
+    pub(super) lasting: BTreeSet<Number>,
+    /// The most that a test spent on its first run and not on its second.
+    pub(super) lazy_time: Duration,
+    pub(super) done: bool,
+    running: Option<usize>,
+    reach: BTreeSet<Number>,
+}
+
+impl Account {
+    pub(super) fn of(events: &[Event]) -> Self {
+        let mut account = Self::default();
+        let mut unchecked = BTreeMap::new();
+        for event in events {
+            match *event {
+                Event::Hit(_) if account.done => {}
+                Event::Hit(number) if account.running.is_some() => _ = account.reach.insert(number),
+                Event::Hit(number) => _ = account.lasting.insert(number),
+                Event::Start(index) => account.running = Some(index),
+                Event::End(index, outcome, seconds) => {
+                    unchecked.insert(index, account.reach.clone());
+                    account.end(index, outcome.into(), Duration::try_from_secs_f64(seconds).ok());
+                }
+                Event::Gone(index) => account.end(index, Ending::Skipped, None),
+                Event::Done => account.done = true,
+                Event::Again(index, ref lasting, seconds) => {
+                    unchecked.remove(&index);
+                    account.lasting.extend(lasting);
+                    let saved = Duration::try_from_secs_f64(seconds).unwrap_or_default();
+                    account.lazy_time = account.lazy_time.max(saved);
+                }
+                _ => {}
+            }
+        }
+        // With no second run to go by, any of a test's switches may feed a cache.
+        account.lasting.extend(unchecked.into_values().flatten());
+        account
+    }
+
+    /// Lays a process's early end on the test that was running, or else was next of `count`.
+    pub(super) fn cut_short(&mut self, count: usize, ending: Ending) {
+        let ended: BTreeSet<_> = self.runs.iter().map(|run| run.index).collect();
+        match self.running.or_else(|| (0..count).find(|index| !ended.contains(index))) {
+            Some(index) => self.end(index, ending, None),
+            // It was in the hooks that follow the last test.
+            None => self.runs.last_mut().into_iter().for_each(|run| run.ending = ending),
+        }
+    }
+
+    fn end(&mut self, index: usize, ending: Ending, time: Option<Duration>) {
+        self.running = None;
+        self.runs.push(TestRun { index, ending, time, reach: std::mem::take(&mut self.reach) });
+    }
+}
+
+impl From<Outcome> for Ending {
+    fn from(outcome: Outcome) -> Self {
+        match outcome {
+            Outcome::Passed => Self::Passed,
+            Outcome::Failed => Self::Failed,
+            Outcome::Skipped => Self::Skipped,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn account(journal: &str) -> Account {
+        let events = journal.split(' ').map(|line| serde_json::from_str(line).unwrap());
+        Account::of(&events.collect::<Vec<_>>())
+    }
+
+    #[test]
+    fn switches_last_when_reached_between_tests_or_less_often_the_second_time() {
+        let account = account(concat!(
+            r#"{"hit":1} {"start":0} {"hit":2} {"hit":3} {"end":[0,"passed",0.5]} "#,
+            r#"{"done":null} {"hit":4} {"again":[0,[3],0.25]}"#
+        ));
+        assert_eq!(account.runs[0].reach, [2, 3].into());
+        assert_eq!(account.lasting, [1, 3].into());
+    }
+
+    #[test]
+    fn switches_last_when_the_second_run_never_ends() {
+        let account = account(r#"{"start":0} {"hit":2} {"end":[0,"passed",0.5]} {"done":null}"#);
+        assert_eq!(account.lasting, [2].into());
+    }
+
+    #[test]
+    fn a_crash_between_tests_falls_on_the_next() {
+        let mut account = account(r#"{"start":0} {"end":[0,"passed",0.5]}"#);
+        account.cut_short(3, Ending::Failed);
+        let endings: Vec<_> = account.runs.iter().map(|run| (run.index, run.ending)).collect();
+        assert_eq!(endings, [(0, Ending::Passed), (1, Ending::Failed)]);
+    }
+}

@@ -1,0 +1,216 @@
+//! Where a project is, and which tests it has, told from its files alone.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutate_sandbox::Origin;
+
+const GEMFILES: [&str; 2] = ["Gemfile", "gems.rb"];
+const TEST_FOLDERS: [&str; 3] = ["test", "tests", "spec"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Framework {
+    /// Minitest and test-unit, whose files are loaded alike.
+    Minitest,
+    RSpec,
+}
+
+impl Framework {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Minitest => "minitest",
+            Self::RSpec => "rspec",
+        }
+    }
+}
+
+/// Paths are relative to the checkout's root.
+#[derive(Debug)]
+pub(super) struct Layout {
+    pub(super) dir: Utf8PathBuf,
+    pub(super) gemfile: Option<Utf8PathBuf>,
+    /// Each with the files to load. RSpec, given none, finds its own.
+    pub(super) suites: Vec<(Framework, Vec<Utf8PathBuf>)>,
+}
+
+impl Layout {
+    /// Where `chosen` names files or folders, only the tests in them are loaded.
+    pub(super) fn of(origin: &Origin, dir: &Utf8Path, chosen: &[Utf8PathBuf]) -> Self {
+        let rails = has(origin, &dir.join("config/application.rb"));
+        let wanted = |file: &&Utf8PathBuf| match chosen {
+            [] => !(rails && file.starts_with(dir.join("test/system"))),
+            _ => chosen.iter().any(|path| file.starts_with(path)),
+        };
+        let mut files = test_files(origin, dir);
+        let named = chosen.iter().filter(|path| path.starts_with(dir) && is_ruby(path));
+        files.extend(named.filter(|path| has(origin, path)));
+        files.sort();
+        files.dedup();
+
+        let rspec = uses_rspec(origin, dir, &files);
+        let is_spec = |file: &Utf8PathBuf| {
+            rspec && (file.starts_with(dir.join("spec")) || file.as_str().ends_with("_spec.rb"))
+        };
+        let (specs, tests): (Vec<_>, Vec<_>) =
+            files.into_iter().filter(wanted).cloned().partition(is_spec);
+        let mut suites = Vec::new();
+        if !tests.is_empty() {
+            suites.push((Framework::Minitest, tests));
+        }
+        if rspec && chosen.is_empty() {
+            suites.push((Framework::RSpec, Vec::new()));
+        } else if !specs.is_empty() {
+            suites.push((Framework::RSpec, specs));
+        }
+        Self { dir: dir.to_owned(), gemfile: gemfile(origin, dir), suites }
+    }
+
+    /// A gem in the bundle that reaches a database of which workers get no copies.
+    pub(super) fn uncopied_database(&self, origin: &Origin) -> Option<&'static str> {
+        let gemfile = self.gemfile.as_ref()?;
+        let lock = if gemfile.ends_with("gems.rb") { "gems.locked" } else { "Gemfile.lock" };
+        let lock = text(origin, &gemfile.with_file_name(lock));
+        let locked = |gem: &str| lock.contains(&format!("\n    {gem} ("));
+        let drivers = ["mysql2", "trilogy", "mongo", "tiny_tds", "ruby-oci8"];
+        let bare_postgres = locked("pg") && (locked("sequel") || !locked("activerecord"));
+        drivers.into_iter().find(|gem| locked(gem)).or(bare_postgres.then_some("pg"))
+    }
+}
+
+/// The nearest folder that is a gem or an application with tests, or else that has tests.
+pub(super) fn project_folder<'a>(origin: &Origin, folder: &'a Utf8Path) -> &'a Utf8Path {
+    let marked = |dir: &Utf8Path| {
+        has_gemspec(origin, dir)
+            || GEMFILES.iter().chain(&[".rspec"]).any(|name| has(origin, &dir.join(name)))
+    };
+    let tested = || {
+        let has_tests = |dir: &&Utf8Path| {
+            has(origin, &dir.join(".rspec")) || !test_files(origin, dir).is_empty()
+        };
+        folder.ancestors().filter(has_tests)
+    };
+    tested().find(|dir| marked(dir)).or_else(|| tested().next()).unwrap_or(Utf8Path::new(""))
+}
+
+/// The folder of the nearest `mutate.toml`, where its `test-command` runs.
+pub(super) fn config_folder<'a>(origin: &Origin, folder: &'a Utf8Path) -> &'a Utf8Path {
+    let configured = |dir: &&Utf8Path| origin.root.join(dir).join("mutate.toml").is_file();
+    folder.ancestors().find(configured).unwrap_or(Utf8Path::new(""))
+}
+
+/// Those in the usual folders, or failing that those beside the code.
+fn test_files<'a>(origin: &'a Origin, dir: &Utf8Path) -> Vec<&'a Utf8PathBuf> {
+    let inside = origin.files.iter().filter(|file| named_as_test(file));
+    let inside: Vec<_> = inside.filter_map(|f| Some((f, f.strip_prefix(dir).ok()?))).collect();
+    let in_test_folder = |path: &Utf8Path| {
+        let support = ["dummy", "fixtures", "support"];
+        let mut parts = path.iter();
+        parts.next().is_some_and(|top| TEST_FOLDERS.contains(&top))
+            && !parts.next().is_some_and(|next| support.contains(&next))
+    };
+    let select = |keep: &dyn Fn(&Utf8Path) -> bool| -> Vec<_> {
+        inside.iter().filter(|(_, path)| keep(path)).map(|(file, _)| *file).collect()
+    };
+    let usual = select(&in_test_folder);
+    let in_tests = dir.file_name().is_some_and(|name| TEST_FOLDERS.contains(&name));
+    if usual.is_empty() && !in_tests { select(&|path| path.iter().count() == 1) } else { usual }
+}
+
+fn named_as_test(file: &Utf8Path) -> bool {
+    let Some(stem) = file.file_stem().filter(|_| is_ruby(file)) else { return false };
+    let prefixed = ["test_", "spec_", "tc_"].iter().any(|prefix| stem.starts_with(prefix));
+    let helper = ["test_helper", "test_helpers", "spec_helper", "test_case"].contains(&stem);
+    stem.ends_with("_test") || stem.ends_with("_spec") || (prefixed && !helper)
+}
+
+/// Minitest's specs have the same names as RSpec's, and say that they are Minitest's.
+fn uses_rspec(origin: &Origin, dir: &Utf8Path, files: &[&Utf8PathBuf]) -> bool {
+    let spec = files.iter().find(|file| file.as_str().ends_with("_spec.rb"));
+    let helpers = ["spec/spec_helper.rb", "spec/helper.rb", "test/test_helper.rb"];
+    let by_text = |spec: &&Utf8PathBuf| {
+        let top = spec.strip_prefix(dir).ok().and_then(|path| path.iter().next());
+        let near = helpers.iter().filter(|path| top.is_some_and(|top| path.starts_with(top)));
+        let paths = near.map(|path| dir.join(path)).chain([spec.to_path_buf()]);
+        let texts: String = paths.map(|path| text(origin, &path)).collect();
+        texts.contains("RSpec") || !(texts.contains("minitest") || top == Some("test"))
+    };
+    has(origin, &dir.join(".rspec")) || spec.is_some_and(by_text)
+}
+
+/// Its own, or for one gem among several, the repository's.
+fn gemfile(origin: &Origin, dir: &Utf8Path) -> Option<Utf8PathBuf> {
+    let folders = dir.ancestors().take(if has_gemspec(origin, dir) { usize::MAX } else { 1 });
+    let mut candidates = folders.flat_map(|folder| GEMFILES.map(|name| folder.join(name)));
+    candidates.find(|path| has(origin, path))
+}
+
+fn has_gemspec(origin: &Origin, dir: &Utf8Path) -> bool {
+    origin.files.iter().any(|f| f.extension() == Some("gemspec") && f.parent() == Some(dir))
+}
+
+fn is_ruby(path: &Utf8Path) -> bool {
+    path.extension() == Some("rb")
+}
+
+fn has(origin: &Origin, path: &Utf8Path) -> bool {
+    origin.overlay.contains_key(path)
+        || (origin.root.join(path).is_file() && !origin.hidden.iter().any(|file| file == path))
+}
+
+fn text(origin: &Origin, path: &Utf8Path) -> String {
+    let bytes = origin.overlay.get(path).cloned();
+    let bytes = bytes.or_else(|| std::fs::read(origin.root.join(path)).ok());
+    String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn origin(files: &[(&str, &str)]) -> Origin {
+        Origin {
+            root: "/nowhere".into(),
+            files: files.iter().map(|(path, _)| path.into()).collect(),
+            overlay: files.iter().map(|(path, text)| (path.into(), (*text).into())).collect(),
+            hidden: Vec::new(),
+        }
+    }
+
+    fn check(files: &[(&str, &str)], chosen: &[&str], expected: &[&str]) {
+        let chosen: Vec<_> = chosen.iter().map(Utf8PathBuf::from).collect();
+        let layout = Layout::of(&origin(files), Utf8Path::new(""), &chosen);
+        let describe = |(framework, files): &(Framework, Vec<Utf8PathBuf>)| {
+            files.iter().fold(framework.name().to_owned(), |all, file| format!("{all} {file}"))
+        };
+        assert_eq!(layout.suites.iter().map(describe).collect::<Vec<_>>(), expected);
+    }
+
+    #[test]
+    fn helpers_and_fixtures_are_not_tests() {
+        let files = ["test/test_helper.rb", "test/test_a.rb", "test/fixtures/b_test.rb"];
+        check(&files.map(|path| (path, "")), &[], &["minitest test/test_a.rb"]);
+    }
+
+    #[test]
+    fn system_tests_run_only_when_chosen() {
+        let files = ["config/application.rb", "test/a_test.rb", "test/system/b_test.rb"];
+        let files = files.map(|path| (path, ""));
+        check(&files, &[], &["minitest test/a_test.rb"]);
+        check(&files, &["test/system"], &["minitest test/system/b_test.rb"]);
+    }
+
+    #[test]
+    fn specs_belong_to_the_framework_that_they_name() {
+        let spec = ("spec/a_spec.rb", "describe A do; end");
+        check(&[spec], &[], &["rspec"]);
+        let helper = ("spec/spec_helper.rb", "require 'minitest/autorun'");
+        check(&[spec, helper], &[], &["minitest spec/a_spec.rb"]);
+        check(&[spec, ("test/a_test.rb", "")], &[], &["minitest test/a_test.rb", "rspec"]);
+    }
+
+    #[test]
+    fn a_nested_gem_is_its_own_project_only_with_its_own_tests() {
+        let files = ["Gemfile", "test/a_test.rb", "x/x.gemspec", "y/y.gemspec", "y/test/y_test.rb"];
+        let origin = origin(&files.map(|path| (path, "")));
+        assert_eq!(project_folder(&origin, Utf8Path::new("x/lib")), "");
+        assert_eq!(project_folder(&origin, Utf8Path::new("y/lib")), "y");
+    }
+}

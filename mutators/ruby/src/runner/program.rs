@@ -1,0 +1,242 @@
+//! One program, woven or edited, and the workers that run its tests.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::{Arc, Mutex};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutate_core::{
+    Batching, Blocked, Build, Ending, Loading, Number, Observation, Place, Program, Refusal,
+    Standing, Subject, Suite, Test, Trial, Worker, weave,
+};
+
+use super::harness;
+use super::journal::{Account, Event};
+use super::layout::Framework;
+use super::project::{RubyRunner, lock};
+use super::seat::{Boot, Seat};
+use super::server::Errand;
+
+/// The files in which a program differs from the checkout.
+pub(super) struct Text {
+    /// Unique in a runner.
+    pub(super) id: usize,
+    pub(super) fresh: bool,
+    /// Each with the switches in it.
+    files: BTreeMap<Utf8PathBuf, (Vec<u8>, BTreeSet<Number>)>,
+    edited: bool,
+}
+
+impl Text {
+    pub(super) fn new(id: usize, program: Program<'_>, place: Place) -> Self {
+        let files = match program {
+            Program::Woven(subjects) => subjects.iter().map(|s| woven(s, true)).collect(),
+            Program::Edited(edits) => edits
+                .iter()
+                .map(|(file, edit)| (file.path.clone(), (edit.apply(file.bytes()), [].into())))
+                .collect(),
+        };
+        let edited = matches!(program, Program::Edited([_, ..]));
+        Self { id, fresh: place.fresh, files, edited }
+    }
+
+    /// Becomes another program, in which the `refused` files have no switches.
+    pub(super) fn unswitch(
+        &mut self,
+        id: usize,
+        subjects: &[Subject],
+        refused: impl Fn(&Utf8PathBuf) -> bool,
+    ) {
+        self.id = id;
+        let refused = subjects.iter().filter(|subject| refused(&subject.source.path));
+        self.files.extend(refused.map(|subject| woven(subject, false)));
+    }
+
+    /// As the worker whose harness is in `folder` holds them.
+    pub(super) fn files(&self, folder: &Utf8Path) -> BTreeMap<Utf8PathBuf, Vec<u8>> {
+        let bytes = |(bytes, switches): &(Vec<u8>, BTreeSet<Number>)| match switches.is_empty() {
+            true => bytes.clone(),
+            false => harness::with_switch(bytes, folder),
+        };
+        self.files.iter().map(|(path, file)| (path.clone(), bytes(file))).collect()
+    }
+
+    pub(super) fn paths(&self) -> impl Iterator<Item = &Utf8PathBuf> {
+        self.files.keys()
+    }
+
+    pub(super) fn switched(&self) -> bool {
+        self.files.values().any(|(_, switches)| !switches.is_empty())
+    }
+
+    pub(super) fn edited(&self) -> bool {
+        self.edited
+    }
+
+    fn has_switch(&self, number: Number) -> bool {
+        self.files.values().any(|(_, switches)| switches.contains(&number))
+    }
+}
+
+fn woven(subject: &Subject, switched: bool) -> (Utf8PathBuf, (Vec<u8>, BTreeSet<Number>)) {
+    let woven = weave(subject, |_| switched);
+    let switches = woven.placements.iter().map(|placement| placement.number).collect();
+    (subject.source.path.clone(), (woven.bytes, switches))
+}
+
+pub(super) struct RubyBuild<'b, 'a> {
+    runner: &'b RubyRunner<'a>,
+    text: Text,
+    tests: Vec<Test>,
+    /// Tests that have failed on a branch, by selector, with the link that it grew from.
+    failed_on_branch: Mutex<HashMap<String, usize>>,
+    /// Where the code of an edited file was seen to come from.
+    copies: Mutex<BTreeMap<Utf8PathBuf, String>>,
+}
+
+impl<'b, 'a> RubyBuild<'b, 'a> {
+    /// `boots` are one for each suite, in the copy at `root`.
+    pub(super) fn new(
+        runner: &'b RubyRunner<'a>,
+        text: Text,
+        root: &Utf8Path,
+        boots: Vec<Boot>,
+    ) -> Self {
+        let mut tests = Vec::new();
+        let mut namesakes = HashMap::<String, usize>::new();
+        for ((framework, _), boot) in runner.environment.layout.suites.iter().zip(boots) {
+            for event in boot.events {
+                let Event::Test(selector, name, file, line) = event else { continue };
+                let name = match namesakes.entry(name.clone()).and_modify(|n| *n += 1).or_insert(1)
+                {
+                    1 => name,
+                    ordinal => format!("{name} [{ordinal}]"),
+                };
+                let file = file.and_then(|file| Some(file.strip_prefix(root).ok()?.to_owned()));
+                let suite = framework.name().to_owned();
+                tests.push(Test { name, suite, selector, file, line, whole: false });
+            }
+        }
+        Self { runner, text, tests, failed_on_branch: Mutex::default(), copies: Mutex::default() }
+    }
+}
+
+impl Build for RubyBuild<'_, '_> {
+    fn standing(&self, mutant: Number) -> Standing {
+        if self.text.has_switch(mutant) { Standing::Switched } else { Standing::NeedsEdit }
+    }
+
+    fn suites(&self) -> Vec<Suite> {
+        let suites = self.runner.environment.layout.suites.iter();
+        suites.map(|(kind, _)| Suite { name: kind.name().to_owned(), costly: false }).collect()
+    }
+
+    fn tests(&self, suite: &str) -> Result<Vec<Test>, Refusal> {
+        Ok(self.tests.iter().filter(|test| test.suite == suite).cloned().collect())
+    }
+
+    fn batching(&self) -> Batching {
+        Batching::Traced
+    }
+
+    fn most_workers(&self) -> usize {
+        if self.runner.findings().solitary.is_some() { 1 } else { usize::MAX }
+    }
+
+    fn worker(&self, index: usize) -> Result<Box<dyn Worker + '_>, Blocked> {
+        Ok(Box::new(RubyWorker { build: self, seat: self.runner.seat(index)? }))
+    }
+
+    fn loading(&self, path: &Utf8Path) -> Loading {
+        lock(&self.copies).get(path).cloned().map_or(Loading::Nowhere, Loading::Elsewhere)
+    }
+}
+
+struct RubyWorker<'b, 'a> {
+    build: &'b RubyBuild<'b, 'a>,
+    seat: Arc<Mutex<Seat<'a>>>,
+}
+
+impl Worker for RubyWorker<'_, '_> {
+    /// A control has no switch to send it down a branch. It goes down one as well when it holds a
+    /// test that has failed there, so that a fault in branches cannot pass for a kill.
+    fn run(&mut self, trial: &Trial<'_>) -> Result<Observation, Blocked> {
+        let control = trial.mutant.is_some_and(|number| !self.build.text.has_switch(number));
+        let links: BTreeSet<_> = {
+            let failed = lock(&self.build.failed_on_branch);
+            let tests = trial.tests.iter().filter(|_| control);
+            tests.filter_map(|test| failed.get(&test.selector).copied()).collect()
+        };
+        for link in links {
+            let observation = self.attempt(trial, Some(link))?;
+            if observation.fault.is_some() || observation.runs.iter().any(|run| bad(run.ending)) {
+                return Ok(observation);
+            }
+        }
+        self.attempt(trial, None)
+    }
+
+    fn restore(&mut self) -> Result<bool, Blocked> {
+        lock(&self.seat).restore()
+    }
+}
+
+impl RubyWorker<'_, '_> {
+    fn attempt(&self, trial: &Trial<'_>, link: Option<usize>) -> Result<Observation, Blocked> {
+        let RubyBuild { runner, text, .. } = self.build;
+        let mut suites = runner.environment.layout.suites.iter().map(|(framework, _)| *framework);
+        let of_trial = |kind: &Framework| trial.tests.iter().any(|test| test.suite == kind.name());
+        let Some(framework) = suites.find(of_trial) else { return Ok(Observation::default()) };
+
+        let mut seat = lock(&self.seat);
+        seat.hold(&runner.environment, text)?;
+        let mut output = String::new();
+        if seat.server(framework).is_none() {
+            output = runner.boot(&mut seat, framework, text)?.answer.output;
+        }
+        let fault = Some("the tests loaded once, and do not load again".to_owned());
+        let unloaded = Observation { fault, output, ..Observation::default() };
+        let Some(server) = seat.server(framework) else { return Ok(unloaded) };
+        let branch = link.or(server.branch_for(trial.mutant));
+        let lazy_time = match text.switched() {
+            true => runner.findings().lazy_time * 2,
+            false => server.boot_time(),
+        };
+        let errand = Errand { trial, branch, lazy_time, find_copies: text.edited() };
+        let Some(run) = seat.run(framework, &errand) else { return Ok(unloaded) };
+        let (mut observation, events) = run?;
+
+        self.remember(seat.root(), &errand, &observation, &events);
+        let checkout = &runner.environment.site.origin().root;
+        observation.output = observation.output.replace(seat.root().as_str(), checkout.as_str());
+        Ok(observation)
+    }
+
+    fn remember(&self, root: &Utf8Path, errand: &Errand<'_>, seen: &Observation, events: &[Event]) {
+        let RubyBuild { runner, failed_on_branch, copies, .. } = self.build;
+        runner.learn(events);
+        if errand.trial.trace {
+            let lazy_time = &mut runner.findings().lazy_time;
+            *lazy_time = Account::of(events).lazy_time.max(*lazy_time);
+        }
+        if let Some(link) = errand.branch {
+            let failed = seen.runs.iter().filter(|run| bad(run.ending));
+            let selectors = failed.map(|run| errand.trial.tests[run.index].selector.clone());
+            lock(failed_on_branch).extend(selectors.map(|selector| (selector, link)));
+        }
+        for event in events {
+            let Event::Copy(path, place) = event else { continue };
+            let Ok(file) = path.strip_prefix(root) else { continue };
+            let why = match path == place {
+                true => format!(
+                    "{file} is loaded and its new text has no effect, so a cache serves the old"
+                ),
+                false => format!("the tests get the code of {file} from {place}"),
+            };
+            lock(copies).insert(file.to_owned(), why);
+        }
+    }
+}
+
+fn bad(ending: Ending) -> bool {
+    matches!(ending, Ending::Failed | Ending::Exceeded(_))
+}

@@ -1,0 +1,207 @@
+//! What one worker owns, from one build to the next: a copy of the checkout, a folder for the
+//! harness, and for each suite a cell and its databases.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::hash::{BuildHasher, RandomState};
+use std::time::Duration;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutate_core::{Blocked, Limits, Observation};
+use mutate_sandbox::{Answer, Cell, Replica};
+
+use super::environment::{Environment, Quarters};
+use super::harness;
+use super::journal::{self, Event};
+use super::layout::Framework;
+use super::program::Text;
+use super::server::{Errand, Server};
+
+/// For the harness, the databases and Bootsnap's cache. These may hold secrets, so they lie in the
+/// copy and not in a store.
+const FOLDER: &str = ".mutate-ruby";
+
+/// Output that no test reads back, and caches that are keyed by their input.
+const UNTRACKED: [&str; 7] = [
+    "coverage",
+    "log",
+    "tmp/cache/assets",
+    "tmp/cache/bootsnap",
+    "tmp/cache/shakapacker",
+    "tmp/cache/vite",
+    "tmp/cache/webpacker",
+];
+
+pub(super) struct Seat<'a> {
+    index: usize,
+    replica: Replica<'a>,
+    folder: Utf8PathBuf,
+    own: Vec<Utf8PathBuf>,
+    /// The [`Text::id`] of what the copy holds.
+    held: Option<usize>,
+    berths: BTreeMap<Framework, Berth<'a>>,
+}
+
+struct Berth<'a> {
+    cell: Cell<'a>,
+    tag: String,
+    server: Option<Server>,
+}
+
+/// How a boot went.
+pub(super) struct Boot {
+    pub(super) answer: Answer,
+    pub(super) events: Vec<Event>,
+}
+
+impl Boot {
+    pub(super) fn succeeded(&self) -> bool {
+        self.answer.line.as_deref() == Some("booted")
+    }
+}
+
+impl<'a> Seat<'a> {
+    pub(super) fn new(environment: &Environment<'a>, index: usize) -> Result<Self, Blocked> {
+        let (site, dir) = (environment.site, &environment.layout.dir);
+        let name = format!("ruby-{}-{index}", &blake3::hash(dir.as_str().as_bytes()).to_hex()[..8]);
+        let holds_files = |path: &Utf8PathBuf| {
+            let mut inside = site.origin().files.iter().filter(|file| file.starts_with(path));
+            inside.any(|file| file.extension().is_some_and(|extension| extension != "log"))
+        };
+        let own = UNTRACKED.iter().map(|path| dir.join(path)).filter(|path| !holds_files(path));
+        let own: Vec<_> = own.chain([FOLDER.into()]).collect();
+        let replica = site.replica(&name, &own)?;
+        let folder = replica.root().join(FOLDER);
+        Ok(Self { index, replica, folder, own, held: None, berths: BTreeMap::new() })
+    }
+
+    pub(super) fn root(&self) -> &Utf8Path {
+        self.replica.root()
+    }
+
+    pub(super) fn hold(
+        &mut self,
+        environment: &Environment<'a>,
+        text: &Text,
+    ) -> Result<(), Blocked> {
+        if self.held == Some(text.id) {
+            return Ok(());
+        }
+        self.stop()?;
+        if text.fresh {
+            self.discard()?;
+        }
+        self.replica.hold(text.files(&self.folder))?;
+        if self.berths.is_empty() {
+            harness::install(&self.folder)?;
+        }
+        let dir = &environment.layout.dir;
+        let log = dir.join("log");
+        if self.own.contains(&log) && environment.site.origin().root.join(&log).is_dir() {
+            harness::write(&self.root().join(log).join("test.log"), "")?;
+        }
+        environment.site.set_up(self.index, &self.replica, dir)?;
+        self.write_paths("subjects", text.paths())?;
+        for (framework, files) in &environment.layout.suites {
+            self.write_paths(&format!("{}.tests", framework.name()), files)?;
+        }
+        self.held = Some(text.id);
+        Ok(())
+    }
+
+    /// Ends the servers, and keeps their databases.
+    pub(super) fn stop(&mut self) -> Result<(), Blocked> {
+        for berth in self.berths.values_mut() {
+            if berth.server.take().is_some_and(|server| !server.gone) {
+                berth.cell.ask("stop", Limits::time(Duration::from_secs(10)))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn discard(&mut self) -> Result<(), Blocked> {
+        self.berths.clear();
+        self.own.iter().try_for_each(|path| remove(&self.root().join(path)))?;
+        self.replica.renew()
+    }
+
+    fn write_paths<'p>(
+        &self,
+        name: &str,
+        paths: impl IntoIterator<Item = &'p Utf8PathBuf>,
+    ) -> Result<(), Blocked> {
+        let paths = paths.into_iter().map(|path| format!("{}\0", self.root().join(path)));
+        harness::write(&self.folder.join(name), paths.collect::<String>())
+    }
+
+    pub(super) fn server(&self, framework: Framework) -> Option<&Server> {
+        self.berths.get(&framework)?.server.as_ref().filter(|server| !server.gone)
+    }
+
+    pub(super) fn boot(
+        &mut self,
+        environment: &Environment<'a>,
+        framework: Framework,
+        text: &Text,
+        limits: Limits,
+        copy_postgres: bool,
+    ) -> Result<Boot, Blocked> {
+        let (root, folder) = (self.replica.root(), self.folder.as_path());
+        let berth = match self.berths.remove(&framework) {
+            Some(berth) => berth,
+            None => self.berth(environment, framework)?,
+        };
+        let berth = self.berths.entry(framework).or_insert(berth);
+        let tag = if copy_postgres { &berth.tag } else { "" };
+        let quarters = Quarters { root, folder, framework, tag };
+        harness::write(&folder.join("setting"), if text.switched() { "trace" } else { "off" })?;
+        harness::write(&folder.join("journal"), "")?;
+        let answer = berth.cell.start(&environment.server(&quarters, text.switched()), limits)?;
+        let boot = Boot { answer, events: journal::take(folder)? };
+        let has_databases = quarters.databases().read_dir().is_ok_and(|all| all.count() > 0);
+        let server = Server::new(&boot.events, boot.answer.usage, has_databases);
+        berth.server = boot.succeeded().then_some(server);
+        self.replica.mark()?;
+        Ok(boot)
+    }
+
+    fn berth(
+        &self,
+        environment: &Environment<'a>,
+        framework: Framework,
+    ) -> Result<Berth<'a>, Blocked> {
+        // Other machines may use the same database server.
+        let tag = format!("{:010x}", RandomState::new().hash_one(&self.folder) >> 24);
+        let quarters = Quarters { root: self.root(), folder: &self.folder, framework, tag: &tag };
+        let databases = quarters.databases();
+        remove(&databases)?;
+        fs::create_dir_all(&databases).map_err(|e| Blocked::io(format!("make {databases}"), e))?;
+        let mut cell = environment.site.cell(self.index)?;
+        cell.on_close(&environment.drop_databases(&quarters))?;
+        Ok(Berth { cell, tag, server: None })
+    }
+
+    /// None if the suite is not booted.
+    pub(super) fn run(
+        &mut self,
+        framework: Framework,
+        errand: &Errand<'_>,
+    ) -> Option<Result<(Observation, Vec<Event>), Blocked>> {
+        let Berth { cell, server, .. } = self.berths.get_mut(&framework)?;
+        Some(server.as_mut()?.run(cell, &self.folder, errand))
+    }
+
+    pub(super) fn restore(&mut self) -> Result<bool, Blocked> {
+        if self.held.is_none() {
+            return Ok(false);
+        }
+        Ok(self.replica.restore()?.iter().any(|path| path.extension() != Some("log")))
+    }
+}
+
+fn remove(folder: &Utf8Path) -> Result<(), Blocked> {
+    if !folder.is_dir() {
+        return Ok(());
+    }
+    fs::remove_dir_all(folder).map_err(|error| Blocked::io(format!("remove {folder}"), error))
+}

@@ -1,0 +1,157 @@
+//! One booted suite: asks the harness for runs, and turns its notes into observations.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use camino::Utf8Path;
+use mutate_core::{Blocked, Ending, Limits, Number, Observation, Trial, Usage};
+use mutate_sandbox::{Answer, Cell};
+
+use super::harness;
+use super::journal::{self, Account, Event};
+
+/// For the fork, and for the requests to pass along the chain.
+const FORK_TIME: Duration = Duration::from_millis(30);
+
+/// What a boot showed.
+#[derive(Debug, Default)]
+pub(super) struct Server {
+    usage: Usage,
+    /// For each switch that the boot reached, the last link that had not.
+    branches: BTreeMap<Number, usize>,
+    last_link: usize,
+    /// The last link is not fully booted, so every trial needs a branch.
+    threads: bool,
+    /// They may need rewinding before a run.
+    has_databases: bool,
+    /// Whether the newest branch of each link fired as it booted.
+    fired: BTreeMap<usize, bool>,
+    /// It answers no more.
+    pub(super) gone: bool,
+}
+
+/// A trial, and how to go about it.
+pub(super) struct Errand<'a> {
+    pub(super) trial: &'a Trial<'a>,
+    /// The link to boot from with the switch on, if any.
+    pub(super) branch: Option<usize>,
+    /// For what the first test of a process loads.
+    pub(super) lazy_time: Duration,
+    pub(super) find_copies: bool,
+}
+
+impl Server {
+    pub(super) fn new(events: &[Event], usage: Usage, has_databases: bool) -> Self {
+        let mut server = Self { usage, has_databases, ..Self::default() };
+        for event in events {
+            match *event {
+                Event::Link(depth) => server.last_link = depth,
+                Event::Hit(number) => _ = server.branches.entry(number).or_insert(server.last_link),
+                Event::Threads => server.threads = true,
+                _ => {}
+            }
+        }
+        server
+    }
+
+    pub(super) fn boot_time(&self) -> Duration {
+        self.usage.time
+    }
+
+    pub(super) fn branch_for(&self, mutant: Option<Number>) -> Option<usize> {
+        mutant.and_then(|number| self.branches.get(&number).copied())
+    }
+
+    /// Gives the run's events too, for what they say besides its tests.
+    pub(super) fn run(
+        &mut self,
+        cell: &mut Cell<'_>,
+        folder: &Utf8Path,
+        errand: &Errand<'_>,
+    ) -> Result<(Observation, Vec<Event>), Blocked> {
+        let trial = errand.trial;
+        let setting = match trial.mutant {
+            Some(number) => number.to_string(),
+            None => if trial.trace { "trace" } else { "off" }.to_owned(),
+        };
+        harness::write(&folder.join("setting"), &setting)?;
+        let branch = errand.branch.or(self.threads.then_some(self.last_link));
+        let address = format!("{}\t{setting}", branch.unwrap_or(self.last_link));
+
+        if branch.is_some() || self.has_databases {
+            let limits = self.boot_limits(trial.limits);
+            let answer = cell.ask_and_keep(&format!("ready\t{address}"), limits)?;
+            let events = journal::take(folder)?;
+            if let Some(link) = branch.filter(|_| answer.line.as_deref() != Some("kept")) {
+                self.fired.insert(link, fired(trial, &events));
+            }
+            if !matches!(answer.line.as_deref(), Some("kept" | "booted")) {
+                let usage = Usage::default();
+                return Ok((self.observe(trial, branch, Answer { usage, ..answer }, &[]), events));
+            }
+        }
+
+        let flags = [(trial.stop_at_failure, "stop"), (errand.find_copies, "copies")];
+        let flags = flags.map(|(wanted, flag)| if wanted { flag } else { "-" }).join(",");
+        let selectors: Vec<_> = trial.tests.iter().map(|test| test.selector.as_str()).collect();
+        let request = format!("run\t{address}\t{flags}\t{}", selectors.join("\t"));
+        let limits = Limits {
+            time: trial.limits.time.saturating_add(FORK_TIME + errand.lazy_time),
+            ..trial.limits
+        };
+        let answer = cell.ask(&request, limits)?;
+        let events = journal::take(folder)?;
+        Ok((self.observe(trial, branch, answer, &events), events))
+    }
+
+    fn boot_limits(&self, tests: Limits) -> Limits {
+        Limits {
+            time: tests.time.saturating_add(self.usage.time * 3 + FORK_TIME),
+            memory: tests.memory.saturating_add(self.usage.memory),
+            written: tests.written.saturating_add(self.usage.written),
+        }
+    }
+
+    fn observe(
+        &mut self,
+        trial: &Trial<'_>,
+        branch: Option<usize>,
+        answer: Answer,
+        events: &[Event],
+    ) -> Observation {
+        let trunk_died = branch.is_none() && answer.line.as_deref() == Some("died");
+        self.gone = answer.line.is_none() || trunk_died;
+        let mut account = Account::of(events);
+        let mut fault = None;
+        let failed = account.runs.iter().any(|run| run.ending == Ending::Failed);
+        if !account.done {
+            let ending = answer.exceeded.map_or(Ending::Failed, Ending::Exceeded);
+            account.cut_short(trial.tests.len(), ending);
+        } else if account.runs.len() < trial.tests.len() && !failed {
+            let (ran, asked) = (account.runs.len(), trial.tests.len());
+            fault = Some(format!(
+                "the test framework ran {ran} of the {asked} tests that it was given"
+            ));
+        }
+        if trial.trace {
+            account.lasting.extend(self.branches.keys());
+        } else {
+            account.lasting.clear();
+            account.runs.iter_mut().for_each(|run| run.reach.clear());
+        }
+        let fired_booting = branch.is_some_and(|link| self.fired.get(&link) == Some(&true));
+        Observation {
+            runs: account.runs,
+            fault,
+            fired: fired_booting || fired(trial, events),
+            differed: None,
+            lasting: account.lasting,
+            usage: answer.usage,
+            output: answer.output,
+        }
+    }
+}
+
+fn fired(trial: &Trial<'_>, events: &[Event]) -> bool {
+    events.iter().any(|event| matches!(event, Event::Hit(number) if Some(*number) == trial.mutant))
+}
