@@ -1,0 +1,206 @@
+//! Decides which switches a compile error is due to, and whether the mutant itself is at fault.
+//!
+//! `Unviable` takes a mutant out of the score, so it needs a clear case. `NeedsEdit` is always
+//! safe: that mutant is built on its own, and the compiler is asked again.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutate_core::{Mutant, Number, Placement, Standing, Subject, Woven};
+
+use super::messages::{Diagnostic, Span};
+
+/// Errors that a switch can cause by being there: it is not constant, it makes temporaries die
+/// early, and it gives inference less to go on.
+const SWITCH_ERRORS: &[&str] = &[
+    "E0015", "E0080", "E0282", "E0283", "E0284", "E0492", "E0493", "E0515", "E0597", "E0658",
+    "E0716", "E0790",
+];
+
+/// Conflicts between two uses of a value. They are the mutant's own when both lie in its arm.
+const BORROW_ERRORS: &[&str] = &[
+    "E0373", "E0381", "E0382", "E0384", "E0499", "E0500", "E0501", "E0502", "E0503", "E0505",
+    "E0506", "E0507", "E0521", "E0524", "E0525", "E0594", "E0596",
+];
+
+/// Words of errors that come from the runtime, or from two arms having to share one type.
+const SWITCH_WORDS: &[&str] = &["__mutate", "incompatible types", "opaque type", "closure"];
+
+pub(super) struct Scene<'a> {
+    pub(super) files: Vec<(&'a Subject, Woven)>,
+    /// Turns the compiler's path into one from the checkout's root.
+    pub(super) locate: &'a dyn Fn(&Utf8Path) -> Option<Utf8PathBuf>,
+}
+
+/// A span in one of the woven files.
+struct Spot<'a> {
+    woven: &'a Woven,
+    range: Range<usize>,
+}
+
+impl<'a> Spot<'a> {
+    fn is_in(&self, range: &Range<usize>) -> bool {
+        range.start <= self.range.start && self.range.end <= range.end
+    }
+
+    fn opening(&self) -> Option<&'a Placement> {
+        self.woven.placements.iter().find(|placement| self.is_in(&placement.opening))
+    }
+
+    /// The `count` switches that are nearest: first those around it, from the inside out.
+    fn nearest(&self, count: usize) -> Vec<Number> {
+        let mut placements: Vec<_> = self.woven.placements.iter().collect();
+        placements.sort_by_key(|Placement { whole, .. }| {
+            let after = whole.start.saturating_sub(self.range.end);
+            let gap = after.max(self.range.start.saturating_sub(whole.end));
+            (gap, *whole != self.range, !self.is_in(whole), whole.len())
+        });
+        placements.iter().take(count).map(|placement| placement.number).collect()
+    }
+}
+
+impl Scene<'_> {
+    /// The switches to withdraw, which are never none while one is left. `width` is how many an
+    /// error may take that points at no switch; it grows with each round that has such an error.
+    pub(super) fn blame(
+        &self,
+        errors: &[&Diagnostic],
+        width: &mut usize,
+    ) -> BTreeMap<Number, Standing> {
+        let (mut blamed, mut vague) = (BTreeMap::new(), Vec::<&Diagnostic>::new());
+        for error in errors {
+            let suspects = self.suspects(error);
+            vague.extend(suspects.is_empty().then_some(*error));
+            for (number, standing) in suspects {
+                let held = blamed.entry(number).or_insert(Standing::NeedsEdit);
+                if *held == Standing::NeedsEdit {
+                    *held = standing;
+                }
+            }
+        }
+        // A vague error is often the echo of a clear one, so it waits until none of those is left.
+        if blamed.is_empty() {
+            let primary =
+                vague.iter().flat_map(|error| self.spots(&error.spans, true).into_iter().next());
+            let mut near: Vec<_> = primary.flat_map(|spot| spot.nearest(*width)).collect();
+            if near.is_empty() {
+                near = self.switched().filter(|m| has_needs(m)).map(|m| m.number).collect();
+            }
+            if near.is_empty() {
+                near = self.switched().map(|mutant| mutant.number).collect();
+            }
+            blamed.extend(near.into_iter().map(|number| (number, Standing::NeedsEdit)));
+            *width = width.saturating_mul(3);
+        }
+        blamed
+    }
+
+    fn suspects(&self, error: &Diagnostic) -> Vec<(Number, Standing)> {
+        let edit = |number| (number, Standing::NeedsEdit);
+        let mut suspects: Vec<_> = self.made_non_const(error).into_iter().map(edit).collect();
+        let (primary, others) = (self.spots(&error.spans, true), self.spots(&error.spans, false));
+        if let Some((spot, placement)) = primary.iter().find_map(|s| Some((s, s.opening()?))) {
+            let code = error.code().unwrap_or_default();
+            let labels = error.spans.iter().filter_map(|span| span.label.as_ref());
+            let mut texts = labels.chain([&error.message]);
+            let text = &spot.woven.bytes[placement.opening.clone()];
+            let switch_at_fault = code.is_empty()
+                || SWITCH_ERRORS.contains(&code)
+                || texts.any(|text| SWITCH_WORDS.iter().any(|word| text.contains(word)))
+                || String::from_utf8_lossy(text).contains("__mutate::compared")
+                || BORROW_ERRORS.contains(&code)
+                    && others.iter().any(|other| !other.is_in(&placement.opening));
+            suspects.push(match switch_at_fault {
+                true => edit(placement.number),
+                false => (placement.number, Standing::Unviable(error.summary())),
+            });
+        } else if suspects.is_empty() {
+            suspects.extend(others.iter().filter_map(Spot::opening).map(|p| edit(p.number)));
+        }
+        suspects
+    }
+
+    fn spots(&self, spans: &[Span], primary: bool) -> Vec<Spot<'_>> {
+        let spot = |span: &Span| {
+            let path = (self.locate)(&span.file_name)?;
+            let (_, woven) = self.files.iter().find(|(subject, _)| subject.source.path == path)?;
+            Some(Spot { woven, range: span.byte_start..span.byte_end })
+        };
+        let spans = spans.iter().filter(|span| span.is_primary == primary);
+        spans.flat_map(Span::origins).filter_map(spot).collect()
+    }
+
+    fn switched(&self) -> impl Iterator<Item = &Mutant> {
+        self.switched_in_files().map(|(_, mutant)| mutant)
+    }
+
+    fn switched_in_files(&self) -> impl Iterator<Item = (&Subject, &Mutant)> {
+        self.files.iter().flat_map(|(subject, woven)| {
+            let placed: std::collections::HashSet<_> =
+                woven.placements.iter().map(|placement| placement.number).collect();
+            subject
+                .mutants
+                .iter()
+                .filter(move |m| placed.contains(&m.number))
+                .map(|m| (*subject, m))
+        })
+    }
+
+    /// The switches in the `const fn` that an error says is no longer constant, and in those that
+    /// it calls in turn, which the next round would only name.
+    fn made_non_const(&self, error: &Diagnostic) -> Vec<Number> {
+        let called = error.message.split('`').nth(1).filter(|_| error.code() == Some("E0015"));
+        let Some(called) = called.map(segments) else { return Vec::new() };
+        let mut rest: Vec<_> = self.switched_in_files().filter(|(_, m)| has_needs(m)).collect();
+        let name = |mutant: &Mutant| segments(mutant.function.as_deref().unwrap_or_default());
+        let shared = |mutant: &Mutant| {
+            name(mutant).iter().rev().zip(called.iter().rev()).take_while(|(a, b)| a == b).count()
+        };
+        let best = rest.iter().map(|(_, mutant)| shared(mutant)).max().unwrap_or(0).clamp(1, 2);
+        let mut found: Vec<_> = rest.extract_if(.., |(_, m)| shared(m) >= best).collect();
+        let mut next = 0;
+        while let Some((subject, mutant)) = found.get(next).copied() {
+            let span = mutant.switch.as_ref().map_or(0..0, |switch| switch.span.clone());
+            let text = String::from_utf8_lossy(&subject.source.bytes()[span]);
+            let owner = name(mutant).into_iter().rev().nth(1);
+            found.extend(
+                rest.extract_if(.., |(_, other)| calls(&text, owner.as_deref(), &name(other))),
+            );
+            next += 1;
+        }
+        found.iter().map(|(_, mutant)| mutant.number).collect()
+    }
+}
+
+fn has_needs(mutant: &Mutant) -> bool {
+    mutant.switch.as_ref().is_some_and(|switch| !switch.needs.is_empty())
+}
+
+/// Whether `text`, in a method of `owner` if any, plainly calls the function with this path.
+fn calls(text: &str, owner: Option<&str>, path: &[String]) -> bool {
+    let Some((name, above)) = path.split_last() else { return false };
+    let above = above.last().map(String::as_str);
+    text.match_indices(&format!("{name}(")).any(|(at, _)| {
+        let before = &text[..at];
+        match above.filter(|above| above.starts_with(char::is_uppercase)) {
+            Some(kind) => {
+                before.ends_with(&format!("{kind}::"))
+                    || owner == Some(kind)
+                        && (before.ends_with("Self::") || before.ends_with("self."))
+            }
+            None => !before.ends_with(|c: char| c.is_alphanumeric() || "_.:".contains(c)),
+        }
+    })
+}
+
+/// The parts of a path, without generic arguments.
+fn segments(path: &str) -> Vec<String> {
+    let mut depth = 0;
+    let outside = path.chars().filter(|character| {
+        depth += i32::from(*character == '<') - i32::from(*character == '>');
+        depth == 0 && *character != '>'
+    });
+    let plain: String = outside.collect();
+    plain.split("::").filter(|part| !part.is_empty()).map(String::from).collect()
+}

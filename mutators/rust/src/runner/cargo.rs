@@ -1,0 +1,232 @@
+//! The runner for one workspace: its lanes, and how Cargo is called in them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use camino::Utf8PathBuf;
+use mutate_core::{Blocked, Build, Limits, Place, Program, Refusal, Runner};
+use mutate_sandbox::{Command, Exit, Finished, Site};
+
+use super::callback::{Launch, RUNNER, RUSTC, RUSTDOC};
+use super::cells::Cells;
+use super::lane::{Lane, TOOLS};
+use super::messages::Messages;
+use super::program::{Built, Catalogue};
+use super::seed::{Seed, foreign_packages};
+use super::toolchain::{Toolchain, missing};
+use super::workspace::Workspace;
+use super::wrapper::{Part, Plan, RUNTIME, WANTED, Wanted};
+use super::{Settings, lock};
+
+/// What makes a snapshot tool accept new output, or makes the harness print what we do not read.
+const UNSET: &[&str] = &[
+    "BLESS",
+    "EXPECTORATE",
+    "GOLDIE_UPDATE",
+    "INSTA_FORCE_UPDATE",
+    "INSTA_FORCE_UPDATE_SNAPSHOTS",
+    "K9_UPDATE_SNAPSHOTS",
+    "MACROTEST",
+    "REGENERATE_GOLDENFILES",
+    "RUSTC_BLESS",
+    "RUST_TEST_NOCAPTURE",
+    "SNAPSHOTS",
+    "TRYBUILD",
+    "TRYCMD",
+    "UPDATE_EXPECT",
+    "UPDATE_GOLDENFILES",
+    "UPDATE_SNAPSHOTS",
+];
+
+pub(super) struct Cargo<'a> {
+    pub(super) site: &'a Site,
+    pub(super) workspace: Workspace,
+    pub(super) toolchain: Toolchain,
+    pub(super) cells: Cells<'a>,
+    pub(super) parts: BTreeMap<Utf8PathBuf, Part>,
+    /// What the first woven build showed.
+    pub(super) catalogue: OnceLock<Catalogue>,
+    name: String,
+    /// What follows `cargo test`.
+    arguments: Vec<String>,
+    /// The woven program has the lane `None` to itself, and so stays built.
+    lanes: Mutex<HashMap<Option<usize>, Arc<Lane<'a>>>>,
+    idle_examples: Vec<Utf8PathBuf>,
+}
+
+impl<'a> Cargo<'a> {
+    pub(super) fn new(
+        site: &'a Site,
+        settings: &Settings,
+        workspace: Workspace,
+        files: &[Utf8PathBuf],
+        tests: &[Utf8PathBuf],
+    ) -> Result<Self, Blocked> {
+        let origin = site.origin();
+        let name =
+            format!("rust-{}", &blake3::hash(workspace.root.as_str().as_bytes()).to_hex()[..8]);
+        let parts = workspace.parts(origin, files, tests);
+        let members = || workspace.members.iter();
+        let mut arguments = Vec::new();
+        if !settings.selects_packages()
+            && members().any(|m| !m.default && parts[&m.dir] != Part::Idle)
+        {
+            let selected = members().filter(|m| m.default || parts[&m.dir] == Part::Tested);
+            arguments.extend(selected.map(|member| format!("--package={}", member.spec)));
+        }
+        arguments.extend(settings.arguments());
+        let idle = members().filter(|member| {
+            parts[&member.dir] != Part::Tested || !workspace.may_run_examples(origin, member)
+        });
+        Ok(Self {
+            idle_examples: idle.flat_map(|member| member.examples.clone()).collect(),
+            toolchain: Toolchain::of(site, &origin.root.join(&workspace.root))?,
+            cells: Cells::new(site, &name)?,
+            catalogue: OnceLock::new(),
+            lanes: Mutex::default(),
+            site,
+            workspace,
+            parts,
+            name,
+            arguments,
+        })
+    }
+
+    /// The lane with this index, or the woven program's.
+    pub(super) fn lane(&self, index: Option<usize>) -> Result<Arc<Lane<'a>>, Blocked> {
+        if let Some(lane) = lock(&self.lanes).get(&index) {
+            return Ok(Arc::clone(lane));
+        }
+        let (checkout, root) = (&self.site.origin().root, &self.workspace.root);
+        let lock_file = root.join("Cargo.lock");
+        let mut own = vec![root.join("target")];
+        own.extend(self.workspace.outputs.iter().filter(|path| path.is_relative()).cloned());
+        own.extend((!checkout.join(&lock_file).exists()).then(|| lock_file.clone()));
+        let suffix = index.map_or("woven".into(), |index| index.to_string());
+        let replica = self.site.replica(&format!("{}-{suffix}", self.name), &own)?.with_exact_times();
+        let lane = Lane { root: replica.root().join(root).components().collect(), replica };
+
+        let woven = index.and_then(|_| lock(&self.lanes).get(&None).cloned());
+        let (from, lock_file) = match &woven {
+            Some(woven) => (woven.target(), woven.root.join("Cargo.lock")),
+            None => (checkout.join(&self.workspace.outputs[1]), checkout.join(lock_file)),
+        };
+        let packages = foreign_packages(&lock_file);
+        let seed = Seed { from: &from, share: woven.is_some(), packages, profile: self.profile() };
+        let plan = self.plan(&lane, index.is_none());
+        let stamp = [RUNTIME, env!("CARGO_PKG_VERSION"), &self.toolchain.version].concat();
+        let stamp = blake3::hash(format!("{stamp}{}{}", plan.debug_info, lane.root).as_bytes());
+        lane.equip(&stamp.to_hex(), &plan, &seed)?;
+        Ok(Arc::clone(lock(&self.lanes).entry(index).or_insert(Arc::new(lane))))
+    }
+
+    /// The name of the folder that the tests are built in.
+    fn profile(&self) -> &str {
+        let mut words = self.arguments.iter().flat_map(|argument| argument.split('='));
+        match words.find(|word| ["--release", "-r", "--profile"].contains(word)) {
+            Some("--profile") => match words.next() {
+                None | Some("dev" | "test") => "debug",
+                Some("bench") => "release",
+                Some(name) => name,
+            },
+            Some(_) => "release",
+            None => "debug",
+        }
+    }
+
+    fn plan(&self, lane: &Lane<'_>, woven: bool) -> Plan {
+        let top = lane.replica.root();
+        Plan {
+            members: self.parts.iter().map(|(dir, part)| (top.join(dir), *part)).collect(),
+            examples: self.idle_examples.iter().map(|root| top.join(root)).collect(),
+            channels: woven.then(|| self.cells.folder.clone()),
+            wrapper: self.toolchain.wrapper.clone(),
+            debug_info: self.keeps_backtraces(),
+        }
+    }
+
+    pub(super) fn keeps_backtraces(&self) -> bool {
+        self.site.policy().env.contains_key("RUST_BACKTRACE")
+    }
+
+    /// Calls `cargo test`, which compiles what is wanted, and runs no test.
+    pub(super) fn call(
+        &self,
+        lane: &Lane<'_>,
+        worker: usize,
+        wanted: &Wanted,
+        limits: Limits,
+    ) -> Result<(Finished, Messages), Blocked> {
+        let mut argv = vec!["cargo", "test", "--message-format=json", "--color=never"];
+        argv.extend(wanted.as_ref().is_some_and(Vec::is_empty).then_some("--no-run"));
+        argv.extend(self.arguments.iter().map(String::as_str));
+        let command = Command::new(argv, &lane.root)
+            .env("CARGO_TARGET_DIR", lane.target())
+            .env("CARGO_BUILD_BUILD_DIR", lane.target())
+            .env("CARGO_BUILD_JOBS", self.site.policy().jobs.to_string())
+            .env("RUSTC_WRAPPER", lane.tools().join(RUSTC))
+            .env("RUSTDOC", lane.tools().join(RUSTDOC))
+            // Cargo splits this one at spaces, which a path from the root does not have.
+            .env(&self.toolchain.runner_variable, format!("{TOOLS}/{RUNNER}"))
+            .env(WANTED, serde_json::json!(wanted).to_string());
+        let (finished, messages) =
+            self.cells.with(worker, |cell| cell.capture(command, limits, Messages::read))?;
+        match &finished.exit {
+            Exit::NotStarted(reason) => Err(missing("cargo", reason)),
+            _ => Ok((finished, messages)),
+        }
+    }
+
+    /// Runs `argv` where, and with the environment that, Cargo gave `launch`.
+    pub(super) fn command(&self, lane: &Lane<'_>, launch: &Launch, argv: Vec<String>) -> Command {
+        let mut command = Command::new(argv, &launch.dir);
+        // Each cell has its own, or they were set for that call of Cargo alone.
+        let passing =
+            ["TMPDIR", "TMP", "TEMP", "MUTATE_WORKER", "CARGO_MAKEFLAGS", "RUSTDOC", WANTED];
+        let lasts = |name: &str| !passing.contains(&name) && name != self.toolchain.runner_variable;
+        let lasting = launch.env.iter().filter(|(name, _)| lasts(name));
+        command.env.extend(lasting.map(|(name, value)| (name.clone(), Some(value.clone()))));
+        let backtraces = (!self.keeps_backtraces()).then_some(&"RUST_BACKTRACE");
+        command.env.extend(UNSET.iter().chain(backtraces).map(|name| (name.to_string(), None)));
+
+        // Left to itself, insta asks Cargo for this in every process.
+        let snapshots = command.env.entry("INSTA_WORKSPACE_ROOT".into()).or_default();
+        let given = snapshots.take().map(|path| self.in_replica(lane, path));
+        *snapshots = given.or_else(|| Some(lane.root.to_string()));
+        command.env("INSTA_UPDATE", "no").env("INSTA_FORCE_PASS", "0")
+    }
+
+    /// The command line of a test binary, behind the user's target runner.
+    pub(super) fn behind_runner(&self, lane: &Lane<'_>, argv: Vec<String>) -> Vec<String> {
+        let runner = self.toolchain.runner.iter().map(|word| self.in_replica(lane, word.clone()));
+        runner.chain(argv).collect()
+    }
+
+    /// The replica's counterpart of a path in the checkout. Any other word stays as it is.
+    fn in_replica(&self, lane: &Lane<'_>, word: String) -> String {
+        let path = Utf8PathBuf::from(word);
+        match path.strip_prefix(&self.site.origin().root) {
+            Ok(inner) if !path.starts_with(lane.replica.root()) => lane.replica.root().join(inner),
+            _ => path,
+        }
+        .into()
+    }
+}
+
+impl Runner for Cargo<'_> {
+    fn build<'a>(
+        &'a self,
+        program: Program<'_>,
+        place: Place,
+    ) -> Result<Box<dyn Build + 'a>, Refusal> {
+        let lane = self.lane(matches!(program, Program::Edited(_)).then_some(place.lane))?;
+        if place.fresh {
+            lane.replica.renew()?;
+        }
+        lane.sweep()?;
+        Ok(Box::new(match program {
+            Program::Woven(subjects) => Built::woven(self, lane, place.lane, subjects)?,
+            Program::Edited(edits) => Built::edited(self, lane, place.lane, edits)?,
+        }))
+    }
+}

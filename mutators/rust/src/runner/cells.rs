@@ -1,0 +1,123 @@
+//! A pool of cells, each with the file through which its switches are set and read.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs::{self, File};
+use std::os::unix::fs::FileExt;
+use std::sync::Mutex;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutate_core::{Blocked, Limits, Number};
+use mutate_sandbox::{Cell, Command, Finished, Site};
+
+use super::{cannot, lock};
+
+// The layout of `Channel` in `runtime.rs`.
+const AGREED: usize = 4;
+const DIFFERED: usize = 5;
+const INCOMPARABLE: usize = 6;
+const REACHED: usize = 8;
+const SIZE: u64 = REACHED as u64 + (1 << 20);
+
+pub(super) struct Cells<'a> {
+    site: &'a Site,
+    /// The runtime has this path compiled in.
+    pub(super) folder: Utf8PathBuf,
+    idle: Mutex<HashMap<usize, Vec<Wired<'a>>>>,
+}
+
+/// A cell and its channel.
+pub(super) struct Wired<'a> {
+    cell: Cell<'a>,
+    path: Utf8PathBuf,
+    channel: File,
+}
+
+/// What the switches recorded.
+#[derive(Default)]
+pub(super) struct Record {
+    pub(super) reached: BTreeSet<Number>,
+    pub(super) differed: Option<bool>,
+}
+
+impl<'a> Cells<'a> {
+    pub(super) fn new(site: &'a Site, name: &str) -> Result<Self, Blocked> {
+        let folder = site.store(name)?.join("channels");
+        super::lane::empty(&folder)?;
+        Ok(Self { site, folder, idle: Mutex::default() })
+    }
+
+    /// Lends out a cell of this worker.
+    pub(super) fn with<T>(
+        &self,
+        worker: usize,
+        job: impl FnOnce(&mut Wired<'a>) -> Result<T, Blocked>,
+    ) -> Result<T, Blocked> {
+        let idle = lock(&self.idle).entry(worker).or_default().pop();
+        let mut wired = idle.map_or_else(|| self.wire(worker), Ok)?;
+        let result = job(&mut wired)?;
+        lock(&self.idle).entry(worker).or_default().push(wired);
+        Ok(result)
+    }
+
+    fn wire(&self, worker: usize) -> Result<Wired<'a>, Blocked> {
+        let cell = self.site.cell(worker)?;
+        let path = self.folder.join(format!("{:010}", cell.session()));
+        let file = File::options().read(true).write(true).create(true).truncate(true).open(&path);
+        let sized = file.and_then(|file| file.set_len(SIZE).map(|()| file));
+        let channel = sized.map_err(cannot("create", &path))?;
+        Ok(Wired { cell, path, channel })
+    }
+}
+
+impl Wired<'_> {
+    pub(super) fn run(&mut self, command: &Command, limits: Limits) -> Result<Finished, Blocked> {
+        self.cell.run(command, limits)
+    }
+
+    /// Runs a command, and gives its standard output apart, as `read` takes it from a file.
+    pub(super) fn capture<T>(
+        &mut self,
+        mut command: Command,
+        limits: Limits,
+        read: impl FnOnce(&Utf8Path) -> std::io::Result<T>,
+    ) -> Result<(Finished, T), Blocked> {
+        let path = self.path.with_extension("out");
+        File::create(&path).map_err(cannot("create", &path))?;
+        command.stdout = Some(path.clone());
+        let finished = self.run(&command, limits);
+        let output = read(&path).map_err(cannot("read", &path));
+        // Cargo's output holds the environment, which may hold secrets.
+        fs::remove_file(&path).map_err(cannot("remove", &path))?;
+        Ok((finished?, output?))
+    }
+
+    /// Does `job` with `mutant` on, among `count` switches. They are all off at any other time,
+    /// since the same cell also compiles, and a macro may hold switches.
+    pub(super) fn switched<T>(
+        &mut self,
+        mutant: Option<Number>,
+        count: usize,
+        job: impl FnOnce(&mut Self) -> Result<T, Blocked>,
+    ) -> Result<(T, Record), Blocked> {
+        let mut bytes = vec![0; REACHED + count];
+        let selected = mutant.map_or(0, |number| number.wrapping_add(1));
+        bytes[..AGREED].copy_from_slice(&selected.to_ne_bytes());
+        self.channel.write_all_at(&bytes, 0).map_err(cannot("write", &self.path))?;
+        let result = job(self)?;
+        self.channel.read_exact_at(&mut bytes, 0).map_err(cannot("read", &self.path))?;
+        self.channel.write_all_at(&[0; AGREED], 0).map_err(cannot("write", &self.path))?;
+
+        let reached = (0..).zip(&bytes[REACHED..]).filter(|(_, flag)| **flag != 0);
+        let differed = match (bytes[DIFFERED], bytes[AGREED], bytes[INCOMPARABLE]) {
+            (1, _, _) => Some(true),
+            (_, 1, 0) => Some(false),
+            _ => None,
+        };
+        Ok((result, Record { reached: reached.map(|(number, _)| number).collect(), differed }))
+    }
+
+    /// Points a command's switches at this channel.
+    pub(super) fn connect(&self, command: Command) -> Command {
+        command.env("MUTATE_CHANNEL", self.path.as_str())
+    }
+}

@@ -1,0 +1,139 @@
+//! `#[cfg]`: which text it guards, and whether it holds.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use proc_macro2::{Span, TokenStream, TokenTree};
+use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
+
+/// The options of one compilation, as `rustc --print cfg` spells them.
+pub(super) struct Options(HashSet<String>);
+
+impl Options {
+    pub(super) fn parse(printed: &str) -> Self {
+        Self(printed.lines().map(String::from).collect())
+    }
+
+    /// Whether a `cfg(...)` holds.
+    pub(super) fn satisfy(&self, condition: &str) -> bool {
+        condition.parse().is_ok_and(|tokens| self.each(tokens).iter().all(|holds| *holds))
+    }
+
+    fn each(&self, list: TokenStream) -> Vec<bool> {
+        let tokens: Vec<TokenTree> = list.into_iter().collect();
+        let comma = |token: &TokenTree| matches!(token, TokenTree::Punct(p) if p.as_char() == ',');
+        tokens.split(comma).filter(|part| !part.is_empty()).map(|part| self.holds(part)).collect()
+    }
+
+    fn holds(&self, predicate: &[TokenTree]) -> bool {
+        let name = predicate[0].to_string();
+        match (name.trim_start_matches("r#"), &predicate[1..]) {
+            ("any", [TokenTree::Group(list)]) => self.each(list.stream()).contains(&true),
+            ("not", [TokenTree::Group(list)]) => self.each(list.stream()).contains(&false),
+            ("all" | "cfg", [TokenTree::Group(list)]) => !self.each(list.stream()).contains(&false),
+            ("true", []) => true,
+            (name, []) => self.0.contains(name),
+            (name, [_, value]) => syn::parse2::<syn::LitStr>(value.clone().into())
+                .is_ok_and(|value| self.0.contains(&format!("{name}=\"{}\"", value.value()))),
+            // A form that we do not know never takes a mutant out of the score.
+            _ => true,
+        }
+    }
+}
+
+/// Bytes that are compiled only under a condition.
+pub(super) struct Guarded {
+    pub(super) range: Range<usize>,
+    pub(super) condition: String,
+}
+
+/// The guarded parts of a file. The parser recurses, so it gets a deep stack of its own.
+pub(super) fn guarded(text: &str) -> Vec<Guarded> {
+    let find = || {
+        let file = syn::parse_file(text).ok()?;
+        let start = text.len() - text.trim_start_matches('\u{feff}').len();
+        let skipped = start + file.shebang.as_ref().map_or(0, String::len);
+        let mut finder = Finder { skipped, pending: Vec::new(), found: Vec::new() };
+        finder.visit_file(&file);
+        let whole =
+            finder.pending.drain(..).map(|c| Guarded { range: 0..text.len(), condition: c });
+        Some(whole.chain(finder.found).collect())
+    };
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(1 << 30);
+        thread.spawn_scoped(scope, find).ok()?.join().ok()?
+    })
+    .unwrap_or_default()
+}
+
+struct Finder {
+    /// How many bytes the parser leaves out at the start.
+    skipped: usize,
+    /// The conditions on the node being visited.
+    pending: Vec<String>,
+    found: Vec<Guarded>,
+}
+
+impl Finder {
+    fn node(&mut self, span: impl Fn() -> Span, descend: impl FnOnce(&mut Self)) {
+        let outer = std::mem::take(&mut self.pending);
+        descend(self);
+        for condition in std::mem::replace(&mut self.pending, outer) {
+            let range = span().byte_range();
+            let range = range.start + self.skipped..range.end + self.skipped;
+            self.found.push(Guarded { range, condition });
+        }
+    }
+}
+
+macro_rules! nodes {
+    ($($method:ident: $node:ident),*) => {$(
+        fn $method(&mut self, node: &'ast syn::$node) {
+            self.node(|| node.span(), |finder| visit::$method(finder, node));
+        }
+    )*};
+}
+
+impl<'ast> Visit<'ast> for Finder {
+    fn visit_attribute(&mut self, attribute: &'ast syn::Attribute) {
+        if let syn::Meta::List(list) = &attribute.meta
+            && list.path.is_ident("cfg")
+        {
+            self.pending.push(format!("cfg({})", list.tokens));
+        }
+    }
+
+    nodes!(
+        visit_item: Item, visit_impl_item: ImplItem, visit_trait_item: TraitItem,
+        visit_foreign_item: ForeignItem, visit_stmt: Stmt, visit_expr: Expr, visit_arm: Arm,
+        visit_field: Field, visit_field_value: FieldValue, visit_field_pat: FieldPat,
+        visit_variant: Variant, visit_fn_arg: FnArg, visit_generic_param: GenericParam,
+        visit_pat: Pat, visit_type: Type
+    );
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check(source: &str, expected: &[&str]) {
+        let options = Options::parse("unix\nfeature=\"on\"");
+        let off = guarded(source).into_iter().filter(|part| !options.satisfy(&part.condition));
+        assert_eq!(off.map(|part| &source[part.range]).collect::<Vec<_>>(), expected);
+    }
+
+    #[test]
+    fn a_false_condition_takes_out_the_node_that_carries_it() {
+        check("#[cfg(windows)] fn a() {} #[cfg(unix)] fn b() {}", &["#[cfg(windows)] fn a() {}"]);
+        check("fn a() { #[cfg(not(unix))] let b = 1; c(); }", &["#[cfg(not(unix))] let b = 1;"]);
+        check("fn a() { S { #[cfg(any())] b: 1, c: 2 }; }", &["#[cfg(any())] b: 1"]);
+        check("#![cfg(false)]\nfn a() {}", &["#![cfg(false)]\nfn a() {}"]);
+        check("#[cfg(all(unix, feature = \"on\",))] fn a() {}", &[]);
+    }
+
+    #[test]
+    fn ranges_count_a_byte_order_mark_and_a_shebang() {
+        check("\u{feff}#!/bin/é\r\n#[cfg(x)] fn a() {}\r\n", &["#[cfg(x)] fn a() {}"]);
+    }
+}

@@ -1,0 +1,98 @@
+//! A replica with its own target folder, in which Cargo builds one program at a time.
+
+use std::fs;
+use std::io;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutate_core::Blocked;
+use mutate_sandbox::Replica;
+
+use super::callback::{RUNNER, RUSTC, RUSTDOC};
+use super::cannot;
+use super::seed::{Seed, names};
+use super::wrapper::{PLAN, Plan};
+
+/// Our folder, from the workspace's root.
+pub(super) const TOOLS: &str = "target/mutate";
+
+pub(super) struct Lane<'a> {
+    pub(super) replica: Replica<'a>,
+    /// The workspace's root in the replica.
+    pub(super) root: Utf8PathBuf,
+}
+
+impl Lane<'_> {
+    /// It is where tests that spell out `target/debug` expect it.
+    pub(super) fn target(&self) -> Utf8PathBuf {
+        self.root.join("target")
+    }
+
+    pub(super) fn tools(&self) -> Utf8PathBuf {
+        self.root.join(TOOLS)
+    }
+
+    /// A path that the compiler gave, as a path from the checkout's root.
+    pub(super) fn locate(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
+        let real = self.root.join(path).canonicalize_utf8().ok()?;
+        Some(real.strip_prefix(self.replica.root()).ok()?.to_owned())
+    }
+
+    /// Makes the target folder ready. Cargo does not notice a changed wrapper, so what was built
+    /// under another `stamp` goes.
+    pub(super) fn equip(&self, stamp: &str, plan: &Plan, seed: &Seed<'_>) -> Result<(), Blocked> {
+        let (target, tools) = (self.target(), self.tools());
+        if !fs::read_to_string(tools.join("stamp")).is_ok_and(|old| old == stamp) {
+            empty(&target)?;
+            if seed.plant(&target).is_err() {
+                empty(&target)?;
+            }
+        }
+        self.install(stamp, plan).map_err(cannot("write in", &tools))
+    }
+
+    fn install(&self, stamp: &str, plan: &Plan) -> io::Result<()> {
+        let (tools, program) = (self.tools(), std::env::current_exe()?);
+        fs::create_dir_all(&tools)?;
+        for link in [RUSTC, RUSTDOC, RUNNER].map(|name| tools.join(name)) {
+            fs::remove_file(&link).ok();
+            std::os::unix::fs::symlink(&program, link)?;
+        }
+        // Crates that were passed over depend on the plan's modification time.
+        let plan = serde_json::to_vec(plan)?;
+        if !fs::read(tools.join(PLAN)).is_ok_and(|old| old == plan) {
+            fs::write(tools.join(PLAN), plan)?;
+        }
+        fs::write(tools.join("stamp"), stamp)
+    }
+
+    /// Removes what tests left in the target folder, and says whether there was anything.
+    pub(super) fn sweep(&self) -> Result<bool, Blocked> {
+        let (target, scratch) = (self.target(), self.target().join("tmp"));
+        let ours =
+            ["mutate", "tmp", "CACHEDIR.TAG", ".rustc_info.json", ".future-incompat-report.json"];
+        let strays = names(&target).into_iter().filter(|name| !ours.contains(&name.as_str()));
+        let strays = strays.map(|name| target.join(name)).filter(|path| !holds_build(path, 2));
+        let left: Vec<_> = strays.chain(names(&scratch).iter().map(|n| scratch.join(n))).collect();
+        for path in &left {
+            let removed = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
+            removed.map_err(cannot("remove", path))?;
+        }
+        Ok(!left.is_empty())
+    }
+}
+
+/// Whether some Cargo builds in this folder, or within `depth` below it.
+fn holds_build(folder: &Utf8Path, depth: usize) -> bool {
+    folder.join(".fingerprint").exists()
+        || folder.join(".cargo-lock").exists()
+        || depth > 0 && names(folder).iter().any(|name| holds_build(&folder.join(name), depth - 1))
+}
+
+/// Makes `folder` an empty folder.
+pub(super) fn empty(folder: &Utf8Path) -> Result<(), Blocked> {
+    match fs::remove_dir_all(folder) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+        _ => fs::create_dir_all(folder),
+    }
+    .map_err(cannot("empty", folder))
+}

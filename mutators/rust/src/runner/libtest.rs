@@ -1,0 +1,143 @@
+//! Rust's standard test harness: how to ask it for tests, and how to read its answers.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutate_core::Ending;
+use mutate_sandbox::Exit;
+
+/// Only this form of a listing says where tests are, and which are ignored.
+pub(super) const LIST: [&str; 3] = ["--list", "--format=json", "-Zunstable-options"];
+
+/// On one thread, the harness prints a test's name before it starts the test.
+pub(super) const RUN: [&str; 5] =
+    ["--exact", "--include-ignored", "--test-threads=1", "--format=pretty", "--color=never"];
+
+#[derive(serde::Deserialize)]
+pub(super) struct Listed {
+    pub(super) name: String,
+    ignore: bool,
+    pub(super) source_path: Utf8PathBuf,
+    pub(super) start_line: u32,
+}
+
+/// The tests of a listing that would run.
+pub(super) fn listed(listing: &str) -> impl Iterator<Item = Listed> {
+    let tests = listing.lines().filter_map(|line| serde_json::from_str::<Listed>(line).ok());
+    tests.filter(|test| !test.ignore)
+}
+
+/// The start and the end of a file, each of at most `most` bytes.
+pub(super) fn ends(path: &Utf8Path, most: u64) -> io::Result<String> {
+    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    file.by_ref().take(most).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 == most {
+        file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(most).max(most)))?;
+        file.take(most).read_to_end(&mut bytes)?;
+    }
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// How each of `names` ended, by its place among them, or why that cannot be told.
+pub(super) fn endings(
+    names: &[&str],
+    stdout: &str,
+    exit: &Exit,
+) -> Result<Vec<(usize, Ending)>, String> {
+    if let Exit::NotStarted(reason) = exit {
+        return Err(format!("the test binary did not start: {reason}"));
+    }
+    if let Some(endings) = summarised(names, stdout, exit) {
+        return endings;
+    }
+    let mut endings = started(names, stdout);
+    let ending = match exit {
+        // `cargo test` is green when a test ends the process with success.
+        Exit::Code(0) if endings.is_empty() => return Err("the test binary ran no test".into()),
+        Exit::Code(0) => Ending::Passed,
+        Exit::Exceeded(limit) => Ending::Exceeded(*limit),
+        _ => Ending::Failed,
+    };
+    let last = endings.pop().map_or(0, |(index, _)| index);
+    endings.push((last, ending));
+    Ok(endings)
+}
+
+/// Goes by the harness's summary, if it came to print one and then to exit.
+fn summarised(
+    names: &[&str],
+    stdout: &str,
+    exit: &Exit,
+) -> Option<Result<Vec<(usize, Ending)>, String>> {
+    let Exit::Code(code) = exit else { return None };
+    let (before, summary) = stdout.rsplit_once("\ntest result: ")?;
+    let mut counts = summary.split(' ').filter_map(|word| word.parse::<usize>().ok());
+    let (passed, failed) = (counts.next()?, counts.next()?);
+    let list = before.rsplit_once("\nfailures:\n").filter(|_| failed > 0).map_or("", |(_, l)| l);
+    let failures: Vec<_> = list.lines().map(str::trim).filter(|n| names.contains(n)).collect();
+    Some(if passed + failed != names.len() || failures.len() != failed {
+        Err(format!("the test binary ran {} of {} tests", passed + failed, names.len()))
+    } else if (*code == 0) != (failed == 0) {
+        Err(format!("the tests' results do not match their exit status, {code}"))
+    } else {
+        let ending = |name| if failures.contains(name) { Ending::Failed } else { Ending::Passed };
+        Ok(names.iter().map(ending).enumerate().collect())
+    })
+}
+
+/// The tests that were started, in order. The last one's ending means nothing.
+fn started(names: &[&str], stdout: &str) -> Vec<(usize, Ending)> {
+    let places: std::collections::HashMap<_, _> = names.iter().copied().zip(0..).collect();
+    let mut endings: Vec<(usize, Ending)> = Vec::new();
+    let mut previous = "";
+    for line in stdout.lines() {
+        let name = line.strip_prefix("test ").and_then(|rest| rest.split_once(" ... "));
+        let name = name.map(|(name, _)| name.trim_end_matches(" - should panic"));
+        if let Some(index) = name.and_then(|name| places.get(name)) {
+            if let Some((_, ending)) = endings.last_mut().filter(|_| previous.ends_with("FAILED")) {
+                *ending = Ending::Failed;
+            }
+            endings.push((*index, Ending::Passed));
+        }
+        previous = line;
+    }
+    endings
+}
+
+#[cfg(test)]
+mod tests {
+    use mutate_core::Ending::{Exceeded, Failed, Passed};
+    use mutate_core::Limit;
+
+    use super::*;
+
+    fn check(stdout: &str, exit: Exit, expected: Option<&[(usize, Ending)]>) {
+        assert_eq!(endings(&["c", "b", "a"], stdout, &exit).ok().as_deref(), expected);
+    }
+
+    #[test]
+    fn the_summary_names_the_failures() {
+        let stdout = "test a ... noise\nok\n\nfailures:\n\n---- b stdout ----\n    c\n\n\
+            failures:\n    b\n\ntest result: FAILED. 2 passed; 1 failed; 0 ignored";
+        check(stdout, Exit::Code(101), Some(&[(0, Passed), (1, Failed), (2, Passed)]));
+    }
+
+    #[test]
+    fn a_crash_or_a_limit_falls_on_the_test_that_was_running() {
+        let stdout = "\nrunning 3 tests\ntest a ... FAILED\ntest b - should panic ... ";
+        check(stdout, Exit::Signal(11), Some(&[(2, Failed), (1, Failed)]));
+        check(
+            stdout,
+            Exit::Exceeded(Limit::Time),
+            Some(&[(2, Failed), (1, Exceeded(Limit::Time))]),
+        );
+    }
+
+    #[test]
+    fn a_run_that_fails_for_its_own_reasons_is_a_fault() {
+        check("\ntest result: ok. 0 passed; 0 failed; 0 ignored", Exit::Code(0), None);
+        check("\ntest result: ok. 3 passed; 0 failed; 0 ignored", Exit::Code(1), None);
+        check("", Exit::Code(0), None);
+    }
+}

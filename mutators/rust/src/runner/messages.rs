@@ -1,0 +1,132 @@
+//! Reads what one call of Cargo printed, with what our callbacks added to it.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::Deserialize;
+
+use super::callback::Launch;
+use super::wrapper::Unit;
+
+#[derive(Default)]
+pub(super) struct Messages {
+    /// The workspace's crates that are really compiled, now or earlier.
+    pub(super) units: Vec<(Target, Unit)>,
+    /// The roots of those that were compiled in this call, or passed over.
+    pub(super) rebuilt: Vec<Utf8PathBuf>,
+    pub(super) errors: Vec<(Target, Diagnostic)>,
+    pub(super) launches: Vec<Launch>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub(super) struct Target {
+    pub(super) name: String,
+    pub(super) kind: Vec<String>,
+    pub(super) src_path: Utf8PathBuf,
+    /// The folder of its package.
+    #[serde(skip)]
+    pub(super) package: Utf8PathBuf,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Diagnostic {
+    pub(super) message: String,
+    code: Option<Code>,
+    level: String,
+    pub(super) spans: Vec<Span>,
+    pub(super) children: Vec<Diagnostic>,
+    rendered: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+struct Code {
+    code: String,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+pub(super) struct Span {
+    pub(super) file_name: Utf8PathBuf,
+    pub(super) byte_start: usize,
+    pub(super) byte_end: usize,
+    pub(super) is_primary: bool,
+    pub(super) label: Option<String>,
+    expansion: Option<Box<Expansion>>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+struct Expansion {
+    span: Span,
+}
+
+#[derive(Deserialize)]
+struct Line {
+    manifest_path: Utf8PathBuf,
+    target: Target,
+    message: Option<Diagnostic>,
+    fresh: Option<bool>,
+}
+
+impl Messages {
+    pub(super) fn read(path: &Utf8Path) -> io::Result<Self> {
+        let mut messages = Self::default();
+        for line in BufReader::new(File::open(path)?).split(b'\n') {
+            let line = line?;
+            if let Ok(line) = serde_json::from_slice(&line) {
+                messages.add(line);
+            } else if let Ok(launch) = serde_json::from_slice(&line) {
+                messages.launches.push(launch);
+            }
+        }
+        Ok(messages)
+    }
+
+    fn add(&mut self, Line { manifest_path, mut target, message, fresh }: Line) {
+        target.package = manifest_path.parent().map(Utf8Path::to_owned).unwrap_or_default();
+        match message {
+            Some(error) if error.level.starts_with("error") => {
+                if !error.message.starts_with("aborting due to") {
+                    self.errors.push((target, error));
+                }
+            }
+            Some(note) => {
+                self.units.extend(serde_json::from_str(&note.message).map(|unit| (target, unit)));
+            }
+            None if fresh == Some(false) => self.rebuilt.push(target.src_path),
+            None => {}
+        }
+    }
+
+    /// The first few errors as the compiler words them. A crate and its tests repeat each other.
+    pub(super) fn rendered_errors(&self) -> String {
+        let mut texts = Vec::new();
+        for text in self.errors.iter().filter_map(|(_, error)| error.rendered.as_deref()) {
+            if texts.len() < 5 && !texts.contains(&text) {
+                texts.push(text);
+            }
+        }
+        texts.concat()
+    }
+}
+
+impl Diagnostic {
+    pub(super) fn code(&self) -> Option<&str> {
+        self.code.as_ref().map(|code| code.code.as_str())
+    }
+
+    /// The error without its source lines, which in a woven file are not the user's.
+    pub(super) fn summary(&self) -> String {
+        let code = self.code().map(|code| format!("[{code}]")).unwrap_or_default();
+        let label = self.spans.iter().find(|span| span.is_primary).and_then(|s| s.label.as_ref());
+        let label = label.map(|label| format!(": {label}")).unwrap_or_default();
+        format!("error{code}: {}{label}", self.message)
+    }
+}
+
+impl Span {
+    /// This span, then each macro call that it came from.
+    pub(super) fn origins(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |span| Some(&span.expansion.as_ref()?.span))
+    }
+}

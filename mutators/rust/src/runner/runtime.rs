@@ -1,0 +1,152 @@
+//! The crate `__mutate`, which woven code calls. It is embedded as text, and compiled by the
+//! project's own compiler, so it keeps to old Rust.
+//!
+//! It talks to `mutate` through a shared mapping of one file, which outlasts a crash. It never
+//! allocates or locks: a switch may sit in an allocator or a signal handler.
+#![no_std]
+
+use core::cmp::Ordering;
+use core::ptr::{addr_of_mut, null_mut};
+use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use core::sync::atomic::{AtomicPtr, AtomicU8, AtomicU32};
+
+const SWITCHES: usize = 1 << 20;
+
+/// The layout of the file. `cells.rs` holds the other end.
+#[repr(C)]
+struct Channel {
+    /// The number that is on, plus one.
+    mutant: AtomicU32,
+    agreed: AtomicU8,
+    differed: AtomicU8,
+    incomparable: AtomicU8,
+    unused: u8,
+    reached: [AtomicU8; SWITCHES],
+}
+
+static CHANNEL: AtomicPtr<Channel> = AtomicPtr::new(null_mut());
+
+/// Switches that are off and already recorded. An entry only ever goes from false to true, and a
+/// stale read costs one more call. Atomics would be calls themselves in a debug build.
+static mut QUIET: [bool; SWITCHES] = [false; SWITCHES];
+
+extern "C" {
+    fn open(path: *const u8, flags: i32, ...) -> i32;
+    fn close(file: i32) -> i32;
+    fn mmap(at: *mut u8, size: usize, access: i32, flags: i32, file: i32, from: isize) -> *mut u8;
+    fn getenv(name: *const u8) -> *const u8;
+    fn getsid(process: i32) -> i32;
+    fn getppid() -> i32;
+}
+
+/// Whether the mutant with this number is the one being tried.
+#[inline(always)]
+pub fn on(number: u32) -> bool {
+    // SAFETY: see `QUIET`.
+    if unsafe { QUIET[number as usize & (SWITCHES - 1)] } { false } else { reach(number) }
+}
+
+/// It cannot unwind, so a switch adds no clean-up path to its function.
+#[inline(never)]
+extern "C" fn reach(number: u32) -> bool {
+    let index = number as usize & (SWITCHES - 1);
+    let on = channel().map_or(false, |channel| {
+        set(&channel.reached[index]);
+        channel.mutant.load(Relaxed) == number.wrapping_add(1)
+    });
+    if !on {
+        // SAFETY: see `QUIET`.
+        unsafe { addr_of_mut!(QUIET[index]).write_volatile(true) };
+    }
+    on
+}
+
+fn set(flag: &AtomicU8) {
+    if flag.load(Relaxed) == 0 {
+        flag.store(1, Relaxed);
+    }
+}
+
+#[inline]
+fn channel() -> Option<&'static Channel> {
+    // SAFETY: the pointer is null, or a mapping of a whole `Channel` that is never unmapped.
+    unsafe { CHANNEL.load(Acquire).as_ref() }.or_else(attach)
+}
+
+/// A process may have lost its environment or left its session. Its parent's session is the last
+/// resort, for one that has done both.
+#[cold]
+fn attach() -> Option<&'static Channel> {
+    // SAFETY: plain system calls, on strings that end in a zero.
+    unsafe {
+        let channel = map(getenv(b"MUTATE_CHANNEL\0".as_ptr()))
+            .or_else(|| map_session(getsid(0)))
+            .or_else(|| map_session(getsid(getppid())))?;
+        CHANNEL.store(channel, Release);
+        channel.as_ref()
+    }
+}
+
+unsafe fn map_session(mut session: i32) -> Option<*mut Channel> {
+    const PATTERN: &str = concat!(env!("MUTATE_CHANNELS"), "/0000000000\0");
+    let mut path = [0; PATTERN.len()];
+    path.copy_from_slice(PATTERN.as_bytes());
+    for digit in path.iter_mut().rev().skip(1).take(10) {
+        *digit = b'0'.wrapping_add((session % 10) as u8);
+        session /= 10;
+    }
+    map(path.as_ptr())
+}
+
+unsafe fn map(path: *const u8) -> Option<*mut Channel> {
+    const O_RDWR: i32 = 2;
+    const PROT_READ_WRITE: i32 = 3;
+    const MAP_SHARED: i32 = 1;
+    let file = if path.is_null() { -1 } else { open(path, O_RDWR) };
+    if file < 0 {
+        return None;
+    }
+    let size = core::mem::size_of::<Channel>();
+    let address = mmap(null_mut(), size, PROT_READ_WRITE, MAP_SHARED, file, 0);
+    close(file);
+    Some(address.cast()).filter(|_| address as isize != -1)
+}
+
+/// Records whether a mutated comparison gave another answer than the original. `mask` holds the
+/// orderings on which they differ: 1 for less, 2 for equal, 4 for greater. Only primitive values
+/// are looked at, so none of the project's code runs.
+#[inline(always)]
+pub fn compared<A: ?Sized, B: ?Sized>(left: &A, right: &B, mask: u8) {
+    use core::any::type_name;
+    let (left, right) = (left as *const A as *const u8, right as *const B as *const u8);
+    // SAFETY: each pointer is to a live value of the type named.
+    unsafe { record(type_name::<A>(), left, type_name::<B>(), right, mask) }
+}
+
+#[inline(never)]
+unsafe fn record(name: &str, left: *const u8, other: &str, right: *const u8, mask: u8) {
+    let channel = match channel() {
+        Some(channel) if channel.differed.load(Relaxed) == 0 => channel,
+        _ => return,
+    };
+    set(match if name == other { order(name, left, right) } else { None } {
+        Some(ordering) if mask & 1 << (ordering as i8 + 1) != 0 => &channel.differed,
+        Some(_) => &channel.agreed,
+        None => &channel.incomparable,
+    });
+}
+
+unsafe fn order(name: &str, left: *const u8, right: *const u8) -> Option<Ordering> {
+    macro_rules! among {
+        ($($primitive:ty),*) => {$(
+            if name == stringify!($primitive) {
+                return (*left.cast::<$primitive>()).partial_cmp(&*right.cast());
+            }
+            if name.strip_prefix('&') == Some(stringify!($primitive)) {
+                return (**left.cast::<&$primitive>()).partial_cmp(*right.cast::<&$primitive>());
+            }
+        )*};
+    }
+    among!(usize, u8, u16, u32, u64, u128, isize, i8, i16, i32, i64, i128, f32, f64, char, bool);
+    None
+}

@@ -1,0 +1,107 @@
+//! Starts a target folder off with the registry and git dependencies that another has built.
+//! Cargo checks each one as usual, so a poor seed costs only time.
+
+use std::collections::{HashMap, HashSet};
+use std::fs::{self, File};
+use std::io;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use rayon::prelude::*;
+
+/// The names of the packages in a lock file that are never built from a path.
+pub(super) fn foreign_packages(lock_file: &Utf8Path) -> HashSet<String> {
+    #[derive(Default, serde::Deserialize)]
+    struct Lock {
+        package: Vec<Package>,
+    }
+    #[derive(serde::Deserialize)]
+    struct Package {
+        name: String,
+        source: Option<String>,
+    }
+    let text = fs::read_to_string(lock_file).unwrap_or_default();
+    let packages = toml::from_str::<Lock>(&text).unwrap_or_default().package;
+    let (foreign, local): (Vec<_>, Vec<_>) = packages.into_iter().partition(|p| p.source.is_some());
+    let names = foreign.into_iter().map(|package| package.name);
+    names.filter(|name| local.iter().all(|package| package.name != *name)).collect()
+}
+
+pub(super) struct Seed<'a> {
+    pub(super) from: &'a Utf8Path,
+    /// `from` is ours too, so libraries can be shared. The compiler replaces them, and never
+    /// writes into them.
+    pub(super) share: bool,
+    pub(super) packages: HashSet<String>,
+    /// The profile's folder, such as `debug`.
+    pub(super) profile: &'a str,
+}
+
+impl Seed<'_> {
+    pub(super) fn plant(&self, target: &Utf8Path) -> io::Result<()> {
+        let platforms = names(self.from).into_iter().chain([String::new()]);
+        let mut files = Vec::new();
+        for profile in platforms.map(|platform| Utf8Path::new(&platform).join(self.profile)) {
+            self.list(&profile, &mut files);
+        }
+        files.par_iter().try_for_each(|file| self.copy(file, target))
+    }
+
+    /// Adds the files of one profile's folder, as paths from `self.from`.
+    fn list(&self, profile: &Utf8Path, files: &mut Vec<Utf8PathBuf>) {
+        let mut outputs = HashMap::<String, Vec<Utf8PathBuf>>::new();
+        for name in names(&self.from.join(profile).join("deps")) {
+            let hash = name.split('.').next().and_then(|stem| stem.rsplit('-').next());
+            let path = profile.join("deps").join(&name);
+            outputs.entry(hash.unwrap_or_default().to_owned()).or_default().push(path);
+        }
+        for unit in names(&self.from.join(profile).join(".fingerprint")) {
+            let Some((package, hash)) = unit.rsplit_once('-') else { continue };
+            let built = outputs.remove(hash).unwrap_or_default();
+            let only_checked = !built.is_empty()
+                && built.iter().all(|file| matches!(file.extension(), Some("d" | "rmeta")));
+            if self.packages.contains(package) && !only_checked {
+                files.extend(built);
+                self.walk(&profile.join("build").join(&unit), files);
+                self.walk(&profile.join(".fingerprint").join(&unit), files);
+            }
+        }
+    }
+
+    fn walk(&self, path: &Utf8Path, files: &mut Vec<Utf8PathBuf>) {
+        let Ok(metadata) = self.from.join(path).symlink_metadata() else { return };
+        files.push(path.to_owned());
+        if metadata.is_dir() {
+            names(&self.from.join(path)).iter().for_each(|name| self.walk(&path.join(name), files));
+        }
+    }
+
+    /// Cargo goes by modification times, so they are kept.
+    fn copy(&self, file: &Utf8Path, target: &Utf8Path) -> io::Result<()> {
+        let (from, to) = (self.from.join(file), target.join(file));
+        let metadata = from.symlink_metadata()?;
+        if metadata.is_dir() {
+            return fs::create_dir_all(to);
+        }
+        fs::create_dir_all(to.parent().unwrap_or(target))?;
+        if metadata.is_symlink() {
+            return std::os::unix::fs::symlink(from.read_link()?, to);
+        }
+        let replaced = file.parent().is_some_and(|folder| folder.ends_with("deps"))
+            && file.extension() != Some("d")
+            || file
+                .file_name()
+                .is_some_and(|name| name.replace('-', "_").starts_with("build_script"))
+                && file.extension().is_none();
+        if self.share && replaced {
+            return fs::hard_link(from, to);
+        }
+        fs::copy(from, &to)?;
+        File::open(to)?.set_modified(metadata.modified()?)
+    }
+}
+
+/// What is in a folder, if it is one.
+pub(super) fn names(folder: &Utf8Path) -> Vec<String> {
+    let entries = folder.read_dir_utf8().into_iter().flatten().flatten();
+    entries.map(|entry| entry.file_name().to_owned()).collect()
+}

@@ -1,0 +1,66 @@
+//! The user's settings, as arguments of `cargo test`.
+
+/// Options that only the test harness knows. The first of them implies the `--` before it.
+const HARNESS_OPTIONS: &[&str] = &[
+    "--exact",
+    "--ignored",
+    "--include-ignored",
+    "--no-capture",
+    "--nocapture",
+    "--show-output",
+    "--skip",
+    "--test-threads",
+];
+
+/// The `[rust]` table of `mutate.toml`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Settings {
+    pub features: Vec<String>,
+    pub all_features: bool,
+    pub no_default_features: bool,
+    /// What would follow `cargo test` on a command line.
+    pub test_args: Vec<String>,
+}
+
+impl Settings {
+    pub(super) fn arguments(&self) -> Vec<String> {
+        let features = self.features.iter().map(|feature| format!("--features={feature}"));
+        let mut arguments: Vec<String> = features.collect();
+        arguments.extend(self.all_features.then(|| "--all-features".into()));
+        arguments.extend(self.no_default_features.then(|| "--no-default-features".into()));
+        for argument in &self.test_args {
+            if HARNESS_OPTIONS.contains(&option(argument)) && !arguments.contains(&"--".into()) {
+                arguments.push("--".into());
+            }
+            arguments.push(argument.clone());
+        }
+        arguments
+    }
+
+    pub(super) fn selects_packages(&self) -> bool {
+        let selects = |argument: &String| {
+            ["--workspace", "--all", "--package"].contains(&option(argument))
+                || argument.starts_with("-p")
+        };
+        self.test_args.iter().take_while(|argument| *argument != "--").any(selects)
+    }
+}
+
+fn option(argument: &str) -> &str {
+    argument.split_once('=').map_or(argument, |(name, _)| name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn harness_options_follow_one_separator() {
+        for given in ["--lib --skip slow --ignored", "--lib -- --skip slow --ignored"] {
+            let test_args = given.split(' ').map(String::from).collect();
+            let arguments = Settings { test_args, ..Settings::default() }.arguments();
+            assert_eq!(arguments.join(" "), "--lib -- --skip slow --ignored");
+        }
+    }
+}

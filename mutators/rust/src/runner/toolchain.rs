@@ -1,0 +1,140 @@
+//! The project's compiler, and the few Cargo settings that our callbacks take the place of.
+
+use std::time::Duration;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutate_core::Blocked;
+use mutate_sandbox::{Command, Exit, Site, converse};
+use toml::{Table, Value};
+
+use super::conditions::Options;
+
+/// Rustup may have to install a toolchain first.
+const PATIENCE: Duration = Duration::from_secs(600);
+
+pub(super) struct Toolchain {
+    /// What `rustc -vV` prints.
+    pub(super) version: String,
+    /// The variable that sets the test runner for the target.
+    pub(super) runner_variable: String,
+    /// The words that go before a test binary.
+    pub(super) runner: Vec<String>,
+    pub(super) wrapper: Option<String>,
+    pub(super) rustdoc: String,
+}
+
+impl Toolchain {
+    /// As Cargo would find it from `dir`.
+    pub(super) fn of(site: &Site, dir: &Utf8Path) -> Result<Self, Blocked> {
+        let config = Config::read(site, dir);
+        let program = |name| config.command(&["build", name]).and_then(|w| w.into_iter().next());
+        let rustc = config.variable("RUSTC").or_else(|| program("rustc"));
+        let rustc = rustc.as_deref().unwrap_or("rustc");
+        let version = ask(&Command::new([rustc, "-vV"], dir))?;
+        let host = version.lines().find_map(|line| line.strip_prefix("host: ")).unwrap_or("");
+        let target = program("target").filter(|target| target != "host-tuple");
+        let target = target.as_deref().unwrap_or(host);
+
+        let mut runner = config.command(&["target", target, "runner"]);
+        let conditional = config.conditional_runners();
+        if runner.is_none() && !conditional.is_empty() {
+            let printed = ask(&Command::new([rustc, "--print=cfg", "--target", target], dir))?;
+            let options = Options::parse(&printed);
+            let key = conditional.into_iter().find(|key| options.satisfy(key));
+            runner = key.and_then(|key| config.command(&["target", key, "runner"]));
+        }
+        let wrapper = config.variable("RUSTC_WRAPPER").or_else(|| program("rustc-wrapper"));
+        let rustdoc = config.variable("RUSTDOC").or_else(|| program("rustdoc"));
+        Ok(Self {
+            runner_variable: variable_for(&["target", target, "runner"]),
+            runner: runner.unwrap_or_default(),
+            wrapper: wrapper.filter(|wrapper| !wrapper.is_empty()),
+            rustdoc: rustdoc.unwrap_or_else(|| "rustdoc".into()),
+            version,
+        })
+    }
+
+    /// The `95` of Rust 1.95.
+    pub(super) fn release(&self) -> u32 {
+        self.version.split('.').nth(1).and_then(|minor| minor.parse().ok()).unwrap_or(0)
+    }
+}
+
+/// The standard output of a tool that only reads.
+pub(super) fn ask(command: &Command) -> Result<String, Blocked> {
+    let reply = converse(command, &[], PATIENCE, 1 << 28)?;
+    match reply.exit {
+        Exit::Code(0) => Ok(String::from_utf8_lossy(&reply.stdout).into_owned()),
+        Exit::NotStarted(reason) => Err(missing(&command.argv[0], &reason)),
+        _ => Err(Blocked::BuildFailed { output: reply.stderr }),
+    }
+}
+
+pub(super) fn missing(tool: &str, reason: &str) -> Blocked {
+    Blocked::Environment {
+        problem: format!("cannot start `{tool}`: {reason}"),
+        fix: "Install Rust, and put `cargo` and `rustc` on the PATH.".into(),
+    }
+}
+
+fn variable_for(key: &[&str]) -> String {
+    format!("CARGO_{}", key.join("_")).to_uppercase().replace(['-', '.'], "_")
+}
+
+struct Config<'a> {
+    site: &'a Site,
+    dir: &'a Utf8Path,
+    /// The strongest first, each with the folder that its paths start from.
+    files: Vec<(Utf8PathBuf, Table)>,
+}
+
+impl<'a> Config<'a> {
+    /// A file that does not parse is left for Cargo to report.
+    fn read(site: &'a Site, dir: &'a Utf8Path) -> Self {
+        let mut config = Self { site, dir, files: Vec::new() };
+        let default = || Some(format!("{}/.cargo", config.variable("HOME")?));
+        let home = config.variable("CARGO_HOME").or_else(default).map(Utf8PathBuf::from);
+        let read = |folder: Utf8PathBuf| {
+            let text = |name| std::fs::read_to_string(folder.join(name)).ok();
+            let table = text("config").or_else(|| text("config.toml"))?.parse().ok()?;
+            Some((folder.parent()?.to_owned(), table))
+        };
+        let folders = dir.ancestors().map(|folder| folder.join(".cargo")).chain(home);
+        config.files = folders.filter_map(read).collect();
+        config
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        self.site.policy().env.get(name).cloned().or_else(|| std::env::var(name).ok())
+    }
+
+    /// A program and its arguments.
+    fn command(&self, key: &[&str]) -> Option<Vec<String>> {
+        let from_file = || {
+            self.files.iter().find_map(|(base, table)| {
+                let value = key[1..].iter().try_fold(table.get(key[0])?, |v, part| v.get(part))?;
+                Some((base.as_path(), value.clone()))
+            })
+        };
+        let set = self.variable(&variable_for(key)).map(|text| (self.dir, Value::String(text)));
+        let (base, value) = set.or_else(from_file)?;
+        let mut words: Vec<String> = match value {
+            Value::String(text) if key[0] == "build" => vec![text],
+            Value::String(text) => text.split_whitespace().map(String::from).collect(),
+            list => list.try_into().ok()?,
+        };
+        if let Some(program) = words.first_mut().filter(|program| program.contains('/')) {
+            *program = base.join(&program).into();
+        }
+        Some(words)
+    }
+
+    /// The `cfg(...)` keys under `[target]` that set a runner.
+    fn conditional_runners(&self) -> Vec<&str> {
+        let targets = self.files.iter().filter_map(|(_, table)| table.get("target")?.as_table());
+        let sets_one = |(key, value): &(&String, &Value)| {
+            key.starts_with("cfg(") && value.get("runner").is_some()
+        };
+        targets.flatten().filter(sets_one).map(|(key, _)| key.as_str()).collect()
+    }
+}

@@ -1,0 +1,172 @@
+//! Builds the woven program, withdrawing switches until the compiler accepts it.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutate_core::{Blocked, Limits, Number, Refusal, Standing, Subject, Usage, weave};
+use mutate_sandbox::{Exit, write_atomically};
+use serde::{Deserialize, Serialize};
+
+use super::blame::Scene;
+use super::cargo::Cargo;
+use super::compiled::{Reader, not_built, readers};
+use super::lane::Lane;
+use super::messages::Messages;
+
+pub(super) struct Weaving {
+    pub(super) messages: Messages,
+    pub(super) standings: BTreeMap<Number, Standing>,
+    /// For each file whose code runs during a build, the roots of the crates that read it.
+    pub(super) run_by_builds: BTreeMap<Utf8PathBuf, Vec<Utf8PathBuf>>,
+    /// For one build of an edited program.
+    pub(super) limits: Limits,
+}
+
+/// What the last build in the woven lane found.
+#[derive(Default, Serialize, Deserialize)]
+struct Memo {
+    /// A hash of the files and switches. Empty while a build is under way.
+    program: String,
+    /// With the compiler's words, if the mutant is unviable.
+    withdrawn: BTreeMap<Number, Option<String>>,
+    /// The most that one call of Cargo has used, which a first, cold build sets.
+    most: Usage,
+}
+
+struct Loom<'a, 'site> {
+    cargo: &'a Cargo<'site>,
+    lane: &'a Lane<'site>,
+    worker: usize,
+    subjects: &'a [Subject],
+    memo: Memo,
+}
+
+pub(super) fn build<'a, 'site>(
+    cargo: &'a Cargo<'site>,
+    lane: &'a Lane<'site>,
+    worker: usize,
+    subjects: &'a [Subject],
+) -> Result<Weaving, Refusal> {
+    let path = lane.tools().join("memo.json");
+    let stored = std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    let mut loom = Loom { cargo, lane, worker, subjects, memo: stored.unwrap_or_default() };
+    let program = fingerprint(subjects);
+    if std::mem::take(&mut loom.memo.program) != program {
+        loom.memo.withdrawn.clear();
+    }
+    loom.save(&path)?;
+
+    // The memo's verdicts stand only if Cargo finds that nothing they rested on has changed.
+    let remembered = loom.memo.withdrawn.values().any(Option::is_some);
+    let (mut messages, rounds) = loom.converge()?;
+    let rebuilt = |reader: &Reader<'_>| messages.rebuilt.contains(&reader.target.src_path);
+    if remembered && (rounds > 1 || readers(lane, &messages.units, subjects)?.iter().any(rebuilt)) {
+        loom.memo.withdrawn.retain(|_, words| words.is_none());
+        messages = loom.converge()?.0;
+    }
+    loom.memo.program = program;
+    loom.save(&path)?;
+    Ok(loom.finish(messages)?)
+}
+
+impl Loom<'_, '_> {
+    /// Gives the messages of the call that succeeded, and the number of calls.
+    fn converge(&mut self) -> Result<(Messages, usize), Refusal> {
+        let (mut width, mut rounds) = (1, 0);
+        loop {
+            rounds += 1;
+            let kept = |subject| weave(subject, |m| !self.memo.withdrawn.contains_key(&m.number));
+            let files: Vec<_> = self.subjects.iter().map(|s| (s, kept(s))).collect();
+            let texts = files.iter().map(|(s, woven)| (s.source.path.clone(), woven.bytes.clone()));
+            self.lane.replica.hold(texts.collect())?;
+            self.cargo.site.set_up(self.worker, &self.lane.replica, &self.cargo.workspace.root)?;
+
+            let limits = Limits::time(self.cargo.site.policy().build_time);
+            let (finished, messages) = self.cargo.call(self.lane, self.worker, &None, limits)?;
+            self.memo.most.time =
+                self.memo.most.time.max(finished.usage.time.max(finished.usage.cpu));
+            self.memo.most.memory = self.memo.most.memory.max(finished.usage.memory);
+            self.lane.replica.settle()?;
+            match finished.exit {
+                Exit::Code(0) => return Ok((messages, rounds)),
+                Exit::Exceeded(_) => return Err(too_slow(limits.time).into()),
+                _ if messages.errors.is_empty() => return Err(Refusal::Rejected(finished.output)),
+                _ => {}
+            }
+            let scene = Scene { files, locate: &|path| self.lane.locate(path) };
+            let errors: Vec<_> = messages.errors.iter().map(|(_, error)| error).collect();
+            let blamed = scene.blame(&errors, &mut width);
+            if blamed.is_empty() {
+                return Err(Refusal::Rejected(messages.rendered_errors()));
+            }
+            self.memo.withdrawn.extend(blamed.into_iter().map(
+                |(number, standing)| match standing {
+                    Standing::Unviable(words) => (number, Some(words)),
+                    _ => (number, None),
+                },
+            ));
+        }
+    }
+
+    fn finish(self, messages: Messages) -> Result<Weaving, Blocked> {
+        let readers = readers(self.lane, &messages.units, self.subjects)?;
+        let absent = not_built(self.lane, &readers, self.subjects)?;
+        let run_by_builds = self.run_by_builds(&readers);
+        let mut standings = BTreeMap::new();
+        for subject in self.subjects {
+            let switchable = !run_by_builds.contains_key(&subject.source.path);
+            for mutant in &subject.mutants {
+                let standing = match self.memo.withdrawn.get(&mutant.number) {
+                    _ if absent.contains(&mutant.number) => Standing::NotBuilt,
+                    Some(Some(words)) => Standing::Unviable(words.clone()),
+                    None if switchable && mutant.switch.is_some() => Standing::Switched,
+                    _ => Standing::NeedsEdit,
+                };
+                standings.insert(mutant.number, standing);
+            }
+        }
+        let Usage { time, memory, .. } = self.memo.most;
+        let time = (Duration::from_secs(5) + 5 * time).min(self.cargo.site.policy().build_time);
+        let limits = Limits { memory: (2 << 30) + 3 * memory, ..Limits::time(time) };
+        Ok(Weaving { standings, run_by_builds, limits, messages })
+    }
+
+    fn run_by_builds(&self, readers: &[Reader<'_>]) -> BTreeMap<Utf8PathBuf, Vec<Utf8PathBuf>> {
+        let (members, top) = (self.cargo.workspace.run_by_builds(), self.lane.replica.root());
+        let runs = |reader: &&Reader<'_>| match reader.target.kind[0].as_str() {
+            "custom-build" => true,
+            "bin" | "test" | "example" | "bench" => false,
+            _ => members.iter().any(|dir| top.join(dir) == reader.target.package),
+        };
+        let mut files = BTreeMap::<_, Vec<_>>::new();
+        for reader in readers.iter().filter(runs) {
+            for file in &reader.files {
+                let root = self.lane.locate(&reader.target.src_path);
+                files.entry(file.clone()).or_default().extend(root);
+            }
+        }
+        files
+    }
+
+    fn save(&self, path: &Utf8Path) -> Result<(), Blocked> {
+        write_atomically(path, serde_json::json!(self.memo).to_string().as_bytes())
+    }
+}
+
+fn fingerprint(subjects: &[Subject]) -> String {
+    let mut hasher = blake3::Hasher::new();
+    for subject in subjects {
+        hasher.update(subject.source.path.as_str().as_bytes());
+        hasher.update(&weave(subject, |_| true).bytes);
+    }
+    hasher.finalize().to_string()
+}
+
+pub(super) fn too_slow(limit: Duration) -> Blocked {
+    Blocked::Environment {
+        problem: format!("the build did not finish within {} seconds", limit.as_secs()),
+        fix: "Run `cargo test` first, or raise the build's limit under `[limits]` in mutate.toml."
+            .into(),
+    }
+}

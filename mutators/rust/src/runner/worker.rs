@@ -1,0 +1,215 @@
+//! Runs tests, without Cargo, and says how each ended.
+
+use std::sync::atomic::Ordering;
+
+use mutate_core::{Blocked, Ending, Limits, Observation, Refusal, TestRun, Trial, Usage, Worker};
+use mutate_sandbox::{Command, Exit, Finished};
+
+use super::cells::Record;
+use super::doctests::{Form, PICK};
+use super::libtest;
+use super::program::{Built, Kind, Ready};
+
+/// The most of a harness's output that is read, from each end.
+const MOST_READ: u64 = 4 << 20;
+
+/// The most of it that is passed on, from each end.
+const MOST_SHOWN: usize = 8 << 10;
+
+/// Test names that fit on a command line anywhere, in bytes.
+const MOST_NAMED: usize = 96 << 10;
+
+pub(super) struct Tester<'a, 'site> {
+    pub(super) built: &'a Built<'a, 'site>,
+    pub(super) index: usize,
+}
+
+impl Worker for Tester<'_, '_> {
+    fn run(&mut self, trial: &Trial<'_>) -> Result<Observation, Blocked> {
+        match self.observe(trial) {
+            Ok(observation) => Ok(observation),
+            Err(Refusal::Blocked(blocked)) => Err(blocked),
+            Err(Refusal::Rejected(words) | Refusal::FailedToLoad(words)) => {
+                Ok(Observation { fault: Some(words), ..Observation::default() })
+            }
+        }
+    }
+
+    fn restore(&mut self) -> Result<bool, Blocked> {
+        let lane = &self.built.lane;
+        Ok(!lane.replica.restore()?.is_empty() | lane.sweep()?)
+    }
+}
+
+impl Tester<'_, '_> {
+    /// A trial takes one process, unless it is of doctests or of very many tests.
+    fn observe(&self, trial: &Trial<'_>) -> Result<Observation, Refusal> {
+        let mut seen = Observation::default();
+        let Some(first) = trial.tests.first() else { return Ok(seen) };
+        let ready = self.built.ready(&first.suite)?;
+        let longest = trial.tests.iter().map(|test| test.selector.len()).max().unwrap_or(0);
+        let size = match ready.kind {
+            Kind::Harness => (MOST_NAMED / (longest + 9)).max(1),
+            _ => 1,
+        };
+        for (number, tests) in trial.tests.chunks(size).enumerate() {
+            let names: Vec<_> = tests.iter().map(|test| test.selector.as_str()).collect();
+            let time = trial.limits.time.saturating_sub(seen.usage.time);
+            let part =
+                Trial { limits: Limits { time, ..trial.limits }, tests: Vec::new(), ..*trial };
+            let outcome = match ready.kind {
+                Kind::Harness => self.harness(&ready, &names, &part)?,
+                Kind::Whole => {
+                    let command = self.built.command(&ready.launch, ready.launch.argv.clone());
+                    self.alone(command, false, &part)?
+                }
+                Kind::Doctests(_) => self.doctest(&ready, names[0], &part)?,
+            };
+            outcome.add_to(&mut seen, number * size, trial);
+            let ends = |run: &TestRun| match run.ending {
+                Ending::Failed => trial.stop_at_failure,
+                ending => matches!(ending, Ending::Exceeded(_)),
+            };
+            if seen.fault.is_some() || seen.runs.iter().any(ends) {
+                break;
+            }
+        }
+        Ok(seen)
+    }
+
+    fn execute(
+        &self,
+        command: Command,
+        trial: &Trial<'_>,
+    ) -> Result<(Finished, String, Record), Blocked> {
+        let count = self.built.standings.last_key_value().map_or(0, |(last, _)| *last as usize + 1);
+        self.built.cargo.cells.with(self.index, |cell| {
+            let command = cell.connect(command);
+            let ((finished, stdout), record) = cell.switched(trial.mutant, count, |cell| {
+                cell.capture(command, trial.limits, |path| libtest::ends(path, MOST_READ))
+            })?;
+            Ok((finished, stdout, record))
+        })
+    }
+
+    fn harness(
+        &self,
+        ready: &Ready,
+        names: &[&str],
+        trial: &Trial<'_>,
+    ) -> Result<Outcome, Blocked> {
+        let words = [ready.launch.argv[0].as_str()].into_iter().chain(libtest::RUN);
+        let argv = words.chain(names.iter().copied()).map(String::from).collect();
+        let (finished, stdout, record) =
+            self.execute(self.built.command(&ready.launch, argv), trial)?;
+        Ok(Outcome::new(
+            libtest::endings(names, &stdout, &finished.exit),
+            &stdout,
+            finished,
+            record,
+        ))
+    }
+
+    /// Runs a binary that is one test, and speaks through its exit status.
+    fn alone(
+        &self,
+        command: Command,
+        should_fail: bool,
+        trial: &Trial<'_>,
+    ) -> Result<Outcome, Blocked> {
+        let (finished, stdout, record) = self.execute(command, trial)?;
+        let ending = match &finished.exit {
+            Exit::NotStarted(reason) => Err(format!("the test binary did not start: {reason}")),
+            Exit::Exceeded(limit) => Ok(Ending::Exceeded(*limit)),
+            exit if (*exit == Exit::Code(0)) == should_fail => Ok(Ending::Failed),
+            _ => Ok(Ending::Passed),
+        };
+        Ok(Outcome::new(ending.map(|ending| vec![(0, ending)]), &stdout, finished, record))
+    }
+
+    fn doctest(&self, ready: &Ready, key: &str, trial: &Trial<'_>) -> Result<Outcome, Refusal> {
+        let doctests = self.built.doctests(ready)?;
+        let (binary, pick, should_panic) = match doctests.get(key).map(|doctest| &doctest.form) {
+            Some(Form::Runs { binary, pick, should_panic }) => (binary, pick, *should_panic),
+            Some(Form::Compiles(None)) => return Ok(Outcome::known(Ending::Passed, "")),
+            Some(Form::Compiles(Some(words))) => return Ok(Outcome::known(Ending::Failed, words)),
+            // The edit took away the item that it documents.
+            None => return Ok(Outcome::known(Ending::Skipped, "")),
+        };
+        let mut command = self.built.command(&ready.launch, vec![binary.to_string()]);
+        command.dir = ready.launch.env["CARGO_MANIFEST_DIR"].as_str().into();
+        command.env.extend(pick.map(|pick| (PICK.into(), Some(pick.to_string()))));
+        let outcome = self.alone(command, should_panic, trial)?;
+
+        // A merged test can tell that it is merged, by its module or its line.
+        let unmutated =
+            trial.mutant.is_none() && self.built.edited.as_ref().is_none_or(Vec::is_empty);
+        let by_edition = ready.launch.argv.iter().any(|word| word == "--edition=2024");
+        if unmutated
+            && pick.is_some()
+            && !by_edition
+            && outcome.endings == Ok(vec![(0, Ending::Failed)])
+        {
+            self.built.catalogue().unmerged.store(true, Ordering::Relaxed);
+            return self.doctest(ready, key, trial);
+        }
+        Ok(outcome)
+    }
+}
+
+/// What one process showed.
+struct Outcome {
+    endings: Result<Vec<(usize, Ending)>, String>,
+    usage: Usage,
+    output: String,
+    record: Record,
+}
+
+impl Outcome {
+    fn new(
+        endings: Result<Vec<(usize, Ending)>, String>,
+        stdout: &str,
+        finished: Finished,
+        record: Record,
+    ) -> Self {
+        let output = format!("{}{}", shorten(stdout), finished.output);
+        Self { endings, usage: finished.usage, output, record }
+    }
+
+    fn known(ending: Ending, words: &str) -> Self {
+        let (usage, record) = Default::default();
+        Self { endings: Ok(vec![(0, ending)]), usage, output: shorten(words), record }
+    }
+
+    /// `offset` is the place in the trial of this process's first test.
+    fn add_to(self, seen: &mut Observation, offset: usize, trial: &Trial<'_>) {
+        let Self { endings, usage, output, record } = self;
+        seen.fired |= trial.mutant.is_some_and(|number| record.reached.contains(&number));
+        seen.differed = seen.differed.max(record.differed);
+        seen.usage.time += usage.time;
+        seen.usage.cpu += usage.cpu;
+        seen.usage.memory = seen.usage.memory.max(usage.memory);
+        seen.usage.written += usage.written;
+        if seen.runs.iter().all(|run| run.ending == Ending::Passed) {
+            seen.output = output;
+        }
+        match endings {
+            Err(fault) => seen.fault = Some(fault),
+            Ok(endings) => seen.runs.extend(endings.iter().map(|(index, ending)| TestRun {
+                index: offset + index,
+                ending: *ending,
+                time: (endings.len() == 1).then_some(usage.time),
+                reach: if trial.trace { record.reached.clone() } else { Default::default() },
+            })),
+        }
+    }
+}
+
+fn shorten(text: &str) -> String {
+    let bytes = text.as_bytes();
+    if bytes.len() <= 2 * MOST_SHOWN {
+        return text.to_owned();
+    }
+    let ends = [&bytes[..MOST_SHOWN], b"\n[...]\n", &bytes[bytes.len() - MOST_SHOWN..]];
+    String::from_utf8_lossy(&ends.concat()).into_owned()
+}

@@ -1,0 +1,225 @@
+//! Finds the workspaces that hold the changed files, and what their members are.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::{DependencyKind, Metadata, Package, Target};
+use mutate_core::Blocked;
+use mutate_sandbox::{Command, Origin};
+
+use super::toolchain::ask;
+use super::wrapper::Part;
+
+/// Paths are relative to the checkout's root, unless they lie outside it.
+pub(super) struct Workspace {
+    pub(super) root: Utf8PathBuf,
+    /// Where the user's own builds go: the target folder, then the build folder.
+    pub(super) outputs: [Utf8PathBuf; 2],
+    pub(super) members: Vec<Member>,
+}
+
+pub(super) struct Member {
+    pub(super) name: String,
+    /// Selects it on Cargo's command line.
+    pub(super) spec: String,
+    pub(super) dir: Utf8PathBuf,
+    /// A plain `cargo test` at the root tests it.
+    pub(super) default: bool,
+    proc_macro: bool,
+    binaries: Vec<String>,
+    pub(super) examples: Vec<Utf8PathBuf>,
+    /// The folders of its path dependencies.
+    dependencies: Vec<(DependencyKind, Utf8PathBuf)>,
+}
+
+/// Sorts `files` into their workspaces.
+pub(super) fn holding(
+    origin: &Origin,
+    files: &[Utf8PathBuf],
+) -> Result<Vec<(Workspace, Vec<Utf8PathBuf>)>, Blocked> {
+    let mut found: Vec<(Workspace, Vec<Utf8PathBuf>)> = Vec::new();
+    for file in files {
+        let dir = package_of(origin, file)?;
+        let holds = |w: &Workspace| w.root == dir || w.members.iter().any(|m| m.dir == dir);
+        match found.iter_mut().find(|(workspace, _)| holds(workspace)) {
+            Some((_, files)) => files.push(file.clone()),
+            None => found.push((Workspace::read(&origin.root, &dir)?, vec![file.clone()])),
+        }
+    }
+    Ok(found)
+}
+
+/// The folder of the nearest manifest above `file`, or else of the checkout's topmost one, whose
+/// crates may still include the file by its path.
+fn package_of(origin: &Origin, file: &Utf8Path) -> Result<Utf8PathBuf, Blocked> {
+    let above = file.ancestors().find(|dir| origin.root.join(dir).join("Cargo.toml").is_file());
+    let manifests = origin.files.iter().filter(|path| path.file_name() == Some("Cargo.toml"));
+    let topmost = || manifests.min_by_key(|path| path.components().count())?.parent();
+    above.or_else(topmost).map(Utf8Path::to_owned).ok_or_else(|| Blocked::Environment {
+        problem: format!("no Cargo.toml builds {file}"),
+        fix: "Add one, or name the file under `exclude` in mutate.toml.".into(),
+    })
+}
+
+impl Workspace {
+    /// The workspace of the manifest in `dir`, in the tree at `top`. Writes nothing.
+    pub(super) fn read(top: &Utf8Path, dir: &Utf8Path) -> Result<Self, Blocked> {
+        let argv = ["cargo", "metadata", "--no-deps", "--format-version=1", "--color=never"];
+        let metadata: Metadata = serde_json::from_str(&ask(&Command::new(argv, top.join(dir)))?)
+            .map_err(|error| Blocked::io("read what `cargo metadata` printed", error))?;
+        let relative = |path: &Utf8Path| path.strip_prefix(top).unwrap_or(path).to_owned();
+        let root = relative(&metadata.workspace_root);
+        if root.is_absolute() {
+            return Err(Blocked::Environment {
+                problem: format!("{} belongs to the workspace at {root}", top.join(dir)),
+                fix: "Run mutate on a folder or a repository that holds the whole workspace."
+                    .into(),
+            });
+        }
+        let defaults = &metadata.workspace_default_members;
+        let member = |package: &Package| {
+            let of = |kind: fn(&Target) -> bool| package.targets.iter().filter(move |t| kind(t));
+            let paths = package.dependencies.iter();
+            Member {
+                name: package.name.to_string(),
+                spec: format!("{}@{}", package.name, package.version),
+                dir: relative(package.manifest_path.parent().unwrap_or(top)),
+                default: defaults.is_missing() || defaults.contains(&package.id),
+                proc_macro: package.targets.iter().any(|target| target.is_proc_macro()),
+                binaries: of(Target::is_bin).map(|t| t.name.clone()).collect(),
+                examples: of(Target::is_example).map(|target| relative(&target.src_path)).collect(),
+                dependencies: paths
+                    .filter_map(|d| Some((d.kind, relative(d.path.as_ref()?))))
+                    .collect(),
+            }
+        };
+        let build = metadata.build_directory.as_ref().unwrap_or(&metadata.target_directory);
+        Ok(Self {
+            root,
+            outputs: [relative(&metadata.target_directory), relative(build)],
+            members: metadata.packages.iter().map(member).collect(),
+        })
+    }
+
+    fn owner(&self, file: &Utf8Path) -> Option<&Member> {
+        let above = self.members.iter().filter(|member| file.starts_with(&member.dir));
+        above.max_by_key(|member| member.dir.as_str().len())
+    }
+
+    /// `from`, and all that it needs in order to build.
+    fn closure<'a>(&'a self, from: impl Iterator<Item = &'a Utf8Path>) -> BTreeSet<&'a Utf8Path> {
+        let (mut found, mut next): (_, Vec<_>) = (BTreeSet::new(), from.collect());
+        while let Some(dir) = next.pop() {
+            if found.insert(dir) {
+                let members = self.members.iter().filter(|member| member.dir == dir);
+                next.extend(members.flat_map(|m| m.needs(|k| k != DependencyKind::Development)));
+            }
+        }
+        found
+    }
+
+    /// The members whose code runs while something is being compiled.
+    pub(super) fn run_by_builds(&self) -> BTreeSet<&Utf8Path> {
+        self.closure(self.members.iter().flat_map(|member| {
+            let itself = member.proc_macro.then_some(member.dir.as_path());
+            member.needs(|kind| kind == DependencyKind::Build).chain(itself)
+        }))
+    }
+
+    /// Each member's part in judging `files`. `tests`, if any, are the only tests that count.
+    pub(super) fn parts(
+        &self,
+        origin: &Origin,
+        files: &[Utf8PathBuf],
+        tests: &[Utf8PathBuf],
+    ) -> BTreeMap<Utf8PathBuf, Part> {
+        if let [member] = &self.members[..] {
+            return [(member.dir.clone(), Part::Tested)].into();
+        }
+        let strings: Vec<_> = self.members.iter().map(|m| self.strings(origin, m)).collect();
+        let mut holders = BTreeSet::new();
+        for (member, strings) in self.members.iter().zip(&strings) {
+            let holds = |file: &Utf8PathBuf| {
+                self.owner(file).is_none_or(|owner| owner.dir == member.dir)
+                    || strings.iter().any(|text| leads_to(text, file))
+            };
+            holders.extend(files.iter().any(holds).then_some(member.dir.as_path()));
+        }
+
+        let mut needed = self.closure(holders.iter().copied());
+        let mut tested = BTreeSet::new();
+        for (member, strings) in self.members.iter().zip(&strings) {
+            let named =
+                |binary: &String| strings.iter().any(|s| s.rsplit('/').next() == Some(binary));
+            let run = self.members.iter().filter(|other| other.binaries.iter().any(named));
+            let direct = member.needs(|_| true).chain(run.map(|other| other.dir.as_path()));
+            let uses = self.closure(direct.chain([member.dir.as_path()]));
+            let chosen = |path: &Utf8PathBuf| {
+                member.dir.starts_with(path)
+                    || self.owner(path).is_some_and(|m| m.dir == member.dir)
+            };
+            if !uses.is_disjoint(&holders) && (tests.is_empty() || tests.iter().any(chosen)) {
+                tested.insert(&member.dir);
+                needed.extend(uses);
+            }
+        }
+        let part = |dir: &Utf8PathBuf| match (tested.contains(dir), needed.contains(dir.as_path()))
+        {
+            (true, _) => Part::Tested,
+            (_, true) => Part::Needed,
+            _ => Part::Idle,
+        };
+        self.members.iter().map(|member| (member.dir.clone(), part(&member.dir))).collect()
+    }
+
+    /// The lines of a member's Rust files, without whole-line comments, that `keep` accepts.
+    fn lines(&self, origin: &Origin, member: &Member, keep: fn(&str) -> bool) -> Vec<String> {
+        let own = |file: &&Utf8PathBuf| {
+            file.extension() == Some("rs")
+                && file.starts_with(&member.dir)
+                && !member.examples.contains(file)
+                && self.owner(file).is_some_and(|owner| owner.dir == member.dir)
+        };
+        let mut lines = Vec::new();
+        for file in origin.files.iter().filter(own) {
+            let stored = || std::fs::read(origin.root.join(file)).unwrap_or_default();
+            let bytes = origin.overlay.get(file).cloned().unwrap_or_else(stored);
+            let text = String::from_utf8_lossy(&bytes);
+            let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
+            lines.extend(code.filter(|line| keep(line)).map(String::from));
+        }
+        lines
+    }
+
+    /// The quoted words in a member's code. A manifest does not show that a member includes
+    /// another's file or runs another's binary, but the code has to name it.
+    fn strings(&self, origin: &Origin, member: &Member) -> BTreeSet<String> {
+        let lines = self.lines(origin, member, |line| line.contains('"'));
+        let quoted = lines.iter().flat_map(|line| line.split('"').skip(1).step_by(2));
+        quoted.map(String::from).collect()
+    }
+
+    /// Whether a member's code speaks of examples, as a test that runs one must.
+    pub(super) fn may_run_examples(&self, origin: &Origin, member: &Member) -> bool {
+        let speaks = |line: &str| {
+            ["examples", "--example", "example("].iter().any(|word| line.contains(word))
+                && !line.contains("fn ")
+        };
+        !member.examples.is_empty() && !self.lines(origin, member, speaks).is_empty()
+    }
+}
+
+impl Member {
+    fn needs(&self, kind: fn(DependencyKind) -> bool) -> impl Iterator<Item = &Utf8Path> {
+        self.dependencies.iter().filter(move |(k, _)| kind(*k)).map(|(_, dir)| dir.as_path())
+    }
+}
+
+/// Whether `text` could be a path that climbs to `file`, or to a module above it.
+fn leads_to(text: &str, file: &Utf8Path) -> bool {
+    text.rsplit_once("../").is_some_and(|(_, rest)| {
+        let module = ["/mod.rs", "/lib.rs", ".rs"].iter().find_map(|end| rest.strip_suffix(end));
+        let stem = file.with_extension("");
+        module.is_some_and(|module| stem.ancestors().any(|above| above.ends_with(module)))
+    })
+}

@@ -1,0 +1,201 @@
+//! The compiler wrapper. It changes how the workspace's own crates are compiled, and passes over
+//! those that are not wanted. Cargo's plan, and so every feature, stays that of `cargo test`.
+
+use std::collections::BTreeMap;
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::fs::{self, File};
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, ExitCode};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
+
+pub(super) const RUNTIME: &str = include_str!("runtime.rs");
+
+/// The name of the [`Plan`]'s file, beside the wrapper.
+pub(super) const PLAN: &str = "plan.json";
+
+/// Holds a [`Wanted`]. A Cargo that a test starts does not have it, and builds what it likes.
+pub(super) const WANTED: &str = "MUTATE_CARGO_WANTED";
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Plan {
+    /// By the folder of each member's manifest.
+    pub(super) members: BTreeMap<Utf8PathBuf, Part>,
+    /// The roots of examples that no test runs.
+    pub(super) examples: Vec<Utf8PathBuf>,
+    /// Where the channels are, if the program is woven.
+    pub(super) channels: Option<Utf8PathBuf>,
+    /// The user's own wrapper.
+    pub(super) wrapper: Option<String>,
+    pub(super) debug_info: bool,
+}
+
+/// What a member has to do with the change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Part {
+    /// Its tests can reach it.
+    Tested,
+    /// It holds the change, or a tested member needs it.
+    Needed,
+    Idle,
+}
+
+/// The roots of the test crates to compile now. None stands for all.
+pub(super) type Wanted = Option<Vec<Utf8PathBuf>>;
+
+/// One call of the compiler. It is reported as a diagnostic, which Cargo stores, and repeats for
+/// as long as the result is fresh.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Unit {
+    pub(super) argv: Vec<String>,
+}
+
+impl Unit {
+    pub(super) fn values<'a>(&'a self, option: &'a str) -> impl Iterator<Item = &'a str> {
+        self.argv.windows(2).filter(move |pair| pair[0] == option).map(|pair| pair[1].as_str())
+    }
+
+    pub(super) fn has_harness(&self) -> bool {
+        self.argv.iter().any(|argument| argument == "--test")
+    }
+
+    pub(super) fn is_test(&self) -> bool {
+        self.has_harness() || self.values("--cfg").any(|name| name == "test")
+    }
+
+    fn codegen(&self, option: &str) -> Option<&str> {
+        self.values("-C").find_map(|value| value.strip_prefix(option)?.strip_prefix('='))
+    }
+
+    /// The file that it writes with this prefix and suffix. An executable has neither.
+    pub(super) fn output(&self, prefix: &str, suffix: &str) -> Utf8PathBuf {
+        let first = |option| self.values(option).next().unwrap_or_default();
+        let (name, extra) = (first("--crate-name"), self.codegen("extra-filename").unwrap_or(""));
+        Utf8Path::new(first("--out-dir")).join(format!("{prefix}{name}{extra}{suffix}"))
+    }
+
+    /// The compiler, with any wrapper for workspace members before it.
+    pub(super) fn compiler(&self) -> &[String] {
+        &self.argv[..self.argv.iter().take_while(|word| !word.starts_with('-')).count()]
+    }
+
+    fn is_rooted_in(&self, roots: &[Utf8PathBuf]) -> bool {
+        let dir = std::env::current_dir().unwrap_or_default();
+        let mut words = self.argv[self.compiler().len()..].iter();
+        let source = words.find(|word| !word.starts_with('-') && dir.join(word).is_file());
+        source.is_some_and(|source| roots.iter().any(|root| *root == dir.join(source)))
+    }
+}
+
+/// `tools` is the folder of the wrapper, and `argv` the compiler's command line.
+pub(super) fn compile(tools: &Utf8Path, argv: Vec<String>) -> io::Result<ExitCode> {
+    let plan: Plan = serde_json::from_slice(&fs::read(tools.join(PLAN))?)?;
+    let unit = Unit { argv };
+    let mut words = plan.wrapper.iter().chain(&unit.argv);
+    let mut command = Command::new(words.next().ok_or(io::ErrorKind::InvalidInput)?);
+    command.args(words);
+
+    // Cargo's queries and build scripts' probes come this way too, and name no crate.
+    if std::env::var_os("CARGO_CRATE_NAME").is_none() || unit.codegen("metadata").is_none() {
+        return Err(command.exec());
+    }
+    let target = unit.values("--target").next();
+    if plan.channels.is_some() {
+        command.arg(format!("-Ldependency={}", runtime_folder(tools, target)));
+    }
+    let package = Utf8PathBuf::from(std::env::var("CARGO_MANIFEST_DIR").unwrap_or_default());
+    let Some(part) = plan.members.get(&package) else { return Err(command.exec()) };
+
+    if let Ok(wanted) = std::env::var(WANTED) {
+        let wanted: Wanted = serde_json::from_str(&wanted)?;
+        let unneeded = match unit.is_test() {
+            true => *part != Part::Tested,
+            false => *part == Part::Idle || unit.is_rooted_in(&plan.examples),
+        };
+        if unneeded {
+            return pass_over(&unit, &tools.join(PLAN));
+        }
+        if unit.is_test() && wanted.is_some_and(|roots| !unit.is_rooted_in(&roots)) {
+            return pass_over(&unit, &tools.join("never-there"));
+        }
+        report(&unit)?;
+    }
+    if let Some(channels) = &plan.channels {
+        // Without a runtime every switch fails to compile, and its mutant is built on its own.
+        if let Ok(runtime) = runtime(tools, channels, unit.compiler(), target) {
+            command.arg(format!("--extern=__mutate={runtime}"));
+        }
+    } else if unit.codegen("incremental").is_none() {
+        command.arg(format!("-Cincremental={}", tools.join("incremental")));
+    }
+    if !unit.argv.iter().any(|argument| argument.starts_with("--cap-lints")) {
+        command.arg("--cap-lints=allow");
+    }
+    if !plan.debug_info {
+        command.args(["-Cdebuginfo=0", "-Cstrip=debuginfo"]);
+    }
+    Err(command.exec())
+}
+
+fn report(unit: &Unit) -> io::Result<()> {
+    let (message, rendered) = (serde_json::to_string(unit)?, unit.output("", ""));
+    let note = serde_json::json!({
+        "message": message, "rendered": rendered, "level": "note", "spans": [], "children": [],
+    });
+    io::Write::write_all(&mut io::stderr(), format!("{note}\n").as_bytes())
+}
+
+/// Writes stand-ins for a unit's outputs. Cargo calls again once `until` has changed, or while it
+/// is missing.
+fn pass_over(unit: &Unit, until: &Utf8Path) -> io::Result<ExitCode> {
+    let libraries = unit.values("--crate-type").flat_map(|kind| match kind {
+        "bin" => vec![],
+        "lib" | "rlib" => vec![("lib", ".rlib"), ("lib", ".rmeta")],
+        "staticlib" => vec![("lib", ".a")],
+        _ => vec![(DLL_PREFIX, DLL_SUFFIX)],
+    });
+    // As a build script it does nothing. Anything else that runs it is told why it fails.
+    let script = "#!/bin/sh\n[ -n \"$NUM_JOBS\" ] && exit\n\
+        echo \"mutate did not build $0: no test seemed to need it\" >&2\nexit 1\n";
+    for (prefix, suffix) in libraries.chain([("", "")]) {
+        let path = unit.output(prefix, suffix);
+        // It may be a hard link to a real one.
+        fs::remove_file(&path).ok();
+        fs::write(&path, script)?;
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o755))?;
+    }
+    fs::write(unit.output("", ".d"), format!("unit: {}\n", until.as_str().replace(' ', "\\ ")))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub(super) fn runtime_folder(tools: &Utf8Path, target: Option<&str>) -> Utf8PathBuf {
+    tools.join("runtime").join(target.unwrap_or("host").replace('/', "-"))
+}
+
+/// Compiles the runtime, unless that is done.
+fn runtime(
+    tools: &Utf8Path,
+    channels: &Utf8Path,
+    compiler: &[String],
+    target: Option<&str>,
+) -> io::Result<Utf8PathBuf> {
+    let folder = runtime_folder(tools, target);
+    let (library, source) = (folder.join("lib__mutate.rlib"), folder.join("runtime.rs"));
+    fs::create_dir_all(&folder)?;
+    let turn = File::create(folder.join("lock"))?;
+    turn.lock()?;
+    if !library.exists() {
+        fs::write(&source, RUNTIME)?;
+        let mut command = Command::new(compiler.last().ok_or(io::ErrorKind::InvalidInput)?);
+        command.args(["--crate-name=__mutate", "--crate-type=rlib", "--edition=2018"]);
+        command.args(["-Copt-level=1", "-Ccodegen-units=1", "--cap-lints=allow"]);
+        command.args(target.map(|target| format!("--target={target}")));
+        let draft = folder.join("draft");
+        command.arg(source).arg("-o").arg(&draft).env("MUTATE_CHANNELS", channels).output()?;
+        fs::rename(draft, &library)?;
+    }
+    Ok(library)
+}
