@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use mutate_core::Status;
 use mutate_core::report::{Advice, Entry, Location, Report};
 
-use crate::change::{shared_ends, survivor_line};
+use crate::change::survivor_line;
 use crate::code;
 use crate::patch::patch;
+use crate::verdict::meaning;
 
 /// Gives each missed mutant its survivor line and its advice. `rerun` is the words of a command
 /// that judges the same scope; `test_file` suggests a file for a source path that no test reaches.
@@ -24,7 +24,7 @@ pub fn advise(report: &mut Report, rerun: &[String], test_file: &dyn Fn(&str) ->
         let path = mutant.path.as_str();
         let suggested = suggestions.entry(path.to_owned()).or_insert_with(|| test_file(path));
         mutant.advice = Some(Advice {
-            why: why(mutant).to_owned(),
+            why: meaning(mutant).to_owned(),
             patch: files.get(path).and_then(|code| patch(code, mutant)).unwrap_or_default(),
             test_file: best_test_file(mutant, &report.tests, suggested.as_deref()),
             recheck_command: recheck_command(&rerun, &mutant.id.0),
@@ -32,36 +32,6 @@ pub fn advise(report: &mut Report, rerun: &[String], test_file: &dyn Fn(&str) ->
         });
         mutant.message = Some(survivor_line(mutant));
     }
-}
-
-pub(crate) fn why(mutant: &Entry) -> &'static str {
-    match (mutant.status, mutant.evidence.differed) {
-        (Status::Uncovered, _) => "No test reaches this code: add one that runs it and checks it.",
-        (_, Some(false)) if moves_a_boundary(mutant) => {
-            "No test ever made the two versions differ: the two sides were never equal. \
-             Add a test at the boundary."
-        }
-        (_, Some(false)) => {
-            "No test ever made the two versions differ. Add a test with an input on which they do."
-        }
-        (_, Some(true)) => {
-            "The two versions differed in a test, and nothing checked the result. \
-             Assert on what this decides."
-        }
-        (_, None) => {
-            "It ran and the tests still passed: either no input tells the two versions apart, \
-             or nothing checks the result."
-        }
-    }
-}
-
-/// Whether it only turns `<` into `<=`, `>` into `>=`, or the reverse.
-fn moves_a_boundary(mutant: &Entry) -> bool {
-    let (head, tail) = shared_ends(&mutant.original, &mutant.replacement);
-    let mut differing = [&mutant.original, &mutant.replacement]
-        .map(|side| &side[head.len()..side.len() - tail.len()]);
-    differing.sort_unstable();
-    differing == ["", "="] && head.ends_with(['<', '>'])
 }
 
 /// A file whose tests already reach the mutant: the suggested one, or else the one with most.

@@ -44,6 +44,12 @@ pub(crate) fn request(mutant: &Entry) -> String {
     format!("{change} [{id}]{reach}: add a test that fails under this change")
 }
 
+/// What a reviewer is told of a mutant that the change itself ignores.
+pub(crate) fn excuse(mutant: &Entry, reason: &str) -> String {
+    let (change, id) = (description(mutant), inline(&mutant.id.0));
+    format!("{change} [{id}] is ignored by this change: {}", inline(&flat(reason)))
+}
+
 pub(crate) fn survivor_line(mutant: &Entry) -> String {
     format!("{}: {}", place(mutant), request(mutant))
 }

@@ -4,10 +4,46 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use mutate_core::report::{Entry, File};
+use serde::Serialize;
 
 /// Each file by its path. A saved report may lack any of them.
 pub(crate) fn index(files: &BTreeMap<String, File>) -> BTreeMap<&str, Code<'_>> {
     files.iter().map(|(path, file)| (path.as_str(), Code::new(&file.source))).collect()
+}
+
+/// Both count from 1, the column in UTF-16 units.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub(crate) struct Point {
+    pub(crate) line: usize,
+    pub(crate) column: usize,
+}
+
+/// Where a mutant lies, for readers that count as JavaScript does.
+pub(crate) struct Region {
+    pub(crate) start: Point,
+    /// The place that it reports.
+    pub(crate) at: Point,
+    pub(crate) end: Point,
+}
+
+impl Region {
+    /// Without the source, this is an empty region at the line and column that the mutant gives.
+    pub(crate) fn of(mutant: &Entry, code: Option<&Code>) -> Self {
+        let (line, column) = (mutant.line.max(1) as usize, mutant.column.max(1) as usize);
+        let Some(code) = code.filter(|code| code.rows(mutant).is_some()) else {
+            let at = Point { line, column };
+            return Self { start: at, at, end: at };
+        };
+        let (start, end) = (code.point(mutant.start_byte), code.point(mutant.end_byte));
+        let before = without_mark(code.text(line - 1..line)).chars().take(column - 1);
+        let at = Point { line, column: before.map(char::len_utf16).sum::<usize>() + 1 };
+        Self { start, at: at.clamp(start, end), end }
+    }
+}
+
+/// No editor shows a byte order mark, so no column counts one.
+pub(crate) fn without_mark(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}')
 }
 
 pub(crate) struct Code<'a> {
@@ -35,6 +71,12 @@ impl<'a> Code<'a> {
     /// Those of the rows that exist, with their line ends.
     pub(crate) fn text(&self, rows: Range<usize>) -> &'a str {
         &self.text[self.start(rows.start)..self.start(rows.end)]
+    }
+
+    fn point(&self, offset: usize) -> Point {
+        let row = self.row(offset);
+        let before = without_mark(&self.text[self.start(row)..offset]);
+        Point { line: row + 1, column: before.encode_utf16().count() + 1 }
     }
 
     fn row(&self, offset: usize) -> usize {

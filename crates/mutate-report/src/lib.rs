@@ -8,12 +8,19 @@
 mod advice;
 mod change;
 mod code;
+mod github;
+mod gitlab;
+mod html;
 mod json;
+mod markdown;
 mod page;
 mod patch;
+mod sarif;
 mod show;
+mod stryker;
 mod summary;
 mod text;
+mod verdict;
 mod visible;
 
 use mutate_core::report::Report;
@@ -68,12 +75,18 @@ pub struct Style {
 
 pub fn render(report: &Report, format: Format, style: Style) -> String {
     match format {
+        Format::Text => text::render(report, style),
         Format::Json => json::pretty(report),
-        _ => text::render(report, style),
+        Format::Markdown => markdown::render(report, markdown::COMMENT_BYTES),
+        Format::Github => github::render(report),
+        Format::Gitlab => gitlab::render(report),
+        Format::Sarif => sarif::render(report),
+        Format::Stryker => stryker::render(report),
+        Format::Html => html::render(report),
     }
 }
 
 /// The Markdown for an Actions step summary, within its size limit.
 pub fn step_summary(report: &Report) -> String {
-    text::render(report, Style::default())
+    markdown::render(report, markdown::STEP_SUMMARY_BYTES)
 }

@@ -1,8 +1,10 @@
 //! Lines for a terminal of 80 columns. All text passes through here, and is made safe to print.
 
 use anstyle::{AnsiColor, Style};
+use textwrap::core::Word;
+use textwrap::{WordSeparator, WordSplitter};
 
-use crate::visible;
+use crate::visible::{self, words};
 
 const COLUMNS: usize = 80;
 
@@ -49,8 +51,8 @@ impl Page {
             .initial_indent(label)
             .subsequent_indent(&indent)
             .break_words(false)
-            .word_separator(textwrap::WordSeparator::Custom(words))
-            .word_splitter(textwrap::WordSplitter::NoHyphenation);
+            .word_separator(WordSeparator::Custom(|line| Box::new(words(line).map(Word::from))))
+            .word_splitter(WordSplitter::NoHyphenation);
         for line in textwrap::wrap(&visible::block(text), options) {
             self.led_line(style, label.len(), &line);
         }
@@ -80,13 +82,4 @@ impl Page {
         }
         self.text
     }
-}
-
-fn words(line: &str) -> Box<dyn Iterator<Item = textwrap::core::Word<'_>> + '_> {
-    let mut ticks_left = line.matches('`').count() / 2 * 2;
-    let ends_word = move |character| {
-        ticks_left = ticks_left.saturating_sub(usize::from(character == '`'));
-        character == ' ' && ticks_left.is_multiple_of(2)
-    };
-    Box::new(line.split_inclusive(ends_word).map(textwrap::core::Word::from))
 }

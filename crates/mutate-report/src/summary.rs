@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use mutate_core::report::{Blocker, Entry, Ignore, Outcome, Report, ScopeKind};
-use mutate_core::{Action, ControlKind, Status};
+use mutate_core::{Action, Control, ControlKind, Status};
 
 pub(crate) const HOW_TO_IGNORE: &str =
     "If a mutant changes no behaviour, ignore it: mutate ignore ID --reason TEXT";
@@ -14,6 +14,14 @@ pub(crate) fn plural(count: usize, noun: &str) -> String {
 
 pub(crate) fn missed(report: &Report) -> impl Iterator<Item = &Entry> {
     report.mutants.iter().filter(|mutant| mutant.status.is_missed())
+}
+
+/// The ignored mutants whose entries this change adds, each with its reason.
+pub(crate) fn newly_ignored(report: &Report) -> impl Iterator<Item = (&Entry, &str)> {
+    let reasons: BTreeMap<_, _> =
+        report.new_ignores.iter().map(|entry| (&entry.id, entry.reason.as_str())).collect();
+    let ignored = report.mutants.iter().filter(|mutant| mutant.status == Status::Ignored);
+    ignored.filter_map(move |mutant| Some((mutant, *reasons.get(&mutant.id)?)))
 }
 
 /// Whether this is the answer of `mutate list`.
@@ -65,6 +73,11 @@ pub(crate) fn headline(report: &Report) -> String {
     format!("{}: {}", outcome(report), grounds(report))
 }
 
+/// The headline, and whatever qualifies it.
+pub(crate) fn conclusion(report: &Report) -> String {
+    [vec![format!("mutate {}.", headline(report))], caveats(report)].concat().join(" ")
+}
+
 /// Each way in which a gated run says less than a whole one.
 pub(crate) fn caveats(report: &Report) -> Vec<String> {
     let mut caveats = Vec::new();
@@ -77,8 +90,17 @@ pub(crate) fn caveats(report: &Report) -> Vec<String> {
     caveats
 }
 
+/// What the run covered, left out and cost, a sentence each.
+pub(crate) fn account(report: &Report) -> impl Iterator<Item = String> {
+    [scope_and_counts(report), skipped(report), cost(report)].into_iter().flatten()
+}
+
 /// Which lines were mutated, and what became of their mutants.
-pub(crate) fn account(report: &Report) -> String {
+fn scope_and_counts(report: &Report) -> Option<String> {
+    // A run that was blocked before it had mutants may not know its scope either.
+    if report.status == Outcome::Blocked && report.mutants.is_empty() {
+        return None;
+    }
     let mut account = match (report.scope.kind, &report.scope.reference) {
         (ScopeKind::Since, Some(base)) => format!("Lines changed since {base}"),
         (ScopeKind::Since, None) => "Changed lines".to_owned(),
@@ -96,11 +118,11 @@ pub(crate) fn account(report: &Report) -> String {
     let counts: Vec<_> =
         counts.iter().map(|(status, count)| format!("{count} {}", status.name())).collect();
     let counts = if counts.is_empty() { "no mutants".to_owned() } else { counts.join(", ") };
-    format!("{account}: {counts}.")
+    Some(format!("{account}: {counts}."))
 }
 
 /// What the run cost, if anything ran.
-pub(crate) fn cost(report: &Report) -> Option<String> {
+fn cost(report: &Report) -> Option<String> {
     let stats = &report.stats;
     (stats.builds + stats.test_runs > 0).then(|| {
         let (tests, builds) = (plural(stats.tests, "test"), plural(stats.builds, "build"));
@@ -109,7 +131,7 @@ pub(crate) fn cost(report: &Report) -> Option<String> {
     })
 }
 
-pub(crate) fn control_name(kind: ControlKind) -> &'static str {
+fn control_name(kind: ControlKind) -> &'static str {
     match kind {
         ControlKind::Baseline => "baseline",
         ControlKind::Unmutated => "unmutated",
@@ -117,6 +139,14 @@ pub(crate) fn control_name(kind: ControlKind) -> &'static str {
         ControlKind::Poisoned => "poisoned file",
         ControlKind::FreshSandbox => "fresh sandbox",
     }
+}
+
+pub(crate) fn control_result(control: &Control) -> String {
+    format!("{} {}", control_name(control.kind), if control.held { "held" } else { "failed" })
+}
+
+pub(crate) fn control(control: &Control) -> String {
+    format!("{}: {}", control_result(control), control.detail)
 }
 
 /// Why a pass with no missed mutant can be believed.
@@ -132,7 +162,7 @@ pub(crate) fn assurance(report: &Report) -> Option<String> {
 }
 
 /// How many changed lines gave no mutant, and why.
-pub(crate) fn skipped(report: &Report) -> Option<String> {
+fn skipped(report: &Report) -> Option<String> {
     const REASONS: usize = 5;
     let mut counts = BTreeMap::<&str, usize>::new();
     for skip in &report.skipped {
@@ -170,13 +200,20 @@ pub(crate) fn ignore_label(ignore: &Ignore) -> String {
     format!("[{}] {}", ignore.id, known.join(": ")).trim_end().to_owned()
 }
 
-pub(crate) fn who_acts(blocker: &Blocker) -> &'static str {
-    match blocker.action {
+/// Why an entry is stale, or else its reason.
+pub(crate) fn ignore_note(ignore: &Ignore) -> &str {
+    ignore.why.as_ref().unwrap_or(&ignore.reason)
+}
+
+/// A blocker's code, and who must act.
+pub(crate) fn blocker_title(blocker: &Blocker) -> String {
+    let who = match blocker.action {
         Action::FixCode => "the author of the change must act",
         Action::FixSetup => "whoever owns the call, config or machine must act",
         Action::Retry => "run it again",
         Action::Review => "a reviewer must act",
-    }
+    };
+    format!("{}: {who}", blocker.code)
 }
 
 /// A blocker's sentence, and the output of the tool that it is about.

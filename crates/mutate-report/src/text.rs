@@ -60,7 +60,7 @@ fn ignores(page: &mut Page, title: &str, entries: &[Ignore]) {
     page.line(WARNING, &format!("{title}:"));
     for entry in entries {
         page.line(PLAIN, &format!("  {}", summary::ignore_label(entry)));
-        page.labelled(PLAIN, "    ", &flat(entry.why.as_ref().unwrap_or(&entry.reason)));
+        page.labelled(PLAIN, "    ", &flat(summary::ignore_note(entry)));
     }
 }
 
@@ -90,9 +90,7 @@ fn workings(page: &mut Page, report: &Report) {
         page.labelled(BOLD, "skipped: ", &text);
     }
     for control in &report.controls {
-        let result = if control.held { "held" } else { "failed" };
-        let name = summary::control_name(control.kind);
-        page.labelled(BOLD, "control: ", &format!("{name} {result}: {}", control.detail));
+        page.labelled(BOLD, "control: ", &summary::control(control));
     }
     if let Some(confinement) = &report.confinement {
         page.labelled(BOLD, "confinement: ", confinement);
@@ -116,7 +114,7 @@ fn blockers(page: &mut Page, report: &Report) {
     for blocker in &report.blocked {
         page.gap();
         let (cause, output) = summary::cause_and_output(blocker);
-        page.line(BAD.bold(), &format!("{}: {}", blocker.code, summary::who_acts(blocker)));
+        page.line(BAD.bold(), &summary::blocker_title(blocker));
         // Not wrapped: it may hold a command to copy.
         page.line(PLAIN, cause);
         page.output(output);
@@ -124,11 +122,7 @@ fn blockers(page: &mut Page, report: &Report) {
 }
 
 fn account(page: &mut Page, report: &Report) {
-    // A run that was blocked before it had mutants may not know its scope either.
-    if report.status != Outcome::Blocked || !report.mutants.is_empty() {
-        page.prose(&summary::account(report));
-    }
-    for sentence in [summary::skipped(report), summary::cost(report)].into_iter().flatten() {
+    for sentence in summary::account(report) {
         page.prose(&sentence);
     }
     if summary::missed(report).next().is_some() {

@@ -62,6 +62,15 @@ pub(crate) fn fence(text: &str, least: usize) -> String {
 /// The text between backticks, as Markdown would read it.
 pub(crate) fn quoted(text: &str) -> String {
     let fence = fence(text, 1);
-    let gap = if fence.len() > 1 { " " } else { "" };
+    let gap = if fence.len() > 1 || text.is_empty() { " " } else { "" };
     format!("{fence}{gap}{}{gap}{fence}", inline(text))
+}
+
+/// Each word with the space after it. What lies between backticks is one word.
+pub(crate) fn words(line: &str) -> impl Iterator<Item = &str> {
+    let mut ticks_left = line.matches('`').count() / 2 * 2;
+    line.split_inclusive(move |character| {
+        ticks_left = ticks_left.saturating_sub(usize::from(character == '`'));
+        character == ' ' && ticks_left.is_multiple_of(2)
+    })
 }
