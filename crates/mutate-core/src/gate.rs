@@ -53,3 +53,47 @@ impl Tally {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check([detected, missed, open]: [usize; 3], threshold: f64, score: Option<f64>, gate: Gate) {
+        let tally = Tally { detected, missed, open };
+        assert_eq!((tally.score(), tally.gate(threshold)), (score, gate));
+    }
+
+    #[test]
+    fn score_is_compared_exactly_and_shown_rounded_down() {
+        check([9, 1, 0], 90.0, Some(90.0), Gate::Passed);
+        check([2249, 251, 0], 90.0, Some(89.96), Gate::Failed);
+        check([2, 1, 0], 66.66, Some(66.66), Gate::Passed);
+        check([2, 1, 0], 66.666, Some(66.66), Gate::Passed);
+        check([2, 1, 0], 66.67, Some(66.66), Gate::Failed);
+        check([29, 71, 0], 29.0, Some(29.0), Gate::Passed);
+    }
+
+    #[test]
+    fn nothing_scored_passes_with_no_score() {
+        check([0, 0, 0], 100.0, None, Gate::Passed);
+    }
+
+    #[test]
+    fn open_mutants_matter_only_when_they_could_change_the_outcome() {
+        check([9, 0, 1], 90.0, Some(100.0), Gate::Passed);
+        check([8, 1, 1], 90.0, Some(88.88), Gate::Unknown);
+        check([7, 2, 1], 90.0, Some(77.77), Gate::Failed);
+        check([0, 0, 1], 90.0, None, Gate::Unknown);
+    }
+
+    #[test]
+    fn each_status_counts_where_it_belongs() {
+        use Status::*;
+        let all = [
+            Killed, Killed, Timeout, Survived, Uncovered, Ignored, Unviable, NotBuilt, Undecided,
+            Pending,
+        ];
+        assert_eq!(Tally::from_iter(all), Tally { detected: 3, missed: 2, open: 2 });
+    }
+}

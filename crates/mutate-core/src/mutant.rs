@@ -159,3 +159,58 @@ fn digest(source: &Source, identity: &Identity) -> blake3::Hash {
     }
     hasher.finalize()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn propose(range: Range<usize>, replacement: &str, change: &str) -> Proposal {
+        let (item, statement) = ("f".to_owned(), "s".to_owned());
+        Proposal {
+            at: range.start,
+            edit: Edit::new(range, replacement),
+            operator: "arithmetic".to_owned(),
+            function: None,
+            identity: Identity { item, change: change.to_owned(), statement },
+            switch: None,
+        }
+    }
+
+    fn ids(path: &str, proposals: &[Proposal]) -> Vec<String> {
+        let mutants = identify(&Source::new(path, "a + b + c"), proposals.to_vec());
+        mutants.into_iter().map(|mutant| mutant.id.0).collect()
+    }
+
+    #[test]
+    fn an_edit_replaces_its_range() {
+        assert_eq!(Edit::new(2..3, "<<").apply(b"a + b"), b"a << b");
+    }
+
+    #[test]
+    fn released_ids_do_not_change() {
+        assert_eq!(ids("src/a.rs", &[propose(2..3, "-", "+-")]), ["558ce9481c77"]);
+        let twins = [propose(6..7, "-", "+-"), propose(2..3, "-", "+-")];
+        assert_eq!(ids("src/a.rs", &twins), ["c3bd74526bd6", "bf6487951337"]);
+    }
+
+    #[test]
+    fn an_id_depends_on_the_path_and_not_on_the_place_or_on_other_mutants() {
+        let alone = ids("a", &[propose(2..3, "-", "+-")]);
+        assert_eq!(ids("a", &[propose(2..3, "*", "+*"), propose(6..7, "-", "+-")])[1..], alone);
+        assert_ne!(ids("b", &[propose(2..3, "-", "+-")]), alone);
+    }
+
+    #[test]
+    fn no_mutant_repeats_the_original_or_another() {
+        let proposals = [
+            propose(2..3, "-", "first"),
+            propose(0..5, "a - b", "the same program"),
+            propose(0..5, "a + b", "the original"),
+            propose(0..5, "a", "a deletion"),
+            propose(0..1, "a.x", "an insertion"),
+        ];
+        let mutants = identify(&Source::new("a", "a + b + c"), proposals.to_vec());
+        let kept: Vec<_> = mutants.iter().map(|mutant| &mutant.edit.replacement).collect();
+        assert_eq!(kept, ["a", "a.x", "-"]);
+    }
+}

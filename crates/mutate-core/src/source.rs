@@ -86,3 +86,45 @@ impl Lines {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `^` is the byte asked about.
+    #[track_caller]
+    fn check(bytes: &[u8], line: u32, column: u32) {
+        let offset = bytes.iter().position(|byte| *byte == b'^').unwrap();
+        assert_eq!(Source::new("a", bytes).position(offset), Position { line, column });
+    }
+
+    #[test]
+    fn columns_count_characters_from_one() {
+        check(b"^", 1, 1);
+        check(b"a\r\n^", 2, 1);
+        check(b"\n\n\t^", 3, 2);
+        check("é😀^".as_bytes(), 1, 3);
+        check("\u{feff}a^".as_bytes(), 1, 2);
+        check(b"\xE9\xE9^", 1, 3);
+    }
+
+    #[test]
+    fn text_keeps_offsets_where_bytes_are_not_utf8() {
+        assert_eq!(Source::new("a", *b"caf\xE9 \xC3\xA9").text(), "caf? é");
+    }
+
+    #[test]
+    fn lines_keep_their_ends_and_lose_the_byte_order_mark() {
+        let source = Source::new("a", "\u{feff}a\r\nb");
+        assert_eq!(Vec::from_iter(source.lines()), [(1, &b"a\r\n"[..]), (2, &b"b"[..])]);
+    }
+
+    #[test]
+    fn a_range_touches_the_scope_at_either_end() {
+        let lines = Lines::Only([4].into());
+        let touches =
+            [(1, 3), (1, 4), (4, 9), (5, 9)].map(|(first, last)| lines.touches(first, last));
+        assert_eq!(touches, [false, true, true, false]);
+        assert!(lines.contains(4) && !lines.contains(5) && Lines::All.contains(5));
+    }
+}

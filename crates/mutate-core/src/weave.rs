@@ -77,3 +77,65 @@ pub fn weave(subject: &Subject, keep: impl Fn(&Mutant) -> bool) -> Woven {
     bytes.extend_from_slice(&original[copied..]);
     Woven { bytes, placements }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{MutantId, Source, Switch};
+
+    fn subject(text: &str, spans: &[Range<usize>], needs: &[Edit]) -> Subject {
+        let source = Source::new("a", text);
+        let mutant = |(number, span): (Number, &Range<usize>)| Mutant {
+            id: MutantId(String::new()),
+            number,
+            position: source.position(0),
+            edit: Edit::new(span.clone(), ""),
+            operator: String::new(),
+            function: None,
+            switch: Some(Switch {
+                span: span.clone(),
+                open: "<".to_owned(),
+                then: ":".to_owned(),
+                close: format!(":{number}>"),
+                needs: needs.to_vec(),
+            }),
+        };
+        Subject {
+            mutants: (0..).zip(spans).map(mutant).collect(),
+            harmless: Edit::new(text.len()..text.len(), "#"),
+            poison: Edit::new(0..0, "!"),
+            source,
+        }
+    }
+
+    #[track_caller]
+    fn check(text: &str, spans: &[Range<usize>], needs: &[Edit], expected: &str) {
+        let woven = weave(&subject(text, spans, needs), |_| true);
+        assert_eq!(String::from_utf8(woven.bytes).unwrap(), expected);
+    }
+
+    #[test]
+    fn switches_nest_from_the_widest_and_the_earliest() {
+        check("ab", &[0..1, 0..2, 1..2], &[], "<1:<0:a:0><2:b:2>:1>#");
+        check("ab", &[0..2, 0..2], &[], "<0:<1:ab:1>:0>#");
+    }
+
+    #[test]
+    fn a_shared_need_is_met_once() {
+        check("const ab;", &[6..7, 7..8], &[Edit::new(1..5, "+")], "c+ <0:a:0><1:b:1>;#");
+    }
+
+    #[test]
+    fn a_withdrawn_switch_takes_its_needs_with_it() {
+        let subject = subject("const ab", &[6..7, 7..8], &[Edit::new(0..5, "")]);
+        assert_eq!(weave(&subject, |_| false).bytes, b"const ab#");
+    }
+
+    #[test]
+    fn placements_point_at_each_switch() {
+        let woven = weave(&subject("xaby", &[2..3, 1..3], &[]), |_| true);
+        let text = |range: &Range<usize>| std::str::from_utf8(&woven.bytes[range.clone()]).unwrap();
+        let placed = woven.placements.iter().map(|p| (p.number, text(&p.opening), text(&p.whole)));
+        assert_eq!(Vec::from_iter(placed), [(1, "<1:", "<1:a<0:b:0>:1>"), (0, "<0:", "<0:b:0>")]);
+    }
+}

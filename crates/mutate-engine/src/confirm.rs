@@ -208,7 +208,12 @@ impl Inquiry<'_> {
             let witness = &self.roster[claim.killer];
             // A kill that needs its batch is vouched for once that batch has had its control.
             let batch_unchecked = claim.batch.is_some() && repeated.contains(&number);
-            claim.vouched = !claim.needs_repeat(self.crowded || witness.wavers) && !batch_unchecked;
+            let needs_repeat = claim.needs_repeat(self.crowded || witness.wavers);
+            claim.vouched = !needs_repeat && !batch_unchecked;
+            if needs_repeat && !switched {
+                // Its build is gone, so it starts again.
+                (case.state, case.alone) = (State::Open, true);
+            }
         }
     }
 }

@@ -56,8 +56,8 @@ impl Search<'_, '_, '_> {
         let (mut suspects, mut detour) = (VecDeque::new(), Duration::ZERO);
         while self.case.is_open() {
             if queue.is_empty() || detour >= DETOUR {
-                let Some((test, idle)) = suspects.pop_front() else { break };
-                self.wait_out(test, idle)?;
+                let Some(test) = suspects.pop_front() else { break };
+                self.wait_out(test)?;
                 detour = if suspects.is_empty() { Duration::ZERO } else { detour };
                 continue;
             }
@@ -69,10 +69,7 @@ impl Search<'_, '_, '_> {
                 self.run.order.record(*test, self.case, *ending == Ending::Failed);
                 match ending {
                     Ending::Failed if self.case.is_open() => self.stake(*test, &hearing, 1, false),
-                    Ending::Exceeded(_) => {
-                        let usage = hearing.seen.usage;
-                        suspects.push_back((*test, usage.cpu < usage.time / 2));
-                    }
+                    Ending::Exceeded(_) => suspects.push_back(*test),
                     _ => {}
                 }
             }
@@ -99,13 +96,17 @@ impl Search<'_, '_, '_> {
         tests.into()
     }
 
-    /// Gives a suspected hang its whole limit. One that sat idle may have been waiting for
-    /// another test's lock or port, so it runs alone.
-    fn wait_out(&mut self, test: TestId, idle: bool) -> Result<(), Refusal> {
-        let hearing = self.hear(&[test], self.manner(idle))?;
+    /// Gives a suspected hang its whole limit. If it works all that time, the hang is confirmed.
+    /// If it sits idle, it may be waiting for another test or a service, and must hang again alone.
+    fn wait_out(&mut self, test: TestId) -> Result<(), Refusal> {
+        let hearing = self.hear(&[test], self.manner(false))?;
+        let idle = hearing.seen.usage.cpu < hearing.seen.usage.time / 2;
         match hearing.ending(test) {
-            Some(Ending::Exceeded(_)) => self.stake(test, &hearing, 2, idle),
-            Some(Ending::Failed) => self.stake(test, &hearing, 1, idle),
+            Some(Ending::Exceeded(_)) => {
+                self.stake(test, &hearing, if idle { 1 } else { 2 }, false);
+                self.case.alone |= idle;
+            }
+            Some(Ending::Failed) => self.stake(test, &hearing, 1, false),
             _ => {}
         }
         Ok(())

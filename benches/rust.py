@@ -1,0 +1,312 @@
+#!/usr/bin/env python3
+"""Measures mutate on the changes between two releases of five crates.
+
+peers      against cargo-mutants and cargo-gamma, first run and repeat
+floor      a 20-line change in a warm sandbox, against one incremental `cargo test`
+workspace  the same in a workspace of your own (--workspace), and against both peers
+engines    the fast engine's verdicts against the plain one's
+steady     ten runs at 1 and 8 jobs, idle and with every core busy
+"""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from releases import between, git
+from timing import Timed, timed
+
+CRATES = {
+    "semver": ("1.0.4", "1.0.26"),
+    "similar": ("2.4.0", "2.7.0"),
+    "bytesize": ("1.3.0", "2.0.1"),
+    "humantime": ("2.1.0", "2.2.0"),
+    "shlex": ("1.1.0", "1.3.0"),
+}
+CHANGE_LINES = 20
+OUTCOMES = {
+    "killed": "detected",
+    "timeout": "detected",
+    "survived": "missed",
+    "uncovered": "missed",
+}
+EVIDENCE_STAGES = ("confirm", "cross-examine", "poison")
+
+Report = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One tool's run."""
+
+    run: Timed
+    # Viable ones. None if the tool was stopped.
+    mutants: int | None
+
+    def __str__(self) -> str:
+        if not self.mutants:
+            return f"{'over ' * self.run.stopped}{self.run.seconds:.1f} s"
+        each = 1000 * self.run.seconds / self.mutants
+        return (
+            f"{self.run.seconds:.1f} s, {self.mutants} at {each:.0f} ms, {self.run.peak_mb:.0f} MB"
+        )
+
+
+@dataclass(frozen=True)
+class Bench:
+    binary: Path
+    work: Path
+    jobs: int
+    limit: float
+    crates: list[str]
+    peers: list[str]
+    workspace: Path | None
+
+    def repositories(self) -> Iterator[Path]:
+        for name in self.crates:
+            yield between(name, *CRATES[name], self.work / name)
+
+    def mutate(self, repository: Path, *args: str) -> tuple[Entry, Report]:
+        command = [str(self.binary), *args, "--format", "json"]
+        run = timed(command, repository, {"MUTATE_CACHE_DIR": str(self.work / "cache")})
+        report: Report = json.loads(run.output)
+        if report["blocked"]:
+            sys.exit(f"{repository.name} is blocked: {report['blocked']}")
+        return Entry(run, sum(m["status"] in OUTCOMES for m in report["mutants"])), report
+
+    def judge(self, repository: Path, *args: str) -> tuple[Entry, Report]:
+        return self.mutate(repository, f"-j{self.jobs}", *args)
+
+    def forget(self, repository: Path) -> None:
+        for folder in (self.work / "cache", self.work / "gamma", repository / "target/cargo-gamma"):
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def cargo_mutants(self, repository: Path, diff: Path, *args: str) -> Entry | None:
+        if "cargo-mutants" not in self.peers:
+            return None
+        command = ["cargo", "mutants", "--in-diff", str(diff), f"-j{self.jobs}", *args]
+        command += ["--copy-target", "true", "--timeout", "5", "--output", str(self.work)]
+        run = timed(command, repository, limit=self.limit)
+        if run.stopped:
+            return Entry(run, None)
+        totals = json.loads((self.work / "mutants.out/outcomes.json").read_text())
+        return Entry(run, totals["total_mutants"] - totals["unviable"])
+
+    def cargo_gamma(self, repository: Path, diff: Path, *args: str) -> Entry | None:
+        if "cargo-gamma" not in self.peers:
+            return None
+        command = ["cargo", "gamma", "run", "--in-diff", str(diff), f"-j{self.jobs}", *args]
+        command += ["--memory", "off", "--no-relaunch", "--minimum-test-timeout", "1"]
+        run = timed(command, repository, {"XDG_CACHE_HOME": str(self.work / "gamma")}, self.limit)
+        count = re.search(r"Summary: (\d+) mutants", run.output + run.errors)
+        if not count and not run.stopped:
+            sys.exit(f"cargo-gamma failed on {repository.name}:\n{run.errors}")
+        return Entry(run, int(count[1]) if count and not run.stopped else None)
+
+    def save_diff(self, text: str) -> Path:
+        diff = self.work / "change.diff"
+        diff.write_text(text)
+        return diff
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join("" if cell is None else str(cell) for cell in cells) + " |", flush=True)
+
+
+def stages(report: Report) -> str:
+    seconds = report["stats"]["stages"]
+    evidence = sum(seconds.get(stage, 0) for stage in EVIDENCE_STAGES) / report["stats"]["seconds"]
+    timeouts = sum(mutant["status"] == "timeout" for mutant in report["mutants"])
+    parts = [f"{stage} {time:.2f}" for stage, time in seconds.items() if time >= 0.01]
+    builds = report["stats"]["builds"]
+    return f"{', '.join(parts)}; evidence {evidence:.0%}, {builds} builds, {timeouts} timeouts"
+
+
+def peers(bench: Bench) -> None:
+    ratios: dict[str, list[float]] = {}
+    row(
+        "change", "mutate", "repeat", "cargo-mutants", "cargo-gamma", "repeat", "first run's stages"
+    )
+    for repository in bench.repositories():
+        bench.forget(repository)
+        diff = bench.save_diff(git(repository, "diff", "main"))
+        first, report = bench.judge(repository, "--since", "main")
+        repeat, _ = bench.judge(repository, "--since", "main")
+        mutants = bench.cargo_mutants(repository, diff)
+        gamma = bench.cargo_gamma(repository, diff)
+        # A stopped run leaves nothing for a repeat to use.
+        again = gamma if gamma and gamma.run.stopped else bench.cargo_gamma(repository, diff)
+        row(repository.name, first, repeat, mutants, gamma, again, stages(report))
+        pairs = {
+            "cargo-mutants": (mutants, first),
+            "cargo-gamma": (gamma, first),
+            "cargo-gamma, repeat": (again, repeat),
+        }
+        for name, (theirs, ours) in pairs.items():
+            if theirs:
+                ratios.setdefault(name, []).append(theirs.run.seconds / ours.run.seconds)
+    for name, each in ratios.items():
+        listed = ", ".join(f"{ratio:.1f}" for ratio in each)
+        print(f"{name}: {statistics.geometric_mean(each):.1f} times as long ({listed})")
+
+
+def typical_change(bench: Bench, repository: Path, *scope: str) -> tuple[Path, Path]:
+    """Of the 20-line stretches that start at a mutant, the one with the median count of mutants."""
+    _, listing = bench.mutate(repository, "list", *scope)
+    places = [(mutant["path"], mutant["line"]) for mutant in listing["mutants"]]
+
+    def held(start: tuple[str, int]) -> int:
+        return sum(start <= place < (start[0], start[1] + CHANGE_LINES) for place in places)
+
+    starts = sorted(set(places), key=lambda start: (held(start), start))
+    path, line = starts[len(starts) // 2]
+    lines = (repository / path).read_text().splitlines(keepends=True)[line - 1 :][:CHANGE_LINES]
+    header = f"--- a/{path}\n+++ b/{path}\n@@ -{line - 1},0 +{line},{len(lines)} @@\n"
+    print(f"{repository.name}: {path}:{line}", file=sys.stderr)
+    return repository / path, bench.save_diff(header + "".join(f"+{text}" for text in lines))
+
+
+def against_the_floor(bench: Bench, repository: Path, file: Path, diff: Path) -> None:
+    """Each round follows an edit to the file. The times are medians of three rounds."""
+    original = file.read_bytes()
+    _, report = bench.judge(repository, "--diff", str(diff))
+    judged = [mutant for mutant in report["mutants"] if mutant["status"] in OUTCOMES]
+    one = max(judged, key=lambda mutant: mutant["status"] == "killed")["id"]
+    floors, runs, singles = [], [], []
+    try:
+        for round_number in range(3):
+            file.write_bytes(original + f"// {round_number}\n".encode())
+            floors.append(timed(["cargo", "test", "--workspace"], repository).seconds)
+            runs.append(bench.judge(repository, "--diff", str(diff)))
+            singles.append(
+                bench.judge(repository, "--diff", str(diff), "--only", one)[0].run.seconds
+            )
+    finally:
+        file.write_bytes(original)
+    floor, single = statistics.median(floors), statistics.median(singles)
+    entry, report = sorted(runs, key=lambda pair: pair[0].run.seconds)[1]
+    ratios = f"{entry.run.seconds / floor:.1f}", f"{single / floor:.1f}"
+    row(repository.name, f"{floor:.2f} s", entry, *ratios, stages(report))
+
+
+FLOOR_COLUMNS = ("change", "cargo test", "mutate", "ratio", "ratio of --only", "stages")
+
+
+def floor(bench: Bench) -> None:
+    row(*FLOOR_COLUMNS)
+    for repository in bench.repositories():
+        against_the_floor(bench, repository, *typical_change(bench, repository, "--since", "main"))
+
+
+def workspace(bench: Bench) -> None:
+    repository = bench.workspace or sys.exit("name a checkout with --workspace")
+    subprocess.run(
+        ["cargo", "test", "--workspace"], cwd=repository, check=True, capture_output=True
+    )
+    file, diff = typical_change(bench, repository, "--all")
+    bench.forget(repository)
+    row("mutate, first run", "cargo-mutants", "cargo-gamma")
+    row(
+        bench.judge(repository, "--diff", str(diff))[0],
+        bench.cargo_mutants(repository, diff, "--workspace"),
+        bench.cargo_gamma(repository, diff, "--workspace"),
+    )
+    row(*FLOOR_COLUMNS)
+    against_the_floor(bench, repository, file, diff)
+
+
+def differences(reports: list[Report]) -> list[str]:
+    lines = []
+    for same in zip(*(report["mutants"] for report in reports), strict=True):
+        if len({OUTCOMES.get(mutant["status"], mutant["status"]) for mutant in same}) > 1:
+            verdicts = sorted({f"{mutant['status']} ({mutant['killed_by']})" for mutant in same})
+            lines.append(f"{same[0]['path']}:{same[0]['line']} [{same[0]['id']}]: {verdicts}")
+    return lines
+
+
+def engines(bench: Bench) -> None:
+    row("change", "mutants", "differences")
+    for repository in bench.repositories():
+        both = [
+            bench.judge(repository, "--since", "main", "--engine", e)[1] for e in ("fast", "plain")
+        ]
+        row(repository.name, len(both[0]["mutants"]), "; ".join(differences(both)) or "none")
+
+
+@contextmanager
+def busy(cores: int) -> Iterator[None]:
+    loops = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(cores)]
+    try:
+        yield
+    finally:
+        for loop in loops:
+            loop.kill()
+            loop.wait()
+
+
+def steady(bench: Bench) -> None:
+    row("change", "outcomes", "differences")
+    for repository in bench.repositories():
+        reports = []
+        for run in range(10):
+            with busy((os.cpu_count() or 1) if run >= 6 else 0):
+                reports.append(
+                    bench.mutate(repository, "--since", "main", "-j8" if run % 2 else "-j1")[1]
+                )
+        outcomes = sorted({f"{report['status']} {report['score']}" for report in reports})
+        row(repository.name, ", ".join(outcomes), "; ".join(differences(reports)) or "none")
+
+
+CASES: dict[str, Callable[[Bench], None]] = {
+    case.__name__: case for case in (peers, floor, workspace, engines, steady)
+}
+
+
+def release_build() -> Path:
+    root = Path(__file__).resolve().parent.parent
+    subprocess.run(["cargo", "build", "--release", "-p", "mutate-cli"], cwd=root, check=True)
+    return root / "target/release/mutate"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("case", choices=CASES, nargs="?", default="peers")
+    parser.add_argument("--mutate", type=Path, help="the binary to measure; by default it is built")
+    parser.add_argument("--work", type=Path, help="a folder in which the repositories are kept")
+    parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument(
+        "--limit", type=float, default=150, help="seconds after which a peer is stopped"
+    )
+    parser.add_argument("--crates", nargs="+", choices=CRATES, default=list(CRATES))
+    tools = ["cargo-mutants", "cargo-gamma"]
+    parser.add_argument("--peers", nargs="*", choices=tools, default=tools)
+    parser.add_argument(
+        "--workspace", type=Path, help="a scratch checkout: one file is edited and put back"
+    )
+    args = parser.parse_args()
+    for peer in args.peers if args.case in ("peers", "workspace") else []:
+        if not shutil.which(peer):
+            sys.exit(f"install it with `cargo install --locked {peer}`, or leave it out of --peers")
+    with tempfile.TemporaryDirectory() as scratch:
+        binary = (args.mutate or release_build()).resolve()
+        work = (args.work or Path(scratch)).resolve()
+        work.mkdir(parents=True, exist_ok=True)
+        CASES[args.case](
+            Bench(binary, work, args.jobs, args.limit, args.crates, args.peers, args.workspace)
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,56 @@
+"""Times whole processes."""
+
+import os
+import signal
+import subprocess
+import tempfile
+import threading
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Timed:
+    seconds: float
+    cpu_seconds: float
+    # Of the largest single process that was waited for, compilers included.
+    peak_mb: float
+    code: int
+    output: str
+    errors: str
+    # It was stopped, so it would have taken longer than `seconds`.
+    stopped: bool
+
+
+def timed(
+    command: list[str], folder: Path, env: dict[str, str] | None = None, limit: float = 3600
+) -> Timed:
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        start = time.monotonic()
+        child = subprocess.Popen(
+            command,
+            cwd=folder,
+            env=os.environ | (env or {}),
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=errors,
+            start_new_session=True,
+        )
+        alarm = threading.Timer(limit, os.killpg, [child.pid, signal.SIGINT])
+        alarm.start()
+        _, status, usage = os.wait4(child.pid, 0)
+        seconds = time.monotonic() - start
+        alarm.cancel()
+        child.returncode = os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        errors.seek(0)
+        return Timed(
+            seconds=min(seconds, limit),
+            cpu_seconds=usage.ru_utime + usage.ru_stime,
+            peak_mb=usage.ru_maxrss / 1024,
+            code=child.returncode,
+            output=output.read(),
+            errors=errors.read(),
+            stopped=seconds >= limit,
+        )

@@ -1,0 +1,245 @@
+//! A runner that plays a [`World`], and lies about it in one seeded way. No time really passes.
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use camino::Utf8Path;
+use mutate_core::{
+    Batching, Blocked, Build, Ending, Limit, Loading, Number, Observation, Place, Program, Refusal,
+    Runner, Standing, Suite, Test, TestRun, Trial, Worker,
+};
+
+use crate::world::{Effect, World};
+
+/// Lies about one test are about test 0, except where said.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Lie {
+    None,
+    /// It fails with this chance.
+    Flakes(f64),
+    /// Any process hangs with this chance.
+    Stalls(f64),
+    /// Any process ends with no result, with this chance.
+    Crashes(f64),
+    /// Every test fails after this many processes.
+    GoesRed(usize),
+    /// Every test fails after this many processes, until the sandbox is a fresh one.
+    Spoils(usize),
+    /// Every test fails when any switch is named, even one that does not exist.
+    FailsWhenSwitched,
+    /// Switches record reach and never turn on.
+    IgnoresSwitch,
+    /// The tests run some other copy of the code.
+    RunsOtherCopy,
+    /// Every test fails unless the text is the first that was built.
+    CachesFirstText,
+    /// Every test fails on any change to the text.
+    RejectsAnyEdit,
+    /// It fails on any change to the text.
+    ReadsSource,
+    /// It fails on a build with switches.
+    HatesSwitches,
+    /// It leaves a file in the tree, and fails while that is there.
+    LeavesMarker,
+    /// Test 1 fails unless test 0 shares its process.
+    NeedsCompany,
+    /// Every test fails on worker 1.
+    BreaksOneWorker,
+    /// It is simply red.
+    Red,
+}
+
+pub(crate) struct Liar {
+    world: World,
+    lie: Lie,
+    batching: Batching,
+    state: Mutex<State>,
+}
+
+struct State {
+    rng: fastrand::Rng,
+    processes: usize,
+    first_text: Option<String>,
+    renewed: bool,
+    /// By lane.
+    markers: [bool; 8],
+}
+
+impl Liar {
+    pub(crate) fn new(world: &World, lie: Lie, batching: Batching, seed: u64) -> Self {
+        let rng = fastrand::Rng::with_seed(seed);
+        let state =
+            State { rng, processes: 0, first_text: None, renewed: false, markers: [false; 8] };
+        Self { world: world.clone(), lie, batching, state: Mutex::new(state) }
+    }
+}
+
+struct Built<'a> {
+    liar: &'a Liar,
+    lane: usize,
+    /// By mutant. Empty unless woven.
+    switched: Vec<bool>,
+    edit: Option<usize>,
+    /// Stands for what was changed in the file.
+    text: String,
+}
+
+impl Runner for Liar {
+    fn build<'a>(
+        &'a self,
+        program: Program<'_>,
+        place: Place,
+    ) -> Result<Box<dyn Build + 'a>, Refusal> {
+        let mut built = Built {
+            liar: self,
+            lane: place.lane,
+            switched: Vec::new(),
+            edit: None,
+            text: String::new(),
+        };
+        match program {
+            Program::Woven(subjects) => {
+                built.switched = subjects[0].mutants.iter().map(|m| m.switch.is_some()).collect();
+                built.text = if built.has_switches() { "woven" } else { "#" }.to_owned();
+            }
+            Program::Edited([]) => {}
+            Program::Edited([(_, edit), ..]) => {
+                built.edit = (edit.replacement == "m").then_some(edit.range.start);
+                built.text.clone_from(&edit.replacement);
+            }
+        }
+        let mut state = self.state.lock().unwrap();
+        state.first_text.get_or_insert(built.text.clone());
+        state.renewed |= place.fresh;
+        state.markers[place.lane] = false;
+        Ok(Box::new(built))
+    }
+}
+
+impl Built<'_> {
+    fn has_switches(&self) -> bool {
+        self.switched.contains(&true)
+    }
+
+    fn suite_of(&self, test: usize) -> &'static str {
+        if test < self.liar.world.costly_from { "quick" } else { "costly" }
+    }
+}
+
+impl Build for Built<'_> {
+    fn standing(&self, mutant: Number) -> Standing {
+        if self.switched[mutant as usize] { Standing::Switched } else { Standing::NeedsEdit }
+    }
+
+    fn suites(&self) -> Vec<Suite> {
+        ["quick", "costly"]
+            .map(|name| Suite { name: name.to_owned(), costly: name == "costly" })
+            .into()
+    }
+
+    fn tests(&self, suite: &str) -> Result<Vec<Test>, Refusal> {
+        let tests = (0..self.liar.world.times.len()).filter(|test| self.suite_of(*test) == suite);
+        let test = |test: usize| Test {
+            name: format!("test_{test}"),
+            suite: suite.to_owned(),
+            selector: test.to_string(),
+            ..Test::default()
+        };
+        Ok(tests.map(test).collect())
+    }
+
+    fn batching(&self) -> Batching {
+        self.liar.batching
+    }
+
+    fn worker(&self, index: usize) -> Result<Box<dyn Worker + '_>, Blocked> {
+        Ok(Box::new(Player { built: self, index }))
+    }
+
+    fn loading(&self, _: &Utf8Path) -> Loading {
+        Loading::Elsewhere("an installed copy".to_owned())
+    }
+}
+
+struct Player<'a> {
+    built: &'a Built<'a>,
+    index: usize,
+}
+
+impl Player<'_> {
+    /// Whether the lie makes this test fail, whatever the mutant does.
+    fn fails_anyway(&self, state: &mut State, test: usize, trial: &Trial<'_>) -> bool {
+        let Built { liar, text, lane, .. } = self.built;
+        match liar.lie {
+            Lie::Flakes(chance) => test == 0 && state.rng.f64() < chance,
+            Lie::GoesRed(after) => state.processes > after,
+            Lie::Spoils(after) => state.processes > after && !state.renewed,
+            Lie::FailsWhenSwitched => trial.mutant.is_some(),
+            Lie::CachesFirstText => state.first_text.as_ref() != Some(text),
+            Lie::RejectsAnyEdit => !text.is_empty(),
+            Lie::ReadsSource => test == 0 && !text.is_empty(),
+            Lie::HatesSwitches => test == 0 && self.built.has_switches(),
+            Lie::LeavesMarker => test == 0 && std::mem::replace(&mut state.markers[*lane], true),
+            Lie::NeedsCompany => test == 1 && trial.tests.iter().all(|test| test.selector != "0"),
+            Lie::BreaksOneWorker => self.index == 1,
+            Lie::Red => test == 0,
+            _ => false,
+        }
+    }
+}
+
+impl Worker for Player<'_> {
+    fn run(&mut self, trial: &Trial<'_>) -> Result<Observation, Blocked> {
+        let Built { liar, switched, edit, text, .. } = self.built;
+        let (world, mut state) = (&liar.world, liar.state.lock().unwrap());
+        state.processes += 1;
+        let mut seen = Observation::default();
+        if matches!(liar.lie, Lie::Crashes(chance) if state.rng.f64() < chance) {
+            seen.fault = Some("the runner crashed".to_owned());
+            return Ok(seen);
+        }
+        let stalls = matches!(liar.lie, Lie::Stalls(chance) if state.rng.f64() < chance);
+        let ours = liar.lie != Lie::RunsOtherCopy;
+        let switch = trial.mutant.map(|number| number as usize).filter(|number| {
+            switched.get(*number) == Some(&true) && liar.lie != Lie::IgnoresSwitch
+        });
+        for (index, test) in trial.tests.iter().enumerate() {
+            let test: usize = test.selector.parse().unwrap();
+            let mutant = switch.or(*edit).filter(|_| ours);
+            let effect = mutant.map_or(Effect::Unreached, |mutant| world.effects[mutant][test]);
+            seen.fired |= switch.is_some() && effect != Effect::Unreached;
+            let time = match effect {
+                _ if stalls => Duration::from_secs(3600),
+                Effect::Hangs => Duration::from_secs(3600),
+                Effect::Dawdles => Duration::from_secs(2),
+                _ => world.times[test],
+            };
+            let fails = self.fails_anyway(&mut state, test, trial) || (text == "!" && ours);
+            let ending = match effect {
+                _ if seen.usage.time + time > trial.limits.time => Ending::Exceeded(Limit::Time),
+                Effect::Fails => Ending::Failed,
+                _ if fails => Ending::Failed,
+                _ => Ending::Passed,
+            };
+            seen.usage.time = trial.limits.time.min(seen.usage.time + time);
+            let reaches = |mutant: &usize| {
+                trial.trace
+                    && ours
+                    && switched[*mutant]
+                    && world.effects[*mutant][test] != Effect::Unreached
+            };
+            let reach =
+                (0..switched.len()).filter(reaches).map(|mutant| mutant as Number).collect();
+            seen.runs.push(TestRun { index, ending, time: Some(time), reach });
+            if ending != Ending::Passed && (trial.stop_at_failure || ending != Ending::Failed) {
+                break;
+            }
+        }
+        seen.usage.cpu = if stalls { Duration::ZERO } else { seen.usage.time };
+        Ok(seen)
+    }
+
+    fn restore(&mut self) -> Result<bool, Blocked> {
+        Ok(std::mem::take(&mut self.built.liar.state.lock().unwrap().markers[self.built.lane]))
+    }
+}

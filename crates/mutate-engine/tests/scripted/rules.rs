@@ -1,0 +1,217 @@
+//! Each rule of evidence on a project small enough to read.
+
+use std::time::{Duration, Instant};
+
+use mutate_core::{Batching, Blocked, ControlKind, Engine};
+use mutate_engine::{Hints, Judgement, Options};
+
+use crate::Setup;
+use crate::liar::{Liar, Lie};
+use crate::world::World;
+
+/// The statuses, or the code that blocked the run, and then the notices' codes.
+fn summary(judgement: &Judgement) -> String {
+    let statuses = judgement.verdicts.iter().map(|verdict| verdict.status.name());
+    let mut words: Vec<&str> = match &judgement.blocked {
+        Some(blocked) => vec![blocked.code()],
+        None => statuses.collect(),
+    };
+    words.extend(judgement.notices.iter().map(|notice| notice.code.as_str()));
+    words.join(" ")
+}
+
+/// The result is the same for any number of jobs, and whether or not processes are dear.
+#[track_caller]
+fn check(lie: Lie, rows: &[&str], expected: &str) {
+    for (jobs, batching) in
+        [(1, Batching::Untraced), (3, Batching::Untraced), (1, Batching::Traced)]
+    {
+        let setup = Setup { jobs, batching, ..Setup::lying(lie) };
+        assert_eq!(summary(&setup.judge(&World::drawn(rows))), expected, "{setup:?}");
+    }
+}
+
+fn kinds(judgement: &Judgement) -> Vec<ControlKind> {
+    judgement.controls.iter().filter(|control| control.held).map(|control| control.kind).collect()
+}
+
+#[test]
+fn each_effect_has_its_status() {
+    check(
+        Lie::None,
+        &["pF", "pH", "pp", "..", "dp", "=pF", "=pH", "=pd"],
+        "killed timeout survived uncovered survived killed timeout survived",
+    );
+}
+
+#[test]
+fn a_test_that_fails_outright_is_preferred_to_one_that_hangs() {
+    check(Lie::None, &["HHF", "ppp"], "killed survived");
+}
+
+#[test]
+fn with_no_tests_all_are_uncovered() {
+    check(Lie::None, &["", "="], "uncovered uncovered");
+}
+
+#[test]
+fn a_kill_names_its_test_and_its_evidence() {
+    let judgement = Setup::lying(Lie::None).judge(&World::drawn(&[".pF", "p.p"]));
+    let [kill, survivor] = &judgement.verdicts[..] else { panic!() };
+    assert_eq!(kill.killed_by.as_deref(), Some("test_2"));
+    assert_eq!((kill.evidence.failures, kill.evidence.fired), (2, true));
+    assert!(kill.evidence.clean_passes >= 16);
+    let covering: Vec<_> = survivor.covering(&judgement.tests).map(|test| &test.name).collect();
+    assert_eq!(covering, ["test_0", "test_2"]);
+    assert_eq!((survivor.evidence.tests_passed, survivor.evidence.fired), (2, true));
+    assert_eq!(judgement.builds, 1);
+}
+
+#[test]
+fn a_slow_killer_still_passes_six_times() {
+    let world = World { times: vec![Duration::from_secs(5)], ..World::drawn(&["F", "p"]) };
+    assert_eq!(Setup::lying(Lie::None).judge(&world).verdicts[0].evidence.clean_passes, 6);
+}
+
+#[test]
+fn a_red_test_blocks_by_name() {
+    let judgement = Setup::lying(Lie::Red).judge(&World::drawn(&["pF"]));
+    assert!(
+        matches!(judgement.blocked, Some(Blocked::BaselineFailed { test, .. }) if test == "`test_0`")
+    );
+}
+
+#[test]
+fn a_hanging_baseline_blocks() {
+    check(Lie::Stalls(1.0), &["pF"], "baseline_failed");
+}
+
+#[test]
+fn a_runner_that_never_answers_kills_nothing() {
+    check(Lie::Crashes(1.0), &["pF"], "baseline_failed");
+}
+
+#[test]
+fn a_suite_that_goes_red_is_suspicious() {
+    check(Lie::GoesRed(3), &["p", "p", "p"], "suspicious_run");
+    check(Lie::Spoils(3), &["p", "p", "p"], "suspicious_run");
+}
+
+#[test]
+fn a_fault_in_the_mutants_own_path_is_suspicious() {
+    check(Lie::FailsWhenSwitched, &["pp"], "suspicious_run");
+}
+
+#[test]
+fn a_project_that_any_edit_breaks_is_suspicious() {
+    check(Lie::RejectsAnyEdit, &["pp"], "suspicious_run source_reading_test");
+    check(Lie::RejectsAnyEdit, &["=pp"], "suspicious_run source_reading_test");
+    check(Lie::CachesFirstText, &["=pp"], "suspicious_run");
+}
+
+#[test]
+fn a_test_that_reads_the_source_kills_nothing() {
+    check(Lie::ReadsSource, &["pp", "pF", "=pp"], "survived killed survived source_reading_test");
+}
+
+#[test]
+fn a_test_that_switches_break_judges_plain_edits() {
+    check(Lie::HatesSwitches, &["Fp", "pp", "pF"], "killed survived killed unwoven_test");
+}
+
+#[test]
+fn a_test_that_leaves_a_marker_gets_a_restored_tree() {
+    check(Lie::LeavesMarker, &["p.", "F.", "=p.", "=F."], "survived killed survived killed");
+}
+
+#[test]
+fn a_test_that_fails_alone_runs_with_its_suite() {
+    check(Lie::NeedsCompany, &[".p", ".F", "=.p"], "survived killed survived order_dependent_test");
+}
+
+#[test]
+fn a_flaky_test_is_named_and_others_decide() {
+    check(Lie::Flakes(0.5), &["pp", "FF", "Fp"], "survived killed undecided flaky_test");
+}
+
+#[test]
+fn one_broken_worker_makes_no_kills() {
+    let setup = Setup { jobs: 2, ..Setup::lying(Lie::BreaksOneWorker) };
+    let judgement = setup.judge(&World::drawn(&["pp", "pp", "pF", "pp"]));
+    assert!(summary(&judgement).starts_with("survived survived killed survived "));
+}
+
+#[test]
+fn another_copy_of_the_code_makes_no_survivors() {
+    check(Lie::RunsOtherCopy, &["F"], "suspicious_run");
+    check(Lie::RunsOtherCopy, &["=F"], "suspicious_run");
+}
+
+#[test]
+fn only_an_all_killed_run_is_cross_examined() {
+    let examined = |rows| {
+        kinds(&Setup::lying(Lie::None).judge(&World::drawn(rows)))
+            .contains(&ControlKind::FreshSandbox)
+    };
+    assert!(examined(&["F", "H"]) && examined(&["=F"]));
+    assert!(!examined(&["F", "p"]) && !examined(&["=F", "=p"]));
+}
+
+#[test]
+fn a_costly_suite_waits_for_a_missed_mutant() {
+    let judge =
+        |rows| Setup::lying(Lie::None).judge(&World { costly_from: 1, ..World::drawn(rows) });
+    assert_eq!(judge(&["Fp", "=Fp"]).tests.len(), 1);
+    assert_eq!(summary(&judge(&["Fp", "pF"])), "killed killed");
+    assert_eq!(summary(&judge(&["Fp", "=pF"])), "killed killed");
+}
+
+#[test]
+fn the_rest_of_a_slow_suite_waits_for_a_missed_mutant() {
+    let runs = |last: &str, hints: &mut Hints| {
+        let row = format!("{}{last}", ".".repeat(499));
+        let world = World { times: vec![Duration::from_millis(500); 500], ..World::drawn(&[&row]) };
+        let judgement = Setup::lying(Lie::None).judge_with(&world, Options::default(), hints);
+        (summary(&judgement), judgement.test_runs > 500)
+    };
+    let mut hints = Hints::default();
+    assert_eq!(runs("F", &mut hints), ("killed".to_owned(), true));
+    assert_eq!(runs("F", &mut hints), ("killed".to_owned(), false));
+    assert_eq!(runs("p", &mut hints), ("survived".to_owned(), true));
+}
+
+#[test]
+fn the_plain_engine_builds_every_mutant() {
+    let setup = Setup { engine: Engine::Plain, ..Setup::lying(Lie::None) };
+    let judgement = setup.judge(&World::drawn(&["pF", "pp", "Hp"]));
+    assert_eq!(summary(&judgement), "killed survived timeout");
+    assert!(
+        judgement.verdicts.iter().all(|verdict| verdict.evidence.engine == Some(Engine::Plain))
+    );
+}
+
+#[test]
+fn a_spent_budget_leaves_mutants_pending() {
+    let options = Options { deadline: Some(Instant::now()), ..Options::default() };
+    let world = World::drawn(&["F", "p"]);
+    let judgement = Setup::lying(Lie::None).judge_with(&world, options, &mut Hints::default());
+    assert_eq!(judgement.blocked, Some(Blocked::BudgetSpent));
+    assert!(judgement.verdicts.iter().all(|verdict| verdict.status.name() == "pending"));
+}
+
+#[test]
+fn a_probe_plants_a_harmless_edit_and_a_poison() {
+    let world = World::drawn(&["p"]);
+    let probe = |lie| {
+        let runner = Liar::new(&world, lie, Batching::Untraced, 0);
+        let controls = mutate_engine::probe(&runner, &world.subject(), &Options::default());
+        controls
+            .map(|all| all.iter().map(|c| (c.kind, c.held)).collect::<Vec<_>>())
+            .map_err(|b| b.code())
+    };
+    let held = [ControlKind::Baseline, ControlKind::Harmless, ControlKind::Poisoned]
+        .map(|kind| (kind, true));
+    assert_eq!(probe(Lie::None), Ok(held.to_vec()));
+    assert_eq!(probe(Lie::RunsOtherCopy), Err("suspicious_run"));
+    assert_eq!(probe(Lie::RejectsAnyEdit), Err("suspicious_run"));
+}
