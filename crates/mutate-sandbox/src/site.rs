@@ -235,5 +235,7 @@ impl Drop for Site {
         self.replicas.close();
         self.cache.remove_temporary();
         self.cache.trim(self.policy.cache_limit, self.opened.elapsed());
+        // A child that another thread is starting shares the lock until it executes its program.
+        let _ = self.lock.unlock();
     }
 }

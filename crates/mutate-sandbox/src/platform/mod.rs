@@ -1,22 +1,29 @@
-//! What differs between systems: seeing a tree of processes, and confining its writes.
+//! What differs between systems: seeing a tree of processes, confining its writes, and
+//! learning where it wrote.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
+use camino::{Utf8Path, Utf8PathBuf};
 use rustix::process::Pid;
 
+#[cfg(target_os = "linux")]
+mod inotify;
 #[cfg(target_os = "linux")]
 mod landlock;
 #[cfg(target_os = "linux")]
 mod procfs;
 #[cfg(target_os = "linux")]
-pub(crate) use {self::landlock::*, procfs::*};
+pub(crate) use {self::landlock::*, inotify::*, procfs::*};
 
 #[cfg(not(target_os = "linux"))]
 mod ps;
 #[cfg(not(target_os = "linux"))]
 mod seatbelt;
 #[cfg(not(target_os = "linux"))]
-pub(crate) use {ps::*, seatbelt::*};
+mod unwatched;
+#[cfg(not(target_os = "linux"))]
+pub(crate) use {ps::*, seatbelt::*, unwatched::*};
 
 /// One process at one moment. Its counts include the children that it has waited for.
 #[derive(Clone, Debug)]
@@ -31,4 +38,19 @@ pub(crate) struct Process {
     pub(crate) cpu: Duration,
     pub(crate) memory: u64,
     pub(crate) written: u64,
+}
+
+/// Where a [`Watcher`] has seen writes.
+#[derive(Default)]
+pub(crate) struct Touched {
+    /// These folders' entries may have changed. Their ancestors are here too.
+    pub(crate) folders: HashSet<Utf8PathBuf>,
+    /// These folders may have been replaced, with all that is below them.
+    pub(crate) trees: HashSet<Utf8PathBuf>,
+}
+
+impl Touched {
+    pub(crate) fn add(&mut self, folder: &Utf8Path) {
+        let _ = folder.ancestors().all(|folder| self.folders.insert(folder.to_owned()));
+    }
 }

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use rustix::param::{clock_ticks_per_second, page_size};
-use rustix::process::{Pid, Resource, Rlimit, getpid, getrlimit, prlimit};
+use rustix::process::{Pid, Resource, Rlimit, getpid, prlimit};
 
 use super::Process;
 
@@ -16,7 +16,7 @@ pub(crate) const PEAK_UNIT: u64 = 1024;
 
 /// Written bytes are counted here, so the cap on a file's size is only for space that is claimed
 /// without writing. It leaves room for sparse files.
-const FILE_SIZE_FACTOR: u64 = 16;
+pub(crate) const FILE_SIZE_FACTOR: u64 = 16;
 
 /// Places in `/proc/PID/stat`, counted from the field after the name.
 const STATE: usize = 0;
@@ -42,12 +42,9 @@ pub(crate) fn become_supervisor() -> io::Result<()> {
     fs::metadata("/proc/self/stat").map(drop)
 }
 
-/// Applies to `pid`, and to what it forks from now on.
-pub(crate) fn cap_file_size(pid: Pid, written: u64) {
-    let ours = getrlimit(Resource::Fsize);
-    let cap = written.checked_mul(FILE_SIZE_FACTOR).filter(|cap| i64::try_from(*cap).is_ok());
-    let current = cap.into_iter().chain(ours.current).min();
-    let _ = prlimit(Some(pid), Resource::Fsize, Rlimit { current, ..ours });
+/// Applies to a running process, and to what it forks from now on.
+pub(crate) fn cap_file_size(pid: Pid, cap: Rlimit) {
+    let _ = prlimit(Some(pid), Resource::Fsize, cap);
 }
 
 /// The bytes written by this process and by all that it has waited for.

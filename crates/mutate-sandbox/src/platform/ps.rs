@@ -6,19 +6,22 @@ use std::io;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use rustix::process::{Pid, getpid, getsid};
+use rustix::process::{Pid, Rlimit, getpid, getsid};
 
 use super::Process;
 
 /// The unit of `ru_maxrss`, in bytes.
 pub(crate) const PEAK_UNIT: u64 = if cfg!(target_os = "macos") { 1 } else { 1024 };
 
+/// Written bytes cannot be counted here, so the cap on a file's size stands in for the limit.
+pub(crate) const FILE_SIZE_FACTOR: u64 = 1;
+
 pub(crate) fn become_supervisor() -> io::Result<()> {
     list().map(drop)
 }
 
 /// Another process's limits cannot be set here.
-pub(crate) fn cap_file_size(_: Pid, _: u64) {}
+pub(crate) fn cap_file_size(_: Pid, _: Rlimit) {}
 
 pub(crate) fn written_by_reaped() -> u64 {
     0

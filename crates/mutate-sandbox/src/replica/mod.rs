@@ -4,6 +4,7 @@
 //! the copy so. A copy mirrors the checkout's whole absolute path, and plans name paths as they
 //! are outside it.
 
+mod clock;
 mod git;
 mod manifest;
 mod parallel;

@@ -2,18 +2,22 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::Blocked;
 
+use super::clock::next_second;
 use super::manifest::{self, Manifest, Record};
 use super::plan::{Plan, Want};
 use super::snapshot::Snapshot;
 use super::sync::{Pass, place};
+use crate::platform::{Touched, Watcher};
 use crate::{Cache, disk, locked};
+
+/// With fewer entries, comparing them all costs less than watching them.
+const WORTH_WATCHING: usize = 2000;
 
 pub(super) struct State {
     checkout: Utf8PathBuf,
@@ -21,8 +25,8 @@ pub(super) struct State {
     tree: Utf8PathBuf,
 
     manifest_path: Utf8PathBuf,
-    /// A file whose own time is the latest that any file of the replica was given. It lies with
-    /// the stores, since it must last as long as the caches in them.
+    /// Holds the latest second that any file of the replica was given. It lies with the
+    /// stores, since it must last as long as the caches in them.
     clock: Utf8PathBuf,
 
     surveyed: Arc<Plan>,
@@ -32,6 +36,10 @@ pub(super) struct State {
     /// None until it is needed.
     manifest: Option<Manifest>,
     has_learned: bool,
+    /// Has watched every folder since the last pass.
+    watcher: Option<Watcher>,
+    /// Folders that the next pass must visit, though nothing may have been written to them since.
+    unfinished: Vec<Utf8PathBuf>,
 
     pub(super) exact_times: bool,
     pub(super) renewals: u64,
@@ -58,6 +66,8 @@ impl State {
             marked: Snapshot::new(folder.join("marked")),
             manifest: None,
             has_learned: false,
+            watcher: None,
+            unfinished: Vec::new(),
 
             exact_times: false,
             renewals: 0,
@@ -66,7 +76,9 @@ impl State {
 
     /// Follows `plan` from now on, and gives the replica's root.
     pub(super) fn adopt(&mut self, plan: Arc<Plan>) -> Result<Utf8PathBuf, Blocked> {
-        self.surveyed = plan;
+        if !Arc::ptr_eq(&self.surveyed, &plan) {
+            (self.surveyed, self.watcher) = (plan, None);
+        }
         self.clock.parent().map_or(Ok(()), disk::make_private)?;
         Ok(place(&self.tree, &self.checkout))
     }
@@ -105,7 +117,7 @@ impl State {
     pub(super) fn renew(&mut self) -> Result<(), Blocked> {
         self.renewals += 1;
 
-        self.manifest = Some(Manifest::new());
+        (self.manifest, self.watcher) = (Some(Manifest::new()), None);
         self.settled.clear()
     }
 
@@ -136,6 +148,7 @@ impl State {
 
     fn pass(&mut self, differences: Differences) -> Result<Vec<Utf8PathBuf>, Blocked> {
         disk::make_private(&self.tree)?;
+        let (watcher, touched) = self.take_watcher().unzip();
         let manifest = self.manifest.get_or_insert_with(|| manifest::load(&self.manifest_path));
         // All that one pass writes has one time, so no file looks older than what it was made from.
         let time = Mutex::new(None);
@@ -148,26 +161,44 @@ impl State {
             tree: &self.tree,
             plans: [&self.surveyed, &self.settled.plan, &self.held, &self.marked.plan],
             manifest,
+            touched: touched.as_ref(),
             clock: (differences == Differences::Mend).then_some(&clock),
         };
         let findings = pass.run()?;
         self.has_learned |= !findings.learned.is_empty();
         manifest.extend(findings.learned);
+        let listed = findings.different.iter().filter(|_| differences == Differences::List);
+        self.unfinished = listed
+            .filter_map(|path| path.parent())
+            .chain(self.overruled())
+            .map(Utf8Path::to_owned)
+            .collect();
+        self.watcher = self.watching(watcher, findings.visited);
         Ok(findings.different)
     }
-}
 
-/// A time in a second that no file of the replica has had, from us or from a test. It is on disk
-/// before it is used, so that this holds after a crash too.
-fn next_second(clock: &Utf8Path) -> io::Result<SystemTime> {
-    let now = SystemTime::now();
-    let next = match clock.metadata().and_then(|clock| clock.modified()) {
-        Ok(last) => {
-            let latest = last.max(now).duration_since(UNIX_EPOCH).unwrap_or_default();
-            UNIX_EPOCH + Duration::from_secs(latest.as_secs() + 1)
+    /// The folders in which another plan overrules the survey.
+    fn overruled(&self) -> impl Iterator<Item = &Utf8Path> {
+        let plans = [&self.settled.plan, &self.held, &self.marked.plan].into_iter();
+        plans.flat_map(|plan| plan.folders.keys().map(Utf8PathBuf::as_path))
+    }
+
+    /// With the folders that may be wrong. A pass that fails does not put it back.
+    fn take_watcher(&mut self) -> Option<(Watcher, Touched)> {
+        let mut watcher = self.watcher.take()?;
+        let mut touched = watcher.touched()?;
+        let unfinished = self.unfinished.iter().map(Utf8PathBuf::as_path);
+        unfinished.chain(self.overruled()).for_each(|folder| touched.add(folder));
+        Some((watcher, touched))
+    }
+
+    fn watching(&self, watcher: Option<Watcher>, visited: Vec<Utf8PathBuf>) -> Option<Watcher> {
+        let is_worth_it =
+            || self.surveyed.folders.values().map(BTreeMap::len).sum::<usize>() > WORTH_WATCHING;
+        let mut watcher = watcher.or_else(|| is_worth_it().then(Watcher::new)?)?;
+        for folder in visited {
+            watcher.watch(&place(&self.tree, &folder), folder)?;
         }
-        Err(_) => now,
-    };
-    fs::File::options().create(true).append(true).open(clock)?.set_modified(next)?;
-    Ok(next)
+        Some(watcher)
+    }
 }

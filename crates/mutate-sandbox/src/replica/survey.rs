@@ -14,11 +14,15 @@ const MOST_ENTRIES: usize = 500;
 const MOST_BYTES: u64 = 32 << 20;
 /// The largest ignored file that is copied because tests may write to it.
 const LARGEST_DATABASE: u64 = 512 << 20;
+const LARGEST_LOG: u64 = 1 << 20;
+/// The largest file that is copied from the top of a large folder.
+const LARGEST_AMONG_MANY: u64 = 64 << 10;
 /// How many entries of one folder are linked one by one.
 const MOST_LINKS: usize = 2000;
 
 /// Folders that tests write to. Nothing in them is linked.
-const SCRATCH: &[&str] = &[".cache", ".vite", "coverage", "log", "logs", "storage", "temp", "tmp"];
+const SCRATCH: &[&str] =
+    &[".cache", ".vite", "coverage", "log", "logs", "storage", "target", "temp", "tmp"];
 const DATABASES: &[&str] = &["db", "sqlite", "sqlite3"];
 
 /// How the ignored things in a folder are treated.
@@ -127,27 +131,24 @@ impl Survey<'_> {
         let enter = |zone| (Want::Folder, Some(zone));
         let link = || (Want::Link(path.to_owned()), None);
         let name = path.file_name().unwrap_or_default();
-        let is_scratch = SCRATCH.contains(&name);
+        // A package may have any name.
+        let is_package = path.parent().is_some_and(|parent| parent.ends_with("node_modules"));
+        let is_scratch = SCRATCH.contains(&name) && (name.starts_with('.') || !is_package);
         if self.holding.contains(path.as_str()) {
             let is_sparse = outer == Zone::Sparse || is_scratch && is_large(path);
-            enter(if is_sparse { Zone::Sparse } else { Zone::Source })
-        } else if self.tracked.contains(path.as_str()) {
-            enter(Zone::Submodule)
-        } else if path.join("CACHEDIR.TAG").exists() && !path.join("pyvenv.cfg").exists() {
-            // Some tools tag a Python environment as a cache, though tests cannot do without it.
-            (Want::Nothing, None)
-        } else if name == "node_modules" || outer != Zone::Submodule && outer != Zone::Small {
-            match (outer, is_scratch) {
-                (Zone::Sparse, _) if name != "node_modules" => (Want::Folder, None),
-                (Zone::Linked, true) => (Want::Nothing, None),
-                (Zone::Linked, false) => link(),
-                _ if !is_large(path) => enter(Zone::Small),
-                (_, true) => enter(Zone::Sparse),
-                _ if disk::entries(path).nth(MOST_LINKS).is_some() => link(),
-                _ => enter(Zone::Linked),
-            }
-        } else {
-            enter(outer)
+            return enter(if is_sparse { Zone::Sparse } else { Zone::Source });
+        }
+        match outer {
+            _ if self.tracked.contains(path.as_str()) => enter(Zone::Submodule),
+            _ if is_cache(path) => (Want::Nothing, None),
+            Zone::Small => enter(outer),
+            Zone::Submodule if name != "node_modules" => enter(outer),
+            Zone::Sparse if name != "node_modules" => (Want::Folder, None),
+            Zone::Linked if !is_scratch => link(),
+            _ if !is_large(path) => enter(Zone::Small),
+            _ if is_scratch => enter(Zone::Sparse),
+            _ if disk::entries(path).nth(MOST_LINKS).is_some() => link(),
+            _ => enter(Zone::Linked),
         }
     }
 
@@ -156,8 +157,8 @@ impl Survey<'_> {
         let is_database = DATABASES.contains(&extension);
         let largest = match zone {
             _ if is_database => LARGEST_DATABASE,
-            _ if extension == "log" => 1 << 20,
-            Zone::Linked | Zone::Sparse => 64 << 10,
+            _ if extension == "log" => LARGEST_LOG,
+            Zone::Linked | Zone::Sparse => LARGEST_AMONG_MANY,
             _ => MOST_BYTES,
         };
         if found.len() <= largest {
@@ -177,6 +178,11 @@ impl Survey<'_> {
             None => Want::Link(target),
         }
     }
+}
+
+/// Some tools tag a Python environment as a cache, though tests cannot do without it.
+fn is_cache(folder: &Utf8Path) -> bool {
+    folder.join("CACHEDIR.TAG").exists() && !folder.join("pyvenv.cfg").exists()
 }
 
 pub(super) fn is_large(folder: &Utf8Path) -> bool {

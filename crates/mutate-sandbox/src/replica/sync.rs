@@ -13,6 +13,7 @@ use super::manifest::{Manifest, Record, stamp};
 use super::parallel;
 use super::plan::{Content, File, Plan, Want};
 use crate::disk::{self, failed};
+use crate::platform::Touched;
 
 /// Where `path` lies in the replica whose mirror of `/` is `tree`.
 pub(super) fn place(tree: &Utf8Path, path: &Utf8Path) -> Utf8PathBuf {
@@ -24,6 +25,8 @@ pub(super) struct Pass<'a> {
     /// A later plan overrules an earlier one.
     pub(super) plans: [&'a Plan; 4],
     pub(super) manifest: &'a Manifest,
+    /// All else is known to be right. With none, nothing is.
+    pub(super) touched: Option<&'a Touched>,
     /// Gives the time for files that are written. With none, differences are only listed.
     pub(super) clock: Option<&'a (dyn Fn() -> io::Result<SystemTime> + Sync)>,
 }
@@ -33,22 +36,37 @@ pub(super) struct Findings {
     /// Nothing below a path here is listed, unless the plans have it.
     pub(super) different: Vec<Utf8PathBuf>,
     pub(super) learned: Vec<(String, Record)>,
-    folders: Vec<Utf8PathBuf>,
+    pub(super) visited: Vec<Utf8PathBuf>,
+    /// The folders that the plans have, each with whether it was just made.
+    folders: Vec<(Utf8PathBuf, bool)>,
 }
 
 impl Pass<'_> {
     pub(super) fn run(&self) -> Result<Findings, Blocked> {
-        let mut all = Findings { folders: vec!["/".into()], ..Findings::default() };
-        while !all.folders.is_empty() {
-            let level = std::mem::take(&mut all.folders);
-            for found in parallel::map(&level, |folder| self.folder(folder)) {
+        let (mut all, mut level) = (Findings::default(), vec![(Utf8PathBuf::from("/"), false)]);
+        while !level.is_empty() {
+            let visits = parallel::map(&level, |(folder, whole)| (self.folder(folder), *whole));
+            all.visited.extend(level.drain(..).map(|(folder, _)| folder));
+            for (found, whole) in visits {
                 let found = found?;
                 all.different.extend(found.different);
                 all.learned.extend(found.learned);
-                all.folders.extend(found.folders);
+                level.extend(
+                    found
+                        .folders
+                        .into_iter()
+                        .filter_map(|(path, new)| self.visit(path, whole || new)),
+                );
             }
         }
         Ok(all)
+    }
+
+    /// A folder that needs a visit, with whether all below it does too.
+    fn visit(&self, folder: Utf8PathBuf, whole: bool) -> Option<(Utf8PathBuf, bool)> {
+        let Some(Touched { folders, trees }) = self.touched else { return Some((folder, true)) };
+        let whole = whole || trees.contains(&folder);
+        (whole || folders.contains(&folder)).then_some((folder, whole))
     }
 
     fn folder(&self, folder: &Utf8Path) -> Result<Findings, Blocked> {
@@ -83,15 +101,17 @@ impl Pass<'_> {
         let is_right = self.is_right(&path, want, found.as_ref(), findings);
         if !is_right && let Some(clock) = self.clock {
             let copy = place(self.tree, &path);
+            let withdrawn = self.time_when_withdrawn(&path, want).filter(|_| found.is_none());
+            let time = || withdrawn.map_or_else(clock, Ok);
             let cleared = if found.is_some() { disk::remove(&copy) } else { Ok(()) };
-            let made = cleared.and_then(|()| self.make(&path, want, clock, findings));
+            let made = cleared.and_then(|()| self.make(&path, want, time, findings));
             let made = made.map_err(failed("make", &copy))?;
             if !made && found.is_none() {
                 return Ok(());
             }
         }
         if matches!(want, Want::Folder) && (is_right || self.clock.is_some()) {
-            findings.folders.push(path.clone());
+            findings.folders.push((path.clone(), !is_right));
         }
         findings.different.extend((!is_right).then_some(path));
         Ok(())
@@ -129,12 +149,21 @@ impl Pass<'_> {
         }
     }
 
+    fn time_when_withdrawn(&self, path: &Utf8Path, want: &Want) -> Option<SystemTime> {
+        match (self.manifest.get(path.as_str())?, want) {
+            (Record::Withdrawn { content, modified }, Want::File(file)) => {
+                (*content == file.digest).then_some(*modified)
+            }
+            _ => None,
+        }
+    }
+
     /// Says whether there was anything to make.
     fn make(
         &self,
         path: &Utf8Path,
         want: &Want,
-        clock: &dyn Fn() -> io::Result<SystemTime>,
+        time: impl FnOnce() -> io::Result<SystemTime>,
         findings: &mut Findings,
     ) -> io::Result<bool> {
         let copy = place(self.tree, path);
@@ -145,12 +174,7 @@ impl Pass<'_> {
             Want::InnerLink(target) => symlink(place(self.tree, target), copy)?,
             Want::File(file) => {
                 let Some(written) = write(&copy, path, file)? else { return Ok(false) };
-                written.set_modified(match self.manifest.get(path.as_str()) {
-                    Some(&Record::Withdrawn { content, modified }) if content == file.digest => {
-                        modified
-                    }
-                    _ => clock()?,
-                })?;
+                written.set_modified(time()?)?;
                 let stamp = stamp(&written.metadata()?);
                 findings
                     .learned

@@ -42,7 +42,6 @@ impl Events {
     pub(super) fn new(control: UnixStream) -> io::Result<Self> {
         let pipe = io::pipe()?;
         fcntl_setfl(&pipe.0, OFlags::NONBLOCK)?;
-        // A handled signal is at its default in a new program, even if `mutate` had it ignored.
         let stops = signal_socket(&[SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
         Ok(Self {
             orders: Some([control, stops]),

@@ -1,6 +1,7 @@
 //! The supervisor process: it serves one cell's requests, and cleans up when `mutate` goes away.
 
 mod events;
+mod inheritance;
 mod meter;
 mod server;
 mod tree;
@@ -13,7 +14,7 @@ use std::process::ExitCode;
 use std::sync::mpsc;
 use std::thread;
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit, setsid};
+use rustix::process::setsid;
 
 use self::watch::Supervisor;
 use crate::protocol::{self, Charter, Halt, Request};
@@ -46,7 +47,7 @@ pub fn supervise() -> ExitCode {
 
 fn prepare(charter: &Charter, control: &UnixStream) -> io::Result<Supervisor> {
     setsid()?;
-    setrlimit(Resource::Core, Rlimit { current: Some(0), ..getrlimit(Resource::Core) })?;
+    inheritance::reset()?;
     platform::become_supervisor()?;
     if let Some(confinement) = &charter.confinement {
         platform::confine(confinement)?;

@@ -13,6 +13,7 @@ use mutate_core::{Limit, Usage};
 use rustix::process::{Pid, Signal, kill_process_group};
 
 use super::events::Events;
+use super::inheritance::{cap_file_size, file_size_cap};
 use super::meter::Meter;
 use super::server::Server;
 use super::tree::Tree;
@@ -125,7 +126,7 @@ impl Supervisor {
             return Ok(no_answer(self.end(watch).1));
         };
         let pid = server.pid;
-        platform::cap_file_size(pid, bounds.limits.written);
+        platform::cap_file_size(pid, file_size_cap(bounds.limits.written));
         server.send(line);
 
         let (mut exceeded, mut give_up) = (None, None);
@@ -175,9 +176,8 @@ impl Supervisor {
             None => process.stdout(self.events.printer()?),
         };
         process.stdin(stdin).stderr(self.events.printer()?).process_group(0);
-        let pid = Pid::from_child(&process.spawn()?);
-        platform::cap_file_size(pid, bounds.limits.written);
-        Ok(pid)
+        cap_file_size(bounds.limits.written)?;
+        Ok(Pid::from_child(&process.spawn()?))
     }
 
     /// Returns when `pid` ends, when it is the server and replies, or at a reading past a limit.

@@ -1,24 +1,24 @@
-//! The cache folder: where each checkout's part lies, who holds it, and keeping it all in size.
+//! The cache folder: where each checkout's part lies, and who holds it.
 //!
 //! ```text
 //! kept/KEY/     lock, size, notes/, stores/, clocks/   nothing here is copied from the checkout
 //! copies/KEY/   one folder for each replica
 //! ```
 
+mod eviction;
+
 use std::fs::{self, File, Permissions, TryLockError};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::Blocked;
+use rustix::process::geteuid;
 
 use crate::disk::{self, failed, named_by};
 
 const KEY_DIGITS: usize = 12;
 const CACHE_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n";
-/// How long a measured size is believed. A longer run measures again, at a cost that it hides.
-const SIZE_LASTS: Duration = Duration::from_secs(600);
-const SHORT_RUN: Duration = Duration::from_secs(10);
 /// Longer temporary folders leave too little of the 104 bytes that a socket's path may have.
 const LONGEST_TEMPORARY: usize = 24;
 /// Cargo looks for these in every folder above a project, and cannot be told where to stop.
@@ -32,6 +32,8 @@ pub struct Cache {
     pub(crate) copies: Utf8PathBuf,
     /// Its cells' temporary folders have paths that start with this.
     pub(crate) temporary: Utf8PathBuf,
+    /// The two places where checkouts that share this cache folder may have their copies.
+    shelves: [Utf8PathBuf; 2],
 }
 
 impl Cache {
@@ -54,18 +56,14 @@ impl Cache {
         let outside =
             named_by("TMPDIR").filter(|path| !path.starts_with(&checkout) && path.is_dir());
         let system = || disk::resolve("/tmp".into());
-        let copies = if lies_in_a_project(&top, &checkout) {
-            let user = rustix::process::geteuid().as_raw();
-            let name = format!("mutate-copies-{user}-{}", &digest(&top)[..6]);
-            outside.clone().unwrap_or_else(system).join(name)
-        } else {
-            top.join("copies")
-        };
+        let apart = format!("mutate-copies-{}-{}", geteuid().as_raw(), &digest(&top)[..6]);
+        let shelves = [top.join("copies"), outside.clone().unwrap_or_else(system).join(apart)];
+        let copies = shelves[usize::from(lies_in_a_project(&top, &checkout))].join(key);
         let kept = top.join("kept").join(key);
         let short = outside.filter(|path| path.as_str().len() <= LONGEST_TEMPORARY);
         let temporary =
             short.unwrap_or_else(system).join(format!("mutate-{}-", &digest(&kept)[..8]));
-        Self { kept, copies: copies.join(key), temporary }
+        Self { kept, copies, temporary, shelves }
     }
 
     /// A private folder, made on demand, for small files: hints, and the last report.
@@ -106,9 +104,22 @@ impl Cache {
             if lock.metadata().map_err(failed("lock", &path))?.nlink() > 0 {
                 let _ = lock.set_modified(SystemTime::now());
                 self.remove_temporary();
-                return make_part(&self.copies).map(|()| lock);
+                return self.make_copies().map(|()| lock);
             }
         }
+    }
+
+    /// Whoever owns the folder around the copies could read them, or swap them for others.
+    fn make_copies(&self) -> Result<(), Blocked> {
+        let shelf = self.copies.parent().unwrap_or(&self.copies);
+        disk::make_private(shelf)?;
+        if !is_ours(shelf) {
+            return Err(Blocked::Environment {
+                problem: format!("{shelf} belongs to another user"),
+                fix: "Remove it, or set MUTATE_CACHE_DIR to a folder of your own.".to_owned(),
+            });
+        }
+        make_part(&self.copies)
     }
 
     pub(crate) fn remove_temporary(&self) {
@@ -117,59 +128,6 @@ impl Cache {
                 let _ = disk::remove(entry.path());
             }
         }
-    }
-
-    /// Removes the parts of checkouts that no run holds, the least recently used first, until the
-    /// cache is within `limit`. The last to go is this one, which keeps its notes. Needs the lock.
-    pub(crate) fn trim(&self, limit: u64, run_time: Duration) {
-        let age = self.kept.join("size").metadata().and_then(|size| size.modified());
-        let is_recent = age.is_ok_and(|at| at.elapsed().is_ok_and(|age| age < SIZE_LASTS));
-        let own = if is_recent && run_time < SHORT_RUN { self.size() } else { self.measure() };
-
-        let mut others: Vec<_> = self.others().map(|other| (other.size(), other)).collect();
-        let mut total = own + others.iter().map(|(size, _)| size).sum::<u64>();
-        others.sort_by_cached_key(|(_, other)| other.last_used());
-        for (size, other) in others {
-            if total > limit && other.evict() {
-                total -= size;
-            }
-        }
-        if own > limit {
-            for part in [&self.copies, &self.kept.join("stores"), &self.kept.join("size")] {
-                let _ = disk::remove(part);
-            }
-        }
-    }
-
-    fn others(&self) -> impl Iterator<Item = Self> {
-        let is_key = |name: &str| {
-            name.len() == KEY_DIGITS && name.bytes().all(|byte| byte.is_ascii_hexdigit())
-        };
-        let parts = self.kept.parent().into_iter().flat_map(disk::entries);
-        parts.filter(move |part| is_key(part.file_name()) && part.path() != self.kept).map(|part| {
-            let copies = self.copies.with_file_name(part.file_name());
-            Self { kept: part.into_path(), copies, temporary: self.temporary.clone() }
-        })
-    }
-
-    fn last_used(&self) -> Option<SystemTime> {
-        self.kept.join("lock").metadata().and_then(|lock| lock.modified()).ok()
-    }
-
-    fn size(&self) -> u64 {
-        let known = fs::read_to_string(self.kept.join("size")).ok();
-        known.and_then(|size| size.parse().ok()).unwrap_or_else(|| self.measure())
-    }
-
-    fn measure(&self) -> u64 {
-        let size = disk::space_taken(&self.kept) + disk::space_taken(&self.copies);
-        let _ = fs::write(self.kept.join("size"), size.to_string());
-        size
-    }
-
-    fn evict(&self) -> bool {
-        let lock = File::create(self.kept.join("lock"));
-        lock.is_ok_and(|lock| lock.try_lock().is_ok() && self.remove().is_ok())
     }
 
     /// The lock goes last, so that no run starts among what is half removed.
@@ -190,7 +148,7 @@ fn digest(path: &Utf8Path) -> String {
 }
 
 fn is_ours(path: &Utf8Path) -> bool {
-    path.symlink_metadata().is_ok_and(|found| found.uid() == rustix::process::geteuid().as_raw())
+    path.symlink_metadata().is_ok_and(|found| found.uid() == geteuid().as_raw())
 }
 
 /// Whether tools in a copy under `top` would find settings above it that they do not find from
@@ -207,8 +165,8 @@ fn lies_in_a_project(top: &Utf8Path, checkout: &Utf8Path) -> bool {
 fn make_part(part: &Utf8Path) -> Result<(), Blocked> {
     let all = part.parent().unwrap_or(part);
     disk::make_private(all)?;
-    // A CI system that restores it may have changed its mode. Only its owner can change it back.
-    fs::set_permissions(all, Permissions::from_mode(0o700)).map_err(failed("take over", all))?;
+    // A CI system that restores it may have changed its mode, and its owner too.
+    let _ = fs::set_permissions(all, Permissions::from_mode(0o700));
     for (name, text) in [(".gitignore", "*\n"), ("CACHEDIR.TAG", CACHE_TAG)] {
         let path = all.join(name);
         if !path.exists() {
