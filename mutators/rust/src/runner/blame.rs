@@ -85,7 +85,7 @@ impl Scene<'_> {
                 vague.iter().flat_map(|error| self.spots(&error.spans, true).into_iter().next());
             let mut near: Vec<_> = primary.flat_map(|spot| spot.nearest(*width)).collect();
             if near.is_empty() {
-                near = self.switched().filter(|m| has_needs(m)).map(|m| m.number).collect();
+                near = self.switched().filter(|m| blanks_const(m)).map(|m| m.number).collect();
             }
             if near.is_empty() {
                 near = self.switched().map(|mutant| mutant.number).collect();
@@ -152,7 +152,7 @@ impl Scene<'_> {
     fn made_non_const(&self, error: &Diagnostic) -> Vec<Number> {
         let called = error.message.split('`').nth(1).filter(|_| error.code() == Some("E0015"));
         let Some(called) = called.map(segments) else { return Vec::new() };
-        let mut rest: Vec<_> = self.switched_in_files().filter(|(_, m)| has_needs(m)).collect();
+        let mut rest: Vec<_> = self.switched_in_files().filter(|(_, m)| blanks_const(m)).collect();
         let name = |mutant: &Mutant| segments(mutant.function.as_deref().unwrap_or_default());
         let shared = |mutant: &Mutant| {
             name(mutant).iter().rev().zip(called.iter().rev()).take_while(|(a, b)| a == b).count()
@@ -173,8 +173,10 @@ impl Scene<'_> {
     }
 }
 
-fn has_needs(mutant: &Mutant) -> bool {
-    mutant.switch.as_ref().is_some_and(|switch| !switch.needs.is_empty())
+/// Whether its switch takes the `const` off its function.
+fn blanks_const(mutant: &Mutant) -> bool {
+    let needs = mutant.switch.iter().flat_map(|switch| &switch.needs);
+    needs.clone().any(|edit| edit.replacement.trim().is_empty())
 }
 
 /// Whether `text`, in a method of `owner` if any, plainly calls the function with this path.

@@ -10,9 +10,10 @@ use mutate_sandbox::{Command, Exit, Finished, Site};
 use super::callback::{Launch, RUNNER, RUSTC, RUSTDOC};
 use super::cells::Cells;
 use super::lane::{Lane, TOOLS};
+use super::lock_file::LockFile;
 use super::messages::Messages;
 use super::program::{Built, Catalogue};
-use super::seed::{Seed, foreign_packages};
+use super::seed::Seed;
 use super::toolchain::{Toolchain, missing};
 use super::workspace::Workspace;
 use super::wrapper::{Part, Plan, RUNTIME, WANTED, Wanted};
@@ -103,7 +104,8 @@ impl<'a> Cargo<'a> {
         own.extend(self.workspace.outputs.iter().filter(|path| path.is_relative()).cloned());
         own.extend((!checkout.join(&lock_file).exists()).then(|| lock_file.clone()));
         let suffix = index.map_or("woven".into(), |index| index.to_string());
-        let replica = self.site.replica(&format!("{}-{suffix}", self.name), &own)?.with_exact_times();
+        let replica =
+            self.site.replica(&format!("{}-{suffix}", self.name), &own)?.with_exact_times();
         let lane = Lane { root: replica.root().join(root).components().collect(), replica };
 
         let woven = index.and_then(|_| lock(&self.lanes).get(&None).cloned());
@@ -111,9 +113,9 @@ impl<'a> Cargo<'a> {
             Some(woven) => (woven.target(), woven.root.join("Cargo.lock")),
             None => (checkout.join(&self.workspace.outputs[1]), checkout.join(lock_file)),
         };
-        let packages = foreign_packages(&lock_file);
-        let seed = Seed { from: &from, share: woven.is_some(), packages, profile: self.profile() };
-        let plan = self.plan(&lane, index.is_none());
+        let lock_file = LockFile::read(&lock_file);
+        let seed = Seed { from: &from, packages: lock_file.foreign(), profile: self.profile() };
+        let plan = self.plan(&lane, &lock_file, index.is_none());
         let stamp = [RUNTIME, env!("CARGO_PKG_VERSION"), &self.toolchain.version].concat();
         let stamp = blake3::hash(format!("{stamp}{}{}", plan.debug_info, lane.root).as_bytes());
         lane.equip(&stamp.to_hex(), &plan, &seed)?;
@@ -134,9 +136,12 @@ impl<'a> Cargo<'a> {
         }
     }
 
-    fn plan(&self, lane: &Lane<'_>, woven: bool) -> Plan {
+    fn plan(&self, lane: &Lane<'_>, lock_file: &LockFile, woven: bool) -> Plan {
         let top = lane.replica.root();
+        let busy = self.workspace.members.iter().filter(|m| self.parts[&m.dir] != Part::Idle);
         Plan {
+            unneeded: lock_file.unneeded(busy.map(|member| member.name.as_str()).collect()),
+            lock_file: (lane.root.join("Cargo.lock"), lock_file.digest.clone()),
             members: self.parts.iter().map(|(dir, part)| (top.join(dir), *part)).collect(),
             examples: self.idle_examples.iter().map(|root| top.join(root)).collect(),
             channels: woven.then(|| self.cells.folder.clone()),
@@ -160,7 +165,9 @@ impl<'a> Cargo<'a> {
         let mut argv = vec!["cargo", "test", "--message-format=json", "--color=never"];
         argv.extend(wanted.as_ref().is_some_and(Vec::is_empty).then_some("--no-run"));
         argv.extend(self.arguments.iter().map(String::as_str));
-        let command = Command::new(argv, &lane.root)
+        let command = self
+            .toolchain
+            .command(argv, &lane.root)
             .env("CARGO_TARGET_DIR", lane.target())
             .env("CARGO_BUILD_BUILD_DIR", lane.target())
             .env("CARGO_BUILD_JOBS", self.site.policy().jobs.to_string())

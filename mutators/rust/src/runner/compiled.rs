@@ -4,14 +4,14 @@ use std::collections::{BTreeSet, HashMap};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, Number, Subject};
-use mutate_sandbox::Command;
+
 use rayon::prelude::*;
 
 use super::cannot;
 use super::conditions::{Options, guarded};
 use super::lane::Lane;
 use super::messages::Target;
-use super::toolchain::ask;
+use super::toolchain::{Toolchain, ask};
 use super::wrapper::Unit;
 
 /// A compiled crate that read some of the files under test.
@@ -45,6 +45,7 @@ pub(super) fn readers<'a>(
 
 /// The mutants in files that no crate reads, or behind a `cfg` that holds in none that does.
 pub(super) fn not_built(
+    toolchain: &Toolchain,
     lane: &Lane<'_>,
     readers: &[Reader<'_>],
     subjects: &[Subject],
@@ -62,7 +63,7 @@ pub(super) fn not_built(
                 }
                 let query = reader.query();
                 if !options.contains_key(&query) {
-                    let printed = ask(&Command::new(&query, &lane.root))?;
+                    let printed = ask(&toolchain.command(&query, &lane.root))?;
                     options.insert(query.clone(), Options::parse(&printed));
                 }
                 built = conditions.iter().all(|condition| options[&query].satisfy(condition));

@@ -12,6 +12,7 @@ mod conditions;
 mod doctests;
 mod lane;
 mod libtest;
+mod lock_file;
 mod messages;
 mod program;
 mod seed;
@@ -40,7 +41,7 @@ pub fn projects<'a>(
         let runner = cargo::Cargo::new(site, settings, workspace, &files, tests)?;
         Ok(Project { runner: Box::new(runner), files })
     };
-    workspace::holding(site.origin(), files)?.into_iter().map(project).collect()
+    workspace::holding(site, files)?.into_iter().map(project).collect()
 }
 
 /// Words a failed operation on `path`, for `map_err`.

@@ -33,6 +33,8 @@ struct Entry {
     name: String,
     /// The root of its crate, from the checkout's root. Doctests have none.
     root: Option<Utf8PathBuf>,
+    /// As the woven program has it.
+    ready: Arc<Ready>,
     /// Doctests are not listed here.
     tests: Vec<Test>,
 }
@@ -78,6 +80,11 @@ impl<'a, 'site> Built<'a, 'site> {
         let weaving = weaving::build(cargo, &lane, worker, subjects)?;
         let standings = weaving.standings;
         let built = Self { cargo, lane, worker, standings, edited: None, state: Mutex::default() };
+        if let Some(first) = cargo.catalogue.get().filter(|_| weaving.messages.rebuilt.is_empty()) {
+            let kept =
+                first.suites.iter().map(|suite| (suite.name.clone(), Arc::clone(&suite.ready)));
+            lock(&built.state).ready.extend(kept);
+        }
         let mut suites = built.register(weaving.messages, &mut lock(&built.state));
         if cargo.catalogue.get().is_none() {
             for suite in &mut suites {
@@ -150,6 +157,9 @@ impl<'a, 'site> Built<'a, 'site> {
         let in_itself = messages.errors.iter().any(|(target, _)| roots.contains(&target.src_path));
         let about_code = messages.errors.iter().any(|(_, error)| !error.spans.is_empty())
             || output.contains("undefined");
+        // A library that went missing, or was replaced, says nothing about the edit.
+        let about_code =
+            about_code && !["E0460", "E0463", "E0786"].iter().any(|c| output.contains(c));
         if !roots.is_empty()
             && !in_itself
             && (about_code || output.contains("custom build command"))
@@ -190,8 +200,8 @@ impl<'a, 'site> Built<'a, 'site> {
                 None => continue,
             };
             let name = if members.len() > 1 { format!("{}/{name}", member.name) } else { name };
-            state.ready.entry(name.clone()).or_insert(Arc::new(Ready { launch, kind }));
-            entries.push(Entry { name, root, tests: Vec::new() });
+            let ready = state.ready.entry(name.clone()).or_insert(Arc::new(Ready { launch, kind }));
+            entries.push(Entry { ready: Arc::clone(ready), name, root, tests: Vec::new() });
         }
         entries
     }

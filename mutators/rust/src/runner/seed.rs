@@ -1,37 +1,19 @@
 //! Starts a target folder off with the registry and git dependencies that another has built.
 //! Cargo checks each one as usual, so a poor seed costs only time.
+//!
+//! Libraries and programs are symbolic links, which the wrapper removes before the compiler would
+//! write there. Whatever Cargo or a build script may write into is a copy.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File};
 use std::io;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 
-/// The names of the packages in a lock file that are never built from a path.
-pub(super) fn foreign_packages(lock_file: &Utf8Path) -> HashSet<String> {
-    #[derive(Default, serde::Deserialize)]
-    struct Lock {
-        package: Vec<Package>,
-    }
-    #[derive(serde::Deserialize)]
-    struct Package {
-        name: String,
-        source: Option<String>,
-    }
-    let text = fs::read_to_string(lock_file).unwrap_or_default();
-    let packages = toml::from_str::<Lock>(&text).unwrap_or_default().package;
-    let (foreign, local): (Vec<_>, Vec<_>) = packages.into_iter().partition(|p| p.source.is_some());
-    let names = foreign.into_iter().map(|package| package.name);
-    names.filter(|name| local.iter().all(|package| package.name != *name)).collect()
-}
-
 pub(super) struct Seed<'a> {
     pub(super) from: &'a Utf8Path,
-    /// `from` is ours too, so libraries can be shared. The compiler replaces them, and never
-    /// writes into them.
-    pub(super) share: bool,
-    pub(super) packages: HashSet<String>,
+    pub(super) packages: BTreeSet<String>,
     /// The profile's folder, such as `debug`.
     pub(super) profile: &'a str,
 }
@@ -86,14 +68,12 @@ impl Seed<'_> {
         if metadata.is_symlink() {
             return std::os::unix::fs::symlink(from.read_link()?, to);
         }
-        let replaced = file.parent().is_some_and(|folder| folder.ends_with("deps"))
-            && file.extension() != Some("d")
-            || file
-                .file_name()
-                .is_some_and(|name| name.replace('-', "_").starts_with("build_script"))
-                && file.extension().is_none();
-        if self.share && replaced {
-            return fs::hard_link(from, to);
+        let in_build =
+            file.parent().and_then(Utf8Path::parent).is_some_and(|p| p.ends_with("build"));
+        let in_deps = file.parent().is_some_and(|folder| folder.ends_with("deps"));
+        let is_script = in_build && file.file_name().is_some_and(|name| name.starts_with("build"));
+        if (in_deps || is_script) && file.extension() != Some("d") {
+            return std::os::unix::fs::symlink(from, to);
         }
         fs::copy(from, &to)?;
         File::open(to)?.set_modified(metadata.modified()?)

@@ -21,6 +21,8 @@ pub(super) struct Toolchain {
     pub(super) runner: Vec<String>,
     pub(super) wrapper: Option<String>,
     pub(super) rustdoc: String,
+    /// Rustup's name for it. An override for the checkout's folder does not hold in a replica.
+    name: Option<String>,
 }
 
 impl Toolchain {
@@ -30,7 +32,9 @@ impl Toolchain {
         let program = |name| config.command(&["build", name]).and_then(|w| w.into_iter().next());
         let rustc = config.variable("RUSTC").or_else(|| program("rustc"));
         let rustc = rustc.as_deref().unwrap_or("rustc");
-        let version = ask(&Command::new([rustc, "-vV"], dir))?;
+        let query = |option| ask(&Command::new([rustc, option], dir));
+        let (version, sysroot) = rayon::join(|| query("-vV"), || query("--print=sysroot"));
+        let (version, sysroot) = (version?, sysroot?);
         let host = version.lines().find_map(|line| line.strip_prefix("host: ")).unwrap_or("");
         let target = program("target").filter(|target| target != "host-tuple");
         let target = target.as_deref().unwrap_or(host);
@@ -50,8 +54,20 @@ impl Toolchain {
             runner: runner.unwrap_or_default(),
             wrapper: wrapper.filter(|wrapper| !wrapper.is_empty()),
             rustdoc: rustdoc.unwrap_or_else(|| "rustdoc".into()),
+            name: sysroot.trim().rsplit_once("rustup/toolchains/").map(|(_, name)| name.into()),
             version,
         })
+    }
+
+    /// A command that uses this toolchain, wherever it runs.
+    pub(super) fn command(
+        &self,
+        argv: impl IntoIterator<Item = impl Into<String>>,
+        dir: &Utf8Path,
+    ) -> Command {
+        let mut command = Command::new(argv, dir);
+        command.env.extend(self.name.clone().map(|name| ("RUSTUP_TOOLCHAIN".into(), Some(name))));
+        command
     }
 
     /// The `95` of Rust 1.95.

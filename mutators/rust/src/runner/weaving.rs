@@ -111,7 +111,7 @@ impl Loom<'_, '_> {
 
     fn finish(self, messages: Messages) -> Result<Weaving, Blocked> {
         let readers = readers(self.lane, &messages.units, self.subjects)?;
-        let absent = not_built(self.lane, &readers, self.subjects)?;
+        let absent = not_built(&self.cargo.toolchain, self.lane, &readers, self.subjects)?;
         let run_by_builds = self.run_by_builds(&readers);
         let mut standings = BTreeMap::new();
         for subject in self.subjects {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{DependencyKind, Metadata, Package, Target};
 use mutate_core::Blocked;
-use mutate_sandbox::{Command, Origin};
+use mutate_sandbox::{Command, Origin, Site};
 
 use super::toolchain::ask;
 use super::wrapper::Part;
@@ -34,26 +34,44 @@ pub(super) struct Member {
 
 /// Sorts `files` into their workspaces.
 pub(super) fn holding(
-    origin: &Origin,
+    site: &Site,
     files: &[Utf8PathBuf],
 ) -> Result<Vec<(Workspace, Vec<Utf8PathBuf>)>, Blocked> {
     let mut found: Vec<(Workspace, Vec<Utf8PathBuf>)> = Vec::new();
+    let top = manifests_in(site)?;
     for file in files {
-        let dir = package_of(origin, file)?;
+        let dir = package_of(site.origin(), &top, file)?;
         let holds = |w: &Workspace| w.root == dir || w.members.iter().any(|m| m.dir == dir);
         match found.iter_mut().find(|(workspace, _)| holds(workspace)) {
             Some((_, files)) => files.push(file.clone()),
-            None => found.push((Workspace::read(&origin.root, &dir)?, vec![file.clone()])),
+            None => found.push((Workspace::read(&top, &dir)?, vec![file.clone()])),
         }
     }
     Ok(found)
 }
 
+/// A tree that has the manifests being judged: the checkout, unless the index has others.
+fn manifests_in(site: &Site) -> Result<Utf8PathBuf, Blocked> {
+    let origin = site.origin();
+    if !origin.overlay.keys().chain(&origin.hidden).any(is_manifest) {
+        return Ok(origin.root.clone());
+    }
+    let manifests = origin.files.iter().filter(|path| is_manifest(path));
+    let targets: Vec<_> = manifests.map(|path| path.with_file_name("target")).collect();
+    let replica = site.replica("rust-manifests", &targets)?;
+    replica.hold(BTreeMap::new())?;
+    Ok(replica.root().to_owned())
+}
+
+fn is_manifest(path: impl AsRef<Utf8Path>) -> bool {
+    path.as_ref().ends_with("Cargo.toml")
+}
+
 /// The folder of the nearest manifest above `file`, or else of the checkout's topmost one, whose
 /// crates may still include the file by its path.
-fn package_of(origin: &Origin, file: &Utf8Path) -> Result<Utf8PathBuf, Blocked> {
-    let above = file.ancestors().find(|dir| origin.root.join(dir).join("Cargo.toml").is_file());
-    let manifests = origin.files.iter().filter(|path| path.file_name() == Some("Cargo.toml"));
+fn package_of(origin: &Origin, top: &Utf8Path, file: &Utf8Path) -> Result<Utf8PathBuf, Blocked> {
+    let above = file.ancestors().find(|dir| top.join(dir).join("Cargo.toml").is_file());
+    let manifests = origin.files.iter().filter(|path| is_manifest(path));
     let topmost = || manifests.min_by_key(|path| path.components().count())?.parent();
     above.or_else(topmost).map(Utf8Path::to_owned).ok_or_else(|| Blocked::Environment {
         problem: format!("no Cargo.toml builds {file}"),

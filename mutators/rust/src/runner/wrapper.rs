@@ -1,7 +1,7 @@
 //! The compiler wrapper. It changes how the workspace's own crates are compiled, and passes over
 //! those that are not wanted. Cargo's plan, and so every feature, stays that of `cargo test`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs::{self, File};
 use std::io;
@@ -11,6 +11,8 @@ use std::process::{Command, ExitCode};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
+
+use super::lock_file::digest;
 
 pub(super) const RUNTIME: &str = include_str!("runtime.rs");
 
@@ -26,11 +28,28 @@ pub(super) struct Plan {
     pub(super) members: BTreeMap<Utf8PathBuf, Part>,
     /// The roots of examples that no test runs.
     pub(super) examples: Vec<Utf8PathBuf>,
+    /// The packages that only idle members need, while the lock file has this digest.
+    pub(super) unneeded: BTreeSet<String>,
+    pub(super) lock_file: (Utf8PathBuf, String),
     /// Where the channels are, if the program is woven.
     pub(super) channels: Option<Utf8PathBuf>,
     /// The user's own wrapper.
     pub(super) wrapper: Option<String>,
     pub(super) debug_info: bool,
+}
+
+impl Plan {
+    /// `part` is None outside the workspace.
+    fn has_no_use_for(&self, unit: &Unit, part: Option<Part>) -> bool {
+        match part {
+            Some(part) if unit.is_test() => part != Part::Tested,
+            Some(part) => part == Part::Idle || unit.is_rooted_in(&self.examples),
+            None => {
+                std::env::var("CARGO_PKG_NAME").is_ok_and(|name| self.unneeded.contains(&name))
+                    && digest(&self.lock_file.0) == self.lock_file.1
+            }
+        }
+    }
 }
 
 /// What a member has to do with the change.
@@ -82,6 +101,17 @@ impl Unit {
         &self.argv[..self.argv.iter().take_while(|word| !word.starts_with('-')).count()]
     }
 
+    /// Every file that the compiler might write, apart from the list of its inputs.
+    fn outputs(&self) -> impl Iterator<Item = Utf8PathBuf> {
+        let libraries = self.values("--crate-type").flat_map(|kind| match kind {
+            "bin" => vec![],
+            "lib" | "rlib" => vec![("lib", ".rlib"), ("lib", ".rmeta")],
+            "staticlib" => vec![("lib", ".a")],
+            _ => vec![(DLL_PREFIX, DLL_SUFFIX), ("lib", ".rmeta")],
+        });
+        libraries.chain([("", "")]).map(|(prefix, suffix)| self.output(prefix, suffix))
+    }
+
     fn is_rooted_in(&self, roots: &[Utf8PathBuf]) -> bool {
         let dir = std::env::current_dir().unwrap_or_default();
         let mut words = self.argv[self.compiler().len()..].iter();
@@ -102,26 +132,29 @@ pub(super) fn compile(tools: &Utf8Path, argv: Vec<String>) -> io::Result<ExitCod
     if std::env::var_os("CARGO_CRATE_NAME").is_none() || unit.codegen("metadata").is_none() {
         return Err(command.exec());
     }
+    // An old output may be a link to the user's own.
+    for path in unit.outputs() {
+        fs::remove_file(path).ok();
+    }
+    let package = Utf8PathBuf::from(std::env::var("CARGO_MANIFEST_DIR").unwrap_or_default());
+    let part = plan.members.get(&package).copied();
+    if let Ok(wanted) = std::env::var(WANTED) {
+        if plan.has_no_use_for(&unit, part) {
+            return pass_over(&unit, &tools.join(PLAN));
+        }
+        let wanted: Wanted = serde_json::from_str(&wanted)?;
+        if unit.is_test() && wanted.is_some_and(|roots| !unit.is_rooted_in(&roots)) {
+            return pass_over(&unit, &tools.join("never-there"));
+        }
+        part.map(|_| report(&unit)).transpose()?;
+    }
+
     let target = unit.values("--target").next();
     if plan.channels.is_some() {
         command.arg(format!("-Ldependency={}", runtime_folder(tools, target)));
     }
-    let package = Utf8PathBuf::from(std::env::var("CARGO_MANIFEST_DIR").unwrap_or_default());
-    let Some(part) = plan.members.get(&package) else { return Err(command.exec()) };
-
-    if let Ok(wanted) = std::env::var(WANTED) {
-        let wanted: Wanted = serde_json::from_str(&wanted)?;
-        let unneeded = match unit.is_test() {
-            true => *part != Part::Tested,
-            false => *part == Part::Idle || unit.is_rooted_in(&plan.examples),
-        };
-        if unneeded {
-            return pass_over(&unit, &tools.join(PLAN));
-        }
-        if unit.is_test() && wanted.is_some_and(|roots| !unit.is_rooted_in(&roots)) {
-            return pass_over(&unit, &tools.join("never-there"));
-        }
-        report(&unit)?;
+    if part.is_none() {
+        return Err(command.exec());
     }
     if let Some(channels) = &plan.channels {
         // Without a runtime every switch fails to compile, and its mutant is built on its own.
@@ -151,19 +184,10 @@ fn report(unit: &Unit) -> io::Result<()> {
 /// Writes stand-ins for a unit's outputs. Cargo calls again once `until` has changed, or while it
 /// is missing.
 fn pass_over(unit: &Unit, until: &Utf8Path) -> io::Result<ExitCode> {
-    let libraries = unit.values("--crate-type").flat_map(|kind| match kind {
-        "bin" => vec![],
-        "lib" | "rlib" => vec![("lib", ".rlib"), ("lib", ".rmeta")],
-        "staticlib" => vec![("lib", ".a")],
-        _ => vec![(DLL_PREFIX, DLL_SUFFIX)],
-    });
     // As a build script it does nothing. Anything else that runs it is told why it fails.
     let script = "#!/bin/sh\n[ -n \"$NUM_JOBS\" ] && exit\n\
         echo \"mutate did not build $0: no test seemed to need it\" >&2\nexit 1\n";
-    for (prefix, suffix) in libraries.chain([("", "")]) {
-        let path = unit.output(prefix, suffix);
-        // It may be a hard link to a real one.
-        fs::remove_file(&path).ok();
+    for path in unit.outputs() {
         fs::write(&path, script)?;
         fs::set_permissions(&path, fs::Permissions::from_mode(0o755))?;
     }
