@@ -1,5 +1,67 @@
 //! Rust source in, mutants out.
+//!
+//! [`walk`] shows each node of a file to the families in [`operators`]. Each answers with changes,
+//! which become edits of the file's own bytes, and [`switch`] finds each change a switch.
 
-pub fn mutator() -> Box<dyn mutate_core::Mutator> {
-    todo!()
+mod attributes;
+mod change;
+mod context;
+mod extent;
+mod legacy;
+mod locals;
+mod modules;
+mod needless;
+mod operators;
+mod parse;
+mod role;
+mod shapes;
+mod switch;
+mod temporaries;
+mod text;
+mod walk;
+
+use camino::Utf8Path;
+use mutate_core::{Blocked, Edit, Mutations, Mutator, Request, Role, Tree};
+use rayon::prelude::*;
+
+/// Enough for the deepest source that [`parse`] lets through. Only what is used is ever mapped.
+const STACK_BYTES: usize = 512 << 20;
+
+const HARMLESS: &str = "\n// A harmless edit by mutate.\n";
+/// The lexer refuses the brace, whether the file is a module or an included expression.
+const POISON: &str = "\n} // Poisoned by mutate.\n";
+
+/// A mutator serves one tree: it remembers what it has read of it.
+pub fn mutator() -> Box<dyn Mutator> {
+    Box::new(Rust::default())
+}
+
+#[derive(Default)]
+struct Rust {
+    roles: role::Roles,
+}
+
+impl Mutator for Rust {
+    fn role(&self, tree: &dyn Tree, path: &Utf8Path) -> Role {
+        self.roles.of(tree, path)
+    }
+
+    fn mutate(&self, _tree: &dyn Tree, requests: &[Request]) -> Result<Vec<Mutations>, Blocked> {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(requests.len().clamp(1, cores));
+        let pool = threads.stack_size(STACK_BYTES).build();
+        let pool = pool.map_err(|error| Blocked::io("start the Rust parser", error))?;
+        let answers: Vec<_> = pool.install(|| requests.par_iter().map(mutations).collect());
+        answers.into_iter().collect()
+    }
+}
+
+fn mutations(request: &Request) -> Result<Mutations, Blocked> {
+    // Frees the text of the last file that this thread read.
+    proc_macro2::extra::invalidate_current_thread_spans();
+    let (text, syntax) = parse::parse(&request.source)?;
+    let (proposals, skipped) = walk::file(request, &text, &syntax);
+    let end = request.source.bytes().len();
+    let (harmless, poison) = (Edit::new(end..end, HARMLESS), Edit::new(end..end, POISON));
+    Ok(Mutations { proposals, skipped, harmless, poison })
 }

@@ -1,0 +1,94 @@
+//! The variables of a function that some statement must be left to complete.
+
+use std::collections::HashSet;
+
+use syn::visit::{self, Visit};
+use syn::{Block, Expr, Local, Pat, PatIdent, Stmt};
+
+use super::extent::{bytes, extent};
+use super::shapes::{among, callee, calls, capitalised, operands, variable};
+use super::text::Text;
+
+/// Methods that compile before a collection's element type is known.
+const FILLERS: &str =
+    "push push_back push_front insert extend_from_slice len is_empty sort reverse";
+
+#[derive(Default)]
+pub(super) struct Locals {
+    /// Declared with no value.
+    pub(super) unassigned: HashSet<String>,
+    /// Declared with a type that only later statements settle, as by `Vec::new()`.
+    pub(super) untyped: HashSet<String>,
+}
+
+impl Locals {
+    pub(super) fn of(body: &Block, text: &Text) -> Self {
+        let mut locals = Self::default();
+        locals.visit_block(body);
+        if let Some(Stmt::Expr(result, None)) = body.stmts.last() {
+            let before = bytes(&body.brace_token.span.open()).start..extent(result).start;
+            let words: Vec<_> = text.words(&before).collect();
+            locals.untyped.retain(|name| !(returns(result, name) && is_only_filled(name, &words)));
+        }
+        locals
+    }
+}
+
+impl Visit<'_> for Locals {
+    fn visit_local(&mut self, local: &Local) {
+        match &local.init {
+            None => self.unassigned.extend(names(&local.pat)),
+            Some(init) if leaves_type_open(&init.expr) && !matches!(local.pat, Pat::Type(_)) => {
+                self.untyped.extend(names(&local.pat));
+            }
+            Some(_) => {}
+        }
+        visit::visit_local(self, local);
+    }
+}
+
+fn names(pattern: &Pat) -> Vec<String> {
+    struct Names(Vec<String>);
+    impl Visit<'_> for Names {
+        fn visit_pat_ident(&mut self, binding: &PatIdent) {
+            self.0.push(binding.ident.to_string());
+        }
+    }
+    let mut names = Names(Vec::new());
+    names.visit_pat(pattern);
+    names.0
+}
+
+fn leaves_type_open(value: &Expr) -> bool {
+    match value {
+        Expr::Closure(closure) => closure.inputs.iter().any(|it| !matches!(it, Pat::Type(_))),
+        Expr::Macro(call) => call.mac.tokens.is_empty(),
+        Expr::Path(it) => it.path.is_ident("None"),
+        Expr::Repeat(it) => leaves_type_open(&it.expr),
+        Expr::Call(call) => {
+            let Expr::Path(function) = &*call.func else { return false };
+            let mut segments = function.path.segments.iter();
+            let typed = segments
+                .any(|it| it.ident == "String" || it.ident == "Self" || !it.arguments.is_none());
+            let empty =
+                call.args.is_empty() || calls(value, "with_capacity channel sync_channel bounded");
+            !typed && (empty || call.args.iter().any(leaves_type_open))
+        }
+        _ => false,
+    }
+}
+
+/// Whether the function's signature gives `name` its type.
+fn returns(result: &Expr, name: &str) -> bool {
+    let builds = match result {
+        Expr::Call(_) => callee(result).is_some_and(|name| capitalised(&name)),
+        _ => matches!(result, Expr::Struct(_) | Expr::Tuple(_)),
+    };
+    variable(result).is_some_and(|it| it == name)
+        || (builds && operands(result).into_iter().any(|part| returns(part, name)))
+}
+
+fn is_only_filled(name: &str, words: &[&str]) -> bool {
+    let mut uses = words.windows(3).filter(|it| it[0] == name);
+    uses.all(|it| it[1] == "=" || (it[1] == "." && among(it[2], FILLERS)))
+}

@@ -1,0 +1,100 @@
+//! What nobody should test, and the reason that the report gives for leaving it alone.
+
+use syn::{Block, Expr, Macro, Stmt};
+
+use super::context::Owner;
+use super::shapes::{among, callee, calls, last_name};
+
+pub(super) const LOGGING: &str = "logging";
+pub(super) const WORDING: &str = "the wording of a panic or an error";
+const DEBUG_ASSERTION: &str = "debug assertion";
+const HINT: &str = "capacity hint";
+
+const MACROS: &[(&str, &str)] = &[
+    ("trace debug info warn error log event dbg eprint eprintln log_enabled enabled", LOGGING),
+    ("span trace_span debug_span info_span warn_span error_span", LOGGING),
+    ("debug_assert debug_assert_eq debug_assert_ne", DEBUG_ASSERTION),
+    ("panic unreachable unimplemented todo bail anyhow eyre format_err", WORDING),
+];
+
+const HINTS: &str = "with_capacity with_capacity_and_hasher with_capacity_in reserve reserve_exact \
+    shrink_to shrink_to_fit";
+
+/// Calls whose string arguments word a failure.
+const FAILURES: &str = "Err expect expect_err context with_context wrap_err wrap_err_with ok_or \
+    ok_or_else map_err custom invalid_value invalid_type invalid_length";
+
+/// Why a macro call is left alone.
+pub(super) fn macro_call(call: &Macro) -> Option<&'static str> {
+    let name = last_name(&call.path);
+    MACROS.iter().find(|(names, _)| among(&name, names)).map(|(_, why)| *why)
+}
+
+/// Why an expression, with all that is in it, is left alone.
+pub(super) fn expression(expr: &Expr) -> Option<&'static str> {
+    match expr {
+        Expr::Macro(call) => macro_call(&call.mac),
+        Expr::Call(_) | Expr::MethodCall(_) if calls(expr, HINTS) => Some(HINT),
+        Expr::If(it) if is_debug_build(&it.cond) && it.else_branch.is_none() => {
+            Some(DEBUG_ASSERTION)
+        }
+        Expr::If(it) if !acts(&it.cond) => {
+            let otherwise = it.else_branch.as_ref();
+            block(&it.then_branch).filter(|_| otherwise.is_none_or(|(_, it)| idle(it).is_some()))
+        }
+        Expr::Block(it) => block(&it.block),
+        _ => None,
+    }
+}
+
+/// Why a block is left alone: none of its statements has an effect that a test should check.
+pub(super) fn block(block: &Block) -> Option<&'static str> {
+    let mut reasons = block.stmts.iter().map(|statement| match statement {
+        Stmt::Expr(expr, _) => idle(expr),
+        Stmt::Macro(call) => macro_call(&call.mac).filter(|why| *why != WORDING),
+        _ => None,
+    });
+    reasons.next()?.filter(|_| reasons.all(|why| why.is_some()))
+}
+
+/// That a panic happens matters, though its wording does not.
+pub(super) fn idle(expr: &Expr) -> Option<&'static str> {
+    expression(expr).filter(|why| *why != WORDING)
+}
+
+/// In `if let Err(error) = save(a + b) { warn!(..) }` the condition does the work.
+fn acts(condition: &Expr) -> bool {
+    matches!(condition, Expr::Let(it) if !super::shapes::is_place(&it.expr))
+}
+
+fn is_debug_build(condition: &Expr) -> bool {
+    matches!(condition, Expr::Macro(it) if it.mac.tokens.to_string() == "debug_assertions")
+}
+
+/// Why a whole function is left alone. `implemented` is the trait of its `impl`.
+pub(super) fn function(name: &str, implemented: &str, outer: &Owner) -> Option<&'static str> {
+    let of_error = outer.self_type.as_deref().is_some_and(names_an_error);
+    match (implemented, name) {
+        ("Debug", "fmt") => Some("debug output"),
+        ("Display", "fmt") if of_error => Some(WORDING),
+        ("Error", "description") | ("Visitor", "expecting") => Some(WORDING),
+        (_, "size_hint") => Some(HINT),
+        _ => None,
+    }
+}
+
+/// Whether the strings among the operands of `expr` word a failure.
+pub(super) fn words_a_failure(expr: &Expr) -> bool {
+    let of_error =
+        |path: &syn::Path| path.segments.iter().any(|it| names_an_error(&it.ident.to_string()));
+    match expr {
+        Expr::Struct(it) => of_error(&it.path),
+        Expr::Call(call) if matches!(&*call.func, Expr::Path(it) if of_error(&it.path)) => true,
+        _ => callee(expr).is_some_and(|name| among(&name, FAILURES) || names_an_error(&name)),
+    }
+}
+
+fn names_an_error(name: &str) -> bool {
+    let endings = ["Error", "ErrorKind", "Err", "error", "_err"];
+    endings.iter().any(|ending| name.ends_with(ending)) || name == "err"
+}

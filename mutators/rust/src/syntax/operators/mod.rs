@@ -1,0 +1,79 @@
+//! The operator families. Each looks at one node, and answers with the changes that it would make.
+
+mod arithmetic;
+mod chain;
+mod comparison;
+mod condition;
+mod constant;
+mod logical;
+mod match_arm;
+mod method;
+mod range;
+mod result;
+mod statement;
+mod swap;
+mod unary;
+
+use syn::{Arm, Block, Expr, ExprIf, ItemEnum, Lit, Pat, Signature, Stmt};
+
+use super::change::Change;
+use super::context::Context;
+
+pub(super) use result::types_with_a_default;
+
+const FAMILIES: &[fn(Node, &Context) -> Option<Vec<Change>>] = &[
+    arithmetic::changes,
+    chain::changes,
+    comparison::changes,
+    condition::changes,
+    constant::changes,
+    logical::changes,
+    match_arm::changes,
+    method::changes,
+    range::changes,
+    result::changes,
+    statement::changes,
+    unary::changes,
+];
+
+#[derive(Clone, Copy)]
+pub(super) enum Node<'a> {
+    Expr(&'a Expr),
+    /// An expression that may decide something. It is shown as an `Expr` too.
+    Condition(&'a Expr, Test<'a>),
+    /// An expression of type `()` with no semicolon. It is shown as an `Expr` too.
+    Effect(&'a Expr),
+    Statement(&'a Stmt),
+    /// An arm, and those after it.
+    Arm(&'a Arm, &'a [Arm]),
+    /// The pattern of a `matches!`.
+    Pattern(&'a Pat),
+    Body(&'a Signature, &'a Block),
+    Discriminant(&'a Lit, &'a ItemEnum),
+}
+
+/// What a condition belongs to.
+#[derive(Clone, Copy)]
+pub(super) enum Test<'a> {
+    If(&'a ExprIf),
+    While,
+    Guard,
+    /// One link of a `let` chain.
+    Link,
+    /// A closure, which may or may not be a predicate.
+    Closure,
+}
+
+impl<'a> Node<'a> {
+    /// The expression that a switch might stand around.
+    pub(super) fn expression(self) -> Option<&'a Expr> {
+        match self {
+            Self::Expr(expr) | Self::Effect(expr) => Some(expr),
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn changes(node: Node, cx: &Context) -> Vec<Change> {
+    FAMILIES.iter().filter_map(|family| family(node, cx)).flatten().collect()
+}

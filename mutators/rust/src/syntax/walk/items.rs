@@ -1,0 +1,164 @@
+//! Items: names what owns each piece of code, and knows whether it runs or is evaluated.
+
+use syn::{Attribute, Block, Expr, Ident, ImplItem, Item, ItemEnum, ItemImpl, ItemTrait};
+use syn::{ReturnType, Signature, TraitItem, Type};
+
+use super::Walk;
+use crate::syntax::context::{Context, Mode, Owner};
+use crate::syntax::extent::{bytes, extent, macro_extent};
+use crate::syntax::locals::Locals;
+use crate::syntax::needless;
+use crate::syntax::operators::Node;
+use crate::syntax::shapes::last_name;
+
+impl Walk<'_> {
+    pub(super) fn item(&mut self, item: &Item, cx: &Context) {
+        let attributes = match item {
+            Item::Const(it) => &it.attrs,
+            Item::Enum(it) => &it.attrs,
+            Item::Fn(it) => &it.attrs,
+            Item::Impl(it) => &it.attrs,
+            Item::Macro(it) => &it.attrs,
+            Item::Mod(it) => &it.attrs,
+            Item::Static(it) => &it.attrs,
+            Item::Struct(it) => &it.attrs,
+            Item::Trait(it) => &it.attrs,
+            Item::Use(it) => &it.attrs,
+            _ => return,
+        };
+        if self.is_exempt(attributes, || bytes(item)) {
+            return;
+        }
+        match item {
+            Item::Const(it) => self.constant(&it.ident, &it.expr, cx),
+            Item::Static(it) => self.constant(&it.ident, &it.expr, cx),
+            Item::Enum(it) => self.discriminants(it, cx),
+            Item::Fn(it) => self.function(&it.sig, &it.block, "", cx),
+            Item::Impl(it) => self.implementation(it, cx),
+            Item::Trait(it) => self.provided_items(it, cx),
+            Item::Macro(it) => self.skip_macro(&it.mac),
+            Item::Mod(it) => {
+                let owner = &member(&it.ident.to_string(), cx);
+                let items = it.content.iter().flat_map(|(_, items)| items);
+                items.for_each(|item| self.item(item, &owned_by(owner, cx)));
+            }
+            _ => {}
+        }
+    }
+
+    fn implementation(&mut self, block: &ItemImpl, cx: &Context) {
+        let name = type_name(&block.self_ty, cx);
+        let path = block.trait_.as_ref().map(|(path, _)| path);
+        let head =
+            path.map_or_else(|| bytes(&block.self_ty), bytes).start..bytes(&block.self_ty).end;
+        let qualified = format!("{}::{}", cx.owner.qualified, cx.text.normalised(&head));
+        let owner = Owner { qualified, self_type: Some(name.clone()), ..member(&name, cx) };
+        let (cx, implemented) = (&owned_by(&owner, cx), path.map(last_name).unwrap_or_default());
+        for item in &block.items {
+            let mut kept = |attributes: &[Attribute]| !self.is_exempt(attributes, || bytes(item));
+            match item {
+                ImplItem::Fn(it) if kept(&it.attrs) => {
+                    self.function(&it.sig, &it.block, &implemented, cx);
+                }
+                ImplItem::Const(it) if kept(&it.attrs) => self.constant(&it.ident, &it.expr, cx),
+                ImplItem::Macro(it) => self.skip_macro(&it.mac),
+                _ => {}
+            }
+        }
+    }
+
+    fn provided_items(&mut self, definition: &ItemTrait, cx: &Context) {
+        let owner = Owner { self_type: None, ..member(&definition.ident.to_string(), cx) };
+        let cx = &owned_by(&owner, cx);
+        for item in &definition.items {
+            let mut kept = |attributes: &[Attribute]| !self.is_exempt(attributes, || bytes(item));
+            match item {
+                TraitItem::Fn(it) if kept(&it.attrs) => {
+                    it.default.iter().for_each(|body| self.function(&it.sig, body, "", cx));
+                }
+                TraitItem::Const(it) if kept(&it.attrs) => {
+                    it.default.iter().for_each(|(_, value)| self.constant(&it.ident, value, cx));
+                }
+                TraitItem::Macro(it) => self.skip(macro_extent(&it.mac), "inside a macro"),
+                _ => {}
+            }
+        }
+    }
+
+    fn function(&mut self, signature: &Signature, body: &Block, implemented: &str, cx: &Context) {
+        let name = signature.ident.to_string();
+        if let Some(why) =
+            needless::function(&name, implemented, cx.owner).or(needless::block(body))
+        {
+            let end = bytes(&body.brace_token.span.close()).end;
+            return self.skip(bytes(&signature.fn_token).start..end, why);
+        }
+        let owner = Owner {
+            const_keyword: signature.constness.as_ref().map(bytes),
+            opaque: cx.text.words(&bytes(&signature.output)).any(|word| word == "impl"),
+            locals: Locals::of(body, cx.text),
+            ..member(&name, cx)
+        };
+        let cx = Context { mode: Mode::RunTime, ..owned_by(&owner, cx) };
+        self.offer(Node::Body(signature, body), &cx);
+        self.body(body, matches!(signature.output, ReturnType::Default), &cx);
+    }
+
+    fn constant(&mut self, name: &Ident, value: &Expr, cx: &Context) {
+        // `const _` exists to be checked by the compiler.
+        if name == "_" {
+            return self.skip(extent(value), "compile-time assertion");
+        }
+        let owner = member(&name.to_string(), cx);
+        self.expression(value, &owned_by(&owner, cx).in_statement(extent(value)));
+    }
+
+    fn discriminants(&mut self, definition: &ItemEnum, cx: &Context) {
+        for variant in &definition.variants {
+            let Some((_, value)) = &variant.discriminant else { continue };
+            let owner = member(&format!("{}::{}", definition.ident, variant.ident), cx);
+            let cx = owned_by(&owner, cx).in_statement(extent(value));
+            match value {
+                _ if self.is_exempt(&variant.attrs, || extent(value)) => {}
+                Expr::Lit(it) => self.offer(Node::Discriminant(&it.lit, definition), &cx),
+                _ => self.expression(value, &cx),
+            }
+        }
+    }
+}
+
+fn member(name: &str, cx: &Context) -> Owner {
+    let outer = cx.owner;
+    Owner {
+        name: if outer.name.is_empty() {
+            name.to_owned()
+        } else {
+            format!("{}::{name}", outer.name)
+        },
+        qualified: format!("{}::{name}", outer.qualified),
+        self_type: outer.self_type.clone(),
+        ..Owner::default()
+    }
+}
+
+/// An item takes nothing from the code around it.
+fn owned_by<'a>(owner: &'a Owner, cx: &Context<'a>) -> Context<'a> {
+    Context {
+        owner,
+        parent: None,
+        statement: 0..0,
+        pattern: 0..0,
+        scope: None,
+        mode: Mode::CompileTime,
+        wording: false,
+        ..*cx
+    }
+}
+
+fn type_name(of: &Type, cx: &Context) -> String {
+    match of {
+        Type::Path(it) => last_name(&it.path),
+        Type::Reference(it) => type_name(&it.elem, cx),
+        _ => cx.text.one_line(&bytes(of), &[]),
+    }
+}

@@ -1,0 +1,172 @@
+//! Blocks, branches and statements: where each temporary scope starts, and which values are `()`.
+
+use syn::{Block, Expr, ExprIf, ExprMatch, Local, Pat, Stmt};
+
+use super::Walk;
+use crate::syntax::attributes;
+use crate::syntax::context::{Context, Form};
+use crate::syntax::extent::{bytes, extent, statement_extent};
+use crate::syntax::needless;
+use crate::syntax::operators::{Node, Test};
+use crate::syntax::shapes::{binds, is_assignment, is_place};
+
+impl Walk<'_> {
+    /// A block that drops its value's temporaries, such as a function's, a loop's or a branch's.
+    /// With `unit`, its value is known to be `()`.
+    pub(super) fn body(&mut self, block: &Block, unit: bool, cx: &Context) {
+        let cx = Context { parent: None, ..cx.clone() };
+        match block.stmts.last() {
+            Some(Stmt::Expr(value, None)) => {
+                self.block(block, unit, &cx.in_scope(extent(value), Form::Branch));
+            }
+            _ => self.block(block, unit, &cx),
+        }
+    }
+
+    /// A block whose value's temporaries may outlive it.
+    pub(super) fn block(&mut self, block: &Block, unit: bool, cx: &Context) {
+        for (index, statement) in block.stmts.iter().enumerate() {
+            if let Stmt::Item(item) = statement {
+                self.item(item, cx);
+                continue;
+            }
+            let (attributes, bytes) =
+                (attributes::of_statement(statement), statement_extent(statement));
+            if self.is_exempt(attributes, || bytes.clone()) {
+                continue;
+            }
+            let cx = &cx.in_statement(bytes.clone());
+            // Under `cfg`, any statement without a semicolon may turn out to be the block's value.
+            let conditional = attributes::is_conditional(attributes);
+            let last = index + 1 == block.stmts.len();
+            let apart = Context { parent: None, ..cx.clone() };
+            match statement {
+                Stmt::Expr(value, None) if last && !conditional => self.value(value, unit, cx),
+                Stmt::Expr(value, None) => {
+                    self.value(value, unit || !conditional, &apart.in_scope(bytes, Form::Branch));
+                }
+                _ => self.statement(statement, &apart.in_scope(bytes, Form::Statement)),
+            }
+        }
+    }
+
+    fn statement(&mut self, statement: &Stmt, cx: &Context) {
+        match statement {
+            Stmt::Local(local) => {
+                self.offer(Node::Statement(statement), cx);
+                self.local(local, cx);
+            }
+            Stmt::Expr(expr, _) => {
+                if needless::expression(expr).is_none() {
+                    self.offer(Node::Statement(statement), cx);
+                }
+                self.expression(expr, cx);
+            }
+            Stmt::Macro(call) => {
+                self.offer(Node::Statement(statement), cx);
+                let call = syn::ExprMacro { attrs: Vec::new(), mac: call.mac.clone() };
+                self.expression(&Expr::Macro(call), cx);
+            }
+            Stmt::Item(_) => {}
+        }
+    }
+
+    fn local(&mut self, local: &Local, cx: &Context) {
+        let Some(init) = &local.init else { return };
+        let cx = cx.in_statement(cx.statement.start..extent(&init.expr).end);
+        // A pattern may borrow from a place or move part of it, where an `if` would move it all.
+        let inner = match is_place(&init.expr) && !takes_whole_value(&local.pat) {
+            true => cx.without_scope(),
+            false => cx.in_scope(extent(&init.expr), Form::Operand),
+        };
+        self.expression(&init.expr, &inner);
+        if let Some((_, otherwise)) = &init.diverge {
+            self.branch(otherwise, false, Form::Branch, &cx);
+        }
+    }
+
+    /// An expression that is a scope of its own: an arm, an `else` or a closure's body.
+    pub(super) fn branch(&mut self, expr: &Expr, unit: bool, form: Form, cx: &Context) {
+        match expr {
+            Expr::Block(it) if it.label.is_none() => self.body(&it.block, unit, cx),
+            _ => {
+                let cx = Context { parent: None, ..cx.in_statement(extent(expr)) };
+                self.value(expr, unit, &cx.in_scope(extent(expr), form));
+            }
+        }
+    }
+
+    /// An expression that gives a block or a branch its value.
+    fn value(&mut self, expr: &Expr, unit: bool, cx: &Context) {
+        if let Some(why) = needless::expression(expr) {
+            return self.skip(extent(expr), why);
+        }
+        if unit || is_assignment(expr) {
+            self.offer(Node::Effect(expr), cx);
+        }
+        match expr {
+            Expr::If(it) => self.branches(expr, it, unit, cx),
+            Expr::Match(it) => self.arms(expr, it, unit, cx),
+            Expr::Block(it) => self.block(&it.block, unit, cx),
+            Expr::Unsafe(it) => self.block(&it.block, unit, cx),
+            _ => self.expression(expr, cx),
+        }
+    }
+
+    pub(super) fn branches(&mut self, whole: &Expr, expr: &ExprIf, unit: bool, cx: &Context) {
+        self.condition(&expr.cond, Test::If(expr), &cx.inside(whole));
+        self.body(&expr.then_branch, unit || expr.else_branch.is_none(), cx);
+        if let Some((_, otherwise)) = &expr.else_branch {
+            self.branch(otherwise, unit, Form::Branch, cx);
+        }
+    }
+
+    pub(super) fn condition(&mut self, condition: &Expr, test: Test, cx: &Context) {
+        let cx = cx.in_statement(extent(condition));
+        match condition {
+            Expr::Let(it) => self.expression(&it.expr, &cx.inside(condition)),
+            Expr::Binary(chain) if binds(condition) => {
+                self.condition(&chain.left, Test::Link, &cx);
+                self.condition(&chain.right, Test::Link, &cx);
+            }
+            _ => {
+                let cx = cx.in_scope(extent(condition), Form::Operand);
+                self.offer(Node::Condition(condition, test), &cx);
+                self.expression(condition, &cx);
+            }
+        }
+    }
+
+    pub(super) fn arms(&mut self, whole: &Expr, expr: &ExprMatch, unit: bool, cx: &Context) {
+        self.expression(&expr.expr, &cx.inside(whole).in_statement(extent(&expr.expr)));
+        let unit = unit || expr.arms.iter().any(|arm| is_unit(&arm.body));
+        for (index, arm) in expr.arms.iter().enumerate() {
+            if self.is_exempt(&arm.attrs, || extent(&arm.body)) {
+                continue;
+            }
+            let cx = Context { pattern: bytes(&arm.pat), ..cx.in_statement(0..0) };
+            let cx = if attributes::is_conditional(&arm.attrs) { cx.without_scope() } else { cx };
+            self.offer(Node::Arm(arm, &expr.arms[index + 1..]), &cx);
+            if let Pat::Guard(guarded) = &arm.pat {
+                self.condition(&guarded.guard, Test::Guard, &cx.inside(whole));
+            }
+            self.branch(&arm.body, unit, Form::Branch, &cx);
+        }
+    }
+}
+
+fn takes_whole_value(pattern: &Pat) -> bool {
+    match pattern {
+        Pat::Ident(it) => it.by_ref.is_none() && it.subpat.is_none(),
+        Pat::Type(it) => takes_whole_value(&it.pat),
+        _ => false,
+    }
+}
+
+fn is_unit(expr: &Expr) -> bool {
+    match expr {
+        Expr::Block(it) => it.block.stmts.is_empty(),
+        Expr::Tuple(it) => it.elems.is_empty(),
+        _ => is_assignment(expr),
+    }
+}
