@@ -1,1 +1,5 @@
-//! formats
+//! The CI recipes, with their real steps run on a simulated pull request.
+
+mod actions;
+mod pull_request;
+mod recipes;
