@@ -72,10 +72,6 @@ pub(super) fn keep(folder: &Utf8Path, argv: Vec<String>) -> io::Result<ExitCode>
 
 /// Turns Cargo's call of rustdoc into one that leaves the binaries in `folder`.
 pub(super) fn compile(mut command: Command, folder: &Utf8Path, merge: bool) -> Command {
-    let name = command.argv.iter().skip_while(|word| *word != "--crate-name").nth(1).cloned();
-    // This unlocks rustdoc's options, and no feature in the doctests, which are other crates.
-    let unlocked = command.env.entry("RUSTC_BOOTSTRAP".into()).or_default();
-    *unlocked = unlocked.take().filter(|value| value == "1").or(name);
     command.argv.extend(
         [
             "-Zunstable-options",
@@ -86,7 +82,7 @@ pub(super) fn compile(mut command: Command, folder: &Utf8Path, merge: bool) -> C
         ]
         .map(String::from),
     );
-    command.env(KEEP, folder.as_str())
+    command.env(KEEP, folder.as_str()).env("RUSTC_BOOTSTRAP", "1")
 }
 
 /// The doctests that rustdoc reported or merged, by a key that holds when an edit moves their
@@ -134,6 +130,8 @@ fn standalone(folder: &Utf8Path, report: &str) -> Vec<Doctest> {
         let runs = |binary, should_panic| Form::Runs { binary, pick: None, should_panic };
         doctest.form = match (result, kept(section)) {
             ("FAILED", Some(binary)) => runs(binary, false),
+            // Stable rustdoc does not check the codes of a `compile_fail`.
+            ("FAILED", None) if section.contains("expected error codes") => Form::Compiles(None),
             ("FAILED", None) => Form::Compiles(Some(section.to_owned())),
             ("ok", _) if mode.contains("compile") => Form::Compiles(None),
             ("ok", _) => match claim(&doctest, &mut unclaimed) {
