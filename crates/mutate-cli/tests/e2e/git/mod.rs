@@ -1,1 +1,4 @@
-//! git
+//! Scopes and kinds of checkout, through the binary. `mutate-scope` tests their variants.
+
+mod listings;
+mod runs;
