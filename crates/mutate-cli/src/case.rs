@@ -9,6 +9,8 @@ use mutate_scope::{Change, Checkout, Selection};
 
 use crate::args::ScopeArgs;
 use crate::config::{self, Config, Document, Policy};
+use crate::console::some_of;
+use crate::ignores;
 use crate::languages::Languages;
 
 pub(crate) struct Case {
@@ -76,6 +78,7 @@ impl Case {
             case.change.notices.extend(notices);
         }
         case.change.notices.extend(case.idle_patterns());
+        case.change.notices.extend(case.unstaged_settings());
         Ok(case)
     }
 
@@ -119,6 +122,19 @@ impl Case {
             }
         };
         given.iter().map(resolve).collect()
+    }
+
+    /// A person who has just run `mutate ignore` would wonder why `--staged` still fails.
+    fn unstaged_settings(&self) -> Option<Notice> {
+        if self.change.scope.kind != ScopeKind::Staged {
+            return None;
+        }
+        let tree = &self.change.tree;
+        let mut unstaged = tree.hidden();
+        unstaged.extend(tree.overlay().into_keys());
+        unstaged.retain(|path| matches!(path.file_name(), Some(config::FILE | ignores::FILE)));
+        let message = format!("Edits to {} count only once they are staged.", some_of(&unstaged));
+        (!unstaged.is_empty()).then(|| Notice::new("unstaged_settings", message))
     }
 
     fn idle_patterns(&self) -> Vec<Notice> {

@@ -44,7 +44,7 @@ impl Document {
 /// Splits a message from `toml`, from `serde` or from one of our values into problem and fix.
 fn explain(message: &str) -> (String, String) {
     let message = message.replace(" field `", " key `").replace(" variant `", " value `");
-    let message = message.replace("a sequence", "a list in [brackets]");
+    let message = message.replace("a sequence", "a list in [brackets]").replace("f64", "a number");
     if let Some((problem, known)) = message.split_once(", expected ") {
         let fix = if problem.starts_with("unknown ") {
             let nearest = quoted(problem).next().and_then(|name| nearest(name, quoted(known)));

@@ -70,16 +70,19 @@ struct WrittenEntry {
     change: Option<String>,
 }
 
-pub(crate) fn is_placeholder(reason: &str) -> bool {
-    let reason = reason.trim().to_lowercase();
+pub(crate) fn is_placeholder(written: &str) -> bool {
+    let reason = written.trim().to_lowercase();
     let words: Vec<_> =
         reason.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).collect();
     let letters: BTreeSet<_> = words.iter().flat_map(|word| word.chars()).collect();
     let is_blank_to_fill = reason.starts_with('<') && reason.find('>') == Some(reason.len() - 1);
+    // "Todo items are sorted twice" is a sentence, and puts nothing off.
+    let is_deferral = words.first().is_some_and(|word| DEFERRALS.contains(word))
+        && (words.len() < 4 || !written.starts_with("Todo "));
     is_blank_to_fill
         || letters.len() < 2
         || PLACEHOLDERS.contains(&words.join(" ").as_str())
-        || words.first().is_some_and(|word| DEFERRALS.contains(word))
+        || is_deferral
 }
 
 /// Where the list is or would be, from the checkout's root: beside `mutate.toml`, or without one

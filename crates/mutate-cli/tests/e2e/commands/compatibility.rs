@@ -1,0 +1,78 @@
+//! The published schema, and files from the first release, which every later one must read.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use super::flags;
+use crate::checkout::Checkout;
+
+const REPORT: &str = include_str!("version1/report.json");
+
+fn generated_schema() -> Value {
+    schemars::schema_for!(mutate_core::report::Report).to_value()
+}
+
+#[test]
+fn published_schema_is_the_one_that_the_types_give() {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../schemas/report.schema.json");
+    let generated = format!("{:#}\n", generated_schema());
+    if std::env::var_os("UPDATE_SCHEMAS").is_some() {
+        std::fs::write(&path, &generated).unwrap();
+    }
+    let published = std::fs::read_to_string(path).unwrap();
+    assert!(published == generated, "run this test with UPDATE_SCHEMAS=1, and review the change");
+}
+
+#[test]
+fn real_reports_fit_the_schema() {
+    let validator = jsonschema::validator_for(&generated_schema()).unwrap();
+    let checkout = flags("", "abc", "a");
+    checkout.ignore(&checkout.ids()[2]);
+    let calls = [&[][..], &["list"], &["--shard", "1/3"], &["--bogus"]];
+    let stored = serde_json::from_str(REPORT).unwrap();
+    for mut report in calls.iter().map(|args| checkout.report(args).json).chain([stored]) {
+        validator.validate(&report).unwrap();
+        report["status"] = "fine".into();
+        assert!(!validator.is_valid(&report));
+    }
+}
+
+/// Whether `new` has every value of `old` in the same place.
+fn keeps(new: &Value, old: &Value) -> bool {
+    match old {
+        Value::Object(fields) => {
+            fields.iter().all(|(key, old)| new.get(key).is_some_and(|new| keeps(new, old)))
+        }
+        Value::Array(items) => items.iter().enumerate().all(|(at, old)| keeps(&new[at], old)),
+        _ => new == old,
+    }
+}
+
+#[test]
+fn version_1_report_is_read_and_loses_no_field() {
+    let checkout = Checkout::new(&[("report.json", REPORT)]);
+    let again = checkout.report(&["merge", "report.json"]);
+    again.assert_ends(1, "failed");
+    assert!(keeps(&again.json, &serde_json::from_str(REPORT).unwrap()), "{:#}", again.json);
+
+    let later = REPORT.replace("\"schema_version\": 1", "\"schema_version\": 2");
+    let refused = checkout.write("report.json", later).report(&["merge", "report.json"]);
+    refused.assert_blocked("usage", "schema version 2");
+}
+
+#[test]
+fn version_1_config_and_ignore_list_still_apply() {
+    let checkout = Checkout::new(&[
+        ("mutate.toml", include_str!("version1/config.toml")),
+        ("mutate-ignore.toml", include_str!("version1/ignores.toml")),
+        ("adapter.py", include_str!("flags_adapter.py")),
+        ("src/flags.sh", "a=yes\nb=yes\nc=yes\n"),
+        ("src/generated/table.sh", "d=yes\n"),
+    ]);
+    let report = checkout.report(&["list", "--all"]);
+    report.assert_ends(0, "partial");
+    assert_eq!(report.field("ignore_reason"), ["", "Nothing reads this flag.", "Written by hand."]);
+    assert_eq!(report.json["threshold"], 87.5);
+    assert_eq!(report.json["review_new_ignores"], true);
+}

@@ -1,0 +1,102 @@
+//! `mutate hook`, called as a coding agent calls it.
+
+use serde_json::{Value, json};
+
+use super::{assert_has, fed, flags};
+use crate::checkout::{Checkout, Run};
+
+/// Calls the hook from outside the checkout, which only the event names.
+fn stop(checkout: &Checkout, args: &[&str], agent: &str, again: bool) -> Run {
+    let event = json!({
+        "hook_event_name": "SubagentStop",
+        "session_id": "7",
+        "agent_id": agent,
+        "cwd": checkout.root,
+        "stop_hook_active": again,
+    });
+    let mut command = checkout.mutate_command(&[&["hook"], args].concat());
+    fed(command.current_dir(checkout.scratch.path()), &event.to_string())
+}
+
+#[track_caller]
+fn assert_person_is_told(run: &Run, words: &str) {
+    assert_eq!(run.code, 0, "{}", run.stderr);
+    let output: Value = serde_json::from_str(&run.stdout).unwrap();
+    assert_has(output["systemMessage"].as_str().unwrap(), words);
+}
+
+#[test]
+fn survivors_send_each_agent_back_for_a_bounded_number_of_rounds() {
+    let checkout = flags("", "a", "");
+    let first = stop(&checkout, &[], "one", false);
+    assert_eq!((first.code, first.stdout.as_str()), (2, ""));
+    assert_has(&first.stderr, "\nsrc/flags.sh:1:3: `yes` -> `no`");
+    assert_has(&first.stderr, "add a test that fails under this change\n");
+    for agent in ["one", "one", "other"] {
+        assert_eq!(stop(&checkout, &[], agent, true).code, 2);
+    }
+    assert_person_is_told(&stop(&checkout, &[], "one", true), "still fails after 3 rounds");
+    assert_eq!(stop(&checkout, &[], "one", false).code, 2);
+
+    let passed = stop(checkout.check("a"), &["--since", "main"], "one", true);
+    assert_eq!((passed.code, passed.stdout + &passed.stderr), (0, String::new()));
+}
+
+#[test]
+fn long_list_of_survivors_is_cut_with_a_count_of_the_rest() {
+    let checkout = flags("", "", "");
+    let unloaded = format!("src/{}.sh", vec!["é".repeat(100); 3].join("/"));
+    checkout.write(&unloaded, (0..16).map(|n| format!("f{n}=yes\n")).collect::<String>());
+    let run = stop(&checkout, &[], "one", false);
+    let shown = run.stderr.matches("add a test that fails").count();
+    assert!(run.code == 2 && shown > 0 && run.stderr.len() < 10_000, "{}", run.stderr);
+    assert_has(&run.stderr, &format!("and {} more", 16 - shown));
+}
+
+#[test]
+fn red_tests_go_to_the_agent_and_what_it_cannot_fix_goes_to_the_person() {
+    let checkout = flags("", "a", "z");
+    let red = stop(&checkout, &[], "one", false);
+    assert_eq!(red.code, 2);
+    assert_has(&red.stderr, "fails before any mutation");
+    for (args, words) in [
+        (&["--since", "nowhere"][..], "nowhere"),
+        (&["--budget", "1ms"], "budget"),
+        (&["--bogus"], "--bogus"),
+    ] {
+        let run = stop(&checkout, args, "one", false);
+        assert_person_is_told(&run, "did NOT pass");
+        assert_person_is_told(&run, words);
+    }
+}
+
+#[test]
+fn person_hears_of_a_pass_that_rests_on_new_ignores() {
+    let checkout = flags("", "a", "");
+    checkout.ignore(&checkout.ids()[0]);
+    assert_person_is_told(&stop(&checkout, &[], "one", true), "Nothing reads this flag.");
+}
+
+#[test]
+fn crash_neither_looks_like_a_pass_nor_loops() {
+    let checkout = flags("", "a", "a");
+    // The adapter's parent is the gate that the hook started.
+    checkout.write("adapter.py", "import os\nos.kill(os.getppid(), 9)\n");
+    let first = stop(&checkout, &[], "one", false);
+    assert_eq!(first.code, 2);
+    assert_has(&first.stderr, "the gate did not run");
+    assert_person_is_told(&stop(&checkout, &[], "one", true), "without a report");
+
+    let garbled = || fed(&mut checkout.mutate_command(&["hook"]), "not JSON");
+    assert_eq!(garbled().code, 2);
+    assert_person_is_told(&garbled(), "the hook's event");
+}
+
+#[test]
+fn rounds_that_cannot_be_counted_are_not_taken() {
+    let checkout = flags("", "a", "a");
+    std::fs::write(&checkout.cache, "a file, where the cache folder should be").unwrap();
+    checkout.write("src/flags.sh", "(((\n");
+    assert_eq!(stop(&checkout, &[], "one", false).code, 2);
+    assert_person_is_told(&stop(&checkout, &[], "one", true), "does not parse");
+}
