@@ -130,7 +130,7 @@ impl Site {
         }
     }
 
-    /// A writable folder that outlives the run, for build products. Its path is stable.
+    /// A writable folder that outlives the run. Its path is stable.
     /// CI systems may cache it, so no ignored file of the checkout belongs there.
     pub fn store(&self, name: &str) -> Result<Utf8PathBuf, Blocked> {
         let store = self.cache.kept.join("stores").join(name);

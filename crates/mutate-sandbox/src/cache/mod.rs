@@ -169,7 +169,7 @@ fn make_part(part: &Utf8Path) -> Result<(), Blocked> {
     let _ = fs::set_permissions(all, Permissions::from_mode(0o700));
     for (name, text) in [(".gitignore", "*\n"), ("CACHEDIR.TAG", CACHE_TAG)] {
         let path = all.join(name);
-        if !path.exists() {
+        if !path.metadata().is_ok_and(|found| found.len() > 0) {
             fs::write(&path, text).map_err(failed("write", &path))?;
         }
     }
