@@ -65,7 +65,7 @@ fn examine(chart: &mut Chart, args: &CheckArgs, style: Style) -> Option<()> {
     let config = case.config.path.as_ref().map_or("no mutate.toml", |path| path.as_str());
     let threshold = args.gate.threshold.map_or(case.policy.threshold(), |threshold| threshold.0);
     chart.record("config", true, &format!("{config}; the threshold is {threshold}%"));
-    for notice in &case.change.notices {
+    for notice in case.change.notices.iter().filter(|notice| notice.code != "base") {
         chart.line("note", &notice.code, &notice.message);
     }
     if let Some(list) = chart.attempt("ignore list", IgnoreList::load(&case)) {

@@ -95,18 +95,22 @@ fn answer(report: &Report) -> Answer {
         Some(blocker) if blocker.message.starts_with(interrupt::CRASHED) => {
             crashed(&blocker.message)
         }
-        Some(blocker) if blocker.action == Action::FixCode => Answer::SendBack {
-            agent: format!("The mutation gate is blocked: {}", shorten(&blocker.message)),
-            person: unchecked_text(&blocker.message),
-            rounds: ROUNDS,
-        },
+        // After an edit during the run, the agent's next stop is the retry.
+        Some(blocker) if blocker.action == Action::FixCode || blocker.code == "source_changed" => {
+            Answer::SendBack {
+                agent: format!("The mutation gate is blocked: {}", shorten(&blocker.message)),
+                person: unchecked_text(&blocker.message),
+                rounds: ROUNDS,
+            }
+        }
         Some(blocker) => unchecked(&blocker.message),
     }
 }
 
 /// How a passing change eased its own way, which the agent may not mention.
 fn for_review(report: &Report) -> Option<String> {
-    let policy = report.notices.iter().filter(|notice| notice.code.starts_with("policy_"));
+    let of_the_config = |code: &str| code.starts_with("policy_") || code.starts_with("config_");
+    let policy = report.notices.iter().filter(|notice| of_the_config(&notice.code));
     let mut lines: Vec<_> = policy.map(|notice| notice.message.clone()).collect();
     if !report.new_ignores.is_empty() {
         let each =
@@ -178,12 +182,14 @@ fn reply(event: &Event, answer: Answer) -> ExitCode {
             console::remark(agent);
             return ExitCode::from(2);
         }
-        Answer::SendBack { person, .. } => Some(person),
-        Answer::Stop(message) => {
-            notes.iter().for_each(|notes| notes.remove(&name));
-            message
+        // Another hook may still hold the agent, and the two must not take turns for ever.
+        Answer::SendBack { person, .. } if event.stop_hook_active == Some(true) => {
+            return let_stop(Some(person));
         }
+        Answer::SendBack { person, .. } => Some(person),
+        Answer::Stop(message) => message,
     };
+    notes.iter().for_each(|notes| notes.remove(&name));
     let_stop(message)
 }
 

@@ -72,8 +72,11 @@ impl Run<'_> {
         let options = judging::options(&case, &self.args.judging, self.start)?;
         let ignores = IgnoreList::load(&case)?;
         self.report.new_ignores = ignores.added(&case)?;
+        let scoped = self.start.elapsed();
         let plan = self.plan(&case, &ignores)?;
-        self.report.stats.stages.insert("mutate".to_owned(), self.start.elapsed().as_secs_f64());
+        for (stage, time) in [("scope", scoped), ("mutate", self.start.elapsed() - scoped)] {
+            self.report.stats.stages.insert(stage.to_owned(), time.as_secs_f64());
+        }
 
         let judged = match depth {
             Depth::List => Ok(()),

@@ -27,7 +27,11 @@ impl Document {
     pub(crate) fn parse<T: DeserializeOwned>(&self) -> Result<T, Blocked> {
         toml::from_str(&self.text).map_err(|error| {
             let (problem, fix) = explain(error.message().trim());
-            self.error(error.span().map_or(0, |span| span.start), &problem, &fix)
+            // A bad item of a list has the whole list for its span.
+            let span = error.span().unwrap_or_default();
+            let item =
+                quoted(&problem).next().and_then(|item| self.text.get(span.clone())?.find(item));
+            self.error(span.start + item.unwrap_or(0), &problem, &fix)
         })
     }
 

@@ -25,7 +25,9 @@ impl TryFrom<String> for Pattern {
         let glob: Utf8PathBuf = parts().filter(|p| matches!(p, Utf8Component::Normal(_))).collect();
         match GlobBuilder::new(glob.as_str()).literal_separator(true).build() {
             Ok(glob) => Ok(Self { climbs, matcher: glob.compile_matcher(), text }),
-            Err(error) => Err(format!("{error}. Write a glob, such as \"src/**\".")),
+            Err(error) => {
+                Err(format!("in `{text}`: {}. Write a glob, such as \"src/**\".", error.kind()))
+            }
         }
     }
 }

@@ -11,6 +11,7 @@ use super::within;
 use crate::case::Case;
 use crate::console::some_of;
 
+const COMMENT: &str = "comment";
 const REMOVED: &str = "removed lines";
 
 pub(crate) fn why_empty(case: &Case, paths: &[Utf8PathBuf], skipped: &[Skipped]) -> Notice {
@@ -36,6 +37,8 @@ pub(crate) fn why_empty(case: &Case, paths: &[Utf8PathBuf], skipped: &[Skipped])
         [] if paths.is_empty() => "no line changed".to_owned(),
         [] => format!("no line changed in {}", some_of(paths)),
         [Skip::TEST_CODE] if !whole => "only tests changed".to_owned(),
+        [COMMENT] if !whole => "only comments changed".to_owned(),
+        [COMMENT, Skip::TEST_CODE] if !whole => "only tests changed, and comments".to_owned(),
         reasons => format!("the lines in scope gave no mutant ({})", reasons.join(", ")),
     };
     if !foreign.is_empty() {

@@ -9,7 +9,6 @@ use mutate_core::{Lines, Source, Tree};
 use super::Parsed;
 
 pub(super) const BLANK: &str = "blank";
-pub(super) const NO_OPERATOR: &str = "no operator applies";
 
 pub(super) fn whole_file(
     tree: &dyn Tree,
@@ -41,7 +40,7 @@ pub(super) fn account(
             _ if offered.contains(&line) => "operator switched off in mutate.toml",
             Some(why) => why,
             None if text.trim_ascii().is_empty() => BLANK,
-            None => NO_OPERATOR,
+            None => "no operator applies",
         };
         groups.entry(why).or_default().push(line);
     }

@@ -19,7 +19,7 @@ fn each_mistake_names_its_line_and_its_fix() {
         ("threshold = 120", ":1: the threshold 120 is no percentage. Give a number from 0 to 100."),
         ("threshold = '90'", "Write a number there."),
         ("exclude = 'src/**'", "Write a list in [brackets] there."),
-        ("exclude = ['src/[a']", "Write a glob"),
+        ("exclude = [\n'src/[a']", ":2: in `src/[a`: unclosed"),
         ("[limits]\ntime = 3", ":2: 3 is no length of time. Write one with its unit"),
         ("[limits]\nmemory = '2048'", "is no size. Write one with its unit"),
         ("[adapters.x]\nfiles = []\ncommand = []", ":3: this command is empty"),
@@ -53,7 +53,7 @@ fn byte_order_mark_and_crlf_change_nothing_and_utf16_is_named() {
 fn nearest_file_applies_and_its_globs_and_commands_start_at_its_folder() {
     let checkout = Checkout::new(&[
         ("mutate.toml", "threshold = 10"),
-        ("api/mutate.toml", &format!("exclude = ['src/made']\n{ADAPTER}")),
+        ("api/mutate.toml", &format!("exclude = ['src/made']\n{}", *ADAPTER)),
         ("api/adapter.py", include_str!("flags_adapter.py")),
         ("api/src/flags.sh", "a=yes\n"),
         ("api/src/made/table.sh", "b=yes\n"),

@@ -35,7 +35,9 @@ fn survivors_send_each_agent_back_for_a_bounded_number_of_rounds() {
     for agent in ["one", "one", "other"] {
         assert_eq!(stop(&checkout, &[], agent, true).code, 2);
     }
-    assert_person_is_told(&stop(&checkout, &[], "one", true), "still fails after 3 rounds");
+    for _ in 0..2 {
+        assert_person_is_told(&stop(&checkout, &[], "one", true), "still fails after 3 rounds");
+    }
     assert_eq!(stop(&checkout, &[], "one", false).code, 2);
 
     let passed = stop(checkout.check("a"), &["--since", "main"], "one", true);

@@ -35,7 +35,7 @@ fn nothing_to_mutate_passes_with_its_reason_and_opens_no_sandbox() {
         ("tests/api.rs", String::new(), "only tests changed"),
         ("src/lib.rs", CODE.to_owned(), "only tests changed"),
         ("src/lib.rs", format!("{CODE}{}", UNIT.replace("6", "double(3)")), "only tests changed"),
-        ("src/lib.rs", format!("// Doubles.\n{CODE}{UNIT}"), "comment"),
+        ("src/lib.rs", format!("// Doubles.\n{CODE}{UNIT}"), "only comments changed"),
         ("src/lib.rs", UNIT.to_owned(), "removed lines"),
     ] {
         let report = checkout.write(path, text).report(&["--since", "main"]);

@@ -14,15 +14,23 @@ mod shards;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use crate::checkout::{Checkout, Report, Run};
 
-const ADAPTER: &str = r#"
+/// Names Python by its real path, since a version manager's stub takes longer than the adapter.
+static ADAPTER: LazyLock<String> = LazyLock::new(|| {
+    let python = Run::of(Command::new("python3").args(["-c", "import sys; print(sys.executable)"]));
+    format!(
+        r#"
 [adapters.flags]
 files = ["**/*.sh"]
-command = ["python3", "-IS", "adapter.py"]
+command = [{:?}, "-IS", "adapter.py"]
 test-command = ["sh", "tests/check.sh"]
-"#;
+"#,
+        python.stdout.trim()
+    )
+});
 
 /// A project in a toy language whose mutants are known exactly, and whose tests cost nothing.
 /// The base has `settings` in its config. The change adds one flag to a line for each letter of
@@ -36,7 +44,7 @@ fn flags(settings: &str, names: &str, checked: &str) -> Checkout {
 
 impl Checkout {
     fn configure(&self, settings: &str) -> &Self {
-        self.write("mutate.toml", format!("{settings}\n{ADAPTER}"))
+        self.write("mutate.toml", format!("{settings}\n{}", *ADAPTER))
     }
 
     fn set(&self, names: &str) -> &Self {

@@ -1,6 +1,6 @@
 //! A change cannot loosen its own gate.
 
-use super::{ADAPTER, flags};
+use super::flags;
 
 #[test]
 fn loosening_is_named_and_applies_only_when_accepted() {
@@ -63,7 +63,7 @@ fn first_file_applies_with_a_notice() {
 #[test]
 fn mistake_in_the_base_neither_blocks_its_repair_nor_loosens_the_rest() {
     let checkout = flags("threshold = 99\nexclud = []", "a", "");
-    let report = checkout.write("mutate.toml", ADAPTER).report(&["list"]);
+    let report = checkout.configure("").report(&["list"]);
     report.assert_ends(0, "partial");
     assert_eq!(report.json["threshold"], 99);
 }
