@@ -107,3 +107,47 @@ fn wanted_lines(request: &Request) -> Vec<u32> {
     let wanted: HashSet<_> = in_scope.map(|(_, text)| text).collect();
     lines.iter().filter(|(_, text)| wanted.contains(text)).map(|(number, _)| *number).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use mutate_core::{Lines, Source};
+
+    use super::*;
+
+    fn failure(script: &str, time: Duration) -> String {
+        let command = ["sh", "-c", script].map(String::from).to_vec();
+        let adapter = Adapter { time, ..Adapter::new("demo", command, "/".into()) };
+        let request = Request { source: Source::new("a.py", "a"), lines: Lines::All };
+        let blocked = adapter.ask(&[request]).unwrap_err();
+        assert_eq!(blocked.code(), "adapter_failed");
+        blocked.to_string()
+    }
+
+    #[test]
+    fn an_adapter_that_hangs_is_stopped() {
+        let said = failure("sleep 600", Duration::from_millis(50));
+        assert!(said.contains("`demo` gave no reply within 50ms"), "{said}");
+    }
+
+    #[test]
+    fn an_endless_reply_is_cut_off() {
+        let said = failure("yes", Duration::from_secs(600));
+        assert!(said.contains("replied with more than 32 MiB"), "{said}");
+    }
+
+    #[test]
+    fn lines_that_read_like_a_changed_one_are_asked_for() {
+        let source = Source::new("a.py", "\u{feff}a + b\nc\n  a+b\r\n");
+        assert_eq!(file(&Request { source, lines: Lines::Only([3].into()) }).lines, [1, 3]);
+    }
+
+    #[test]
+    fn stored_bytes_are_sent_only_when_they_are_not_utf8() {
+        let sent = |bytes: &[u8]| {
+            let file = file(&Request { source: Source::new("a.py", bytes), lines: Lines::All });
+            (file.text, file.bytes)
+        };
+        assert_eq!(sent("é".as_bytes()), ("é".to_owned(), None));
+        assert_eq!(sent(b"\xe9a"), ("?a".to_owned(), Some(b"\xe9a".to_vec())));
+    }
+}

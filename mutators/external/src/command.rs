@@ -158,3 +158,17 @@ impl Worker for CommandWorker<'_> {
         Ok(!self.replica.restore()?.is_empty())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::seen_from;
+
+    #[test]
+    fn test_paths_are_given_from_the_commands_folder() {
+        let paths = [("", "a/b"), ("a", "a/b"), ("a", "a"), ("a/b", "a/c")];
+        assert_eq!(
+            paths.map(|(dir, path)| seen_from(dir.into(), path.into())),
+            ["a/b", "b", ".", "../c"]
+        );
+    }
+}

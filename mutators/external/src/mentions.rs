@@ -84,3 +84,37 @@ fn words(text: &str) -> impl Iterator<Item = &str> {
 fn folded(word: &str) -> String {
     word.replace('_', "").to_lowercase()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FILES: &[(&str, &str)] = &[
+        ("bin/check", "python3 -m doctest 'docs/guide.py'"),
+        ("tests/test_cart.py", "from shop.cart import (\n  tax,\n)\nLineItem()\nunittest.main()"),
+        ("shop/cart.py", "import stock"),
+        ("shop/unused.py", "import orphan"),
+    ];
+
+    #[test]
+    fn a_file_is_loaded_nowhere_only_if_no_chain_of_mentions_leads_to_it() {
+        let files: Vec<_> = FILES.iter().map(|(path, _)| Utf8PathBuf::from(path)).collect();
+        let read = |path: &Utf8Path| FILES.iter().find(|(name, _)| path == *name).unwrap().1.into();
+        let command = ["./bin/check", "extra.py"].map(String::from);
+        for (target, because) in [
+            ("shop/cart.py", Some("tests/test_cart.py mentions it")),
+            ("shop/__init__.py", Some("tests/test_cart.py mentions it")),
+            ("shop/tax.py", Some("tests/test_cart.py mentions it")),
+            ("shop/line_item.py", Some("tests/test_cart.py mentions it")),
+            ("shop/stock.py", Some("shop/cart.py mentions it")),
+            ("docs/guide.py", Some("bin/check mentions it")),
+            ("extra.py", Some("the test command names it")),
+            ("shop/orphan.py", None),
+            ("shop/main.py", None),
+        ] {
+            let expected =
+                because.map_or(Loading::Nowhere, |why| Loading::Elsewhere(why.to_owned()));
+            assert_eq!(loading(target.into(), &command, &files, read), expected, "{target}");
+        }
+    }
+}

@@ -159,3 +159,86 @@ fn check_spans(proposals: &[Proposal], harmless: &Range<usize>) -> Result<(), St
 pub(crate) fn squeezed(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).split_whitespace().collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use mutate_core::{Lines, identify};
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn read_for(text: &str, reply: &Value) -> Result<Vec<Mutations>, Fault> {
+        let request = Request { source: Source::new("a.py", text), lines: Lines::All };
+        read(reply.to_string().as_bytes(), &[request])
+    }
+
+    fn files(files: Value) -> Value {
+        json!({ "version": 1, "files": files })
+    }
+
+    fn mutant(start: usize, end: usize) -> Value {
+        json!({ "start": start, "end": end, "replacement": "-", "operator": "arithmetic" })
+    }
+
+    fn with(mut value: Value, field: &str, content: Value) -> Value {
+        value[field] = content;
+        value
+    }
+
+    #[test]
+    fn a_faulty_reply_is_refused_by_name() {
+        let file = |mutants: Value| json!({ "path": "a.py", "mutants": mutants });
+        let one = |mutant: Value| files(json!([file(json!([mutant]))]));
+        let switched = |start: usize, end: usize, open: &str| {
+            let switch =
+                json!({ "start": start, "end": end, "open": open, "then": "", "close": "" });
+            with(mutant(3, 4), "switch", switch)
+        };
+        let edit = |at: usize, text: &str| json!({ "start": at, "end": at, "replacement": text });
+        for (reply, expected) in [
+            (json!("hello"), "malformed reply"),
+            (json!({ "version": 2, "other": 1 }), "speaks version 2"),
+            (files(json!([])), "no answer for a.py"),
+            (files(json!([{ "path": "a.py" }, { "path": "a.py" }])), "twice for a.py"),
+            (files(json!([{ "path": "a.py" }, { "path": "../b.py" }])), "not asked about"),
+            (files(json!([{ "path": "a.py", "mutations": [] }])), "unknown field `mutations`"),
+            (one(mutant(3, 7)), "3..7, which is not within its 6 bytes, in a.py"),
+            (one(mutant(4, 3)), "not within"),
+            (one(mutant(1, 2)), "splits a character"),
+            (one(with(mutant(3, 4), "at", json!(5))), "`at` 5"),
+            (one(with(mutant(0, 2), "at", json!(1))), "`at` 1"),
+            (one(switched(3, 3, "")), "around nothing"),
+            (one(switched(0, 6, "a\n")), "line break"),
+            (files(json!([file(json!([switched(0, 4, ""), switched(3, 6, "")]))])), "do not nest"),
+            (
+                files(json!([with(file(json!([switched(0, 6, "")])), "harmless", edit(3, " "))])),
+                "inside the switch",
+            ),
+            (files(json!([with(file(json!([])), "poison", edit(0, ""))])), "changes nothing"),
+        ] {
+            let fault = read_for("é + b", &reply).unwrap_err();
+            assert!(matches!(&fault, Fault::Adapter(said) if said.contains(expected)), "{fault:?}");
+        }
+    }
+
+    #[test]
+    fn switches_may_nest_repeat_and_touch() {
+        let switched = |(start, end): (usize, usize)| {
+            let switch = json!({ "start": start, "end": end, "open": "", "then": "", "close": "" });
+            with(mutant(2, 3), "switch", switch)
+        };
+        let mutants = [(0, 2), (2, 5), (0, 5), (0, 5)].map(switched);
+        let read = read_for("a + b", &files(json!([{ "path": "a.py", "mutants": mutants }])));
+        assert_eq!(read.unwrap()[0].proposals.len(), 4);
+    }
+
+    #[test]
+    fn a_default_id_is_fixed_and_ignores_layout() {
+        for text in ["a + b\n", "\u{feff}\r\n\ta+b\r\n"] {
+            let at = text.find('+').unwrap();
+            let reply = files(json!([{ "path": "a.py", "mutants": [mutant(at, at + 1)] }]));
+            let proposals = read_for(text, &reply).unwrap().remove(0).proposals;
+            assert_eq!(identify(&Source::new("a.py", text), proposals)[0].id.0, "1e35a21651e6");
+        }
+    }
+}

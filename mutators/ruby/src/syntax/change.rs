@@ -50,7 +50,14 @@ impl<'a> Expr<'a> {
         let range = match (before, after) {
             (_, Some(after)) => start..after.range().start,
             (Some(before), None) => before.range().end..end,
-            (None, None) => start..end,
+            (None, None) => {
+                let rest = &self.tree.bytes[end..];
+                let comma = rest
+                    .trim_ascii_start()
+                    .strip_prefix(b",")
+                    .filter(|_| !self.parent().text().starts_with(b"%"));
+                start..end + comma.map_or(0, |after| rest.len() - after.len())
+            }
         };
         Change { at: start, form: Form::Member, ..self.edited(range, "") }
     }

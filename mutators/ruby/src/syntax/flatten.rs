@@ -47,7 +47,10 @@ fn copy(expr: Expr<'_>, piece: Range<usize>, line: &mut Vec<u8>) -> Option<()> {
 }
 
 fn innermost(expr: Expr<'_>, offset: usize) -> Expr<'_> {
-    let child = expr.children().find(|child| child.range().contains(&offset));
+    // Prism gives a block's implicit parameters the range of the whole block.
+    let mut children =
+        expr.children().filter(|child| !is!(child, NumberedParametersNode | ItParametersNode));
+    let child = children.find(|child| child.range().contains(&offset));
     child.map_or(expr, |child| innermost(child, offset))
 }
 

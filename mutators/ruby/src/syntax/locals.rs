@@ -26,7 +26,7 @@ struct Declaration<'a> {
 impl<'a> Locals<'a> {
     pub(super) fn of(root: Expr<'a>) -> Self {
         let mut named: Vec<_> = root.subtree().filter_map(|e| Some((e, mention(e)?))).collect();
-        named.sort_by_key(|(expr, _)| expr.range().start);
+        named.sort_by_key(|(expr, _)| takes_effect(*expr));
         let (mut declared, mut last_seen) = (HashMap::new(), HashMap::new());
         let mut declarations = Vec::new();
         for (expr, (name, binds_here)) in named {
@@ -36,6 +36,7 @@ impl<'a> Locals<'a> {
                 declarations.push(Declaration { at, scope, other_meaning });
             }
         }
+        declarations.sort_by_key(|declaration| declaration.at);
         let implicit = root.subtree().filter(|expr| shapes_its_block(*expr));
         let mut implicit: Vec<_> = implicit.map(|expr| expr.range().start).collect();
         implicit.sort_unstable();
@@ -63,6 +64,12 @@ impl<'a> Locals<'a> {
         let next = self.implicit.partition_point(|at| *at < range.start);
         self.implicit.get(next).is_some_and(|at| *at < range.end)
     }
+}
+
+/// A named capture is declared after the string that it is matched against.
+fn takes_effect(expr: Expr<'_>) -> usize {
+    let is_capture = is!(expr, LocalVariableTargetNode) && is!(expr.parent(), MatchWriteNode);
+    if is_capture { expr.parent().range().end } else { expr.range().start }
 }
 
 /// The name, and whether it is assigned to a variable of the node's own scope.

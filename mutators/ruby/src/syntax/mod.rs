@@ -14,6 +14,8 @@ mod screen;
 mod shapes;
 mod skips;
 mod switch;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use std::process::ExitCode;

@@ -1,6 +1,7 @@
 //! One file's mutants: walks its tree, offers each node to the operators, and checks the result.
 
 use std::collections::HashSet;
+use std::ops::{Range, RangeInclusive};
 
 use mutate_core::{Identity, Mutations, Proposal, Request, Skip, Source, Switch};
 use mutate_external::protocol::ParseError;
@@ -36,11 +37,31 @@ pub(super) fn unscreened(parser: &Parser, source: &Source) -> Result<Mutations, 
         identities: Identities::default(),
         proposals: Vec::new(),
         skipped: Vec::new(),
-        switchable: !root.subtree().any(depends_on_its_place),
+        fixed: root
+            .subtree()
+            .filter(|e| depends_on_its_place(*e))
+            .map(|e| e.statement().index)
+            .collect(),
     };
     walk.visit(root);
+    walk.skipped.push(comment_lines(source, &tree));
     let (harmless, poison) = (controls::harmless(&parsed), controls::poison(&parsed, root));
     Ok(Mutations { proposals: walk.proposals, skipped: walk.skipped, harmless, poison })
+}
+
+fn comment_lines(source: &Source, tree: &Tree<'_>) -> Skip {
+    let stands_alone = |comment: &&Range<usize>| {
+        let mut before =
+            tree.bytes[..comment.start].iter().rev().take_while(|byte| **byte != b'\n');
+        source.position(comment.start).column == 1 || before.all(u8::is_ascii_whitespace)
+    };
+    let lines =
+        tree.comments.iter().filter(stands_alone).flat_map(|comment| lines(source, comment));
+    Skip { lines: lines.collect(), why: "comment".to_owned() }
+}
+
+fn lines(source: &Source, range: &Range<usize>) -> RangeInclusive<u32> {
+    source.line_of(range.start)..=source.line_of(range.end.saturating_sub(1))
 }
 
 /// Those in scope, and those that their ids count.
@@ -67,8 +88,8 @@ struct Walk<'a> {
     identities: Identities,
     proposals: Vec<Proposal>,
     skipped: Vec<Skip>,
-    /// No statement of the file needs a closer look.
-    switchable: bool,
+    /// The statements that can hold no switch.
+    fixed: HashSet<usize>,
 }
 
 impl<'a> Walk<'a> {
@@ -90,9 +111,7 @@ impl<'a> Walk<'a> {
     fn skip(&mut self, expr: Expr<'a>, why: &str) {
         let range = expr.range();
         let bodies = expr.tree.heredocs_opened_in(&range).iter().map(|heredoc| &heredoc.body);
-        let lines = bodies.chain([&range]).flat_map(|range| {
-            self.source.line_of(range.start)..=self.source.line_of(range.end.saturating_sub(1))
-        });
+        let lines = bodies.chain([&range]).flat_map(|range| lines(self.source, range));
         self.skipped.push(Skip { lines: lines.collect(), why: why.to_owned() });
     }
 
@@ -116,7 +135,7 @@ impl<'a> Walk<'a> {
         let is_copy = change.form == Form::Value && change.dropped != switch.span;
         let differs = is_copy && self.locals.forbids_copy(&switch.span)
             || self.locals.shapes_block(&change.dropped)
-            || !self.switchable && change.expr.statement().subtree().any(depends_on_its_place);
+            || self.fixed.contains(&change.expr.statement().index);
         (!differs).then_some(switch)
     }
 }

@@ -107,6 +107,13 @@ impl<'a> Expr<'a> {
         self.child(&self.node().as_class_node()?.superclass()?)
     }
 
+    /// `"a".freeze` for the `"a"` in it, and else itself.
+    pub(super) fn with_freeze(self) -> Self {
+        Some(self.parent())
+            .filter(|call| is!(call, CallNode) && call.method() == "freeze")
+            .unwrap_or(self)
+    }
+
     pub(super) fn is_text(self) -> bool {
         is!(self, StringNode | InterpolatedStringNode)
     }
@@ -169,9 +176,10 @@ impl<'a> Expr<'a> {
             Node::WhileNode { .. } | Node::UntilNode { .. } | Node::ForNode { .. } => {
                 Some(Fate::Ending)
             }
-            Node::ClassNode { .. } | Node::ModuleNode { .. } | Node::SingletonClassNode { .. } => {
-                Some(Fate::Discarded)
-            }
+            Node::ProgramNode { .. }
+            | Node::ClassNode { .. }
+            | Node::ModuleNode { .. }
+            | Node::SingletonClassNode { .. } => Some(Fate::Discarded),
             _ => None,
         }
     }

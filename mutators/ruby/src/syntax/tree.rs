@@ -60,7 +60,7 @@ impl<'a> Tree<'a> {
         let mut comments: Vec<_> = comments.collect();
         comments.sort_by_key(|comment| comment.start);
         let mut heredocs: Vec<_> =
-            builder.entries.iter().filter_map(|e| heredoc(&e.node)).collect();
+            builder.entries.iter().filter_map(|e| heredoc(parsed.source(), &e.node)).collect();
         heredocs.sort_by_key(|heredoc| heredoc.opener);
         Ok(Self { bytes: parsed.source(), entries: builder.entries, comments, heredocs })
     }
@@ -92,7 +92,7 @@ pub(super) fn range(location: &Location<'_>) -> Range<usize> {
     location.start() as usize..location.end() as usize
 }
 
-fn heredoc(node: &Node<'_>) -> Option<Heredoc> {
+fn heredoc(bytes: &[u8], node: &Node<'_>) -> Option<Heredoc> {
     let first_part = |parts: ruby_prism::NodeList<'_>| parts.first().map(|p| p.location().start());
     let (content, closing) = if let Some(string) = node.as_string_node() {
         (Some(string.content_loc().start()), string.closing_loc()?)
@@ -104,9 +104,11 @@ fn heredoc(node: &Node<'_>) -> Option<Heredoc> {
         let command = node.as_interpolated_x_string_node()?;
         (first_part(command.parts()), command.closing_loc())
     };
-    let body = content.unwrap_or(closing.start()) as usize..closing.end() as usize;
-    let opener = node.location();
-    (closing.start() >= opener.end()).then_some(Heredoc { opener: opener.start() as usize, body })
+    let opener = Some(range(&node.location())).filter(|at| at.end <= closing.start() as usize)?;
+    // The first part of a `<<~` heredoc may start after its indentation.
+    let above = &bytes[..content.unwrap_or(closing.start()) as usize];
+    let start = above.iter().rposition(|byte| *byte == b'\n')? + 1;
+    Some(Heredoc { opener: opener.start, body: start..closing.end() as usize })
 }
 
 /// One node of a [`Tree`].

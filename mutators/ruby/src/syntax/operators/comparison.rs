@@ -2,6 +2,7 @@
 
 use super::swaps;
 use crate::syntax::change::Change;
+use crate::syntax::shapes::is;
 use crate::syntax::tree::Expr;
 
 pub(super) const SWAPS: &[(&str, &str)] = &[
@@ -20,7 +21,34 @@ pub(super) const SWAPS: &[(&str, &str)] = &[
 ];
 
 pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
-    swaps(expr, SWAPS).into_iter().chain(reversed(expr)).collect()
+    let mut changes = swaps(expr, SWAPS);
+    if is_clamp(expr) {
+        changes.retain(|boundary| {
+            boundary.label.as_bytes().first() != expr.method().as_bytes().first()
+        });
+    }
+    changes.extend(reversed(expr));
+    changes
+}
+
+/// `a = b if a < b` and `a < b ? a : b` give the same on either side of their boundary.
+pub(super) fn is_clamp(expr: Expr<'_>) -> bool {
+    let branch = expr.parent();
+    let is_condition = is!(branch, IfNode | UnlessNode) && expr.place().is_none();
+    let Some(order) = expr.binary().filter(|b| is_condition && b.operator.starts_with(['<', '>']))
+    else {
+        return false;
+    };
+    let (a, b) = (order.left.text(), order.right.text());
+    let are_operands = |x: &[u8], y: &[u8]| (x, y) == (a, b) || (x, y) == (b, a);
+    match branch.children().skip(1).collect::<Vec<_>>()[..] {
+        [then, otherwise] => are_operands(then.text(), otherwise.text()),
+        [write] if is!(write, LocalVariableWriteNode | InstanceVariableWriteNode) => {
+            let target = write.text().split(|byte| *byte == b'=').next().unwrap_or_default();
+            write.children().any(|value| are_operands(target.trim_ascii(), value.text()))
+        }
+        _ => false,
+    }
 }
 
 fn reversed(expr: Expr<'_>) -> Option<Change<'_>> {

@@ -1,5 +1,7 @@
 //! Forces the condition of a branch both ways, and that of a loop so that it ends.
 
+use ruby_prism::Node;
+
 use crate::syntax::change::Change;
 use crate::syntax::shapes::is;
 use crate::syntax::tree::Expr;
@@ -7,13 +9,13 @@ use crate::syntax::tree::Expr;
 pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
     // Prism gives a branch's condition first, wherever it is written.
     let Some(condition) = expr.children().next() else { return Vec::new() };
-    let values: &[&str] = match () {
-        () if is!(expr, WhileNode) => &["false"],
-        () if is!(expr, UntilNode) => &["true"],
-        () if is!(expr, IfNode | UnlessNode) && !is_bookkeeping(expr, condition) => {
-            &["true", "false"]
-        }
-        () => &[],
+    let values: &[&str] = match expr.node() {
+        Node::WhileNode { .. } => &["false"],
+        Node::UntilNode { .. } => &["true"],
+        Node::IfNode { .. } | Node::UnlessNode { .. } if is_bookkeeping(expr, condition) => &[],
+        Node::IfNode { .. } if is_shortcut(expr, condition) => &["true"],
+        Node::IfNode { .. } | Node::UnlessNode { .. } => &["true", "false"],
+        _ => &[],
     };
     let forced = tested(condition);
     values.iter().map(|value| forced.replaced(*value)).collect()
@@ -39,4 +41,11 @@ fn is_bookkeeping(branch: Expr<'_>, condition: Expr<'_>) -> bool {
         })
     };
     is!(condition, DefinedNode) || condition.text().starts_with(b"__FILE__") || is_memo()
+}
+
+/// Past `return [] if list.empty?`, the work on an empty list mostly gives the same.
+fn is_shortcut(branch: Expr<'_>, condition: Expr<'_>) -> bool {
+    let body = branch.children().nth(1).filter(|_| condition.method() == "empty?");
+    let value = body.and_then(|body| body.subtree().find(|part| !is!(part, ReturnNode)));
+    value.is_some_and(|value| is!(value, ArrayNode | HashNode) && value.children().next().is_none())
 }

@@ -1,6 +1,8 @@
 //! Numbers, booleans, `nil` and symbols, and the entries of a list of names.
 
-use super::declaration;
+use ruby_prism::Node;
+
+use super::{comparison, declaration};
 use crate::syntax::change::Change;
 use crate::syntax::shapes::{Fate, is};
 use crate::syntax::tree::Expr;
@@ -12,7 +14,7 @@ const REFLECTION: &[&str] = &[
     "define_singleton_method", "alias_method", "remove_method", "undef_method", "method_defined?",
     "const_get", "const_set", "const_defined?", "remove_const", "instance_variable_get",
     "instance_variable_set", "instance_variable_defined?", "enum_for", "to_enum", "inject", "reduce",
-    "class_eval", "module_eval", "instance_eval", "includes", "preload", "eager_load",
+    "respond_to?", "class_eval", "module_eval", "instance_eval", "includes", "preload", "eager_load",
 ];
 
 pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
@@ -45,19 +47,19 @@ fn other_value(expr: Expr<'_>) -> Option<String> {
             if next == float.value() { 0.0 } else { (next * 1e9).round() / 1e9 }
         ));
     }
-    let other = match () {
-        () if is!(expr, TrueNode) => "false",
-        () if is!(expr, FalseNode) => "true",
-        () if is!(expr, SymbolNode) && !is_name(expr) || is!(expr, NilNode) && is_meant(expr) => {
-            ":mutated"
-        }
-        () => return None,
+    let other = match node {
+        Node::TrueNode { .. } => "false",
+        Node::FalseNode { .. } => "true",
+        Node::SymbolNode { .. } if !is_name(expr) => ":mutated",
+        Node::NilNode { .. } if is_meant(expr) => ":mutated",
+        _ => return None,
     };
     Some(other.to_owned())
 }
 
 /// Whether it is a value of its own, that no sharper mutant covers.
 pub(super) fn stands_alone(expr: Expr<'_>) -> bool {
+    let expr = expr.with_freeze();
     let parent = expr.parent();
     let is_key = is!(parent, AssocNode) && expr.index == parent.index + 1;
     let is_piece =
@@ -65,6 +67,7 @@ pub(super) fn stands_alone(expr: Expr<'_>) -> bool {
             || is!(parent, InterpolatedRegularExpressionNode | InterpolatedMatchLastLineNode);
     let is_covered = is!(parent, WhenNode) && expr.place().is_none()
         || is_list_of_names(parent)
+        || comparison::is_clamp(parent)
         || declaration::is_removable_option(parent) && is!(expr, TrueNode);
     !(is_key || is_piece || is_covered || matches!(expr.fate(), Fate::Discarded | Fate::Ending))
 }
@@ -85,12 +88,14 @@ pub(super) fn is_name(expr: Expr<'_>) -> bool {
         })
 }
 
-/// A `nil` that only declares a variable, or hides a method's last value, is not.
+/// Whether a `nil` is a value, and does not just stand for "none yet" or hide a method's last value.
 fn is_meant(nil: Expr<'_>) -> bool {
-    let hides = is!(nil.parent(), DefNode)
-        && nil.place().is_some_and(|place| !place.first)
-        && nil.parent().children().all(|c| !c.subtree().any(|e| is!(e, ReturnNode)));
-    !hides && !is!(nil.parent(), LocalVariableWriteNode | RangeNode)
+    let parent = nil.parent();
+    let follows_work = is!(parent, DefNode) && nil.place().is_some_and(|place| !place.first);
+    let hides = follows_work && !parent.subtree().any(|part| is!(part, ReturnNode));
+    let is_unset =
+        is!(parent, LocalVariableWriteNode | OptionalParameterNode | OptionalKeywordParameterNode);
+    !(hides || is_unset || is!(parent, RangeNode) || matches!(parent.method(), "==" | "!="))
 }
 
 fn is_list_of_names(expr: Expr<'_>) -> bool {

@@ -3,6 +3,7 @@
 use super::statement::defines;
 use crate::syntax::change::Change;
 use crate::syntax::shapes::is;
+use crate::syntax::skips::WORDING_OPTIONS;
 use crate::syntax::tree::Expr;
 
 /// They define or hide names. Without one, a test fails for the name alone, or none can.
@@ -86,18 +87,15 @@ pub(super) fn is_removable_option(option: Expr<'_>) -> bool {
         return ASSOCIATION_OPTIONS.contains(&name);
     }
     // A validation with nothing left to check raises while it loads.
-    let is_check =
-        |option: Expr<'_>| !CONDITIONS.contains(&option.option()) && !is_wording(option.option());
+    let is_check = |option: Expr<'_>| {
+        !CONDITIONS.contains(&option.option()) && !WORDING_OPTIONS.contains(&option.option())
+    };
     let has_other_check =
         option.parent().children().any(|other| other.index != option.index && is_check(other));
     let needs_none = matches!(option.parent().parent().option(), "uniqueness" | "numericality");
     let is_validation = call.method().starts_with("validates");
     is_rule(call.method()) && CONDITIONS.contains(&name)
         || is_validation && is_check(option) && (has_other_check || needs_none)
-}
-
-fn is_wording(option: &str) -> bool {
-    crate::syntax::skips::WORDING_OPTIONS.contains(&option)
 }
 
 /// A validation or a callback.

@@ -59,7 +59,9 @@ fn has_effect(expr: Expr<'_>) -> bool {
 pub(super) fn can_go(expr: Expr<'_>) -> bool {
     let is_polite = is!(expr, SuperNode | ForwardingSuperNode)
         && expr.def().is_some_and(|def| HOOKS.contains(&def.method()) || expr.text() == b"super()");
-    !is_polite && !expr.is_declaration() && !defines(expr) && expr.method() != "freeze"
+    let is_freezing = expr.method() == "freeze"
+        && expr.receiver().is_none_or(|r| r.is_literal() || expr.fate() == Fate::Discarded);
+    !is_polite && !expr.is_declaration() && !defines(expr) && !is_freezing
 }
 
 /// Whether it, an argument or a statement of its block defines a method, a class or a constant.

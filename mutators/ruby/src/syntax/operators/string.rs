@@ -21,6 +21,5 @@ pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
 
 /// Elsewhere, the condition or the call that holds a regexp has mutants of its own.
 fn is_constant(expr: Expr<'_>) -> bool {
-    let value = if expr.parent().method() == "freeze" { expr.parent() } else { expr };
-    is!(value.parent(), ConstantWriteNode)
+    is!(expr.with_freeze().parent(), ConstantWriteNode)
 }

@@ -2,19 +2,19 @@
 
 use std::ops::Range;
 
+use super::regrouping;
 use crate::syntax::change::Change;
 use crate::syntax::tree::{Expr, range};
 
 pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
-    // Of `!!a`, one `!` is enough.
-    let token =
-        operator(expr).filter(|_| expr.method() != "+@" && expr.parent().method() != expr.method());
-    let removal = token.map(|token| {
-        let rest = expr.tree.bytes[token.end..].iter().take_while(|byte| **byte == b' ');
-        expr.edited(token.start..token.end + rest.count(), "")
-    });
-    // On a string, `-` only freezes it.
-    removal.into_iter().filter(|_| !expr.receiver().is_some_and(Expr::is_text)).collect()
+    let Some((token, operand)) = operator(expr).zip(expr.receiver()) else { return Vec::new() };
+    // Of `!!a`, one `!` is enough. On a string, `-` only freezes it.
+    if expr.method() == "+@" || expr.parent().method() == expr.method() || operand.is_text() {
+        return Vec::new();
+    }
+    let spaces = expr.tree.bytes[token.end..].iter().take_while(|byte| **byte == b' ');
+    let change = expr.edited(token.start..token.end + spaces.count(), "");
+    vec![if operand.method() == "**" { regrouping(change) } else { change }]
 }
 
 pub(super) fn operator(expr: Expr<'_>) -> Option<Range<usize>> {
