@@ -18,6 +18,16 @@ pub(super) struct Environment<'a> {
     ruby: String,
 }
 
+/// Which short cuts a boot may take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Pace {
+    /// None: a program without switches is the measure of one with them.
+    Plain,
+    /// All that keep the order in which test files load.
+    Ordered,
+    Fast,
+}
+
 /// Where one suite of one worker keeps its things.
 pub(super) struct Quarters<'a> {
     pub(super) root: &'a Utf8Path,
@@ -39,10 +49,14 @@ impl<'a> Environment<'a> {
         Ok(Self { site, layout, ruby })
     }
 
-    pub(super) fn server(&self, quarters: &Quarters<'_>, woven: bool) -> Command {
+    pub(super) fn server(&self, quarters: &Quarters<'_>, pace: Pace) -> Command {
         let Quarters { root, folder, framework, tag } = quarters;
-        let mode = if woven { "woven" } else { "plain" };
-        let argv = [&self.ruby, folder.join("main.rb").as_str(), framework.name(), mode]
+        let pace = match pace {
+            Pace::Plain => "plain",
+            Pace::Ordered => "ordered",
+            Pace::Fast => "fast",
+        };
+        let argv = [&self.ruby, folder.join("main.rb").as_str(), framework.name(), pace]
             .map(str::to_owned);
         let options = self.variable("RUBYOPT").unwrap_or_default();
         let options = options.split_whitespace().filter(|word| !word.ends_with("bundler/setup"));

@@ -10,8 +10,10 @@ macro_rules! embed {
 }
 
 const FILES: &[(&str, &str)] = embed![
+    "autoloads.rb",
     "boot.rb",
     "channel.rb",
+    "compile_cache.rb",
     "copies.rb",
     "databases.rb",
     "databases/active_record.rb",

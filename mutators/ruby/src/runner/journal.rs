@@ -33,6 +33,8 @@ pub(super) enum Event {
     /// The mutant has done away with this test.
     Gone(usize),
     Done,
+    /// Constants of gems that the run had to load.
+    Autoloaded(Vec<String>),
     /// A test ran again: the switches whose count changed, and the seconds that it saved.
     Again(usize, Vec<Number>, f64),
     /// An edited file, and the place that its code really came from.

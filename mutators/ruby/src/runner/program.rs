@@ -9,6 +9,7 @@ use mutate_core::{
     Standing, Subject, Suite, Test, Trial, Worker, weave,
 };
 
+use super::environment::Pace;
 use super::harness;
 use super::journal::{Account, Event};
 use super::layout::Framework;
@@ -24,6 +25,7 @@ pub(super) struct Text {
     /// Each with the switches in it.
     files: BTreeMap<Utf8PathBuf, (Vec<u8>, BTreeSet<Number>)>,
     edited: bool,
+    pub(super) pace: Pace,
 }
 
 impl Text {
@@ -36,7 +38,11 @@ impl Text {
                 .collect(),
         };
         let edited = matches!(program, Program::Edited([_, ..]));
-        Self { id, fresh: place.fresh, files, edited }
+        let mut text = Self { id, fresh: place.fresh, files, edited, pace: Pace::Plain };
+        if text.switched() {
+            text.pace = Pace::Fast;
+        }
+        text
     }
 
     /// Becomes another program, in which the `refused` files have no switches.
@@ -87,7 +93,7 @@ pub(super) struct RubyBuild<'b, 'a> {
     runner: &'b RubyRunner<'a>,
     text: Text,
     tests: Vec<Test>,
-    /// Tests that have failed on a branch, by selector, with the link that it grew from.
+    /// Tests that have failed on a branch since their last control, by selector, with its link.
     failed_on_branch: Mutex<HashMap<String, usize>>,
     /// Where the code of an edited file was seen to come from.
     copies: Mutex<BTreeMap<Utf8PathBuf, String>>,
@@ -162,9 +168,9 @@ impl Worker for RubyWorker<'_, '_> {
     fn run(&mut self, trial: &Trial<'_>) -> Result<Observation, Blocked> {
         let control = trial.mutant.is_some_and(|number| !self.build.text.has_switch(number));
         let links: BTreeSet<_> = {
-            let failed = lock(&self.build.failed_on_branch);
+            let mut failed = lock(&self.build.failed_on_branch);
             let tests = trial.tests.iter().filter(|_| control);
-            tests.filter_map(|test| failed.get(&test.selector).copied()).collect()
+            tests.filter_map(|test| failed.remove(&test.selector)).collect()
         };
         for link in links {
             let observation = self.attempt(trial, Some(link))?;
@@ -197,7 +203,7 @@ impl RubyWorker<'_, '_> {
         let unloaded = Observation { fault, output, ..Observation::default() };
         let Some(server) = seat.server(framework) else { return Ok(unloaded) };
         let branch = link.or(server.branch_for(trial.mutant));
-        let lazy_time = match text.switched() {
+        let lazy_time = match text.switched() && branch.is_none() {
             true => runner.findings().lazy_time * 2,
             false => server.boot_time(),
         };

@@ -10,7 +10,7 @@ use std::time::Duration;
 use mutate_core::{Blocked, Build, Limits, Notice, Place, Program, Refusal, Runner, Usage};
 use mutate_sandbox::Site;
 
-use super::environment::Environment;
+use super::environment::{Environment, Pace};
 use super::journal::Event;
 use super::layout::{Framework, Layout};
 use super::program::{RubyBuild, Text};
@@ -194,6 +194,10 @@ impl Runner for RubyRunner<'_> {
             // This Ruby is older than the parser's, and refuses some switch.
             let refused = |path: &_| paths.iter().any(|(other, _)| root.join(path) == *other);
             text.unswitch(self.programs.fetch_add(1, Ordering::Relaxed), subjects, refused);
+            boots = self.boot_suites(place.lane, &text)?;
+        }
+        if text.pace == Pace::Fast && !boots.iter().all(Boot::succeeded) {
+            text.pace = Pace::Ordered;
             boots = self.boot_suites(place.lane, &text)?;
         }
         let checkout = &self.environment.site.origin().root;

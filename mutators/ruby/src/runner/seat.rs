@@ -121,7 +121,9 @@ impl<'a> Seat<'a> {
 
     fn discard(&mut self) -> Result<(), Blocked> {
         self.berths.clear();
-        self.own.iter().try_for_each(|path| remove(&self.root().join(path)))?;
+        // The caches in the harness's folder stay: they hold no edited file, or check its text.
+        let mut written = self.own.iter().filter(|path| *path != FOLDER);
+        written.try_for_each(|path| remove(&self.root().join(path)))?;
         self.replica.renew()
     }
 
@@ -156,7 +158,7 @@ impl<'a> Seat<'a> {
         let quarters = Quarters { root, folder, framework, tag };
         harness::write(&folder.join("setting"), if text.switched() { "trace" } else { "off" })?;
         harness::write(&folder.join("journal"), "")?;
-        let answer = berth.cell.start(&environment.server(&quarters, text.switched()), limits)?;
+        let answer = berth.cell.start(&environment.server(&quarters, text.pace), limits)?;
         let boot = Boot { answer, events: journal::take(folder)? };
         let has_databases = quarters.databases().read_dir().is_ok_and(|all| all.count() > 0);
         let server = Server::new(&boot.events, boot.answer.usage, has_databases);

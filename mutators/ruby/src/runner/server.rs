@@ -1,6 +1,6 @@
 //! One booted suite: asks the harness for runs, and turns its notes into observations.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use camino::Utf8Path;
@@ -12,6 +12,11 @@ use super::journal::{self, Account, Event};
 
 /// For the fork, and for the requests to pass along the chain.
 const FORK_TIME: Duration = Duration::from_millis(30);
+
+const PRELOAD_TIME: Duration = Duration::from_secs(60);
+
+/// From this link on, the project has configured its gems.
+const HELPER_LOADED: usize = 2;
 
 /// What a boot showed.
 #[derive(Debug, Default)]
@@ -26,6 +31,9 @@ pub(super) struct Server {
     has_databases: bool,
     /// Whether the newest branch of each link fired as it booted.
     fired: BTreeMap<usize, bool>,
+    /// Gems' constants that runs have needed, and those of them that the links have yet to load.
+    autoloaded: BTreeSet<String>,
+    unloaded: Vec<String>,
     /// It answers no more.
     pub(super) gone: bool,
 }
@@ -69,6 +77,7 @@ impl Server {
         folder: &Utf8Path,
         errand: &Errand<'_>,
     ) -> Result<(Observation, Vec<Event>), Blocked> {
+        self.preload(cell, folder, errand.trial.limits)?;
         let trial = errand.trial;
         let setting = match trial.mutant {
             Some(number) => number.to_string(),
@@ -101,7 +110,37 @@ impl Server {
         };
         let answer = cell.ask(&request, limits)?;
         let events = journal::take(folder)?;
+        for event in &events {
+            let Event::Autoloaded(names) = event else { continue };
+            let new = names.iter().filter(|name| self.autoloaded.insert((*name).clone()));
+            self.unloaded.extend(new.cloned());
+        }
         Ok((self.observe(trial, branch, answer, &events), events))
+    }
+
+    /// Has the links that fork load what earlier runs had to. A switch that this reaches can no
+    /// longer be turned on in them, so its mutant boots from the start.
+    fn preload(
+        &mut self,
+        cell: &mut Cell<'_>,
+        folder: &Utf8Path,
+        limits: Limits,
+    ) -> Result<(), Blocked> {
+        let names = std::mem::take(&mut self.unloaded).join("\t");
+        if names.is_empty() {
+            return Ok(());
+        }
+        let links: BTreeSet<_> = self.branches.values().chain([&self.last_link]).collect();
+        for link in links.into_iter().filter(|link| **link >= HELPER_LOADED) {
+            let limits = Limits { time: PRELOAD_TIME, ..self.boot_limits(limits) };
+            cell.ask_and_keep(&format!("preload\t{link}\t-\t{names}"), limits)?;
+        }
+        for event in journal::take(folder)? {
+            if let Event::Hit(number) = event {
+                self.branches.insert(number, 0);
+            }
+        }
+        Ok(())
     }
 
     fn boot_limits(&self, tests: Limits) -> Limits {

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative 'autoloads'
+require_relative 'compile_cache'
 require_relative 'frameworks/minitest'
 require_relative 'frameworks/rspec'
 require_relative 'warm_up'
@@ -7,38 +9,43 @@ require_relative 'warm_up'
 module MUTATE__
   # Loads the project and its tests as its own test command would, one step at a time.
   class Boot
+    STEPS = %i[load_gems load_helper load_bystanders load_namesakes warm_up].freeze
+
     attr_reader :framework
 
-    # Paths that `mutate` left in the worker's folder.
-    def self.paths(name)
-      File.binread("#{FOLDER}/#{name}").split("\0").each { |path| path.force_encoding('UTF-8') }
+    # Where a test file's first act is to require a helper, that helper.
+    def self.helper_of(file)
+      File.binread(file)[/^\s*[^#\s].*/n]&.slice(/\A\s*require[ (]+["'](\w*helper)["']/n, 1)
     end
 
-    # A program without switches is the measure of the woven one, so it takes no short cut.
-    def initialize(framework, woven:)
-      @woven = woven
+    # `pace` is `plain` for no short cuts, `ordered` for all but a change of order, or `fast`.
+    def initialize(framework, pace)
+      @pace = pace
       @root = Dir.pwd
-      @subjects = Boot.paths('subjects')
-      files = Boot.paths("#{framework}.tests")
+      files = MUTATE__.paths("#{framework}.tests")
       @framework = framework == 'rspec' ? Frameworks::RSpec.new(files) : Frameworks::Minitest.new(files)
-      @steps = [method(:gems), @framework.method(:load_helper), @framework.method(:load_tests)]
-      @steps << method(:warm_up) if woven
-      check_syntax
-    end
+      return if plain?
 
-    def steps = @steps.size
+      CompileCache.install
+      Autoloads.watch
+    end
 
     # Takes the step that follows `depth`, and gives the new depth.
     def step(depth)
-      @steps[depth].call
+      CompileCache.serve { __send__(STEPS[depth]) }
       depth + 1
     rescue Exception => e # rubocop:disable Lint/RescueException
       $stderr.write(e.full_message(highlight: false))
       raise
     end
 
+    # Takes every step after `depth` that the tests need.
+    def finish(depth)
+      (depth...STEPS.index(:warm_up)).each { |next_depth| step(next_depth) }
+    end
+
     # Whether a process should stay behind here, for mutants to branch from.
-    def pause? = @woven && !threads?
+    def pause? = !plain? && !threads?
 
     # Whether the project's own code has started threads. Those of gems expect to be forked.
     def threads?
@@ -51,13 +58,11 @@ module MUTATE__
       end
     end
 
-    private
-
     def check_syntax
       verbose = $VERBOSE
       $VERBOSE = nil
-      @subjects.grep(/\.rb\z/).each do |path|
-        RubyVM::InstructionSequence.compile_file(path)
+      SUBJECTS.grep(/\.rb\z/).each do |path|
+        CompileCache.serve { CompileCache.fetch(path) } || RubyVM::InstructionSequence.compile_file(path)
       rescue SyntaxError => e
         Journal.note(:rejected, [path, e.message])
       end
@@ -65,13 +70,37 @@ module MUTATE__
       $VERBOSE = verbose
     end
 
-    def gems
+    private
+
+    def plain? = @pace == 'plain'
+
+    def load_gems
       require 'bundler/setup' if ENV['BUNDLE_GEMFILE']
       @framework.load_framework
     end
 
+    def load_helper
+      @framework.configure
+      helper = @framework.files.first&.then { |file| Boot.helper_of(file) }
+      require helper if helper
+    end
+
+    def load_bystanders = @framework.load_files(@framework.files - namesakes)
+
+    def load_namesakes
+      @framework.load_files(namesakes)
+      @framework.take_over
+    end
+
+    # The tests that are named after a mutated file are the likeliest to run it as they load.
+    # They go last, so that a branch has little else left to load.
+    def namesakes
+      stems = @pace == 'fast' ? SUBJECTS.map { |path| File.basename(path, '.*') } : []
+      @framework.files.select { |file| stems.include?(File.basename(file, '.rb').sub(/\Atest_|_test\z|_spec\z/, '')) }
+    end
+
     def warm_up
-      WarmUp.run(@framework)
+      WarmUp.run unless plain?
     end
   end
 end

@@ -3,11 +3,9 @@
 module MUTATE__
   # Looks for the code of an edited file in a process that did not notice the edit.
   module Copies
-    NAME = Module.instance_method(:name)
-
     class << self
       def note
-        Boot.paths('subjects').each do |path|
+        SUBJECTS.each do |path|
           copy = loaded_copy(path) || defining_copy(path)
           Journal.note(:copy, [path, copy]) if copy
         end
@@ -36,7 +34,7 @@ module MUTATE__
 
       def modules_named(names)
         named = ObjectSpace.each_object(Module).select do |candidate|
-          names.include?(NAME.bind_call(candidate)&.split('::')&.last)
+          names.include?(Definitions::NAME.bind_call(candidate)&.split('::')&.last)
         end
         named + named.map(&:singleton_class)
       end

@@ -24,6 +24,9 @@ module MUTATE__
 
       def register(copy) = (@copies[copy.name] ||= copy).name
 
+      # Whether a rewind takes in all that the tests write.
+      def all_copied? = @opened.any? && ActiveRecordHooks.all_copied?
+
       def copy?(name) = @copies.key?(name)
 
       # Before a connection is made. What a boot opens for the first time starts from its base.

@@ -4,11 +4,30 @@ require_relative 'journal'
 require_relative 'definitions'
 require_relative 'databases'
 
+# Keeps this process to the worker's own databases and caches.
 module MUTATE__
-  # Keeps Bootsnap in the worker's own cache, even where the project names another.
-  module OwnBootsnapCache
+  # A list that `mutate` left in the worker's folder.
+  def self.paths(name)
+    File.binread("#{FOLDER}/#{name}").split("\0").each { |path| path.force_encoding('UTF-8') }
+  end
+
+  # The files that differ from the checkout's.
+  SUBJECTS = paths('subjects').freeze
+
+  # Holds even where the project names another folder.
+  module OwnBootsnapFolder
     def setup(**options) = super(**options, cache_dir: "#{FOLDER}/cache")
   end
 
-  Definitions.await('Bootsnap') { |bootsnap| bootsnap.singleton_class.prepend(OwnBootsnapCache) }
+  # Bootsnap knows a file by its size and the second of its last change, so it gets no mutant.
+  module NoBootsnapForSubjects
+    def fetch(path, ...)
+      return super unless SUBJECTS.include?(path.to_s)
+
+      CompileCache.fetch(path.to_s) if MUTATE__.const_defined?(:CompileCache, false)
+    end
+  end
+
+  Definitions.await('Bootsnap') { |found| found.singleton_class.prepend(OwnBootsnapFolder) }
+  Definitions.await('Bootsnap::CompileCache::ISeq') { |found| found.singleton_class.prepend(NoBootsnapForSubjects) }
 end

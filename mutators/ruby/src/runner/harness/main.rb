@@ -13,6 +13,6 @@ socket.close_on_exec = true
 socket.sync = $stdout.sync = $stderr.sync = true
 $stdin.reopen(File::NULL)
 
-framework, mode = ARGV.shift(2)
-boot = MUTATE__::Boot.new(framework, woven: mode == 'woven')
+boot = MUTATE__::Boot.new(*ARGV.shift(2))
+boot.check_syntax
 MUTATE__::Server.new(boot, MUTATE__::Channel.new(socket, socket)).start

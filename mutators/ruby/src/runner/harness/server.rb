@@ -9,8 +9,9 @@ module MUTATE__
   # The last link has everything loaded, and forks for each run. A mutant that the boot reaches
   # gets a branch: a fork of the last link that had not reached it, which boots on with it on.
   #
-  # A request is tab-separated: `ready` or `run`, the depth of the link that it is for, the
-  # switch's setting, and for a run what Trial takes. `stop` ends the chain.
+  # A request is tab-separated: a verb, the depth of the link that it is for, the switch's
+  # setting, and the verb's own fields. The verbs are `ready`, `run` and `preload`.
+  # The line `stop` ends the chain.
   class Server
     def initialize(boot, channel, depth = 0)
       @boot = boot
@@ -39,7 +40,7 @@ module MUTATE__
 
     private
 
-    def booted? = @depth == @boot.steps
+    def booted? = @depth == Boot::STEPS.size
 
     def list
       @boot.list
@@ -50,7 +51,7 @@ module MUTATE__
     def advance(channel)
       @channel.close
       depth = @depth
-      depth = @boot.step(depth) until depth == @boot.steps || (depth > @depth && @boot.pause?)
+      depth = @boot.step(depth) until depth == Boot::STEPS.size || (depth > @depth && @boot.pause?)
       Server.new(@boot, channel, depth).start
     end
 
@@ -62,12 +63,18 @@ module MUTATE__
     end
 
     def answer(line)
-      verb, depth, setting, *trial = line.split("\t")
-      return verb == 'run' ? run(setting, trial) : rewind if booted?
+      verb, depth, setting, *rest = line.split("\t")
       return @next.channel.ask(line) if depth.to_i > @depth
+      return preload(rest) if verb == 'preload'
+      return verb == 'run' ? run(setting, rest) : rewind if booted?
       return @branch.channel.ask(line) if verb == 'run'
 
       (@branch.channel.ask(line) if @setting == setting) || branch(setting)
+    end
+
+    def preload(constants)
+      CompileCache.serve { Autoloads.load(constants) }
+      'loaded'
     end
 
     def rewind
@@ -82,8 +89,8 @@ module MUTATE__
       @branch = Child.new do |channel|
         @channel.close
         MUTATE__.turn(setting)
-        (@depth...@boot.steps).each { |depth| @boot.step(depth) }
-        Server.new(@boot, channel, @boot.steps).serve_branch
+        @boot.finish(@depth)
+        Server.new(@boot, channel, Boot::STEPS.size).serve_branch
       end
       @branch.channel.receive
     end

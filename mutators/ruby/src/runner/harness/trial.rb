@@ -19,8 +19,10 @@ module MUTATE__
     def run
       @pid = Child::PID.call
       MUTATE__.turn(@setting)
-      @framework.run(find_tests, self)
-      Journal.note(:done)
+      Autoloads.note do
+        @framework.run(find_tests, self)
+        Journal.note(:done)
+      end
       Copies.note if @flags.include?('copies')
       find_lasting unless @hits.empty?
     rescue Exception => e # rubocop:disable Lint/RescueException

@@ -2,10 +2,43 @@
 
 module MUTATE__
   # Does once, before any fork, what the first test of every run would do again.
-  # A mutant that this reaches boots on a branch, like any other that the boot reaches.
+  # A mutant that this reaches goes down a branch, which leaves it all to the first test.
   module WarmUp
-    def self.run(_framework)
-      GC.start
+    # Rails remembers loaded fixtures by connection or by pool, and a fork has new ones. The
+    # database is rewound for each run, so what it holds can be remembered by its name.
+    module FixturesByDatabase
+      def cache_for_connection(connection) = super(connection.pool.db_config.database)
+
+      def cache_for_connection_pool(pool) = super(pool.db_config.database)
+    end
+
+    class << self
+      def run
+        return unless defined?(::Rails.application) && ::Rails.application&.initialized?
+
+        ::I18n.backend.eager_load! if ::I18n.backend.instance_of?(::I18n::Backend::Simple)
+        load_fixtures if fixtures?
+      end
+
+      private
+
+      def fixtures?
+        return false if ::ActiveSupport.autoload?(:TestCase) || !Databases.all_copied?
+
+        base = ::ActiveSupport::TestCase
+        base.try(:use_transactional_tests) && base.fixture_table_names.any?
+      end
+
+      def load_fixtures
+        ::ActiveRecord::FixtureSet.singleton_class.prepend(FixturesByDatabase)
+        test = ::ActiveSupport::TestCase.new('warm_up')
+        test.__send__(:setup_fixtures)
+        test.__send__(:teardown_fixtures)
+        ::ActiveRecord::FixtureSet.all_loaded_fixtures.each_value { |set| set.model_class&.define_attribute_methods }
+      rescue StandardError
+        # These fixtures need something that the tests' own hooks provide.
+        ::ActiveRecord::FixtureSet.reset_cache
+      end
     end
   end
 end

@@ -55,8 +55,11 @@ module MUTATE__
           config = pool.db_config
           @pools[pool] = true unless in_memory?(config)
           Journal.note(:shared, config.adapter) unless config.adapter == 'sqlite3' || postgres?(config)
+          @uncopied ||= !Databases.copy?(config.database) && config.database != 'postgres'
           Databases.open(config.database)
         end
+
+        def all_copied? = !@uncopied
 
         def disconnect
           @pools.each_key(&:disconnect!).clear

@@ -6,28 +6,27 @@ module MUTATE__
     Test = Struct.new(:name, :file, :line, :handle, :selector)
 
     # Gives a framework's tests selectors that hold from one boot to the next.
+    #
+    # A selector has two keys: the test's name, and its place. A test that is named after a value
+    # changes its name with that value, and keeps its place.
     module Listing
       def tests
-        @tests ||= collect.tap { |tests| @by_selector = name_selectors(tests) }
+        @tests ||= collect.tap { |tests| index(tests) }
       end
 
-      # A test that is named after a value changes its name with that value, and keeps its place.
-      def find(selector)
-        @by_selector.fetch(selector) do
-          place = selector[/ \S+\z/]
-          tests.find { |test| test.selector.end_with?(place) }
-        end
-      end
+      def find(selector) = @by_key.values_at(*selector.split).compact.first
 
       private
 
-      def name_selectors(tests)
+      def index(tests)
+        @by_key = {}
         ordinals = Hash.new(0)
-        tests.to_h do |test|
-          place = "#{test.file&.delete_prefix(@root)}:#{test.line}"
-          parts = [test.name, "#{place}:#{ordinals[place] += 1}"]
-          test.selector = parts.map { |part| part.b.gsub(/[^!-~]/n) { |byte| "%#{byte.ord}" } }.join(' ')
-          [test.selector, test]
+        tests.each do |test|
+          file = test.file&.delete_prefix(@root)
+          keys = ["#{file}##{test.name}", "#{file}:#{test.line}"].map { |text| text.b.tr('^!-~', '+') }
+          keys.map! { |key| "#{key}@#{ordinals[key] += 1}" }
+          keys.each { |key| @by_key[key] = test }
+          test.selector = keys.join(' ')
         end
       end
     end

@@ -65,6 +65,8 @@ module MUTATE__
         end
       end
 
+      attr_reader :files
+
       def initialize(files)
         @files = files
         @root = Dir.pwd
@@ -81,21 +83,19 @@ module MUTATE__
         require File.expand_path('config/boot') if File.exist?('config/boot.rb')
       end
 
-      # The first file's helper, where loading that is the first thing that the file does.
-      def load_helper
-        first = File.binread(@files.first)[/^\s*[^#\s].*/n]
-        helper = first&.slice(/\A\s*require[ (]+["'](\w*helper)["']/n, 1)
-        require helper if helper
-      end
+      def configure = nil
 
-      def load_tests
-        @files.each do |file|
+      def load_files(files)
+        files.each do |file|
           known = classes.size
           require file
           classes.drop(known).each { |klass| @homes[klass] = file }
         end
+      end
+
+      def take_over
         TestUnit.take_over
-        take_over if defined?(::Minitest::Runnable)
+        take_over_minitest if defined?(::Minitest::Runnable)
         tests
       end
 
@@ -111,11 +111,11 @@ module MUTATE__
 
       def classes = defined?(::Minitest::Runnable) ? ::Minitest::Runnable.runnables : []
 
-      def take_over
+      def take_over_minitest
         ::Minitest.seed = SEED if ::Minitest.respond_to?(:seed=)
         ::Minitest.parallel_executor = Executor
-        ::Minitest::Reporters.reporters = [] if defined?(::Minitest::Reporters.reporters)
         classes.each { |klass| klass.singleton_class.prepend(Narrowed) }
+        ::Minitest::Reporters.reporters = [] if defined?(::Minitest::Reporters.reporters)
       end
 
       def collect

@@ -55,21 +55,30 @@ module MUTATE__
         @runner = ::RSpec::Core::Runner.new(::RSpec::Core::ConfigurationOptions.new(@paths))
       end
 
-      def load_helper
+      def configure
         @runner.configure($stderr, $stdout)
         check
-        first = configuration.files_to_run.first
-        line = first && File.binread(first)[/^\s*[^#\s].*/n]
-        helper = line&.slice(/\A\s*require[ (]+["'](\w*helper)["']/n, 1)
-        require helper if helper
       end
 
-      def load_tests
+      def files = @files ||= configuration.files_to_run.map { |file| File.expand_path(file) }
+
+      def load_files(some)
+        configuration.files_to_run = some
         configuration.load_spec_files
+        configuration.files_to_run = files
         check
+      end
+
+      def take_over
         ::RSpec.world.announce_filters
-        Journal.note(:focus) if tests.any? && ::RSpec.world.inclusion_filter.rules.key?(:focus)
-        take_over unless tests.empty?
+        return if tests.empty?
+
+        Journal.note(:focus) if ::RSpec.world.inclusion_filter.rules.key?(:focus)
+        configuration.force(fail_fast: false, dry_run: false)
+        ::RSpec::Core::ExampleGroup.singleton_class.prepend(Narrowed)
+        @reporter = ::RSpec::Core::Reporter.new(configuration)
+        @reporter.register_listener(self, :example_started, :example_passed, :example_pending, :example_failed)
+        run_suite_hooks
       end
 
       def run(tests, trial)
@@ -105,11 +114,7 @@ module MUTATE__
         raise 'RSpec could not load the suite' if world.wants_to_quit || world.non_example_failure
       end
 
-      def take_over
-        configuration.force(fail_fast: false, dry_run: false)
-        ::RSpec::Core::ExampleGroup.singleton_class.prepend(Narrowed)
-        @reporter = ::RSpec::Core::Reporter.new(configuration)
-        @reporter.register_listener(self, :example_started, :example_passed, :example_pending, :example_failed)
+      def run_suite_hooks
         ::RSpec.current_scope = :before_suite_hook if ::RSpec.respond_to?(:current_scope=)
         configuration.__send__(:run_suite_hooks, 'a `before(:suite)` hook',
                                configuration.instance_variable_get(:@before_suite_hooks))

@@ -1,0 +1,56 @@
+# frozen_string_literal: true
+
+module MUTATE__
+  # Gems' autoloaded constants that runs have needed, for the server to load once.
+  # No program can tell when a gem's constant was loaded. It can with its own, and with what it
+  # requires, so those are left to each run.
+  module Autoloads
+    # Sees each autoload declared.
+    module Watch
+      def autoload(name, path)
+        Autoloads.declared << [self, name, path]
+        super
+      end
+    end
+
+    @declared = []
+
+    class << self
+      attr_reader :declared
+
+      def watch
+        @project = %r{\A#{Regexp.escape(ENV.fetch('MUTATE_RUBY_ROOT'))}/(?!.*/gems/)}
+        Module.prepend(Watch)
+      end
+
+      # Notes those that the block loads.
+      def note
+        known = $LOADED_FEATURES.size
+        yield
+        loaded = $LOADED_FEATURES.drop(known)
+        names = @project && !loaded.empty? ? constants_in(loaded.grep_v(@project)) : []
+        Journal.note(:autoloaded, names) unless names.empty?
+      end
+
+      def load(names)
+        names.each do |name|
+          name.split('::').reduce(Object) { |owner, part| owner.const_get(part, false) }
+        rescue NameError, LoadError
+          next
+        end
+      end
+
+      private
+
+      def constants_in(features)
+        by_stem = features.group_by { |feature| File.basename(feature, '.rb') }
+        @declared.filter_map do |owner, name, path|
+          path = path.to_s.delete_suffix('.rb')
+          next unless by_stem[File.basename(path)]&.any? { |feature| feature.end_with?("#{path}.rb") }
+
+          "#{Definitions::NAME.bind_call(owner)}::#{name}"
+        end
+      end
+    end
+  end
+end
