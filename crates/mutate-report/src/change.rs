@@ -9,6 +9,7 @@ use crate::visible::{clip, flat, inline, line, quoted};
 const WIDTH: usize = 60;
 /// How many unchanged characters may stay on each side of what differs.
 const CONTEXT: usize = 20;
+const GROUPING: [char; 2] = ['(', ')'];
 
 /// The change in a few words on one line, as the survivor line has it.
 pub fn change(mutant: &Entry) -> String {
@@ -64,13 +65,31 @@ pub(crate) fn sides(mutant: &Entry) -> (String, String) {
     if old.chars().count().max(new.chars().count()) <= WIDTH {
         return (old, new);
     }
-    let (head, tail) = shared_ends(&old, &new);
-    let (before, after) = (last_words(head), first_words(tail));
-    let shorten = |side: &str| {
-        let differing = &side[head.len()..side.len() - tail.len()];
-        format!("{before}{}{after}", clip(differing, WIDTH))
-    };
-    (shorten(&old), shorten(&new))
+    // Parentheses that only keep the grouping would draw the eye from the change between them.
+    let bare = |side: &str| side.replace(GROUPING, "");
+    let passed_over: &[char] = if bare(&old) == bare(&new) { &[] } else { &GROUPING };
+    let (old_kept, new_kept) = (old.replace(passed_over, ""), new.replace(passed_over, ""));
+    let (head, tail) = shared_ends(&old_kept, &new_kept);
+    let shared = (head.chars().count(), tail.chars().count());
+    (shorten(&old, shared, passed_over), shorten(&new, shared, passed_over))
+}
+
+/// Cuts down the first `head` and the last `tail` characters, not counting those passed over.
+fn shorten(side: &str, (head, tail): (usize, usize), passed_over: &[char]) -> String {
+    let counts = |(_, character): &(usize, char)| !passed_over.contains(character);
+    let start = side.char_indices().filter(counts).nth(head).map_or(side.len(), |(at, _)| at);
+    let (before, rest) = side.split_at(start);
+    let last = rest.char_indices().rev().filter(counts).nth(tail);
+    let (differing, after) = rest.split_at(last.map_or(0, |(at, last)| at + last.len_utf8()));
+    let before = ending(before, CONTEXT).map_or(before.into(), |kept| format!("…{kept}"));
+    let after = opening(after, CONTEXT).map_or(after.into(), |kept| format!("{kept}…"));
+    match opening(differing, WIDTH).and(opening(differing, WIDTH - CONTEXT)) {
+        Some(start) => {
+            let end = ending(differing, CONTEXT - 1).unwrap_or_default();
+            format!("{before}{start}…{end}{after}")
+        }
+        None => format!("{before}{differing}{after}"),
+    }
 }
 
 /// What both start with, and what the rest of both ends with.
@@ -83,14 +102,14 @@ pub(crate) fn shared_ends<'a>(old: &'a str, new: &str) -> (&'a str, &'a str) {
     (head, &rest[rest.len() - tail..])
 }
 
-fn last_words(text: &str) -> String {
-    let Some((at, _)) = text.char_indices().nth_back(CONTEXT) else { return text.to_owned() };
-    let kept = &text[at..];
-    format!("…{}", &kept[kept.trim_end().find(' ').unwrap_or(0)..])
+/// The words that fit in the first `limit` characters. None if the whole text does.
+fn opening(text: &str, limit: usize) -> Option<&str> {
+    let kept = &text[..text.char_indices().nth(limit)?.0];
+    Some(kept.rfind(' ').filter(|at| *at > limit / 2).map_or(kept, |at| &kept[..=at]))
 }
 
-fn first_words(text: &str) -> String {
-    let Some((at, _)) = text.char_indices().nth(CONTEXT) else { return text.to_owned() };
-    let kept = &text[..at];
-    format!("{}…", &kept[..kept.rfind(' ').filter(|at| *at > 0).map_or(at, |at| at + 1)])
+/// The words that fit in the last `limit` characters. None if the whole text does.
+fn ending(text: &str, limit: usize) -> Option<&str> {
+    let kept = &text[text.char_indices().nth_back(limit)?.0..];
+    Some(kept.find(' ').filter(|at| *at < limit / 2).map_or(kept, |at| &kept[at..]))
 }

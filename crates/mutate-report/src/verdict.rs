@@ -1,6 +1,6 @@
 //! One mutant's verdict and its evidence, in words. Each format escapes them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mutate_core::report::{Entry, Report};
 use mutate_core::{Engine, Status};
@@ -80,8 +80,13 @@ pub(crate) fn located(report: &Report, test: &str) -> String {
     }
 }
 
+/// A number for each test, in order of name. Mutants share tests, so numbers keep a report small.
+pub(crate) type Tests<'a> = BTreeMap<&'a str, usize>;
+
 /// Every test that reaches or kills a mutant.
-pub(crate) fn tests_named(report: &Report) -> BTreeSet<&str> {
+pub(crate) fn number_tests(report: &Report) -> Tests<'_> {
     let named = report.mutants.iter().flat_map(|m| m.covered_by.iter().chain(&m.killed_by));
-    named.map(String::as_str).collect()
+    let mut names = BTreeSet::new();
+    names.extend(named.map(String::as_str));
+    names.into_iter().zip(0..).collect()
 }

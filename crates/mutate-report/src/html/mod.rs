@@ -1,32 +1,35 @@
 //! One self-contained page. Everything from the project reaches it as JSON, and its script puts
 //! that into text nodes alone.
 
-use std::collections::BTreeMap;
-
 use mutate_core::report::{Entry, File, Ignore, Report};
 use serde_json::{Value, json};
 
 use crate::change::sides;
 use crate::code::{self, Code, Region, without_mark};
 use crate::patch::patch;
-use crate::{summary, verdict};
-
-/// Each test's place in the page's list, by its name. Mutants share tests, so each is given once.
-type Tests<'a> = BTreeMap<&'a str, usize>;
+use crate::summary;
+use crate::verdict::{self, Tests};
 
 pub(crate) fn render(report: &Report) -> String {
     include_str!("page.html")
         .replace("{{headline}}", &summary::headline(report))
         .replace("/*{{style}}*/", include_str!("page.css"))
         .replace("/*{{script}}*/", include_str!("page.js"))
-        .replace("{{report}}", &crate::json::escape(&data(report).to_string(), &['<']))
+        .replace("{{report}}", &crate::json::escape(data(report), &['<']))
 }
 
-fn data(report: &Report) -> Value {
-    let names = verdict::tests_named(report);
-    let tests: Tests = names.iter().copied().zip(0..).collect();
+/// A list of the run and then its mutants. Each is made text at once: as values they are huge.
+fn data(report: &Report) -> String {
+    let tests = verdict::number_tests(report);
     let codes = code::index(&report.files);
-    let mutants = report.mutants.iter().map(|m| mutant(m, codes.get(m.path.as_str()), &tests));
+    let mut data = format!("[{}", run(report, &tests));
+    for entry in &report.mutants {
+        data += &format!(",{}", mutant(entry, codes.get(entry.path.as_str()), &tests));
+    }
+    data + "]"
+}
+
+fn run(report: &Report, tests: &Tests) -> Value {
     let files = report.files.iter().map(|(path, source)| (path, file(report, path, source)));
     json!({
         "status": report.status,
@@ -38,9 +41,8 @@ fn data(report: &Report) -> Value {
         "account": summary::account(report).chain(summary::assurance(report)).collect::<Value>(),
         "blockers": blockers(report),
         "lists": lists(report),
-        "tests": names.iter().map(|name| verdict::located(report, name)).collect::<Value>(),
+        "tests": tests.keys().map(|name| verdict::located(report, name)).collect::<Value>(),
         "files": files.collect::<Value>(),
-        "mutants": mutants.collect::<Value>(),
     })
 }
 

@@ -1,15 +1,18 @@
 "use strict";
 
-const report = JSON.parse(document.getElementById("report").textContent);
+const [report, ...entries] = JSON.parse(document.getElementById("report").textContent);
+report.mutants = entries;
 
 // Most urgent first: where marks overlap, the earlier status shows.
 const STATUSES = ["survived", "uncovered", "undecided", "ignored", "killed", "timeout", "unviable", "not_built", "pending"];
 const MISSED = ["survived", "uncovered"];
 const CONTEXT_LINES = 3;
 const CHUNK_ROWS = 40;
-const ROW_PIXELS = 20;
+const ROW_PIXELS = 30;
+// Further chunks are drawn when they come near the screen, or when a mutant in them is selected.
+const CHUNKS_AT_ONCE = 30;
 
-const state = { statuses: new Set(), shown: [], selected: null, buttons: new Map() };
+const state = { statuses: new Set(), shown: [], selected: null, buttons: new Map(), chunks: new Map(), undrawn: new Map() };
 
 const byId = (id) => document.getElementById(id);
 const statusName = (status) => status.replace("_", " ");
@@ -131,28 +134,30 @@ function mutantButton(mutant) {
   return node;
 }
 
+// Each marked part of the line notes the ids of the mutants that change it.
 function markedLine(text, mutants) {
-  const marks = mutants.map(({ mark: [from, to], status }) => ({ from, to: to ?? text.length, status }));
+  const marks = mutants.map(({ mark: [from, to], status, id }) => ({ from, to: to ?? text.length, status, id }));
   marks.sort((a, b) => STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status));
   const cuts = [...new Set([0, text.length, ...marks.flatMap(({ from, to }) => [from, to])])].sort((a, b) => a - b);
   return cuts.slice(1).map((end, index) => {
     const part = text.slice(cuts[index], end);
-    const mark = marks.find(({ from, to }) => from < end && end <= to);
-    return mark ? element("mark", { "data-status": mark.status }, part) : part;
+    const over = marks.filter(({ from, to }) => from < end && end <= to);
+    const ids = over.map(({ id }) => id).join(" ");
+    return over.length ? element("mark", { "data-status": over[0].status, "data-ids": ids }, part) : part;
   });
 }
+
+const indentOf = (text) => text.match(/^[ \t]*/)[0].replaceAll("\t", "    ").length;
 
 function row(file, number, mutants, classes) {
   const text = file.lines[number - 1] ?? "";
   const skip = file.skipped[number];
-  const buttons = mutants.length > 0 && element("div", { class: "mutants" }, mutants.map(mutantButton));
-  if (buttons) buttons.style.marginLeft = `${Math.min(text.search(/\S|$/), 24) * 0.49}rem`;
-  return element("div", { class: classes },
+  const style = `--indent: ${Math.min(indentOf(text), 24)}ch`;
+  return element("div", { class: classes, style, ...(skip && { title: `No mutant: ${skip}` }) },
     element("span", { class: "number" }, String(number)),
     element("div", {},
-      element("code", {}, markedLine(text, mutants)),
-      skip && element("span", { class: "faint skip" }, `no mutant: ${skip}`),
-      buttons));
+      element("code", { class: "source" }, markedLine(text, mutants)),
+      mutants.length > 0 && element("div", { class: "mutants" }, mutants.map(mutantButton))));
 }
 
 // The lines around each mutant shown and, when nothing is filtered out, every changed line.
@@ -170,24 +175,39 @@ function fileSection(path, mutants) {
   const file = Object.hasOwn(report.files, path) ? report.files[path] : { lines: [], skipped: {} };
   const byLine = groupBy(mutants, (mutant) => mutant.line);
   const changed = file.changed && new Set(file.changed);
-  const rows = lineNumbers(file, [...byLine.keys()]).map((number, index, numbers) => {
+  const numbers = lineNumbers(file, [...byLine.keys()]);
+  const drawRow = (number, index) => {
     const scope = !changed || changed.has(number) ? " changed" : "";
     const gap = index > 0 && numbers[index - 1] !== number - 1 ? " after-gap" : "";
     return row(file, number, byLine.get(number) ?? [], `row${scope}${gap}`);
-  });
+  };
   const chunks = [];
-  for (let start = 0; start < rows.length; start += CHUNK_ROWS) {
-    const chunk = element("div", { class: "chunk" }, rows.slice(start, start + CHUNK_ROWS));
-    chunk.style.containIntrinsicHeight = `auto ${chunk.children.length * ROW_PIXELS * 1.5}px`;
+  for (let start = 0; start < numbers.length; start += CHUNK_ROWS) {
+    const part = numbers.slice(start, start + CHUNK_ROWS);
+    const chunk = element("div", { class: "chunk", style: `--height: ${part.length * ROW_PIXELS}px` });
+    state.undrawn.set(chunk, () => part.map((number, index) => drawRow(number, start + index)));
+    for (const mutant of part.flatMap((number) => byLine.get(number) ?? [])) state.chunks.set(mutant, chunk);
     chunks.push(chunk);
   }
   const count = element("span", { class: "faint" }, `${mutants.length} shown`);
   return element("section", { class: "card file" }, element("h2", {}, path, count), chunks);
 }
 
+function drawChunk(chunk) {
+  const rows = state.undrawn.get(chunk);
+  if (state.undrawn.delete(chunk)) chunk.append(...rows());
+}
+
+const nearScreen = new IntersectionObserver((sightings) => {
+  for (const { isIntersecting, target } of sightings) if (isIntersecting) drawChunk(target);
+}, { rootMargin: "200% 0px" });
+
 function drawFiles() {
-  state.buttons.clear();
+  nearScreen.disconnect();
+  for (const drawn of [state.buttons, state.chunks, state.undrawn]) drawn.clear();
   const sections = [...groupBy(state.shown, (mutant) => mutant.path)].map(([path, mutants]) => fileSection(path, mutants));
+  [...state.undrawn.keys()].slice(0, CHUNKS_AT_ONCE).forEach(drawChunk);
+  for (const chunk of state.undrawn.keys()) nearScreen.observe(chunk);
   byId("files").replaceChildren(element("div", {},
     sections.length ? sections : element("p", { class: "card empty" }, "No mutant matches these filters.")));
 }
@@ -197,7 +217,11 @@ function drawFiles() {
 function patchBlock(patch) {
   const kinds = { "-": "removed", "+": "added", "@": "faint" };
   const lines = patch.split(/\r?\n/).slice(2, -1);
-  return element("pre", { class: "patch" }, lines.map((line) => element("span", { class: kinds[line[0]] ?? "" }, line)));
+  // The panel is narrow, so the indentation that all lines share is left out.
+  const indents = lines.map((line) => line.match(/^[-+ ](\s*)\S/)?.[1].length ?? Infinity);
+  const shared = indents.reduce((least, indent) => Math.min(least, indent));
+  const shown = (line) => line.replace(/^([-+ ])(.*)/s, (_, sign, code) => `${sign} ${code.slice(shared)}`);
+  return element("pre", { class: "patch" }, lines.map((line) => element("span", { class: kinds[line[0]] ?? "" }, shown(line))));
 }
 
 // Where the clipboard is closed to a page, the command is left selected instead.
@@ -228,6 +252,7 @@ function facts(mutant) {
   const place = `${mutant.path}:${mutant.line}:${mutant.column}`;
   return element("div", { class: "card facts" },
     element("div", { "data-status": mutant.status },
+      button({ class: "close" }, () => byId("detail").classList.remove("chosen"), "Close"),
       element("span", { class: "pill" }, statusName(mutant.status)),
       element("span", { class: "faint" }, `\u2002${mutant.operator} · ${mutant.id}`),
       element("h2", {}, change(mutant)),
@@ -250,14 +275,21 @@ function select(mutant) {
   previous?.removeAttribute("aria-current");
   previous?.setAttribute("tabindex", -1);
   state.selected = mutant;
+  drawChunk(state.chunks.get(mutant));
   state.buttons.get(mutant)?.setAttribute("aria-current", true);
   state.buttons.get(mutant)?.setAttribute("tabindex", 0);
+  for (const mark of document.querySelectorAll("mark.selected")) mark.classList.remove("selected");
+  for (const mark of state.buttons.get(mutant)?.closest(".row").querySelectorAll("mark") ?? []) {
+    mark.classList.toggle("selected", mark.dataset.ids.includes(mutant.id));
+  }
   byId("detail").replaceChildren(mutant ? facts(mutant) : "");
+  byId("detail").scrollTop = 0;
 }
 
 function choose(mutant) {
   if (!mutant) return;
   select(mutant);
+  byId("detail").classList.add("chosen");
   history.replaceState(null, "", `#${mutant.id}`);
   state.buttons.get(mutant).focus({ preventScroll: true });
   state.buttons.get(mutant).scrollIntoView({ block: "nearest" });

@@ -48,7 +48,7 @@ fn the_page_works_by_mouse_and_keyboard_and_keeps_text_as_text() {
         "small": {
             "gauge": "33.33%threshold 90%",
             "marks": [">=", "10"],
-            "patch": "+    if quantity > 10 { 5 } else { 0 }",
+            "patch": "+     if quantity > 10 { 5 } else { 0 }",
             "tests": "bulk_order (tests/price.rs:7)",
             "focusAfterJ": "000000000002",
             "copied": "mutate ignore 000000000002 --reason \"TODO\"",
@@ -64,7 +64,7 @@ fn the_page_works_by_mouse_and_keyboard_and_keeps_text_as_text() {
             "showsMarkup": true,
             "showsBidiMark": true,
         },
-        "large": { "mutants": 5000, "middleIsLaidOut": false, "linked": "000000001388" },
+        "large": { "count": "5000 of 5000 shown", "mostAreUndrawn": true, "linked": "000000001388" },
     });
     assert_eq!(observe(folder.path()), expected);
 }

@@ -87,8 +87,9 @@ fn stryker_leaves_out_of_its_score_what_we_leave_out_of_ours() {
     let stryker = parsed(&price(&[Killed, NotBuilt, Undecided, Unviable]), "stryker");
     let expected = json!(["Killed", "Ignored", "RuntimeError", "CompileError"]);
     assert_eq!(stryker_statuses(&stryker, "src/price.rs"), expected);
-    assert_eq!(stryker["files"]["src/price.rs"]["mutants"][0]["killedBy"], json!(["bulk_order"]));
-    assert_eq!(stryker["testFiles"]["tests/price.rs"]["tests"][0]["id"], "bulk_order");
+    assert_eq!(stryker["files"]["src/price.rs"]["mutants"][0]["killedBy"], json!(["0"]));
+    let test = &stryker["testFiles"]["tests/price.rs"]["tests"][0];
+    assert_eq!([&test["id"], &test["name"]], ["0", "bulk_order"]);
 }
 
 #[test]

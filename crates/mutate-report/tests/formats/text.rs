@@ -33,7 +33,17 @@ fn a_long_change_is_cut_down_to_what_differs() {
         &format!("{head}a / b{tail}"),
         "`… + first_term + a * b + last_term + …` -> `… + first_term + a / b + last_term + …`",
     );
-    let expected = format!("`{}…{}` -> `0`", "é".repeat(39), "é".repeat(20));
+    check(
+        &format!("{head}a && b{tail}"),
+        &format!("({head}a || b{tail})"),
+        "`… + first_term + a && b + last_term + …` -> `… + first_term + a || b + last_term + …`",
+    );
+    check(
+        &format!("{head}a{tail}"),
+        "0",
+        "`first_term + first_term + first_term + … + last_term` -> `0`",
+    );
+    let expected = format!("`{}…{}` -> `0`", "é".repeat(40), "é".repeat(20));
     check(&"é".repeat(500), "0", &expected);
 }
 
