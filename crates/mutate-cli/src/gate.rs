@@ -1,6 +1,6 @@
 //! From verdicts to an outcome, for a run and for merged shards alike.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mutate_core::report::{Entry, Outcome, Report};
 use mutate_core::{Blocked, Gate, Notice, Status, Tally};
@@ -24,6 +24,7 @@ pub(crate) fn decide(report: &mut Report) -> Result<(), Blocked> {
         }
     }
 
+    describe_new_ignores(report);
     let new: BTreeSet<_> = report.new_ignores.iter().map(|entry| &entry.id).collect();
     let excused = with_status(report, Status::Ignored).filter(|m| new.contains(&m.id)).count();
     let unexcused = Tally { missed: tally.missed + excused, ..tally };
@@ -34,6 +35,18 @@ pub(crate) fn decide(report: &mut Report) -> Result<(), Blocked> {
         return Err(Blocked::NeedsReview { count: excused });
     }
     Ok(())
+}
+
+/// A reviewer must see what an entry really excuses, whatever its author wrote or left out.
+fn describe_new_ignores(report: &mut Report) {
+    let mutants: BTreeMap<_, _> =
+        report.mutants.iter().map(|mutant| (&mutant.id, mutant)).collect();
+    for entry in &mut report.new_ignores {
+        if let Some(mutant) = mutants.get(&entry.id) {
+            entry.path = Some(mutant.path.clone());
+            entry.change = Some(mutate_report::change(mutant));
+        }
+    }
 }
 
 fn with_status(report: &Report, status: Status) -> impl Iterator<Item = &Entry> {

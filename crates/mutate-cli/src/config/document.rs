@@ -25,7 +25,15 @@ impl Document {
     }
 
     pub(crate) fn parse<T: DeserializeOwned>(&self) -> Result<T, Blocked> {
-        toml::from_str(&self.text).map_err(|error| {
+        let parsed = toml::de::Deserializer::parse(&self.text).map_err(|error| {
+            let at = error.span().unwrap_or_default().start;
+            // Escaped, so that a character which only looks like a space shows.
+            let line = self.text.split('\n').nth(self.line_of(at) as usize - 1).unwrap_or_default();
+            let line: String = line.trim_end_matches('\r').chars().take(80).collect();
+            let fix = format!("Correct the TOML of this line: {line:?}");
+            self.error(at, error.message().trim(), &fix)
+        })?;
+        T::deserialize(parsed).map_err(|error| {
             let (problem, fix) = explain(error.message().trim());
             // A bad item of a list has the whole list for its span.
             let span = error.span().unwrap_or_default();
@@ -45,7 +53,7 @@ impl Document {
     }
 }
 
-/// Splits a message from `toml`, from `serde` or from one of our values into problem and fix.
+/// Splits a message from `serde` or from one of our values into problem and fix.
 fn explain(message: &str) -> (String, String) {
     let message = message.replace(" field `", " key `").replace(" variant `", " value `");
     let message = message.replace("a sequence", "a list in [brackets]").replace("f64", "a number");
@@ -62,7 +70,7 @@ fn explain(message: &str) -> (String, String) {
     match message.rsplit_once(". ") {
         Some((problem, fix)) => (problem.to_owned(), fix.to_owned()),
         None if message.starts_with("missing key") => (message, "Add it.".to_owned()),
-        None => (message, "Correct the TOML on that line.".to_owned()),
+        None => (message, "Correct that value.".to_owned()),
     }
 }
 

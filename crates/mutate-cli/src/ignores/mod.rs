@@ -157,8 +157,8 @@ impl IgnoreList {
         report.stale_ignores.sort_by(|a, b| a.id.cmp(&b.id));
     }
 
-    /// The entries whose mutant no longer exists, given some ids that do. An entry without a path
-    /// could be in any file, so it is looked for only when `everywhere`.
+    /// The entries whose mutant no longer exists, given some ids that do. Unless the search goes
+    /// `everywhere`, it reads just the files that entries name, and passes over those that name none.
     pub(crate) fn gone<'a>(
         &self,
         case: &Case,
@@ -170,9 +170,12 @@ impl IgnoreList {
             open.remove(id);
         }
         open.retain(|_, entry| everywhere || entry.path.is_some());
-        let named: BTreeSet<_> = open.values().map(|entry| entry.path.as_deref()).collect();
+        if open.is_empty() {
+            return Vec::new();
+        }
+        let named: BTreeSet<_> = open.values().filter_map(|entry| entry.path.as_deref()).collect();
         let files = case.tree().files().iter().map(Utf8PathBuf::as_path);
-        let files = files.filter(|f| named.contains(&None) || named.contains(&Some(f.as_str())));
+        let files = files.filter(|file| everywhere || named.contains(file.as_str()));
         let found = search(case, files, &|id| open.contains_key(id));
         for id in found.plan.ids() {
             open.remove(id);

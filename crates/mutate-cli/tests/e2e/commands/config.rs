@@ -27,6 +27,7 @@ fn each_mistake_names_its_line_and_its_fix() {
         ("[adapters.x]\nrunner = 'ruby'", ":1: missing key `files`. Add it."),
         ("threshold = 80\nthreshold = 70", "mutate.toml:2: duplicate key"),
         ("\n\ninclude = [src]", "mutate.toml:3: "),
+        ("threshold =\u{a0}80", r#"this line: "threshold =\u{a0}80""#),
     ] {
         checkout
             .write("mutate.toml", text)

@@ -25,6 +25,17 @@ fn new_entry_counts_at_once_and_is_listed_beside_the_score_without_it() {
 }
 
 #[test]
+fn new_entry_is_listed_with_what_it_really_excuses_and_a_wrong_path_is_not_pruned() {
+    let checkout = flags("", "a", "");
+    let list = entry(&checkout.ids()[0]) + "path = 'docs.md'\nchange = 'a comment'\n";
+    let report = checkout.write(LIST, &list).report(&[]);
+    assert_eq!(report.column("new_ignores", "path"), ["src/flags.sh"]);
+    assert_eq!(report.column("new_ignores", "change"), ["`yes` -> `no`"]);
+    assert_eq!(checkout.mutate(&["ignore", "--prune"]).code, 0);
+    assert_eq!(checkout.read(LIST), list);
+}
+
+#[test]
 fn review_blocks_only_a_change_that_passes_by_its_own_ignores() {
     let checkout = flags("new-ignores = 'review'", "ab", "a");
     let report = checkout.ignore(&checkout.ids()[1]).report(&["--report=json=run.json"]);
