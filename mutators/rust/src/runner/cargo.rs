@@ -50,6 +50,9 @@ pub(super) struct Cargo<'a> {
     name: String,
     /// What follows `cargo test`.
     arguments: Vec<String>,
+    /// What follows `cargo build`, if the change is in a target that `cargo test` leaves out. Its
+    /// mutants are then uncovered, where they would seem not to be built.
+    build_arguments: Option<Vec<String>>,
     /// The woven program has the lane `None` to itself, and so stays built.
     lanes: Mutex<HashMap<Option<usize>, Arc<Lane<'a>>>>,
     idle_examples: Vec<Utf8PathBuf>,
@@ -75,7 +78,11 @@ impl<'a> Cargo<'a> {
             let selected = members().filter(|m| m.default || parts[&m.dir] == Part::Tested);
             arguments.extend(selected.map(|member| format!("--package={}", member.spec)));
         }
-        arguments.extend(settings.arguments());
+        arguments.extend(settings.feature_arguments());
+        let overlooked =
+            files.iter().filter_map(|file| workspace.owner(file)).any(|m| m.overlooked);
+        let build_arguments = overlooked.then(|| arguments.clone());
+        arguments.extend(settings.test_arguments());
         let idle = members().filter(|member| {
             parts[&member.dir] != Part::Tested || !workspace.may_run_examples(origin, member)
         });
@@ -90,6 +97,7 @@ impl<'a> Cargo<'a> {
             parts,
             name,
             arguments,
+            build_arguments,
         })
     }
 
@@ -147,6 +155,7 @@ impl<'a> Cargo<'a> {
             channels: woven.then(|| self.cells.folder.clone()),
             wrapper: self.toolchain.wrapper.clone(),
             debug_info: self.keeps_backtraces(),
+            stops_endless_constants: self.catalogue.get().is_some_and(|c| !c.slow_constants),
         }
     }
 
@@ -162,9 +171,32 @@ impl<'a> Cargo<'a> {
         wanted: &Wanted,
         limits: Limits,
     ) -> Result<(Finished, Messages), Blocked> {
-        let mut argv = vec!["cargo", "test", "--message-format=json", "--color=never"];
-        argv.extend(wanted.as_ref().is_some_and(Vec::is_empty).then_some("--no-run"));
-        argv.extend(self.arguments.iter().map(String::as_str));
+        let run =
+            |verb, arguments: &[String]| self.run(lane, worker, wanted, limits, verb, arguments);
+        let built = self.build_arguments.as_ref().map(|words| run("build", words)).transpose()?;
+        let earlier = match built {
+            Some(failed) if failed.0.exit != Exit::Code(0) => return Ok(failed),
+            built => built.map(|(_, messages)| messages).unwrap_or_default(),
+        };
+        let no_run = wanted.as_ref().is_some_and(Vec::is_empty).then(|| "--no-run".to_owned());
+        let arguments: Vec<_> = no_run.into_iter().chain(self.arguments.clone()).collect();
+        let (finished, mut messages) = run("test", &arguments)?;
+        messages.units.extend(earlier.units);
+        messages.rebuilt.extend(earlier.rebuilt);
+        Ok((finished, messages))
+    }
+
+    fn run(
+        &self,
+        lane: &Lane<'_>,
+        worker: usize,
+        wanted: &Wanted,
+        limits: Limits,
+        verb: &str,
+        arguments: &[String],
+    ) -> Result<(Finished, Messages), Blocked> {
+        let argv = ["cargo", verb, "--message-format=json", "--color=never"].into_iter();
+        let argv = argv.chain(arguments.iter().map(String::as_str));
         let command = self
             .toolchain
             .command(argv, &lane.root)

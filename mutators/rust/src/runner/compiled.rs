@@ -76,8 +76,7 @@ pub(super) fn not_built(
 
 /// For each mutant, the conditions around the whole of its edit.
 fn conditions_of(subject: &Subject) -> Vec<Vec<String>> {
-    let text = subject.source.text();
-    let parts = if text.contains("cfg") { guarded(&text) } else { Vec::new() };
+    let parts = guarded(&subject.source);
     let around = |edit: &std::ops::Range<usize>| {
         let around =
             parts.iter().filter(|p| p.range.start <= edit.start && edit.end <= p.range.end);
@@ -87,10 +86,19 @@ fn conditions_of(subject: &Subject) -> Vec<Vec<String>> {
 }
 
 impl Reader<'_> {
-    /// The command that prints this crate's options: its own, with nothing to compile.
+    /// The command that prints this crate's options. It has no input, and so compiles nothing.
     fn query(&self) -> Vec<String> {
-        let mut query = self.unit.argv.clone();
-        query.push("--print=cfg".into());
+        let (argv, compiler) = (&self.unit.argv, self.unit.compiler());
+        let mut query = [compiler, &["--print=cfg".into()]].concat();
+        let mut words = argv[compiler.len()..].iter();
+        while let Some(word) = words.next() {
+            let bearing = ["--cfg", "--target", "--test", "--codegen", "-C", "-Z", "-O"];
+            if bearing.contains(&word.as_str()) && !["--test", "-O"].contains(&word.as_str()) {
+                query.extend([word].into_iter().chain(words.next()).cloned());
+            } else if bearing.iter().any(|option| word.starts_with(option)) {
+                query.push(word.clone());
+            }
+        }
         query
     }
 }

@@ -3,9 +3,12 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
+use mutate_core::Source;
 use proc_macro2::{Span, TokenStream, TokenTree};
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
+
+use crate::syntax::inspect;
 
 /// The options of one compilation, as `rustc --print cfg` spells them.
 pub(super) struct Options(HashSet<String>);
@@ -48,28 +51,20 @@ pub(super) struct Guarded {
     pub(super) condition: String,
 }
 
-/// The guarded parts of a file. The parser recurses, so it gets a deep stack of its own.
-pub(super) fn guarded(text: &str) -> Vec<Guarded> {
-    let find = || {
-        let file = syn::parse_file(text).ok()?;
-        let start = text.len() - text.trim_start_matches('\u{feff}').len();
-        let skipped = start + file.shebang.as_ref().map_or(0, String::len);
-        let mut finder = Finder { skipped, pending: Vec::new(), found: Vec::new() };
-        finder.visit_file(&file);
-        let whole =
-            finder.pending.drain(..).map(|c| Guarded { range: 0..text.len(), condition: c });
-        Some(whole.chain(finder.found).collect())
+/// The guarded parts of a file.
+pub(super) fn guarded(source: &Source) -> Vec<Guarded> {
+    let find = |file: &syn::File| {
+        let mut finder = Finder::default();
+        finder.visit_file(file);
+        let whole = |condition| Guarded { range: 0..source.bytes().len(), condition };
+        finder.pending.into_iter().map(whole).chain(finder.found).collect()
     };
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(1 << 30);
-        thread.spawn_scoped(scope, find).ok()?.join().ok()?
-    })
-    .unwrap_or_default()
+    let may_have_some = source.text().contains("cfg");
+    may_have_some.then(|| inspect(source, find)).flatten().unwrap_or_default()
 }
 
+#[derive(Default)]
 struct Finder {
-    /// How many bytes the parser leaves out at the start.
-    skipped: usize,
     /// The conditions on the node being visited.
     pending: Vec<String>,
     found: Vec<Guarded>,
@@ -80,9 +75,7 @@ impl Finder {
         let outer = std::mem::take(&mut self.pending);
         descend(self);
         for condition in std::mem::replace(&mut self.pending, outer) {
-            let range = span().byte_range();
-            let range = range.start + self.skipped..range.end + self.skipped;
-            self.found.push(Guarded { range, condition });
+            self.found.push(Guarded { range: span().byte_range(), condition });
         }
     }
 }
@@ -119,7 +112,9 @@ mod tests {
 
     fn check(source: &str, expected: &[&str]) {
         let options = Options::parse("unix\nfeature=\"on\"");
-        let off = guarded(source).into_iter().filter(|part| !options.satisfy(&part.condition));
+        let off = guarded(&Source::new("lib.rs", source))
+            .into_iter()
+            .filter(|part| !options.satisfy(&part.condition));
         assert_eq!(off.map(|part| &source[part.range]).collect::<Vec<_>>(), expected);
     }
 

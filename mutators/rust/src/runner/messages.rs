@@ -7,7 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 
 use super::callback::Launch;
-use super::wrapper::Unit;
+use super::wrapper::{ENDLESS_CONSTANT, Unit};
 
 #[derive(Default)]
 pub(super) struct Messages {
@@ -17,6 +17,8 @@ pub(super) struct Messages {
     pub(super) rebuilt: Vec<Utf8PathBuf>,
     pub(super) errors: Vec<(Target, Diagnostic)>,
     pub(super) launches: Vec<Launch>,
+    /// The warning that a constant seems to take for ever.
+    pub(super) slow_constant: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -89,6 +91,9 @@ impl Messages {
                 if !error.message.starts_with("aborting due to") {
                     self.errors.push((target, error));
                 }
+            }
+            Some(lint) if lint.code() == Some(ENDLESS_CONSTANT) => {
+                self.slow_constant = lint.rendered
             }
             Some(note) => {
                 self.units.extend(serde_json::from_str(&note.message).map(|unit| (target, unit)));

@@ -25,6 +25,7 @@ pub(super) struct Catalogue {
     suites: Vec<Entry>,
     run_by_builds: BTreeMap<Utf8PathBuf, Vec<Utf8PathBuf>>,
     limits: Limits,
+    pub(super) slow_constants: bool,
     /// Merging changed what some doctest does.
     pub(super) unmerged: AtomicBool,
 }
@@ -85,6 +86,7 @@ impl<'a, 'site> Built<'a, 'site> {
                 first.suites.iter().map(|suite| (suite.name.clone(), Arc::clone(&suite.ready)));
             lock(&built.state).ready.extend(kept);
         }
+        let slow_constants = weaving.messages.slow_constant.is_some();
         let mut suites = built.register(weaving.messages, &mut lock(&built.state));
         if cargo.catalogue.get().is_none() {
             for suite in &mut suites {
@@ -93,7 +95,13 @@ impl<'a, 'site> Built<'a, 'site> {
             qualify(&mut suites);
             let (run_by_builds, limits) = (weaving.run_by_builds, weaving.limits);
             let unmerged = AtomicBool::new(cargo.toolchain.release() < doctests::MERGING_RELEASE);
-            cargo.catalogue.get_or_init(|| Catalogue { suites, run_by_builds, limits, unmerged });
+            cargo.catalogue.get_or_init(|| Catalogue {
+                suites,
+                run_by_builds,
+                limits,
+                slow_constants,
+                unmerged,
+            });
         }
         Ok(built)
     }
@@ -150,6 +158,9 @@ impl<'a, 'site> Built<'a, 'site> {
                     "the build went past its {limit} limit\n{output}"
                 )),
             };
+        }
+        if let Some(words) = messages.slow_constant.clone().filter(|_| messages.errors.is_empty()) {
+            return Refusal::FailedToLoad(words);
         }
         let roots = edited.iter().filter_map(|file| self.catalogue().run_by_builds.get(file));
         let roots: Vec<_> =

@@ -24,11 +24,16 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub(super) fn arguments(&self) -> Vec<String> {
+    pub(super) fn feature_arguments(&self) -> Vec<String> {
         let features = self.features.iter().map(|feature| format!("--features={feature}"));
         let mut arguments: Vec<String> = features.collect();
         arguments.extend(self.all_features.then(|| "--all-features".into()));
         arguments.extend(self.no_default_features.then(|| "--no-default-features".into()));
+        arguments
+    }
+
+    pub(super) fn test_arguments(&self) -> Vec<String> {
+        let mut arguments = Vec::new();
         for argument in &self.test_args {
             if HARNESS_OPTIONS.contains(&option(argument)) && !arguments.contains(&"--".into()) {
                 arguments.push("--".into());
@@ -59,7 +64,7 @@ mod tests {
     fn harness_options_follow_one_separator() {
         for given in ["--lib --skip slow --ignored", "--lib -- --skip slow --ignored"] {
             let test_args = given.split(' ').map(String::from).collect();
-            let arguments = Settings { test_args, ..Settings::default() }.arguments();
+            let arguments = Settings { test_args, ..Settings::default() }.test_arguments();
             assert_eq!(arguments.join(" "), "--lib -- --skip slow --ignored");
         }
     }

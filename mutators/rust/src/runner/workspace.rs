@@ -25,6 +25,8 @@ pub(super) struct Member {
     pub(super) dir: Utf8PathBuf,
     /// A plain `cargo test` at the root tests it.
     pub(super) default: bool,
+    /// It has a library or a binary that `cargo test` does not compile.
+    pub(super) overlooked: bool,
     proc_macro: bool,
     binaries: Vec<String>,
     pub(super) examples: Vec<Utf8PathBuf>,
@@ -94,6 +96,10 @@ impl Workspace {
                     .into(),
             });
         }
+        // Cargo gives the default members of the folder that it is called in.
+        if root != dir {
+            return Self::read(top, &root);
+        }
         let defaults = &metadata.workspace_default_members;
         let member = |package: &Package| {
             let of = |kind: fn(&Target) -> bool| package.targets.iter().filter(move |t| kind(t));
@@ -103,6 +109,8 @@ impl Workspace {
                 spec: format!("{}@{}", package.name, package.version),
                 dir: relative(package.manifest_path.parent().unwrap_or(top)),
                 default: defaults.is_missing() || defaults.contains(&package.id),
+                overlooked: of(Target::is_test).next().is_none()
+                    && of(is_untested).next().is_some(),
                 proc_macro: package.targets.iter().any(|target| target.is_proc_macro()),
                 binaries: of(Target::is_bin).map(|t| t.name.clone()).collect(),
                 examples: of(Target::is_example).map(|target| relative(&target.src_path)).collect(),
@@ -119,7 +127,7 @@ impl Workspace {
         })
     }
 
-    fn owner(&self, file: &Utf8Path) -> Option<&Member> {
+    pub(super) fn owner(&self, file: &Utf8Path) -> Option<&Member> {
         let above = self.members.iter().filter(|member| file.starts_with(&member.dir));
         above.max_by_key(|member| member.dir.as_str().len())
     }
@@ -231,6 +239,11 @@ impl Member {
     fn needs(&self, kind: fn(DependencyKind) -> bool) -> impl Iterator<Item = &Utf8Path> {
         self.dependencies.iter().filter(move |(k, _)| kind(*k)).map(|(_, dir)| dir.as_path())
     }
+}
+
+fn is_untested(target: &Target) -> bool {
+    let shipped = !(target.is_example() || target.is_bench() || target.is_custom_build());
+    shipped && !target.test && !target.doctest
 }
 
 /// Whether `text` could be a path that climbs to `file`, or to a module above it.

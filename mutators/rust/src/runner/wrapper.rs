@@ -4,10 +4,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
-use std::process::{Command, ExitCode};
+use std::process::{Command, ExitCode, Stdio};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
@@ -15,6 +15,9 @@ use serde::{Deserialize, Serialize};
 use super::lock_file::digest;
 
 pub(super) const RUNTIME: &str = include_str!("runtime.rs");
+
+/// The lint by which the compiler gives up on a constant.
+pub(super) const ENDLESS_CONSTANT: &str = "long_running_const_eval";
 
 /// The name of the [`Plan`]'s file, beside the wrapper.
 pub(super) const PLAN: &str = "plan.json";
@@ -36,6 +39,8 @@ pub(super) struct Plan {
     /// The user's own wrapper.
     pub(super) wrapper: Option<String>,
     pub(super) debug_info: bool,
+    /// No constant is slow to evaluate unless a mutant makes it so.
+    pub(super) stops_endless_constants: bool,
 }
 
 impl Plan {
@@ -170,7 +175,23 @@ pub(super) fn compile(tools: &Utf8Path, argv: Vec<String>) -> io::Result<ExitCod
     if !plan.debug_info {
         command.args(["-Cdebuginfo=0", "-Cstrip=debuginfo"]);
     }
-    Err(command.exec())
+    command.arg(format!("--force-warn={ENDLESS_CONSTANT}"));
+    if plan.stops_endless_constants { watch(command) } else { Err(command.exec()) }
+}
+
+/// Stops the compiler where it would stop by itself, were its lints not capped.
+fn watch(mut command: Command) -> io::Result<ExitCode> {
+    let mut compiler = command.stderr(Stdio::piped()).spawn()?;
+    let said = BufReader::new(compiler.stderr.take().ok_or(io::ErrorKind::BrokenPipe)?);
+    for line in said.lines() {
+        let line = line?;
+        eprintln!("{line}");
+        if line.contains(&format!("\"code\":\"{ENDLESS_CONSTANT}\"")) {
+            compiler.kill()?;
+            break;
+        }
+    }
+    Ok(if compiler.wait()?.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 fn report(unit: &Unit) -> io::Result<()> {

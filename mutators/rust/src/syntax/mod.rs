@@ -56,6 +56,18 @@ impl Mutator for Rust {
     }
 }
 
+/// Lets `look` see a file's syntax, on a stack that is deep enough. Spans count the file's bytes.
+pub(crate) fn inspect<T: Send>(
+    source: &mutate_core::Source,
+    look: impl FnOnce(&syn::File) -> T + Send,
+) -> Option<T> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(STACK_BYTES).build();
+    pool.ok()?.install(|| match parse::parse(source).ok()?.1 {
+        parse::Syntax::File(file) => Some(look(&file)),
+        parse::Syntax::Fragment(_) => None,
+    })
+}
+
 fn mutations(request: &Request) -> Result<Mutations, Blocked> {
     // Frees the text of the last file that this thread read.
     proc_macro2::extra::invalidate_current_thread_spans();
