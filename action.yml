@@ -18,7 +18,7 @@ inputs:
     description: The tag of a release to download. With neither this nor binary, Cargo builds the action's own source.
     default: ""
   cache:
-    description: Whether to keep build products and hints between runs.
+    description: Whether to keep hints, and a mutate that Cargo built, between runs.
     default: "true"
 
 outputs:
@@ -98,15 +98,15 @@ runs:
         fi
         git fetch --quiet --no-tags "${history[@]}" || echo "The fetch failed. mutate will say if it needs more history."
 
-    # `kept` holds build products and hints. The copies of the checkout, which may hold secrets, lie outside it.
+    # `kept` holds hints and the last report. The copies of the checkout, which may hold secrets, lie outside it.
     - id: kept
-      name: Restore build products and hints
+      name: Restore hints
       if: inputs.merge == '' && inputs.cache == 'true'
       uses: actions/cache/restore@v4
       with:
         path: ${{ runner.temp }}/mutate/cache/kept
-        key: mutate-kept-${{ runner.os }}-${{ runner.arch }}-${{ github.job }}-${{ hashFiles('**/Cargo.lock', '**/Gemfile.lock', '**/rust-toolchain*') }}
-        restore-keys: mutate-kept-${{ runner.os }}-${{ runner.arch }}-${{ github.job }}-
+        key: mutate-hints-${{ github.job }}-${{ strategy.job-index }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: mutate-hints-${{ github.job }}-${{ strategy.job-index }}-
 
     - id: run
       name: Run mutate
@@ -134,7 +134,7 @@ runs:
         add_words
         exec "$BINARY" "${words[@]}" --report "json=$folder/mutate.json"
 
-    - name: Keep build products and hints
+    - name: Keep hints
       if: always() && steps.kept.outputs.cache-primary-key != '' && steps.kept.outputs.cache-hit != 'true'
       uses: actions/cache/save@v4
       with:

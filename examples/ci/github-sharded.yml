@@ -18,6 +18,7 @@ jobs:
         with:
           fetch-depth: 2
       # Set up here whatever the tests need: a toolchain, gems, a database.
+      # For Rust, restore the `target` that your test job caches: its dependencies are reused.
       - id: mutate
         uses: OWNER/mutate@v0.1.0
         with:

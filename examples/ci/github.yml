@@ -13,6 +13,7 @@ jobs:
         with:
           fetch-depth: 2
       # Set up here whatever the tests need: a toolchain, gems, a database.
+      # For Rust, restore the `target` that your test job caches: its dependencies are reused.
       - uses: OWNER/mutate@v0.1.0
         with:
           args: --report html=mutants.html

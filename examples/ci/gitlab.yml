@@ -12,7 +12,7 @@ mutate:
     key: mutate
     when: always
     paths:
-      # Build products and hints. Never the copies of the checkout, which may hold secrets.
+      # Hints, and mutate itself. Never the copies of the checkout, which may hold secrets.
       - .mutate-cache/kept
       - .mutate-cache/tool
   before_script:

@@ -115,8 +115,7 @@ fn blockers(page: &mut Page, report: &Report) {
         page.gap();
         let (cause, output) = summary::cause_and_output(blocker);
         page.line(BAD.bold(), &summary::blocker_title(blocker));
-        // Not wrapped: it may hold a command to copy.
-        page.line(PLAIN, cause);
+        page.prose(cause);
         page.output(output);
     }
 }

@@ -118,6 +118,8 @@ fn what_a_reviewer_should_know_fits_80_columns() {
     report.stale_ignores[0].why = Some("a test now kills it".into());
     report.mutants[2].evidence.detail = Some("its only test is flaky".into());
     report.notices.push(Notice::new("flaky", "run `git fetch origin main` again ".repeat(6)));
+    report.blocked = blocked().blocked;
+    report.blocked[0].message = "A long cause. ".repeat(12);
     let text = draw(&report, "text");
     assert_has(&text, "adds 1 ignore; without it the score is 50%:\n  [000000000002] src/price.rs");
     assert_has(&text, "\n    Both give the same value.");
