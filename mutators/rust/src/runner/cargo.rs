@@ -1,61 +1,41 @@
 //! The runner for one workspace: its lanes, and how Cargo is called in them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use camino::Utf8PathBuf;
-use mutate_core::{Blocked, Build, Limits, Place, Program, Refusal, Runner};
-use mutate_sandbox::{Command, Exit, Finished, Site};
+use mutate_core::{Blocked, Build, Limits, Notice, Place, Program, Refusal, Runner};
+use mutate_sandbox::{Exit, Finished, Site};
 
-use super::callback::{Launch, RUNNER, RUSTC, RUSTDOC};
+use super::callback::{RUNNER, RUSTC, RUSTDOC};
 use super::cells::Cells;
 use super::lane::{Lane, TOOLS};
 use super::lock_file::LockFile;
 use super::messages::Messages;
-use super::program::{Built, Catalogue};
+use super::program::Built;
 use super::seed::Seed;
+use super::selection::{Selection, Selector};
+use super::suites::Catalogue;
 use super::toolchain::{Toolchain, missing};
 use super::workspace::Workspace;
 use super::wrapper::{Part, Plan, RUNTIME, WANTED, Wanted};
 use super::{Settings, lock};
-
-/// What makes a snapshot tool accept new output, or makes the harness print what we do not read.
-const UNSET: &[&str] = &[
-    "BLESS",
-    "EXPECTORATE",
-    "GOLDIE_UPDATE",
-    "INSTA_FORCE_UPDATE",
-    "INSTA_FORCE_UPDATE_SNAPSHOTS",
-    "K9_UPDATE_SNAPSHOTS",
-    "MACROTEST",
-    "REGENERATE_GOLDENFILES",
-    "RUSTC_BLESS",
-    "RUST_TEST_NOCAPTURE",
-    "SNAPSHOTS",
-    "TRYBUILD",
-    "TRYCMD",
-    "UPDATE_EXPECT",
-    "UPDATE_GOLDENFILES",
-    "UPDATE_SNAPSHOTS",
-];
 
 pub(super) struct Cargo<'a> {
     pub(super) site: &'a Site,
     pub(super) workspace: Workspace,
     pub(super) toolchain: Toolchain,
     pub(super) cells: Cells<'a>,
-    pub(super) parts: BTreeMap<Utf8PathBuf, Part>,
     /// What the first woven build showed.
     pub(super) catalogue: OnceLock<Catalogue>,
     name: String,
-    /// What follows `cargo test`.
-    arguments: Vec<String>,
-    /// What follows `cargo build`, if the change is in a target that `cargo test` leaves out. Its
-    /// mutants are then uncovered, where they would seem not to be built.
-    build_arguments: Option<Vec<String>>,
+    /// With the extra members, and without.
+    selections: [Selection; 2],
+    /// The extra members do not build here.
+    narrowed: AtomicBool,
     /// The woven program has the lane `None` to itself, and so stays built.
     lanes: Mutex<HashMap<Option<usize>, Arc<Lane<'a>>>>,
-    idle_examples: Vec<Utf8PathBuf>,
 }
 
 impl<'a> Cargo<'a> {
@@ -69,36 +49,22 @@ impl<'a> Cargo<'a> {
         let origin = site.origin();
         let name =
             format!("rust-{}", &blake3::hash(workspace.root.as_str().as_bytes()).to_hex()[..8]);
-        let parts = workspace.parts(origin, files, tests);
-        let members = || workspace.members.iter();
-        let mut arguments = Vec::new();
-        if !settings.selects_packages()
-            && members().any(|m| !m.default && parts[&m.dir] != Part::Idle)
-        {
-            let selected = members().filter(|m| m.default || parts[&m.dir] == Part::Tested);
-            arguments.extend(selected.map(|member| format!("--package={}", member.spec)));
-        }
-        arguments.extend(settings.feature_arguments());
-        let overlooked =
-            files.iter().filter_map(|file| workspace.owner(file)).any(|m| m.overlooked);
-        let build_arguments = overlooked.then(|| arguments.clone());
-        arguments.extend(settings.test_arguments());
-        let idle = members().filter(|member| {
-            parts[&member.dir] != Part::Tested || !workspace.may_run_examples(origin, member)
-        });
+        let selector = Selector::new(origin, &workspace, settings, files, tests);
         Ok(Self {
-            idle_examples: idle.flat_map(|member| member.examples.clone()).collect(),
+            selections: [selector.select(true), selector.select(false)],
+            narrowed: AtomicBool::new(false),
             toolchain: Toolchain::of(site, &origin.root.join(&workspace.root))?,
             cells: Cells::new(site, &name)?,
             catalogue: OnceLock::new(),
             lanes: Mutex::default(),
             site,
             workspace,
-            parts,
             name,
-            arguments,
-            build_arguments,
         })
+    }
+
+    pub(super) fn selection(&self) -> &Selection {
+        &self.selections[usize::from(self.narrowed.load(Ordering::Relaxed))]
     }
 
     /// The lane with this index, or the woven program's.
@@ -132,7 +98,7 @@ impl<'a> Cargo<'a> {
 
     /// The name of the folder that the tests are built in.
     fn profile(&self) -> &str {
-        let mut words = self.arguments.iter().flat_map(|argument| argument.split('='));
+        let mut words = self.selection().test.iter().flat_map(|argument| argument.split('='));
         match words.find(|word| ["--release", "-r", "--profile"].contains(word)) {
             Some("--profile") => match words.next() {
                 None | Some("dev" | "test") => "debug",
@@ -146,12 +112,18 @@ impl<'a> Cargo<'a> {
 
     fn plan(&self, lane: &Lane<'_>, lock_file: &LockFile, woven: bool) -> Plan {
         let top = lane.replica.root();
-        let busy = self.workspace.members.iter().filter(|m| self.parts[&m.dir] != Part::Idle);
+        let busy =
+            self.workspace.members.iter().filter(|m| self.selection().parts[&m.dir] != Part::Idle);
         Plan {
             unneeded: lock_file.unneeded(busy.map(|member| member.name.as_str()).collect()),
             lock_file: (lane.root.join("Cargo.lock"), lock_file.digest.clone()),
-            members: self.parts.iter().map(|(dir, part)| (top.join(dir), *part)).collect(),
-            examples: self.idle_examples.iter().map(|root| top.join(root)).collect(),
+            members: self
+                .selection()
+                .parts
+                .iter()
+                .map(|(dir, part)| (top.join(dir), *part))
+                .collect(),
+            examples: self.selection().idle_examples.iter().map(|root| top.join(root)).collect(),
             channels: woven.then(|| self.cells.folder.clone()),
             wrapper: self.toolchain.wrapper.clone(),
             debug_info: self.keeps_backtraces(),
@@ -173,13 +145,13 @@ impl<'a> Cargo<'a> {
     ) -> Result<(Finished, Messages), Blocked> {
         let run =
             |verb, arguments: &[String]| self.run(lane, worker, wanted, limits, verb, arguments);
-        let built = self.build_arguments.as_ref().map(|words| run("build", words)).transpose()?;
+        let built = self.selection().build.as_ref().map(|words| run("build", words)).transpose()?;
         let earlier = match built {
             Some(failed) if failed.0.exit != Exit::Code(0) => return Ok(failed),
             built => built.map(|(_, messages)| messages).unwrap_or_default(),
         };
         let no_run = wanted.as_ref().is_some_and(Vec::is_empty).then(|| "--no-run".to_owned());
-        let arguments: Vec<_> = no_run.into_iter().chain(self.arguments.clone()).collect();
+        let arguments: Vec<_> = no_run.into_iter().chain(self.selection().test.clone()).collect();
         let (finished, mut messages) = run("test", &arguments)?;
         messages.units.extend(earlier.units);
         messages.rebuilt.extend(earlier.rebuilt);
@@ -215,41 +187,6 @@ impl<'a> Cargo<'a> {
             _ => Ok((finished, messages)),
         }
     }
-
-    /// Runs `argv` where, and with the environment that, Cargo gave `launch`.
-    pub(super) fn command(&self, lane: &Lane<'_>, launch: &Launch, argv: Vec<String>) -> Command {
-        let mut command = Command::new(argv, &launch.dir);
-        // Each cell has its own, or they were set for that call of Cargo alone.
-        let passing =
-            ["TMPDIR", "TMP", "TEMP", "MUTATE_WORKER", "CARGO_MAKEFLAGS", "RUSTDOC", WANTED];
-        let lasts = |name: &str| !passing.contains(&name) && name != self.toolchain.runner_variable;
-        let lasting = launch.env.iter().filter(|(name, _)| lasts(name));
-        command.env.extend(lasting.map(|(name, value)| (name.clone(), Some(value.clone()))));
-        let backtraces = (!self.keeps_backtraces()).then_some(&"RUST_BACKTRACE");
-        command.env.extend(UNSET.iter().chain(backtraces).map(|name| (name.to_string(), None)));
-
-        // Left to itself, insta asks Cargo for this in every process.
-        let snapshots = command.env.entry("INSTA_WORKSPACE_ROOT".into()).or_default();
-        let given = snapshots.take().map(|path| self.in_replica(lane, path));
-        *snapshots = given.or_else(|| Some(lane.root.to_string()));
-        command.env("INSTA_UPDATE", "no").env("INSTA_FORCE_PASS", "0")
-    }
-
-    /// The command line of a test binary, behind the user's target runner.
-    pub(super) fn behind_runner(&self, lane: &Lane<'_>, argv: Vec<String>) -> Vec<String> {
-        let runner = self.toolchain.runner.iter().map(|word| self.in_replica(lane, word.clone()));
-        runner.chain(argv).collect()
-    }
-
-    /// The replica's counterpart of a path in the checkout. Any other word stays as it is.
-    fn in_replica(&self, lane: &Lane<'_>, word: String) -> String {
-        let path = Utf8PathBuf::from(word);
-        match path.strip_prefix(&self.site.origin().root) {
-            Ok(inner) if !path.starts_with(lane.replica.root()) => lane.replica.root().join(inner),
-            _ => path,
-        }
-        .into()
-    }
 }
 
 impl Runner for Cargo<'_> {
@@ -263,9 +200,27 @@ impl Runner for Cargo<'_> {
             lane.replica.renew()?;
         }
         lane.sweep()?;
-        Ok(Box::new(match program {
-            Program::Woven(subjects) => Built::woven(self, lane, place.lane, subjects)?,
-            Program::Edited(edits) => Built::edited(self, lane, place.lane, edits)?,
-        }))
+        let built = match program {
+            Program::Woven(subjects) => Built::woven(self, lane, place.lane, subjects),
+            Program::Edited(edits) => Built::edited(self, lane, place.lane, edits),
+        };
+        // A member may be left out of the default ones because it needs another platform.
+        let can_narrow = self.catalogue.get().is_none() && !self.selection().extras.is_empty();
+        if can_narrow && matches!(built, Err(Refusal::Rejected(_))) {
+            self.narrowed.store(true, Ordering::Relaxed);
+            lock(&self.lanes).clear();
+            return self.build(program, place);
+        }
+        Ok(Box::new(built?))
+    }
+
+    fn notices(&self) -> Vec<Notice> {
+        let left_out = self.narrowed.load(Ordering::Relaxed) && self.catalogue.get().is_some();
+        let message = format!(
+            "the tests of {} did not judge: they can reach the change, but the workspace does not \
+             build with them. To choose the members yourself, set `test-args` under `[rust]`.",
+            self.selections[0].extras.join(", ")
+        );
+        left_out.then(|| Notice::new("members_left_out", message)).into_iter().collect()
     }
 }

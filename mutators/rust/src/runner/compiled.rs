@@ -12,7 +12,7 @@ use super::conditions::{Options, guarded};
 use super::lane::Lane;
 use super::messages::Target;
 use super::toolchain::{Toolchain, ask};
-use super::wrapper::Unit;
+use super::unit::Unit;
 
 /// A compiled crate that read some of the files under test.
 pub(super) struct Reader<'a> {

@@ -7,7 +7,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Deserialize;
 
 use super::callback::Launch;
-use super::wrapper::{ENDLESS_CONSTANT, Unit};
+use super::unit::Unit;
+use super::wrapper::ENDLESS_CONSTANT;
 
 #[derive(Default)]
 pub(super) struct Messages {

@@ -8,7 +8,8 @@ use mutate_sandbox::{Command, Exit, Finished};
 use super::cells::Record;
 use super::doctests::{Form, PICK};
 use super::libtest;
-use super::program::{Built, Kind, Ready};
+use super::program::Built;
+use super::suites::{Kind, Ready};
 
 /// The most of a harness's output that is read, from each end.
 const MOST_READ: u64 = 4 << 20;

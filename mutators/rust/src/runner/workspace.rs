@@ -8,7 +8,6 @@ use mutate_core::Blocked;
 use mutate_sandbox::{Command, Origin, Site};
 
 use super::toolchain::ask;
-use super::wrapper::Part;
 
 /// Paths are relative to the checkout's root, unless they lie outside it.
 pub(super) struct Workspace {
@@ -28,7 +27,7 @@ pub(super) struct Member {
     /// It has a library or a binary that `cargo test` does not compile.
     pub(super) overlooked: bool,
     proc_macro: bool,
-    binaries: Vec<String>,
+    pub(super) binaries: Vec<String>,
     pub(super) examples: Vec<Utf8PathBuf>,
     /// The folders of its path dependencies.
     dependencies: Vec<(DependencyKind, Utf8PathBuf)>,
@@ -133,7 +132,10 @@ impl Workspace {
     }
 
     /// `from`, and all that it needs in order to build.
-    fn closure<'a>(&'a self, from: impl Iterator<Item = &'a Utf8Path>) -> BTreeSet<&'a Utf8Path> {
+    pub(super) fn closure<'a>(
+        &'a self,
+        from: impl Iterator<Item = &'a Utf8Path>,
+    ) -> BTreeSet<&'a Utf8Path> {
         let (mut found, mut next): (_, Vec<_>) = (BTreeSet::new(), from.collect());
         while let Some(dir) = next.pop() {
             if found.insert(dir) {
@@ -151,92 +153,13 @@ impl Workspace {
             member.needs(|kind| kind == DependencyKind::Build).chain(itself)
         }))
     }
-
-    /// Each member's part in judging `files`. `tests`, if any, are the only tests that count.
-    pub(super) fn parts(
-        &self,
-        origin: &Origin,
-        files: &[Utf8PathBuf],
-        tests: &[Utf8PathBuf],
-    ) -> BTreeMap<Utf8PathBuf, Part> {
-        if let [member] = &self.members[..] {
-            return [(member.dir.clone(), Part::Tested)].into();
-        }
-        let strings: Vec<_> = self.members.iter().map(|m| self.strings(origin, m)).collect();
-        let mut holders = BTreeSet::new();
-        for (member, strings) in self.members.iter().zip(&strings) {
-            let holds = |file: &Utf8PathBuf| {
-                self.owner(file).is_none_or(|owner| owner.dir == member.dir)
-                    || strings.iter().any(|text| leads_to(text, file))
-            };
-            holders.extend(files.iter().any(holds).then_some(member.dir.as_path()));
-        }
-
-        let mut needed = self.closure(holders.iter().copied());
-        let mut tested = BTreeSet::new();
-        for (member, strings) in self.members.iter().zip(&strings) {
-            let named =
-                |binary: &String| strings.iter().any(|s| s.rsplit('/').next() == Some(binary));
-            let run = self.members.iter().filter(|other| other.binaries.iter().any(named));
-            let direct = member.needs(|_| true).chain(run.map(|other| other.dir.as_path()));
-            let uses = self.closure(direct.chain([member.dir.as_path()]));
-            let chosen = |path: &Utf8PathBuf| {
-                member.dir.starts_with(path)
-                    || self.owner(path).is_some_and(|m| m.dir == member.dir)
-            };
-            if !uses.is_disjoint(&holders) && (tests.is_empty() || tests.iter().any(chosen)) {
-                tested.insert(&member.dir);
-                needed.extend(uses);
-            }
-        }
-        let part = |dir: &Utf8PathBuf| match (tested.contains(dir), needed.contains(dir.as_path()))
-        {
-            (true, _) => Part::Tested,
-            (_, true) => Part::Needed,
-            _ => Part::Idle,
-        };
-        self.members.iter().map(|member| (member.dir.clone(), part(&member.dir))).collect()
-    }
-
-    /// The lines of a member's Rust files, without whole-line comments, that `keep` accepts.
-    fn lines(&self, origin: &Origin, member: &Member, keep: fn(&str) -> bool) -> Vec<String> {
-        let own = |file: &&Utf8PathBuf| {
-            file.extension() == Some("rs")
-                && file.starts_with(&member.dir)
-                && !member.examples.contains(file)
-                && self.owner(file).is_some_and(|owner| owner.dir == member.dir)
-        };
-        let mut lines = Vec::new();
-        for file in origin.files.iter().filter(own) {
-            let stored = || std::fs::read(origin.root.join(file)).unwrap_or_default();
-            let bytes = origin.overlay.get(file).cloned().unwrap_or_else(stored);
-            let text = String::from_utf8_lossy(&bytes);
-            let code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
-            lines.extend(code.filter(|line| keep(line)).map(String::from));
-        }
-        lines
-    }
-
-    /// The quoted words in a member's code. A manifest does not show that a member includes
-    /// another's file or runs another's binary, but the code has to name it.
-    fn strings(&self, origin: &Origin, member: &Member) -> BTreeSet<String> {
-        let lines = self.lines(origin, member, |line| line.contains('"'));
-        let quoted = lines.iter().flat_map(|line| line.split('"').skip(1).step_by(2));
-        quoted.map(String::from).collect()
-    }
-
-    /// Whether a member's code speaks of examples, as a test that runs one must.
-    pub(super) fn may_run_examples(&self, origin: &Origin, member: &Member) -> bool {
-        let speaks = |line: &str| {
-            ["examples", "--example", "example("].iter().any(|word| line.contains(word))
-                && !line.contains("fn ")
-        };
-        !member.examples.is_empty() && !self.lines(origin, member, speaks).is_empty()
-    }
 }
 
 impl Member {
-    fn needs(&self, kind: fn(DependencyKind) -> bool) -> impl Iterator<Item = &Utf8Path> {
+    pub(super) fn needs(
+        &self,
+        kind: fn(DependencyKind) -> bool,
+    ) -> impl Iterator<Item = &Utf8Path> {
         self.dependencies.iter().filter(move |(k, _)| kind(*k)).map(|(_, dir)| dir.as_path())
     }
 }
@@ -244,13 +167,4 @@ impl Member {
 fn is_untested(target: &Target) -> bool {
     let shipped = !(target.is_example() || target.is_bench() || target.is_custom_build());
     shipped && !target.test && !target.doctest
-}
-
-/// Whether `text` could be a path that climbs to `file`, or to a module above it.
-fn leads_to(text: &str, file: &Utf8Path) -> bool {
-    text.rsplit_once("../").is_some_and(|(_, rest)| {
-        let module = ["/mod.rs", "/lib.rs", ".rs"].iter().find_map(|end| rest.strip_suffix(end));
-        let stem = file.with_extension("");
-        module.is_some_and(|module| stem.ancestors().any(|above| above.ends_with(module)))
-    })
 }

@@ -81,3 +81,19 @@ fn staged_manifests_decide_what_is_built() {
     let report = checkout.report(&["--staged"]);
     assert_eq!(report.json["score"], 100.0, "{:#}", report.json["blocked"]);
 }
+
+#[test]
+fn a_member_that_cargo_test_leaves_out_judges_if_it_builds() {
+    let extra = "[lib]\ndoctest = false\n[dependencies]\ndemo.path = \"..\"\n";
+    let checkout = project(&[
+        ("Cargo.toml", &manifest("demo", 2021, "[workspace]\nmembers = [\"extra\"]\n")),
+        ("src/lib.rs", ADD),
+        ("extra/Cargo.toml", &manifest("extra", 2021, extra)),
+        ("extra/src/lib.rs", "#[test] fn adds() { assert_eq!(demo::add(5, 2), 7); }"),
+    ]);
+    check(&checkout, &[]);
+
+    checkout.write("extra/src/lib.rs", "compile_error!(\"for another platform\");");
+    checkout.write("src/lib.rs", ADD.replace("killed", "uncovered"));
+    assert!(check(&checkout, &[]).notices().contains(&"members_left_out"));
+}

@@ -1,0 +1,66 @@
+//! Starts tests as Cargo would have, with what could hide a kill turned off.
+
+use camino::Utf8PathBuf;
+use mutate_sandbox::Command;
+
+use super::callback::Launch;
+use super::cargo::Cargo;
+use super::lane::Lane;
+use super::wrapper::WANTED;
+
+/// What makes a snapshot tool accept new output, or makes the harness print what we do not read.
+const UNSET: &[&str] = &[
+    "BLESS",
+    "EXPECTORATE",
+    "GOLDIE_UPDATE",
+    "INSTA_FORCE_UPDATE",
+    "INSTA_FORCE_UPDATE_SNAPSHOTS",
+    "K9_UPDATE_SNAPSHOTS",
+    "MACROTEST",
+    "REGENERATE_GOLDENFILES",
+    "RUSTC_BLESS",
+    "RUST_TEST_NOCAPTURE",
+    "SNAPSHOTS",
+    "TRYBUILD",
+    "TRYCMD",
+    "UPDATE_EXPECT",
+    "UPDATE_GOLDENFILES",
+    "UPDATE_SNAPSHOTS",
+];
+
+impl Cargo<'_> {
+    /// Runs `argv` where, and with the environment that, Cargo gave `launch`.
+    pub(super) fn command(&self, lane: &Lane<'_>, launch: &Launch, argv: Vec<String>) -> Command {
+        let mut command = Command::new(argv, &launch.dir);
+        // Each cell has its own, or they were set for that call of Cargo alone.
+        let passing =
+            ["TMPDIR", "TMP", "TEMP", "MUTATE_WORKER", "CARGO_MAKEFLAGS", "RUSTDOC", WANTED];
+        let lasts = |name: &str| !passing.contains(&name) && name != self.toolchain.runner_variable;
+        let lasting = launch.env.iter().filter(|(name, _)| lasts(name));
+        command.env.extend(lasting.map(|(name, value)| (name.clone(), Some(value.clone()))));
+        let backtraces = (!self.keeps_backtraces()).then_some(&"RUST_BACKTRACE");
+        command.env.extend(UNSET.iter().chain(backtraces).map(|name| (name.to_string(), None)));
+
+        // Left to itself, insta asks Cargo for this in every process.
+        let snapshots = command.env.entry("INSTA_WORKSPACE_ROOT".into()).or_default();
+        let given = snapshots.take().map(|path| self.in_replica(lane, path));
+        *snapshots = given.or_else(|| Some(lane.root.to_string()));
+        command.env("INSTA_UPDATE", "no").env("INSTA_FORCE_PASS", "0")
+    }
+
+    /// The command line of a test binary, behind the user's target runner.
+    pub(super) fn behind_runner(&self, lane: &Lane<'_>, argv: Vec<String>) -> Vec<String> {
+        let runner = self.toolchain.runner.iter().map(|word| self.in_replica(lane, word.clone()));
+        runner.chain(argv).collect()
+    }
+
+    /// The replica's counterpart of a path in the checkout. Any other word stays as it is.
+    fn in_replica(&self, lane: &Lane<'_>, word: String) -> String {
+        let path = Utf8PathBuf::from(word);
+        match path.strip_prefix(&self.site.origin().root) {
+            Ok(inner) if !path.starts_with(lane.replica.root()) => lane.replica.root().join(inner),
+            _ => path,
+        }
+        .into()
+    }
+}

@@ -1,0 +1,186 @@
+//! A program's suites: which there are, and which tests each holds.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutate_core::{Blocked, Limits, Refusal, Test};
+use mutate_sandbox::{Command, Exit, Finished};
+
+use super::callback::Launch;
+use super::doctests::{self, Doctest};
+use super::lane::empty;
+use super::messages::Messages;
+use super::program::{Built, State};
+use super::wrapper::{Part, runtime_folder};
+use super::{libtest, lock, weaving};
+
+/// What holds for every program of one runner.
+pub(super) struct Catalogue {
+    pub(super) suites: Vec<Entry>,
+    pub(super) run_by_builds: BTreeMap<Utf8PathBuf, Vec<Utf8PathBuf>>,
+    pub(super) limits: Limits,
+    pub(super) slow_constants: bool,
+    /// Merging changed what some doctest does.
+    pub(super) unmerged: AtomicBool,
+}
+
+pub(super) struct Entry {
+    pub(super) name: String,
+    /// The root of its crate, from the checkout's root. Doctests have none.
+    pub(super) root: Option<Utf8PathBuf>,
+    /// As the woven program has it.
+    pub(super) ready: Arc<Ready>,
+    /// Doctests are not listed here.
+    pub(super) tests: Vec<Test>,
+}
+
+/// A suite that is compiled.
+pub(super) struct Ready {
+    pub(super) launch: Launch,
+    pub(super) kind: Kind,
+}
+
+pub(super) enum Kind {
+    Harness,
+    /// A test target with a `main` of its own.
+    Whole,
+    /// None until rustdoc has run.
+    Doctests(Mutex<Option<Arc<BTreeMap<String, Doctest>>>>),
+}
+
+impl Built<'_, '_> {
+    /// Notes the suites that a call of Cargo left ready to run, and gives them in its order.
+    pub(super) fn register(&self, messages: Messages, state: &mut State) -> Vec<Entry> {
+        let (members, top) = (&self.cargo.workspace.members, self.lane.replica.root());
+        let mut entries = Vec::new();
+        for launch in messages.launches {
+            let package = launch.env.get("CARGO_MANIFEST_DIR").map(Utf8Path::new);
+            let Some(member) = members.iter().find(|m| Some(&*top.join(&m.dir)) == package) else {
+                continue;
+            };
+            let unit =
+                messages.units.iter().find(|(_, unit)| unit.output("", "") == launch.argv[0]);
+            let (name, root, kind) = match unit {
+                _ if self.cargo.selection().parts[&member.dir] != Part::Tested => continue,
+                _ if launch.rustdoc => ("doc".into(), None, Kind::Doctests(Mutex::default())),
+                Some((target, unit)) => {
+                    let name = match target.kind[0].as_str() {
+                        kind @ ("bin" | "test" | "example" | "bench") => {
+                            format!("{kind}/{}", target.name)
+                        }
+                        _ => "lib".into(),
+                    };
+                    let root = target.src_path.strip_prefix(top).unwrap_or(&target.src_path);
+                    let kind = if unit.has_harness() { Kind::Harness } else { Kind::Whole };
+                    (name, Some(root.to_owned()), kind)
+                }
+                None => continue,
+            };
+            let name = if members.len() > 1 { format!("{}/{name}", member.name) } else { name };
+            let ready = state.ready.entry(name.clone()).or_insert(Arc::new(Ready { launch, kind }));
+            entries.push(Entry { ready: Arc::clone(ready), name, root, tests: Vec::new() });
+        }
+        entries
+    }
+
+    fn capture(&self, command: Command, limits: Limits) -> Result<(Finished, String), Blocked> {
+        let read = |path: &Utf8Path| libtest::ends(path, 1 << 26);
+        self.cargo.cells.with(self.worker, |cell| cell.capture(command, limits, read))
+    }
+
+    pub(super) fn list(&self, entry: &Entry) -> Result<Vec<Test>, Refusal> {
+        let ready = self.ready(&entry.name)?;
+        let test = |name: &str| Test {
+            name: name.to_owned(),
+            suite: entry.name.clone(),
+            selector: name.to_owned(),
+            ..Test::default()
+        };
+        match ready.kind {
+            Kind::Doctests(_) => Ok(Vec::new()),
+            Kind::Whole => {
+                Ok(vec![Test { file: entry.root.clone(), whole: true, ..test(&entry.name) }])
+            }
+            Kind::Harness => {
+                let given = ready.launch.argv.iter().filter(|word| *word != "--quiet").cloned();
+                let argv = given.chain(libtest::LIST.map(String::from)).collect();
+                let command = self.command(&ready.launch, argv).env("RUSTC_BOOTSTRAP", "1");
+                let (finished, listing) = self.capture(command, self.limits())?;
+                if finished.exit != Exit::Code(0) {
+                    let words =
+                        format!("{} cannot list its tests\n{}", entry.name, finished.output);
+                    return Err(Refusal::FailedToLoad(words));
+                }
+                let mut files = HashMap::new();
+                let located = libtest::listed(&listing).map(|listed| {
+                    let file =
+                        files.entry(listed.source_path).or_insert_with_key(|p| self.lane.locate(p));
+                    Test { file: file.clone(), line: Some(listed.start_line), ..test(&listed.name) }
+                });
+                Ok(located.collect())
+            }
+        }
+    }
+
+    /// The doctests of a suite, compiled if need be. Any other suite has none.
+    pub(super) fn doctests(
+        &self,
+        ready: &Ready,
+    ) -> Result<Arc<BTreeMap<String, Doctest>>, Refusal> {
+        let Kind::Doctests(slot) = &ready.kind else { return Ok(Arc::default()) };
+        let mut slot = lock(slot);
+        let unmerged = &self.catalogue().unmerged;
+        loop {
+            let merge = !unmerged.load(Ordering::Relaxed);
+            let is_merged = |doctest: &Doctest| doctest.pick().is_some();
+            if let Some(kept) = slot.as_ref().filter(|kept| merge || !kept.values().any(is_merged))
+            {
+                return Ok(Arc::clone(kept));
+            }
+            match self.compile_doctests(&ready.launch, merge) {
+                Err(Refusal::Rejected(_)) if merge => unmerged.store(true, Ordering::Relaxed),
+                compiled => *slot = Some(Arc::new(compiled?)),
+            }
+        }
+    }
+
+    fn compile_doctests(
+        &self,
+        launch: &Launch,
+        merge: bool,
+    ) -> Result<BTreeMap<String, Doctest>, Refusal> {
+        let (tools, package) = (self.lane.tools(), &launch.env["CARGO_PKG_NAME"]);
+        let folder = tools.join(if merge { "merged" } else { "doctests" }).join(package);
+        empty(&folder)?;
+        let target = launch.argv.iter().skip_while(|word| *word != "--target").nth(1);
+        let mut argv = vec![self.cargo.toolchain.rustdoc.clone()];
+        argv.extend(launch.argv.iter().cloned());
+        argv.push(format!("-Ldependency={}", runtime_folder(&tools, target.map(String::as_str))));
+        argv.extend((!self.cargo.keeps_backtraces()).then(|| "-Cstrip=debuginfo".into()));
+        let command =
+            doctests::compile(self.cargo.command(&self.lane, launch, argv), &folder, merge)
+                .env("RUST_TEST_THREADS", self.cargo.site.policy().jobs.to_string());
+        let limits = Limits::time(self.cargo.site.policy().build_time);
+        let (finished, report) = self.capture(command, limits)?;
+        match finished.exit {
+            Exit::Exceeded(_) => Err(weaving::too_slow(limits.time).into()),
+            Exit::NotStarted(reason) => Err(super::toolchain::missing("rustdoc", &reason).into()),
+            _ => doctests::collect(&folder, &report).ok_or(Refusal::Rejected(finished.output)),
+        }
+    }
+}
+
+/// Puts its suite's name before each test whose own name is not unique.
+pub(super) fn qualify(suites: &mut [Entry]) {
+    let mut counts = HashMap::<String, usize>::new();
+    for test in suites.iter().flat_map(|suite| &suite.tests) {
+        *counts.entry(test.name.clone()).or_default() += 1;
+    }
+    for test in suites.iter_mut().flat_map(|suite| &mut suite.tests) {
+        if counts[&test.name] > 1 {
+            test.name = format!("{}::{}", test.suite, test.name);
+        }
+    }
+}
