@@ -94,7 +94,7 @@ def one_line_among(count: int) -> Case:
 
 def cases() -> Iterator[Case]:
     for language in ("Rust", "Ruby"):
-        yield from (functions(language, count) for count in (20, 200, 2000))
+        yield from (functions(language, count) for count in (20, 200, 1200))
         yield from (expression(language, terms) for terms in (100, 1000))
     yield from (one_line_among(count) for count in (50, 5_000, 50_000))
 
