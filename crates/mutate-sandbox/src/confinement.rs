@@ -3,7 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
-use crate::disk::{named_by, resolve};
+use crate::disk::{make_private, named_by, resolve};
 
 const SYSTEM: &[&str] = &["/dev", "/proc", "/tmp", "/var/tmp"];
 const CACHES_AT_HOME: &[&str] = &[
@@ -67,10 +67,12 @@ impl Confinement {
     }
 }
 
-/// Makes those of the user's `writable` folders that do not exist yet: a rule needs a folder.
+/// Makes the folders that the user has named and that do not exist yet: a rule needs a folder.
 pub(crate) fn make_missing(writable: &[Utf8PathBuf], checkout: &Utf8Path) {
-    for path in writable.iter().filter(|path| !resolve(path).starts_with(checkout)) {
+    let caches = CACHE_VARIABLES.iter().filter_map(|name| named_by(name));
+    let named = writable.iter().map(|path| resolve(path)).chain(caches);
+    for path in named.filter(|path| !path.starts_with(checkout)) {
         // One that cannot be made could not have been made by a test either.
-        let _ = std::fs::create_dir_all(path);
+        let _ = make_private(&path);
     }
 }

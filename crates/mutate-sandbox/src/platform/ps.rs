@@ -6,7 +6,7 @@ use std::io;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use rustix::process::{Pid, Rlimit, getpid, getsid};
+use rustix::process::{Pid, Rlimit, getpid};
 
 use super::Process;
 
@@ -33,7 +33,7 @@ pub(crate) fn descendants() -> Vec<Process> {
     let mut found: Vec<Process> = Vec::new();
     loop {
         let is_ours = |(process, parent): &mut (Process, Pid)| {
-            getsid(Some(process.pid)) == Ok(us)
+            is_in_session(process.pid, us)
                 || *parent == us
                 || found.iter().any(|known| known.pid == *parent)
         };
@@ -47,7 +47,13 @@ pub(crate) fn descendants() -> Vec<Process> {
 
 pub(crate) fn session_members(session: Pid) -> Vec<Pid> {
     let all = list().unwrap_or_default().into_iter().map(|(process, _)| process.pid);
-    all.filter(|pid| getsid(Some(*pid)) == Ok(session)).collect()
+    all.filter(|pid| is_in_session(*pid, session)).collect()
+}
+
+/// Not through `rustix`, which cannot express the session 0 of the kernel's own processes.
+fn is_in_session(pid: Pid, session: Pid) -> bool {
+    // SAFETY: the call takes and returns plain numbers.
+    unsafe { libc::getsid(pid.as_raw_pid()) == session.as_raw_pid() }
 }
 
 /// This user's processes, each with its parent.

@@ -26,7 +26,8 @@ pub(crate) fn git_folders(work_tree: &Utf8Path) -> Option<[Utf8PathBuf; 2]> {
 
 /// The paths that the work tree's `.gitmodules` names.
 pub(super) fn submodules(work_tree: &Utf8Path) -> Vec<Utf8PathBuf> {
-    let text = fs::read_to_string(work_tree.join(".gitmodules")).unwrap_or_default();
+    let bytes = fs::read(work_tree.join(".gitmodules")).unwrap_or_default();
+    let text = String::from_utf8_lossy(&bytes);
     let settings = text.lines().filter_map(|line| line.split_once('='));
     settings
         .filter(|(key, _)| key.trim() == "path")
