@@ -146,7 +146,9 @@ pub(crate) fn judge(
 
 fn record(report: &mut Report, ids: &[MutantId], judgement: Judgement) {
     let Judgement { verdicts, tests, .. } = judgement;
-    let most_each = (MOST_NAMES / report.mutants.len()).max(1);
+    // Shards share the allowance, since `mutate merge` holds them all at once.
+    let mutants = report.shard.as_ref().map_or(report.mutants.len(), |shard| shard.mutants);
+    let most_each = (MOST_NAMES / mutants).max(1);
     if verdicts.iter().any(|verdict| verdict.covered_by.len() > most_each) {
         let message = format!("`covered_by` names at most {most_each} tests for each mutant here.");
         report.notices.push(Notice::new("covered_by_shortened", message));
