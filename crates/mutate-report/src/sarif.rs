@@ -7,7 +7,10 @@ use serde_json::{Value, json};
 
 use crate::change::request;
 use crate::code::{self, Code, Region};
+use crate::json::{Each, Extended, pretty};
 use crate::{summary, visible};
+
+const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 
 /// Code scanning refuses a run with more results.
 const RESULTS: usize = 25_000;
@@ -23,29 +26,24 @@ const RULES: [(Status, &str, &str); 2] = [
 pub(crate) fn render(report: &Report) -> String {
     let files = code::index(&report.files);
     let level = if report.status == Outcome::Failed { "error" } else { "warning" };
-    let results: Vec<_> = summary::missed(report)
-        .take(RESULTS)
-        .map(|mutant| result(mutant, files.get(mutant.path.as_str()), level))
-        .collect();
-    crate::json::pretty(&json!({
-        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
-        "version": "2.1.0",
-        "runs": [{
-            "tool": { "driver": {
-                "name": "mutate",
-                "semanticVersion": report.tool_version,
-                "rules": RULES.map(rule),
-            } },
-            "columnKind": "utf16CodeUnits",
-            "invocations": [invocation(report)],
-            "results": results,
-            "properties": {
-                "status": report.status,
-                "score": report.score,
-                "threshold": report.threshold,
-            },
-        }],
-    }))
+    let missed = summary::missed(report).take(RESULTS).collect();
+    let result = |mutant: &&Entry| result(mutant, files.get(mutant.path.as_str()), level);
+    let run = json!({
+        "tool": { "driver": {
+            "name": "mutate",
+            "semanticVersion": report.tool_version,
+            "rules": RULES.map(rule),
+        } },
+        "columnKind": "utf16CodeUnits",
+        "invocations": [invocation(report)],
+        "properties": {
+            "status": report.status,
+            "score": report.score,
+            "threshold": report.threshold,
+        },
+    });
+    let log = json!({ "$schema": SCHEMA, "version": "2.1.0" });
+    pretty(&Extended(log, "runs", [Extended(run, "results", Each(missed, &result))]))
 }
 
 fn rule((status, title, description): (Status, &str, &str)) -> Value {

@@ -4,39 +4,31 @@ use std::collections::BTreeMap;
 
 use mutate_core::Status;
 use mutate_core::report::{Entry, Outcome, Report};
-use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::change::description;
 use crate::code::{self, Code, Point, Region, without_mark};
+use crate::json::{Each, Extended, pretty};
 use crate::summary;
 use crate::verdict::{self, Tests};
-
-#[derive(Serialize)]
-struct Document<'a> {
-    #[serde(flatten)]
-    rest: Value,
-    files: BTreeMap<&'a str, File>,
-}
-
-#[derive(Serialize)]
-struct File {
-    language: String,
-    source: String,
-    mutants: Vec<Value>,
-}
 
 pub(crate) fn render(report: &Report) -> String {
     let tests = verdict::number_tests(report);
     let codes = code::index(&report.files);
-    let mut files = BTreeMap::new();
+    let draw = |mutant: &Option<&Entry>| match mutant {
+        Some(mutant) => entry(report, mutant, codes.get(mutant.path.as_str()), &tests),
+        None => blocked_entry(report),
+    };
+    let file = |about, mutants| Extended(about, "mutants", Each(mutants, &draw));
+    let mut by_path = BTreeMap::<&str, Vec<_>>::new();
     for mutant in &report.mutants {
-        let path = mutant.path.as_str();
-        let file = files.entry(path).or_insert_with(|| empty_file(report, path));
-        file.mutants.push(entry(report, mutant, codes.get(path), &tests));
+        by_path.entry(&mutant.path).or_default().push(Some(mutant));
     }
+    let files = by_path.into_iter().map(|(path, found)| (path, file(source(report, path), found)));
+    let mut files: BTreeMap<_, _> = files.collect();
+    // The schema has no place for a failed run, so its cause is shown as a file with an error.
     if report.status == Outcome::Blocked {
-        files.insert("(mutate blocked)", blocked_file(report));
+        files.insert("(mutate blocked)", file(blocked_source(report), vec![None]));
     }
     let threshold = report.threshold.ceil().clamp(0.0, 100.0) as u8;
     let rest = json!({
@@ -50,13 +42,13 @@ pub(crate) fn render(report: &Report) -> String {
         },
         "testFiles": test_files(report, &tests),
     });
-    crate::json::pretty(&Document { rest, files })
+    pretty(&Extended(rest, "files", files))
 }
 
-fn empty_file(report: &Report, path: &str) -> File {
+fn source(report: &Report, path: &str) -> Value {
     let (language, source) =
         report.files.get(path).map_or(("text", ""), |file| (&file.language, &file.source));
-    File { language: language.into(), source: without_mark(source).into(), mutants: Vec::new() }
+    json!({ "language": language, "source": without_mark(source) })
 }
 
 fn entry(report: &Report, mutant: &Entry, code: Option<&Code>, tests: &Tests) -> Value {
@@ -97,18 +89,20 @@ fn status(status: Status) -> &'static str {
     }
 }
 
-/// The schema has no place for a failed run, so the cause is shown as a file with an error in it.
-fn blocked_file(report: &Report) -> File {
+fn blocked_source(report: &Report) -> Value {
     let causes: Vec<_> = report.blocked.iter().map(|blocker| blocker.message.as_str()).collect();
+    json!({ "language": "text", "source": causes.join("\n\n") })
+}
+
+fn blocked_entry(report: &Report) -> Value {
     let start = Point { line: 1, column: 1 };
-    let error = json!({
+    json!({
         "id": "blocked",
         "mutatorName": "blocked",
         "location": { "start": start, "end": start },
         "status": "RuntimeError",
         "statusReason": summary::conclusion(report),
-    });
-    File { language: "text".into(), source: causes.join("\n\n"), mutants: vec![error] }
+    })
 }
 
 fn test_files(report: &Report, tests: &Tests) -> Value {
