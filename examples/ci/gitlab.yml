@@ -16,6 +16,7 @@ mutate:
       - .mutate-cache/kept
       - .mutate-cache/tool
   before_script:
+    - mkdir -p "$MUTATE_CACHE_DIR" && echo '*' >"$MUTATE_CACHE_DIR/.gitignore"
     - export PATH="$MUTATE_CACHE_DIR/tool/bin:$PATH"
     - command -v mutate || cargo install --locked --git "$MUTATE_GIT_URL" --root "$MUTATE_CACHE_DIR/tool" mutate-cli
   script:
