@@ -26,10 +26,10 @@ fn mutant_that_hangs_constant_evaluation_is_stopped_and_the_run_goes_on() {
     let library = "pub const SPIN: bool = false;\npub fn on() -> bool { true }\n\
                    #[cfg(test)] const _: () = while SPIN {};\n#[test] fn is_on() { assert!(on()) }\n";
     let checkout = Checkout::krate(library);
-    let report =
-        checkout.write("mutate.toml", "[limits]\nbuild-time = \"3s\"\n").report(&["--all"]);
+    let report = checkout.report(&["--all"]);
     assert_eq!(statuses(&report), ["killed", "killed"]);
-    assert!(report.mutants()[0]["evidence"]["detail"].as_str().unwrap().contains("time limit"));
+    let detail = report.mutants()[0]["evidence"]["detail"].as_str().unwrap();
+    assert!(detail.contains("constant evaluation"), "{detail}");
     assert_eq!(processes(&checkout), [""; 0]);
 }
 
