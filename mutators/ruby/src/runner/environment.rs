@@ -23,8 +23,9 @@ pub(super) struct Environment<'a> {
 pub(super) enum Pace {
     /// None: a program without switches is the measure of one with them.
     Plain,
-    /// All that keep the order in which test files load.
-    Ordered,
+    /// Those that no project can notice.
+    Careful,
+    /// Also a warm-up, and a change in the order in which test files load.
     Fast,
 }
 
@@ -53,7 +54,7 @@ impl<'a> Environment<'a> {
         let Quarters { root, folder, framework, tag } = quarters;
         let pace = match pace {
             Pace::Plain => "plain",
-            Pace::Ordered => "ordered",
+            Pace::Careful => "careful",
             Pace::Fast => "fast",
         };
         let argv = [&self.ruby, folder.join("main.rb").as_str(), framework.name(), pace]
@@ -68,7 +69,6 @@ impl<'a> Environment<'a> {
         let mut command = Command::new(argv, root.join(&self.layout.dir))
             .env("RUBYOPT", options.join(" "))
             .env("RUBYLIB", libraries.join(":"))
-            .env("MUTATE_RUBY_ROOT", root.as_str())
             .env("MUTATE_RUBY_DATABASES", quarters.databases())
             .env("MUTATE_RUBY_TAG", *tag)
             .env("DISABLE_SPRING", "1")

@@ -13,6 +13,8 @@ use serde::Deserialize;
 pub(super) enum Event {
     /// A switch was reached: the mutant's, or while tracing any.
     Hit(Number),
+    /// Whether the sides of a mutated comparison were equal, if they are plain values.
+    Equal(Option<bool>),
     /// A process stayed behind, this many steps into the boot.
     Link(usize),
     /// A file that does not parse, with Ruby's words.

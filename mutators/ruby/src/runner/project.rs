@@ -197,7 +197,7 @@ impl Runner for RubyRunner<'_> {
             boots = self.boot_suites(place.lane, &text)?;
         }
         if text.pace == Pace::Fast && !boots.iter().all(Boot::succeeded) {
-            text.pace = Pace::Ordered;
+            text.pace = Pace::Careful;
             boots = self.boot_suites(place.lane, &text)?;
         }
         let checkout = &self.environment.site.origin().root;

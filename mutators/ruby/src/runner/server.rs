@@ -87,6 +87,7 @@ impl Server {
         let branch = errand.branch.or(self.threads.then_some(self.last_link));
         let address = format!("{}\t{setting}", branch.unwrap_or(self.last_link));
 
+        let mut sides = Vec::new();
         if branch.is_some() || self.has_databases {
             let limits = self.boot_limits(trial.limits);
             let answer = cell.ask_and_keep(&format!("ready\t{address}"), limits)?;
@@ -98,6 +99,7 @@ impl Server {
                 let usage = Usage::default();
                 return Ok((self.observe(trial, branch, Answer { usage, ..answer }, &[]), events));
             }
+            sides.extend(events.into_iter().filter(|event| matches!(event, Event::Equal(_))));
         }
 
         let flags = [(trial.stop_at_failure, "stop"), (errand.find_copies, "copies")];
@@ -109,7 +111,8 @@ impl Server {
             ..trial.limits
         };
         let answer = cell.ask(&request, limits)?;
-        let events = journal::take(folder)?;
+        let mut events = journal::take(folder)?;
+        events.extend(sides);
         for event in &events {
             let Event::Autoloaded(names) = event else { continue };
             let new = names.iter().filter(|name| self.autoloaded.insert((*name).clone()));
@@ -183,7 +186,7 @@ impl Server {
             runs: account.runs,
             fault,
             fired: fired_booting || fired(trial, events),
-            differed: None,
+            differed: differed(events),
             lasting: account.lasting,
             usage: answer.usage,
             output: answer.output,
@@ -193,4 +196,10 @@ impl Server {
 
 fn fired(trial: &Trial<'_>, events: &[Event]) -> bool {
     events.iter().any(|event| matches!(event, Event::Hit(number) if Some(*number) == trial.mutant))
+}
+
+fn differed(events: &[Event]) -> Option<bool> {
+    let seen = |wanted| events.iter().any(|e| matches!(e, Event::Equal(equal) if *equal == wanted));
+    let agreed = seen(Some(false)) && !seen(None);
+    if seen(Some(true)) { Some(true) } else { agreed.then_some(false) }
 }

@@ -18,17 +18,14 @@ module MUTATE__
     class << self
       attr_reader :declared
 
-      def watch
-        @project = %r{\A#{Regexp.escape(ENV.fetch('MUTATE_RUBY_ROOT'))}/(?!.*/gems/)}
-        Module.prepend(Watch)
-      end
+      def watch = Module.prepend(Watch)
 
       # Notes those that the block loads.
       def note
         known = $LOADED_FEATURES.size
         yield
-        loaded = $LOADED_FEATURES.drop(known)
-        names = @project && !loaded.empty? ? constants_in(loaded.grep_v(@project)) : []
+        loaded = $LOADED_FEATURES.drop(known).reject { |feature| MUTATE__.project_code?(feature) }
+        names = loaded.empty? ? [] : constants_in(loaded.map(&:b))
         Journal.note(:autoloaded, names) unless names.empty?
       end
 
@@ -45,7 +42,7 @@ module MUTATE__
       def constants_in(features)
         by_stem = features.group_by { |feature| File.basename(feature, '.rb') }
         @declared.filter_map do |owner, name, path|
-          path = path.to_s.delete_suffix('.rb')
+          path = path.to_s.b.delete_suffix('.rb')
           next unless by_stem[File.basename(path)]&.any? { |feature| feature.end_with?("#{path}.rb") }
 
           "#{Definitions::NAME.bind_call(owner)}::#{name}"

@@ -18,10 +18,9 @@ module MUTATE__
       File.binread(file)[/^\s*[^#\s].*/n]&.slice(/\A\s*require[ (]+["'](\w*helper)["']/n, 1)
     end
 
-    # `pace` is `plain` for no short cuts, `ordered` for all but a change of order, or `fast`.
+    # `pace` is `plain` for no short cuts, `careful` for those that no project can notice, or `fast`.
     def initialize(framework, pace)
       @pace = pace
-      @root = Dir.pwd
       files = MUTATE__.paths("#{framework}.tests")
       @framework = framework == 'rspec' ? Frameworks::RSpec.new(files) : Frameworks::Minitest.new(files)
       return if plain?
@@ -34,9 +33,6 @@ module MUTATE__
     def step(depth)
       CompileCache.serve { __send__(STEPS[depth]) }
       depth + 1
-    rescue Exception => e # rubocop:disable Lint/RescueException
-      $stderr.write(e.full_message(highlight: false))
-      raise
     end
 
     # Takes every step after `depth` that the tests need.
@@ -49,7 +45,7 @@ module MUTATE__
 
     # Whether the project's own code has started threads. Those of gems expect to be forked.
     def threads?
-      Thread.list.any? { |thread| thread.inspect.match?(%r{ #{Regexp.escape(@root)}/(?!vendor/)}) }
+      Thread.list.any? { |thread| MUTATE__.project_code?(thread.inspect.b.partition(' ').last) }
     end
 
     def list
@@ -100,7 +96,7 @@ module MUTATE__
     end
 
     def warm_up
-      WarmUp.run unless plain?
+      WarmUp.run(@framework) if @pace == 'fast'
     end
   end
 end

@@ -36,11 +36,17 @@ module MUTATE__
       FORK.call do
         pid = PID.call
         yield
+      rescue Exception => e # rubocop:disable Lint/RescueException
+        Child.complain(e.full_message(highlight: false)) if pid == PID.call
+        raise
       ensure
         # A process that a test forked, and that comes back this way, exits as it meant to.
         EXIT.call(0) if pid == PID.call
       end
     end
+
+    # A test may have replaced `$stderr`.
+    def self.complain(text) = STDERR.write("#{text}\n") # rubocop:disable Style/GlobalStdStream
 
     def initialize
       requests, replies = Array.new(2) { IO.pipe.each(&:binmode) }

@@ -15,17 +15,18 @@ module MUTATE__
 
       # The file itself, from a cache, or its namesake in another tree or on the load path.
       def loaded_copy(path)
-        relative = path.delete_prefix("#{Dir.pwd}/")
+        relative = path.b.delete_prefix("#{Dir.pwd.b}/")
         folders = $LOAD_PATH.map(&:to_s) - RbConfig::CONFIG.values_at('rubylibdir', 'rubyarchdir')
-        namesakes = folders.map { |folder| "#{folder}/#{relative.delete_prefix('lib/')}" }
-        $LOADED_FEATURES.find { |feature| feature == path || namesakes.include?(feature) } ||
-          $LOADED_FEATURES.find { |feature| relative.include?('/') && feature.end_with?("/#{relative}") }
+        namesakes = folders.map { |folder| "#{folder.b}/#{relative.delete_prefix('lib/')}" } << path.b
+        $LOADED_FEATURES.map(&:b).find do |feature|
+          namesakes.include?(feature) || (relative.include?('/') && feature.end_with?("/#{relative}"))
+        end
       end
 
       # Where the file's methods come from, if the modules that it names have every one of them.
       def defining_copy(path)
         text = File.binread(path)
-        modules = modules_named(text.scan(/^\s*(?:class|module)\s+(?:\w*::)*(\w+)/).flatten)
+        modules = modules_named(text.scan(/\b(?:class|module) +(?:\w*::)*([A-Z]\w*)/).flatten)
         places = text.scan(/^\s*def\s+(?:self\.)?(\w+[?!]?)[\s(;]/).flatten.map do |name|
           modules.filter_map { |owner| place_of(owner, name) }.first
         end

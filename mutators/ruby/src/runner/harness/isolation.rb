@@ -11,6 +11,11 @@ module MUTATE__
     File.binread("#{FOLDER}/#{name}").split("\0").each { |path| path.force_encoding('UTF-8') }
   end
 
+  # Paths are compared as bytes, since their encoding follows the locale.
+  ROOT = "#{File.dirname(FOLDER)}/".b.freeze
+
+  def self.project_code?(path) = path.b.start_with?(ROOT) && !path.b.delete_prefix(ROOT).include?('/gems/')
+
   # The files that differ from the checkout's.
   SUBJECTS = paths('subjects').freeze
 
@@ -22,7 +27,7 @@ module MUTATE__
   # Bootsnap knows a file by its size and the second of its last change, so it gets no mutant.
   module NoBootsnapForSubjects
     def fetch(path, ...)
-      return super unless SUBJECTS.include?(path.to_s)
+      return super unless SUBJECTS.any? { |subject| subject.b == path.to_s.b }
 
       CompileCache.fetch(path.to_s) if MUTATE__.const_defined?(:CompileCache, false)
     end

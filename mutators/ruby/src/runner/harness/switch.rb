@@ -19,15 +19,33 @@ module MUTATE__
       end
     end
 
+    # Goes around a mutated `<` or `>`, to see whether its two sides are ever equal.
+    def boundary(left, right)
+      equal = equal_plain_values(left, right)
+      Journal.note(:equal, equal) unless @seen.key?(equal)
+      @seen[equal] = true
+      yield left, right
+    end
+
     # Takes a mutant's number, `trace`, or anything else for neither.
     def turn(setting)
       mutant = Integer(setting, exception: false)
       @fired = false unless mutant == @mutant
       @mutant = mutant
+      @seen = {}
       @hits = setting == 'trace' ? {} : nil
     end
 
     private
+
+    # Nil for other values, whose `==` is the project's and may do anything.
+    def equal_plain_values(left, right)
+      case [left, right]
+      in [Integer | Float, Integer | Float] then left == right
+      in [String, String] then String.new(left) == String.new(right)
+      else nil
+      end
+    end
 
     def fire
       @fired = true

@@ -25,9 +25,6 @@ module MUTATE__
       end
       Copies.note if @flags.include?('copies')
       find_lasting unless @hits.empty?
-    rescue Exception => e # rubocop:disable Lint/RescueException
-      $stderr.write(e.full_message(highlight: false)) if ours?
-      raise
     end
 
     def started(test)
@@ -47,7 +44,7 @@ module MUTATE__
       return unless ending == :failed
 
       @failed = true
-      STDERR.write("#{yield}\n") # rubocop:disable Style/GlobalStdStream
+      Child.complain(yield)
     end
 
     def stop? = @failed && !@again && @flags.include?('stop')

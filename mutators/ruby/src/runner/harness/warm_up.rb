@@ -13,14 +13,21 @@ module MUTATE__
     end
 
     class << self
-      def run
-        return unless defined?(::Rails.application) && ::Rails.application&.initialized?
-
-        ::I18n.backend.eager_load! if ::I18n.backend.instance_of?(::I18n::Backend::Simple)
-        load_fixtures if fixtures?
+      def run(framework)
+        warm_rails
+        # Ruby fills its call caches as code first runs, and a fork pays for each page that it writes.
+        Trial.new(framework, 'trace', '-', framework.rehearsal).run
       end
 
       private
+
+      def warm_rails
+        return unless defined?(::Rails.application) && ::Rails.application&.initialized?
+
+        ::I18n.backend.eager_load! if ::I18n.backend.instance_of?(::I18n::Backend::Simple)
+        ::Rails.application.try(:reload_routes_unless_loaded)
+        load_fixtures if fixtures?
+      end
 
       def fixtures?
         return false if ::ActiveSupport.autoload?(:TestCase) || !Databases.all_copied?

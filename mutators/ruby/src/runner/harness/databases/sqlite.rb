@@ -24,13 +24,13 @@ module MUTATE__
 
       Definitions.await('SQLite3::Database') { |database| database.prepend(Driver) }
 
-      SANDBOX = [ENV.fetch('MUTATE_RUBY_ROOT'), ENV.fetch('TMPDIR', FOLDER), FOLDER].freeze
+      SANDBOX = [File.dirname(FOLDER), ENV.fetch('TMPDIR', FOLDER)].map(&:b).freeze
 
       def self.file?(name) = !name.empty? && !name.match?(/\A(file:)?:memory:|mode=memory/)
 
       def self.outside?(name)
         file?(name) && !name.start_with?('file:') &&
-          SANDBOX.none? { |folder| File.expand_path(name).start_with?("#{folder}/") }
+          SANDBOX.none? { |folder| File.expand_path(name).b.start_with?("#{folder}/") }
       end
 
       attr_reader :name

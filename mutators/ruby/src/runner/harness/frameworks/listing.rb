@@ -16,14 +16,21 @@ module MUTATE__
 
       def find(selector) = @by_key.values_at(*selector.split).compact.first
 
+      # The selector of a test of the harness's own, which passes.
+      def rehearsal
+        handle = define_rehearsal unless tests.empty?
+        @by_key['rehearsal'] = handle && Test.new('rehearsal', nil, nil, handle)
+        'rehearsal'
+      end
+
       private
 
       def index(tests)
         @by_key = {}
         ordinals = Hash.new(0)
         tests.each do |test|
-          file = test.file&.delete_prefix(@root)
-          keys = ["#{file}##{test.name}", "#{file}:#{test.line}"].map { |text| text.b.tr('^!-~', '+') }
+          file = test.file&.b&.delete_prefix(ROOT)
+          keys = ["#{file}##{test.name.b}", "#{file}:#{test.line}"].map { |text| text.tr('^!-~', '+') }
           keys.map! { |key| "#{key}@#{ordinals[key] += 1}" }
           keys.each { |key| @by_key[key] = test }
           test.selector = keys.join(' ')

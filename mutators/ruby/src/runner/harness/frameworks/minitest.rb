@@ -69,7 +69,7 @@ module MUTATE__
 
       def initialize(files)
         @files = files
-        @root = Dir.pwd
+        @root = Dir.pwd.force_encoding('UTF-8')
         @homes = {}.compare_by_identity
         Definitions.await('Minitest') { |minitest| minitest.singleton_class.prepend(NoAutorun) }
       end
@@ -116,6 +116,16 @@ module MUTATE__
         ::Minitest.parallel_executor = Executor
         classes.each { |klass| klass.singleton_class.prepend(Narrowed) }
         ::Minitest::Reporters.reporters = [] if defined?(::Minitest::Reporters.reporters)
+      end
+
+      def define_rehearsal
+        return unless defined?(::Minitest::Test)
+
+        klass = Class.new(::Minitest::Test) do
+          extend Narrowed
+          define_method(:test_rehearsal) { assert_raises(::Minitest::Assertion) { assert_equal('a', 'b') } }
+        end
+        [classes.delete(klass), 'test_rehearsal']
       end
 
       def collect

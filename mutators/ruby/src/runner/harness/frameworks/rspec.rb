@@ -121,6 +121,13 @@ module MUTATE__
         check
       end
 
+      def define_rehearsal
+        group = ::RSpec.describe('rehearsal') do
+          it('passes') { expect { expect('a').to eq 'b' }.to raise_error(/expected/) }
+        end
+        ::RSpec.world.example_groups.delete(group).examples.first
+      end
+
       def collect = ::RSpec.world.ordered_example_groups.flat_map { |group| examples_of(group) }
 
       def examples_of(group)
@@ -155,7 +162,7 @@ module MUTATE__
 
       def failure(example)
         error = example.execution_result.exception
-        frames = (error.backtrace || []).select { |frame| frame.start_with?(@root) }.first(10)
+        frames = (error.backtrace || []).select { |frame| MUTATE__.project_code?(frame) }.first(10)
         ["#{example.full_description} (#{example.location})", "#{error.class}: #{error.message}", *frames]
           .map(&:b).join("\n")
       end

@@ -57,11 +57,9 @@ module MUTATE__
       def fill(suite, tests, depth)
         tests.chunk_while { |one, other| one.handle[depth].equal?(other.handle[depth]) }.each do |chunk|
           node = chunk.first.handle[depth]
-          if node.is_a?(::Test::Unit::TestSuite)
-            suite << fill(::Test::Unit::TestSuite.new(node.name, node.test_case), chunk, depth + 1)
-          else
-            suite << node.dup.tap { |copy| @tests[copy] = chunk.first }
-          end
+          next suite << node.dup.tap { |copy| @tests[copy] = chunk.first } if node.is_a?(::Test::Unit::TestCase)
+
+          suite << fill(::Test::Unit::TestSuite.new(node.name, node.test_case), chunk, depth + 1)
         end
         suite
       end
