@@ -1,0 +1,146 @@
+#!/usr/bin/env python3
+"""Measures mutate on Ruby projects. Name the cases to run.
+
+liquid, addressable, shop   the fast engine against the plain one: time, and every verdict
+large                       a 20-line change in an app of 5,000 tests, against one run of its suite
+mutineer-liquid,            time for each mutant against Mutineer, on Ruby 3.4
+mutineer-addressable        (these need --mutineer and --ruby34)
+"""
+
+import argparse
+import json
+import os
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import ruby_projects
+from timing import Timed, timed
+
+CASES = ["liquid", "addressable", "shop", "large", "mutineer-liquid", "mutineer-addressable"]
+SINCE = ["--since", "main"]
+OUTCOMES = {
+    "killed": "detected",
+    "timeout": "detected",
+    "survived": "missed",
+    "uncovered": "missed",
+}
+
+
+def show(label: str, run: Timed, mutants: int = 0) -> None:
+    each = f", {mutants} mutants at {1000 * run.seconds / mutants:.0f} ms" if mutants else ""
+    print(f"  {label}: {run.seconds:.1f} s, {run.cpu_seconds:.1f} CPU s{each}", flush=True)
+
+
+def show_ratio(label: str, over: Timed, under: Timed, scale: float = 1) -> None:
+    wall, cpu = over.seconds / under.seconds, over.cpu_seconds / under.cpu_seconds
+    print(f"  {label}: {wall * scale:.2f} by the clock, {cpu * scale:.2f} by CPU", flush=True)
+
+
+@dataclass(frozen=True)
+class Bench:
+    binary: Path
+    work: Path
+    jobs: int
+    mutineer: Path | None
+    ruby34: Path | None
+
+    def mutate(
+        self, label: str, project: Path, args: list[str], env: dict[str, str] | None = None
+    ) -> tuple[Timed, dict[str, str]]:
+        """Gives each mutant's outcome by id. Runs with one label share a sandbox."""
+        cache = {"MUTATE_CACHE_DIR": str(self.work / f"cache-{label.split(',')[0]}")}
+        command = [str(self.binary), *args, f"-j{self.jobs}", "--format", "json"]
+        run = timed(command, project, cache | (env or {}))
+        report: dict[str, Any] = json.loads(run.output)
+        if report["blocked"]:
+            sys.exit(f"{project.name} is blocked: {report['blocked'][0]['message']}")
+        outcomes = {m["id"]: OUTCOMES.get(m["status"], m["status"]) for m in report["mutants"]}
+        missed = list(outcomes.values()).count("missed")
+        show(f"{label} ({missed} missed)", run, len(outcomes))
+        return run, outcomes
+
+    def engines(self, name: str) -> bool:
+        if name == "shop":
+            project, scope = ruby_projects.shop(self.work / name), ["--all"]
+        else:
+            project, scope = ruby_projects.gem(name, self.work / name), SINCE
+        first, ours = self.mutate("fast, first run", project, scope)
+        again, _ = self.mutate("fast, repeat", project, scope)
+        plain, theirs = self.mutate("plain", project, [*scope, "--engine", "plain"])
+        show_ratio("plain over fast, first run", plain, first)
+        show_ratio("plain over fast, repeat", plain, again)
+        different = [mutant for mutant in theirs if ours.get(mutant) != theirs[mutant]]
+        print(f"  verdicts that differ: {' '.join(different) or 'none'}")
+        return not different
+
+    def large(self) -> bool:
+        project = ruby_projects.large_app(self.work / "large")
+        rails, workers = ["bin/rails", "test"], {"PARALLEL_WORKERS": str(self.jobs)}
+        # This fills Bootsnap's cache and makes the databases, as earlier runs would have.
+        timed([*rails, "test/models/order_test.rb"], project, workers)
+        suite = timed(rails, project, workers)
+        show("the suite", suite)
+        for label, well_tested in [
+            ("fast, well tested, first run", True),
+            ("fast, well tested, repeat", True),
+            ("fast, with survivors", False),
+        ]:
+            ruby_projects.change_large_app(project, well_tested)
+            run, _ = self.mutate(label, project, SINCE)
+            show_ratio("over the suite", run, suite)
+        return suite.code == 0
+
+    def peer(self, name: str) -> bool:
+        if not (self.mutineer and self.ruby34):
+            sys.exit("this case needs --mutineer and --ruby34")
+        project = ruby_projects.gem(name, self.work / f"{name}-3.4")
+        env = ruby_projects.modernize(name, project)
+        env["PATH"] = f"{self.ruby34}:{os.environ['PATH']}"
+        ours, outcomes = self.mutate("fast, first run", project, SINCE, env)
+
+        mutineer = ["ruby", str(self.mutineer / "bin/mutineer")]
+        version = timed([*mutineer, "--version"], project, env).output.strip()
+        tests = sorted([*project.glob("test/**/*_test.rb"), *project.glob("spec/**/*_spec.rb")])
+        command = [*mutineer, "run", ruby_projects.GEMS[name][1], "--jobs", str(self.jobs)]
+        command += [word for test in tests for word in ("--test", str(test.relative_to(project)))]
+        # It does not put the tests' own folder on the load path.
+        env["RUBYLIB"] = ":".join(filter(None, ["test", "spec", env.get("RUBYLIB")]))
+        theirs = timed([*command, "--format", "json"], project, env)
+        if "{" not in theirs.output:
+            sys.exit(f"Mutineer gave no report:\n{theirs.errors[-2000:]}")
+        summary = json.loads(theirs.output[theirs.output.rindex('{"schema_version"') :])["summary"]
+        show(f"Mutineer {version} ({summary['killed']} killed)", theirs, summary["total"])
+        show_ratio("theirs over ours, each mutant", theirs, ours, len(outcomes) / summary["total"])
+        return bool(summary["killed"])
+
+    def run(self, case: str) -> bool:
+        print(case, flush=True)
+        if case.startswith("mutineer-"):
+            return self.peer(case.removeprefix("mutineer-"))
+        return self.large() if case == "large" else self.engines(case)
+
+
+def main() -> int:
+    def path(text: str) -> Path:
+        return Path(text).resolve()
+
+    formatter = argparse.RawDescriptionHelpFormatter
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=formatter)
+    parser.add_argument("cases", nargs="+", choices=CASES, metavar="CASE")
+    built = Path(__file__).resolve().parent.parent / "target/release/mutate"
+    parser.add_argument("--mutate", type=path, default=built, help="the binary to measure")
+    parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--mutineer", type=path, help="an existing copy of Mutineer's source")
+    parser.add_argument("--ruby34", type=path, help="the bin folder of Ruby 3.4")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as work:
+        bench = Bench(args.mutate, Path(work), args.jobs, args.mutineer, args.ruby34)
+        held = [bench.run(case) for case in args.cases]
+    return 0 if all(held) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
