@@ -17,6 +17,8 @@ mod role;
 mod shapes;
 mod switch;
 mod temporaries;
+#[cfg(test)]
+mod tests;
 mod text;
 mod walk;
 

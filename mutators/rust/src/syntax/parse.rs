@@ -1,7 +1,7 @@
 //! Parses a file of any edition, after checking that doing so cannot overflow the stack.
 
 use mutate_core::{Blocked, Position, Source};
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 
 use super::legacy;
 use super::text::Text;
@@ -27,8 +27,8 @@ pub(super) fn parse(source: &Source) -> Result<(Text<'_>, Syntax), Blocked> {
         let problem = "a bracket, quote or comment is unmatched, or a character is not Rust";
         refuse(error.span().byte_range().start, problem.to_owned())
     })?;
-    if let Err((token, limit)) = check_depth(tokens.clone(), 0, 0) {
-        let line = source.line_of(token.span().byte_range().start);
+    if let Err((span, limit)) = check_depth(tokens.clone(), 0, 0) {
+        let line = source.line_of(span.byte_range().start);
         return Err(Blocked::TooLarge { what: format!("{}:{line}", source.path), limit });
     }
     let syntax =
@@ -70,39 +70,38 @@ fn offset(error: &syn::Error, text: &str) -> usize {
 }
 
 /// Bounds the depth of the tree from above, by the tokens since the last sure end of a phrase.
-fn check_depth(
-    tokens: TokenStream,
-    brackets: usize,
-    outer: usize,
-) -> Result<(), (TokenTree, String)> {
+fn check_depth(tokens: TokenStream, brackets: usize, outer: usize) -> Result<(), (Span, String)> {
+    use TokenTree::{Group, Ident, Punct};
+    let tokens: Vec<_> = tokens.into_iter().collect();
     // A comma ends a phrase, except that generics and closure parameters may go on past it.
-    let (mut run, mut unclosed, mut after_block) = (0_usize, 0_usize, false);
-    for token in tokens {
-        match &token {
-            TokenTree::Punct(mark) => match mark.as_char() {
-                ';' => (run, unclosed) = (0, 0),
-                ',' => run = unclosed,
-                '<' | '|' => unclosed += 1,
-                '>' => unclosed = unclosed.saturating_sub(1),
-                '#' => run = run.saturating_sub(2),
+    let (mut run, mut unclosed) = (0_usize, 0_usize);
+    for (index, token) in tokens.iter().enumerate() {
+        match (index.checked_sub(1).map(|before| &tokens[before]), token) {
+            (before, Punct(mark)) => match (mark.as_char(), before) {
+                (';', _) => (run, unclosed) = (0, 0),
+                (',', _) => run = unclosed,
+                ('#', _) => run = run.saturating_sub(2),
+                ('>', _) | ('<', Some(Punct(_))) => unclosed = unclosed.saturating_sub(1),
+                ('<', _) | ('|', Some(Punct(_))) => unclosed += 1,
                 _ => {}
             },
-            TokenTree::Ident(word) if after_block && word != "else" && word != "as" => {
-                run = unclosed
+            (Some(Group(block)), Ident(word))
+                if block.delimiter() == Delimiter::Brace && word != "else" && word != "as" =>
+            {
+                run = unclosed;
             }
             _ => {}
         }
         run += 1;
-        if outer + run > MOST_TOKENS {
-            return Err((token, format!("{MOST_TOKENS} tokens in one expression")));
-        }
-        after_block = false;
-        if let TokenTree::Group(group) = &token {
-            if brackets == MOST_BRACKETS {
-                return Err((token, format!("{MOST_BRACKETS} nested brackets")));
+        match token {
+            _ if outer + run > MOST_TOKENS => {
+                return Err((token.span(), format!("{MOST_TOKENS} tokens in one expression")));
             }
-            check_depth(group.stream(), brackets + 1, outer + run)?;
-            after_block = group.delimiter() == Delimiter::Brace;
+            Group(_) if brackets == MOST_BRACKETS => {
+                return Err((token.span(), format!("{MOST_BRACKETS} nested brackets")));
+            }
+            Group(group) => check_depth(group.stream(), brackets + 1, outer + run)?,
+            _ => {}
         }
     }
     Ok(())

@@ -60,6 +60,12 @@ impl<'a> Text<'a> {
         self.within(bytes).iter().map(|token| self.slice(token.clone()))
     }
 
+    /// Whether any token lies in these bytes, even in part.
+    pub(super) fn has_code(&self, bytes: &Bytes) -> bool {
+        let next = self.tokens.partition_point(|token| token.end <= bytes.start);
+        self.tokens.get(next).is_some_and(|token| token.start < bytes.end)
+    }
+
     /// The tokens, less those that a formatter adds and removes. Ids are made from this.
     pub(super) fn normalised(&self, bytes: &Bytes) -> String {
         let kept = self.words(bytes).filter(|word| !matches!(*word, "," | ";" | "{" | "}"));

@@ -1,1 +1,57 @@
-//! rust_mutants
+//! Rust mutants under a real compiler: a switch gives the verdict that its edit would.
+
+use crate::checkout::{Checkout, Report};
+
+/// A crate with no doctests, which would only slow each of the plain engine's builds.
+fn krate(edition: &str, library: &str) -> Checkout {
+    let package =
+        format!("[package]\nname = \"demo\"\nversion = \"0.1.0\"\nedition = \"{edition}\"");
+    let manifest = format!("{package}\n[lib]\ndoctest = false\n");
+    Checkout::new(&[("Cargo.toml", &manifest), ("src/lib.rs", library)])
+}
+
+/// The lines of the mutants that needed a build of their own.
+fn unswitched(report: &Report) -> Vec<u64> {
+    let plain = report.mutants().iter().filter(|mutant| mutant["evidence"]["engine"] == "plain");
+    plain.map(|mutant| mutant["line"].as_u64().unwrap()).collect()
+}
+
+#[test]
+fn switches_keep_temporaries_promotion_inference_and_quoted_text() {
+    let report = krate("2021", include_str!("shapes.rs.txt")).agreed_report();
+    assert_eq!(report.with_status("survived"), ["16: 7 -> 8"]);
+    assert_eq!(report.with_status("unviable"), [""; 0]);
+    assert_eq!(unswitched(&report), [0; 0]);
+}
+
+#[test]
+fn constants_are_judged_and_so_are_const_fns() {
+    let library = "
+        pub type N = u8;
+        pub const fn early(a: N, b: N) -> N { a + b }
+        pub const fn late(a: N, b: N) -> N { a + b }
+        pub static FOUR: N = early(A, A); const A: N = 2;
+        #[test] fn values() { assert_eq!((FOUR, late(2, 1)), (4, 3)); }";
+    let report = krate("2024", library).agreed_report();
+    assert_eq!(report.with_status("killed"), ["3: + -> -", "4: + -> -", "5: 2 -> 3"]);
+    assert_eq!(unswitched(&report), [3, 5]);
+}
+
+#[test]
+fn a_thousand_term_sum_is_built_once() {
+    let sum = vec!["n"; 1000].join(" + ");
+    let library = format!(
+        "pub type N = i32; pub fn sum(n: N) -> N {{ {sum} }}
+        #[test] fn adds() {{ assert_eq!(sum(1), 1000); }}"
+    );
+    let report = krate("2021", &library).report(&["--all"]);
+    assert_eq!((report.with_status("killed").len(), unswitched(&report)), (999, vec![]));
+}
+
+#[test]
+fn the_pricing_example_has_three_survivors() {
+    let report = Checkout::example("pricing").report(&["--all"]);
+    let survivors = ["18: >= -> >", "23: && -> ||", "23: 5000 -> 4999"];
+    assert_eq!(report.with_status("survived"), survivors);
+    assert_eq!(report.code, 1);
+}

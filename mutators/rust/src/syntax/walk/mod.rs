@@ -44,6 +44,7 @@ pub(super) fn file(request: &Request, text: &Text, syntax: &Syntax) -> (Vec<Prop
         Syntax::File(file) if walk.is_exempt(&file.attrs, || whole) => {}
         Syntax::File(file) => file.items.iter().for_each(|item| walk.item(item, &cx)),
     }
+    walk.skip_comments(text);
     (walk.proposals, walk.skipped)
 }
 
@@ -89,6 +90,17 @@ impl Walk<'_> {
         match self.skipped.iter_mut().find(|skip| skip.why == why) {
             Some(skip) => skip.lines.extend(lines),
             None => self.skipped.push(Skip { lines: lines.collect(), why: why.to_owned() }),
+        }
+    }
+
+    fn skip_comments(&mut self, text: &Text) {
+        let mut start = 0;
+        for line in text.source().split_inclusive('\n') {
+            let bytes = start..start + line.len();
+            start = bytes.end;
+            if !line.trim().is_empty() && !text.has_code(&bytes) {
+                self.skip(bytes, "comment");
+            }
         }
     }
 
