@@ -1,4 +1,4 @@
-//! The variables of a function that some statement must be left to complete.
+//! The variables of a function that change what may be done to the statements that name them.
 
 use std::collections::HashSet;
 
@@ -6,6 +6,7 @@ use syn::visit::{self, Visit};
 use syn::{Block, Expr, Local, Pat, PatIdent, Stmt};
 
 use super::extent::{bytes, extent};
+use super::needless::HINTS;
 use super::shapes::{among, callee, calls, capitalised, operands, variable};
 use super::text::Text;
 
@@ -19,6 +20,8 @@ pub(super) struct Locals {
     pub(super) unassigned: HashSet<String>,
     /// Declared with a type that only later statements settle, as by `Vec::new()`.
     pub(super) untyped: HashSet<String>,
+    /// Read once, as a capacity.
+    pub(super) hints: HashSet<String>,
 }
 
 impl Locals {
@@ -30,11 +33,20 @@ impl Locals {
             let words: Vec<_> = text.words(&before).collect();
             locals.untyped.retain(|name| !(returns(result, name) && is_only_filled(name, &words)));
         }
+        let all = body.brace_token.span.join().byte_range();
+        locals.hints.retain(|name| text.words(&all).filter(|word| word == name).count() == 2);
         locals
     }
 }
 
 impl Visit<'_> for Locals {
+    fn visit_expr(&mut self, expr: &Expr) {
+        if calls(expr, HINTS) {
+            self.hints.extend(operands(expr).pop().and_then(variable).map(ToString::to_string));
+        }
+        visit::visit_expr(self, expr);
+    }
+
     fn visit_local(&mut self, local: &Local) {
         match &local.init {
             None => self.unassigned.extend(names(&local.pat)),

@@ -3,12 +3,16 @@
 use syn::{Block, Expr, Macro, Stmt};
 
 use super::context::Owner;
-use super::shapes::{among, callee, calls, last_name};
+use super::shapes::{
+    among, callee, calls, is_comparison, is_constant, is_place, last_name, operands,
+};
 
 pub(super) const LOGGING: &str = "logging";
 pub(super) const WORDING: &str = "the wording of a panic or an error";
 const DEBUG_ASSERTION: &str = "debug assertion";
-const HINT: &str = "capacity hint";
+const IMPOSSIBLE: &str = "a check for what cannot happen";
+const PLATFORM: &str = "depends on the platform";
+pub(super) const HINT: &str = "capacity hint";
 
 const MACROS: &[(&str, &str)] = &[
     ("trace debug info warn error log event dbg eprint eprintln log_enabled enabled", LOGGING),
@@ -17,8 +21,11 @@ const MACROS: &[(&str, &str)] = &[
     ("panic unreachable unimplemented todo bail anyhow eyre format_err", WORDING),
 ];
 
-const HINTS: &str = "with_capacity with_capacity_and_hasher with_capacity_in reserve reserve_exact \
+pub(super) const HINTS: &str = "with_capacity with_capacity_and_hasher with_capacity_in reserve reserve_exact \
     shrink_to shrink_to_fit";
+
+/// Calls that mark a place which no test can reach.
+const DEAD_ENDS: &str = "unreachable unreachable_unchecked handle_alloc_error";
 
 /// Calls whose string arguments word a failure.
 const FAILURES: &str = "Err expect expect_err context with_context wrap_err wrap_err_with ok_or \
@@ -37,6 +44,18 @@ pub(super) fn expression(expr: &Expr) -> Option<&'static str> {
         Expr::Call(_) | Expr::MethodCall(_) if calls(expr, HINTS) => Some(HINT),
         Expr::If(it) if is_debug_build(&it.cond) && it.else_branch.is_none() => {
             Some(DEBUG_ASSERTION)
+        }
+        Expr::If(it)
+            if it.else_branch.is_none() && is_dead_end(&it.then_branch) && !acts(&it.cond) =>
+        {
+            Some(IMPOSSIBLE)
+        }
+        Expr::Binary(it)
+            if is_comparison(&it.op)
+                && (is_platform(&it.left) || is_platform(&it.right))
+                && is_fixed(expr) =>
+        {
+            Some(PLATFORM)
         }
         Expr::If(it) if !acts(&it.cond) => {
             let otherwise = it.else_branch.as_ref();
@@ -64,7 +83,32 @@ pub(super) fn idle(expr: &Expr) -> Option<&'static str> {
 
 /// In `if let Err(error) = save(a + b) { warn!(..) }` the condition does the work.
 fn acts(condition: &Expr) -> bool {
-    matches!(condition, Expr::Let(it) if !super::shapes::is_place(&it.expr))
+    matches!(condition, Expr::Let(it) if !is_place(&it.expr))
+}
+
+fn is_dead_end(block: &Block) -> bool {
+    match &block.stmts[..] {
+        [Stmt::Expr(expr, _)] => never_runs(expr),
+        [Stmt::Macro(call)] => among(&last_name(&call.mac.path), DEAD_ENDS),
+        _ => false,
+    }
+}
+
+pub(super) fn never_runs(expr: &Expr) -> bool {
+    match expr {
+        Expr::Block(it) => is_dead_end(&it.block),
+        Expr::Unsafe(it) => is_dead_end(&it.block),
+        _ => calls(expr, DEAD_ENDS),
+    }
+}
+
+fn is_platform(expr: &Expr) -> bool {
+    calls(expr, "size_of align_of")
+        || matches!(expr, Expr::Path(it) if last_name(&it.path) == "BITS")
+}
+
+fn is_fixed(comparison: &Expr) -> bool {
+    operands(comparison).into_iter().all(|side| is_platform(side) || is_constant(side))
 }
 
 fn is_debug_build(condition: &Expr) -> bool {

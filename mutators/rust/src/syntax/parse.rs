@@ -71,12 +71,17 @@ fn offset(error: &syn::Error, text: &str) -> usize {
 
 /// Bounds the depth of the tree from above, by the tokens since the last sure end of a phrase.
 fn check_depth(tokens: TokenStream, brackets: usize, outer: usize) -> Result<(), (Span, String)> {
-    use TokenTree::{Group, Ident, Punct};
+    use TokenTree::{Group, Punct};
     let tokens: Vec<_> = tokens.into_iter().collect();
     // A comma ends a phrase, except that generics and closure parameters may go on past it.
     let (mut run, mut unclosed) = (0_usize, 0_usize);
     for (index, token) in tokens.iter().enumerate() {
         match (index.checked_sub(1).map(|before| &tokens[before]), token) {
+            (Some(Group(block)), next)
+                if block.delimiter() == Delimiter::Brace && starts_a_phrase(next) =>
+            {
+                run = unclosed
+            }
             (before, Punct(mark)) => match (mark.as_char(), before) {
                 (';', _) => (run, unclosed) = (0, 0),
                 (',', _) => run = unclosed,
@@ -85,11 +90,6 @@ fn check_depth(tokens: TokenStream, brackets: usize, outer: usize) -> Result<(),
                 ('<', _) | ('|', Some(Punct(_))) => unclosed += 1,
                 _ => {}
             },
-            (Some(Group(block)), Ident(word))
-                if block.delimiter() == Delimiter::Brace && word != "else" && word != "as" =>
-            {
-                run = unclosed;
-            }
             _ => {}
         }
         run += 1;
@@ -105,4 +105,13 @@ fn check_depth(tokens: TokenStream, brackets: usize, outer: usize) -> Result<(),
         }
     }
     Ok(())
+}
+
+/// Whether this token, after a block, starts a new item, statement or arm.
+fn starts_a_phrase(token: &TokenTree) -> bool {
+    match token {
+        TokenTree::Ident(word) => word != "else" && word != "as",
+        TokenTree::Punct(mark) => mark.as_char() == '#',
+        TokenTree::Group(_) | TokenTree::Literal(_) => true,
+    }
 }

@@ -85,6 +85,32 @@ pub(super) fn is_place(expr: &Expr) -> bool {
     }
 }
 
+pub(super) fn is_built_from_operands(expr: &Expr) -> bool {
+    use Expr::{Array, Binary, Call, Cast, Field, Paren, Range, Repeat, Struct, Tuple, Unary};
+    match expr {
+        Array(_) | Binary(_) | Cast(_) | Field(_) | Paren(_) | Range(_) | Repeat(_) => true,
+        Struct(_) | Tuple(_) | Unary(_) => true,
+        Call(_) => callee(expr).is_some_and(|name| capitalised(&name)),
+        _ => false,
+    }
+}
+
+/// As far as spelling tells: made of literals and capitalised names.
+pub(super) fn is_constant(expr: &Expr) -> bool {
+    match expr {
+        Expr::Lit(_) => true,
+        Expr::Path(it) => it.path.segments.len() > 1 || capitalised(&last_name(&it.path)),
+        Expr::Reference(it) => is_constant(&it.expr),
+        _ => is_built_from_operands(expr) && operands(expr).into_iter().rev().all(is_constant),
+    }
+}
+
+/// Whether a number is among the terms of `expr`.
+pub(super) fn holds_a_number(expr: &Expr) -> bool {
+    let terms = matches!(expr, Expr::Binary(_) | Expr::Paren(_) | Expr::Cast(_));
+    number(expr).is_some() || (terms && operands(expr).into_iter().rev().any(holds_a_number))
+}
+
 pub(super) fn is_lazy(op: &BinOp) -> bool {
     matches!(op, BinOp::And(_) | BinOp::Or(_))
 }

@@ -4,7 +4,9 @@
 use syn::{Expr, UnOp};
 
 use super::context::Context;
-use super::shapes::{callee, calls, capitalised, is_lazy, last_name, operands, unparenthesised};
+use super::shapes::{
+    calls, is_built_from_operands, is_constant, is_lazy, operands, unparenthesised,
+};
 
 /// Methods whose result owns nothing, so that nobody can tell when it is dropped.
 const VIEWS: &str = "iter iter_mut chars char_indices bytes lines keys values rev enumerate len \
@@ -46,25 +48,6 @@ fn may_be_promoted(expr: &Expr, cx: &Context) -> bool {
         return std::ptr::eq(unparenthesised(base), borrowed) && !scalar && is_constant(borrowed);
     }
     false
-}
-
-fn is_built_from_operands(expr: &Expr) -> bool {
-    use Expr::{Array, Binary, Call, Cast, Field, Paren, Range, Repeat, Struct, Tuple, Unary};
-    match expr {
-        Array(_) | Binary(_) | Cast(_) | Field(_) | Paren(_) | Range(_) | Repeat(_) => true,
-        Struct(_) | Tuple(_) | Unary(_) => true,
-        Call(_) => callee(expr).is_some_and(|name| capitalised(&name)),
-        _ => false,
-    }
-}
-
-pub(super) fn is_constant(expr: &Expr) -> bool {
-    match expr {
-        Expr::Lit(_) => true,
-        Expr::Path(it) => it.path.segments.len() > 1 || capitalised(&last_name(&it.path)),
-        Expr::Reference(it) => is_constant(&it.expr),
-        _ => is_built_from_operands(expr) && operands(expr).into_iter().rev().all(is_constant),
-    }
 }
 
 /// Whether `expr` may leave a temporary that its statement would keep to the end.

@@ -7,7 +7,7 @@ use super::swap::{ends_a_long_chain, swap};
 use crate::syntax::change::{Change, Shape};
 use crate::syntax::context::{Context, Mode};
 use crate::syntax::extent::bytes;
-use crate::syntax::shapes::{calls, literal, number, operands};
+use crate::syntax::shapes::{calls, holds_a_number, literal, number};
 
 /// The operator, its mutant, its family, and a right operand for which the two are the same.
 const SWAPS: &[(&str, &str, &str, Option<f64>)] = &[
@@ -41,11 +41,6 @@ pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
         }
         None => swap(family, whole, expr, new, cx),
     }])
-}
-
-pub(super) fn holds_a_number(expr: &Expr) -> bool {
-    let arithmetic = matches!(expr, Expr::Binary(_) | Expr::Paren(_) | Expr::Cast(_));
-    number(expr).is_some() || (arithmetic && operands(expr).into_iter().rev().any(holds_a_number))
 }
 
 fn joins_strings(expr: &ExprBinary) -> bool {

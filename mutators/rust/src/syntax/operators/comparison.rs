@@ -6,13 +6,15 @@ use syn::{Expr, ExprBinary};
 use super::Node;
 use super::swap::swap;
 use crate::syntax::change::{Change, Shape};
-use crate::syntax::context::Context;
+use crate::syntax::context::{Context, Mode};
 use crate::syntax::extent::{bytes, extent};
-use crate::syntax::shapes::{calls, is_assignment, operands};
+use crate::syntax::shapes::{calls, holds_a_number, is_assignment, operands};
 
 /// The orderings of the operands for which a mutant differs, as the runtime numbers them.
 const WHEN_EQUAL: u8 = 2;
 const ALWAYS: u8 = 7;
+
+const CLOCKS: &str = "now elapsed";
 
 const SWAPS: &[(&str, &str, u8)] = &[
     ("<", "<=", WHEN_EQUAL),
@@ -37,7 +39,12 @@ pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
             false => change,
         }
     };
-    Some(SWAPS.iter().filter(|row| row.0 == written).map(change).collect())
+    // A constant has one value to get right, and no test can meet a clock at its boundary.
+    let fixed = cx.mode == Mode::CompileTime;
+    let timed = calls(&expr.left, CLOCKS) || calls(&expr.right, CLOCKS);
+    let swaps =
+        SWAPS.iter().filter(|row| row.0 == written && (row.2 == ALWAYS || !(fixed || timed)));
+    (!(fixed && holds_a_number(whole))).then(|| swaps.map(change).collect())
 }
 
 /// Evaluates each operand once, and lets the comparison give a literal its type.

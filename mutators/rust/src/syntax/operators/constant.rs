@@ -4,11 +4,12 @@ use proc_macro2::Literal;
 use syn::{BinOp, Expr, ItemEnum, Lit, LitFloat, LitInt, UnOp};
 
 use super::Node;
-use super::arithmetic::holds_a_number;
 use crate::syntax::change::Change;
 use crate::syntax::context::{Context, Mode};
 use crate::syntax::extent::{bytes, extent};
-use crate::syntax::shapes::{is_comparison, literal, number};
+use crate::syntax::shapes::{calls, holds_a_number, literal, number};
+
+const DURATIONS: &str = "from_secs from_millis from_micros from_nanos";
 
 pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
     let (old, new) = match node {
@@ -52,6 +53,10 @@ fn next(character: u8) -> u8 {
 
 fn integer(old: &LitInt, cx: &Context) -> Option<String> {
     let value: u128 = old.base10_parse().ok()?;
+    // No test can tell a wait from one that is a little longer.
+    if value > 0 && cx.ancestors().next().is_some_and(|call| calls(call, DURATIONS)) {
+        return Some(spelled_like(old, 0));
+    }
     // All ones may be the largest value of its type.
     let largest = value >= 127 && value & value.wrapping_add(1) == 0;
     let down = largest || (value > 0 && boundary_moves_up(old, cx));
@@ -101,17 +106,11 @@ fn unused_discriminant(of: &ItemEnum) -> u128 {
 
 /// Whether another mutant already asks for the test that this one would.
 fn is_checked_otherwise(old: &Lit, cx: &Context) -> bool {
-    let start = bytes(old).start;
-    let negated = matches!(cx.ancestors().next(), Some(Expr::Unary(it))
-        if matches!(it.op, UnOp::Neg(_)) && number(&it.expr) != Some(0.0));
+    let signed = matches!(cx.ancestors().next(), Some(Expr::Unary(it))
+        if matches!(it.op, UnOp::Not(_)) || number(&it.expr).is_some_and(|value| value != 0.0));
     // Of a constant's arithmetic, only the last number changes.
-    let mut sums = cx.ancestors().map_while(|ancestor| match ancestor {
-        Expr::Binary(it) if !is_comparison(&it.op) => Some(Some(&it.right)),
-        Expr::Cast(_) => Some(None),
-        _ => None,
-    });
-    let followed = |right: Option<&Box<Expr>>| {
-        right.is_some_and(|it| extent(it).start > start && holds_a_number(it))
-    };
-    negated || (cx.mode == Mode::CompileTime && sums.any(followed))
+    let start = bytes(old).start;
+    let mut terms = cx.ancestors().take_while(|it| matches!(it, Expr::Binary(_) | Expr::Cast(_)));
+    let has_a_later_number = |term: &Expr| matches!(term, Expr::Binary(it) if extent(&it.right).start > start && holds_a_number(&it.right));
+    signed || (cx.mode == Mode::CompileTime && terms.any(has_a_later_number))
 }

@@ -1,6 +1,6 @@
-//! A match arm disabled, so that a wildcard after it takes its values.
+//! A match arm disabled, so that a wildcard after it takes its values, and a `matches!` narrowed.
 
-use syn::{Arm, Pat};
+use syn::{Arm, Pat, PatOr};
 
 use super::Node;
 use crate::syntax::change::{Change, Shape};
@@ -10,7 +10,30 @@ use crate::syntax::needless;
 use crate::syntax::shapes::capitalised;
 
 pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
-    let Node::Arm(arm, later) = node else { return None };
+    match node {
+        Node::Arm(arm, later) => disabled(arm, later, cx),
+        Node::Pattern(Pat::Or(pattern)) => Some(narrowed(pattern)),
+        _ => None,
+    }
+}
+
+/// The first and the last alternative of a `matches!`, each dropped.
+fn narrowed(pattern: &PatOr) -> Vec<Change> {
+    let cases: Vec<_> = pattern.cases.iter().map(bytes).collect();
+    let dropped = match &cases[..] {
+        [first, second, ..] => {
+            let [before, last] = [&cases[cases.len() - 2], &cases[cases.len() - 1]];
+            vec![first.start..second.start, before.end..last.end]
+        }
+        _ => Vec::new(),
+    };
+    dropped
+        .into_iter()
+        .map(|case| Change::new("match-arm", case, "").shaped(Shape::Scope))
+        .collect()
+}
+
+fn disabled(arm: &Arm, later: &[Arm], cx: &Context) -> Option<Vec<Change>> {
     // A guard is forced as a condition.
     if matches!(arm.pat, Pat::Guard(_)) {
         return None;
@@ -28,7 +51,7 @@ pub(super) fn fallback<'a>(arm: &Arm, later: &'a [Arm], cx: &Context) -> Option<
         Some(_) => String::new(),
         None => cx.text.normalised(&extent(&arm.body)).replace("( )", ""),
     };
-    (effect(arm) != effect(wildcard)).then_some(wildcard)
+    (effect(arm) != effect(wildcard) && !needless::never_runs(&arm.body)).then_some(wildcard)
 }
 
 fn matches_anything(pattern: &Pat) -> bool {

@@ -6,7 +6,7 @@ use super::Node;
 use crate::syntax::change::{Change, Shape};
 use crate::syntax::context::Context;
 use crate::syntax::extent::bytes;
-use crate::syntax::shapes::{calls, capitalised};
+use crate::syntax::shapes::{among, calls, capitalised};
 
 /// Two names, and how many arguments they may take beside the receiver.
 const PAIRS: &[(&str, &str, &[usize])] = &[
@@ -53,7 +53,7 @@ const PAIRS: &[(&str, &str, &[usize])] = &[
 const RETYPING: &str = "take_while skip_while union intersection to_lowercase to_uppercase";
 
 /// After these, `last` is an iterator's, which has no `first`.
-pub(super) const ITERATORS: &str = "iter iter_mut into_iter chars char_indices bytes lines split \
+const ITERATORS: &str = "iter iter_mut into_iter chars char_indices bytes lines split \
     rsplit splitn split_whitespace keys values map filter filter_map flat_map flatten rev skip take \
     take_while skip_while zip chain enumerate cloned copied windows chunks components";
 
@@ -83,7 +83,7 @@ pub(super) fn changes(node: Node, _: &Context) -> Option<Vec<Change>> {
 fn opposite(name: &Ident, arguments: usize) -> Option<Change> {
     let fitting = PAIRS.iter().filter(|pair| pair.2.contains(&arguments));
     let (_, new) = fitting.flat_map(|&(a, b, _)| [(a, b), (b, a)]).find(|(old, _)| name == old)?;
-    let retypes = crate::syntax::shapes::among(new, RETYPING);
+    let retypes = among(new, RETYPING);
     Some(Change::new("method", bytes(name), new).shaped(if retypes {
         Shape::Scope
     } else {

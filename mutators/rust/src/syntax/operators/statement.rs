@@ -3,7 +3,7 @@
 use syn::{Expr, Pat, Stmt};
 
 use super::Node;
-use crate::syntax::change::{Change, Shape};
+use crate::syntax::change::Change;
 use crate::syntax::context::Context;
 use crate::syntax::extent::{extent, statement_extent};
 use crate::syntax::shapes::{among, binds, calls, is_assignment, last_name, variable};
@@ -22,7 +22,7 @@ pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
         Node::Effect(expr) if acts(expr, cx) || leaves_early(expr) => (extent(expr), "{}"),
         _ => return None,
     };
-    Some(vec![removal(bytes, nothing, cx).shaped(Shape::Scope)])
+    Some(vec![removal(bytes, nothing, cx)])
 }
 
 /// A statement that may give a variable its type stays for the compiler, and never runs.

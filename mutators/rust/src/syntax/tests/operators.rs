@@ -68,6 +68,11 @@ fn a_limit_moves_the_way_that_its_boundary_does_not() {
 }
 
 #[test]
+fn no_mutant_needs_a_test_that_hits_an_instant() {
+    check("", "(Instant::now() > end, Duration::from_millis(500))", &["> -> <=", "500 -> 0"]);
+}
+
+#[test]
 fn constants_statics_and_discriminants_are_mutated() {
     check_file(
         "",
@@ -137,6 +142,8 @@ fn a_result_is_replaced_by_the_plainest_value_of_its_type() {
 #[test]
 fn an_arm_is_disabled_only_where_a_wildcard_does_something_else() {
     check("match-arm", "match a { A => b, B => c, _ => c }", &["=> -> if false =>"]);
+    check("match-arm", "match a { A => unreachable!(), _ => c }", &[]);
+    check("match-arm", "matches!(a, B | C | D)", &["B |  -> ", " | D -> "]);
     check("match-arm", "match a { Some(b) => b, None => c }", &[]);
 }
 
@@ -178,6 +185,9 @@ fn what_nobody_should_test_is_skipped_with_its_reason() {
         ("Vec::with_capacity(a * 2)", "capacity hint"),
         (r#"a.expect("there")"#, wording),
         (r#"Err(Fault::new("bad".into()))"#, wording),
+        ("let n = a * 2; Vec::with_capacity(n)", "capacity hint"),
+        ("if a > 1 { unreachable!() } b", "a check for what cannot happen"),
+        ("if size_of::<usize>() < 8 { a } else { b }", "depends on the platform"),
         ("custom!(a + 1)", "inside the macro `custom!`"),
         ("#[cfg(test)] a(1); b", "test code"),
     ] {

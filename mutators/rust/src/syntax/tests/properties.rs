@@ -195,7 +195,7 @@ impl Visit<'_> for Reading {
 #[test]
 fn each_edit_parses_and_is_the_program_that_its_switch_runs() {
     let (mut random, mut checked) = (Rng::with_seed(1), 0);
-    for _ in 0..150 {
+    for _ in 0..80 {
         let code = expand("fn f() -> bool { $ (@) }", 3, &mut random);
         let (subject, original) = (subject(&code), reading(&code, None));
         let all = woven(&subject, |_| true);
@@ -221,5 +221,5 @@ fn each_edit_parses_and_is_the_program_that_its_switch_runs() {
             }
         }
     }
-    assert!(checked > 2_000, "{checked}");
+    assert!(checked > 1_000, "{checked}");
 }

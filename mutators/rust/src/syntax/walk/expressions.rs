@@ -4,9 +4,9 @@ use syn::{Expr, ExprClosure, ExprStruct};
 
 use super::Walk;
 use crate::syntax::context::{Context, Form, Mode};
-use crate::syntax::extent::extent;
+use crate::syntax::extent::{bytes, extent};
 use crate::syntax::operators::{Node, Test};
-use crate::syntax::shapes::{is_lazy, number, operands, unbraced};
+use crate::syntax::shapes::{is_constant, is_lazy, number, operands, unbraced};
 use crate::syntax::{attributes, needless};
 
 /// Of a longer list of values, only the two ends are mutated.
@@ -70,7 +70,7 @@ impl Walk<'_> {
     fn fields(&mut self, whole: &Expr, expr: &ExprStruct, cx: &Context) {
         let cx = &Context { wording: cx.wording || needless::words_a_failure(whole), ..cx.clone() };
         for field in &expr.fields {
-            let bytes = crate::syntax::extent::bytes(&field.member).start..extent(&field.expr).end;
+            let bytes = bytes(&field.member).start..extent(&field.expr).end;
             self.element(&field.expr, &field.attrs, &cx.in_statement(bytes));
         }
         expr.rest.iter().for_each(|rest| self.expression(rest, cx));
@@ -79,10 +79,7 @@ impl Walk<'_> {
     pub(super) fn list(&mut self, elements: Vec<&Expr>, cx: &Context) {
         for (index, element) in elements.iter().enumerate() {
             let inner = index > 0 && index + 1 < elements.len();
-            if inner
-                && elements.len() > LONGEST_LIST
-                && crate::syntax::temporaries::is_constant(element)
-            {
+            if inner && elements.len() > LONGEST_LIST && is_constant(element) {
                 self.skip(extent(element), "inside a long table");
             } else {
                 self.element(element, attributes::of_expression(element), cx);

@@ -5,7 +5,7 @@ use syn::{ReturnType, Signature, TraitItem, Type};
 
 use super::Walk;
 use crate::syntax::context::{Context, Mode, Owner};
-use crate::syntax::extent::{bytes, extent, macro_extent};
+use crate::syntax::extent::{bytes, extent};
 use crate::syntax::locals::Locals;
 use crate::syntax::needless;
 use crate::syntax::operators::Node;
@@ -79,7 +79,7 @@ impl Walk<'_> {
                 TraitItem::Const(it) if kept(&it.attrs) => {
                     it.default.iter().for_each(|(_, value)| self.constant(&it.ident, value, cx));
                 }
-                TraitItem::Macro(it) => self.skip(macro_extent(&it.mac), "inside a macro"),
+                TraitItem::Macro(it) => self.skip_macro(&it.mac),
                 _ => {}
             }
         }

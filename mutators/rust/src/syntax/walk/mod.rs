@@ -9,6 +9,7 @@ use std::collections::HashMap;
 
 use mutate_core::{Identity, Proposal, Request, Skip};
 
+use super::attributes::exemption;
 use super::change::Change;
 use super::context::{Context, Mode, Owner};
 use super::operators::{self, Node};
@@ -106,7 +107,7 @@ impl Walk<'_> {
 
     /// Skips code that its attributes exempt, with the attributes.
     fn is_exempt(&mut self, attributes: &[syn::Attribute], code: impl FnOnce() -> Bytes) -> bool {
-        let Some(why) = super::attributes::exemption(attributes) else { return false };
+        let Some(why) = exemption(attributes) else { return false };
         let (first, code) = (super::extent::bytes(&attributes[0]), code());
         self.skip(first.start.min(code.start)..code.end, why);
         true

@@ -73,6 +73,10 @@ impl Walk<'_> {
 
     fn local(&mut self, local: &Local, cx: &Context) {
         let Some(init) = &local.init else { return };
+        if matches!(&local.pat, Pat::Ident(it) if cx.owner.locals.hints.contains(&it.ident.to_string()))
+        {
+            return self.skip(cx.statement.clone(), needless::HINT);
+        }
         let cx = cx.in_statement(cx.statement.start..extent(&init.expr).end);
         // A pattern may borrow from a place or move part of it, where an `if` would move it all.
         let inner = match is_place(&init.expr) && !takes_whole_value(&local.pat) {
@@ -129,6 +133,7 @@ impl Walk<'_> {
                 self.condition(&chain.left, Test::Link, &cx);
                 self.condition(&chain.right, Test::Link, &cx);
             }
+            _ if needless::expression(condition).is_some() => self.expression(condition, &cx),
             _ => {
                 let cx = cx.in_scope(extent(condition), Form::Operand);
                 self.offer(Node::Condition(condition, test), &cx);
