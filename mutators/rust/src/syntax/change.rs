@@ -17,8 +17,6 @@ pub(super) enum Shape {
     Return,
     /// The arm with this `=>` never matches.
     Guard(Bytes),
-    /// Both operands are evaluated, and then one operator or the other applies.
-    Operator,
 }
 
 pub(super) struct Change {

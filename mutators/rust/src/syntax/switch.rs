@@ -27,7 +27,6 @@ pub(super) fn switch(change: &Change, expr: Option<&Expr>, cx: &Context) -> Opti
             around(change.point.range.clone(), &format!("if {ON}"), then, "")
         }
         (Shape::Guard(arrow), _) => around(arrow.clone(), &format!(" if !{ON}"), ") ".into(), ""),
-        (Shape::Operator, _) => operator(&change.point, expr?, cx),
     };
     let blank = |keyword: Bytes| Edit::new(keyword.clone(), " ".repeat(keyword.len()));
     switch.needs.extend(cx.owner.const_keyword.clone().map(blank));
@@ -70,14 +69,4 @@ fn either(scope: &Scope, splices: &[Edit], cx: &Context) -> Option<Switch> {
     let then = format!(") {{ {}{mutated}{} }} else {{ {}", inner[0], inner[1], inner[0]);
     let (open, close) = (format!("{}if {ON}", outer[0]), format!("{} }}{}", inner[1], outer[1]));
     Some(around(scope.bytes.clone(), &open, then, &close))
-}
-
-/// Repeats neither operand, so a long sum stays linear. The scrutinee keeps their temporaries.
-fn operator(point: &Edit, expr: &Expr, cx: &Context) -> Switch {
-    let (old, new) = (cx.text.slice(point.range.clone()), &point.replacement);
-    let close = format!(
-        ") {{ (__on, __l, __r) => if __on {{ __l {new} __r }} else {{ __l {old} __r }} }})"
-    );
-    let switch = around(extent(expr), &format!("(match ({ON}"), "), ".into(), &close);
-    Switch { needs: vec![Edit::new(point.range.clone(), ",")], ..switch }
 }

@@ -3,8 +3,9 @@
 use syn::{Expr, ExprBinary, Lit};
 
 use super::Node;
-use super::swap::{ends_a_long_chain, swap};
-use crate::syntax::change::{Change, Shape};
+use super::swap::swap;
+use super::term::is_far_along;
+use crate::syntax::change::Change;
 use crate::syntax::context::{Context, Mode};
 use crate::syntax::extent::bytes;
 use crate::syntax::shapes::{calls, holds_a_number, literal, number};
@@ -36,9 +37,7 @@ pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
     }
     Some(vec![match assigned {
         Some(_) => swap("assignment", whole, expr, &format!("{new}="), cx),
-        None if ends_a_long_chain(expr, cx) => {
-            swap(family, whole, expr, new, cx).shaped(Shape::Operator)
-        }
+        None if is_far_along(expr, cx) => return None,
         None => swap(family, whole, expr, new, cx),
     }])
 }

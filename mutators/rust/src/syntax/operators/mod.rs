@@ -12,6 +12,7 @@ mod range;
 mod result;
 mod statement;
 mod swap;
+mod term;
 mod unary;
 
 use syn::{Arm, Block, Expr, ExprIf, ItemEnum, Lit, Pat, Signature, Stmt};
@@ -33,6 +34,7 @@ const FAMILIES: &[fn(Node, &Context) -> Option<Vec<Change>>] = &[
     range::changes,
     result::changes,
     statement::changes,
+    term::changes,
     unary::changes,
 ];
 

@@ -4,11 +4,8 @@ use syn::{Expr, ExprBinary};
 
 use crate::syntax::change::Change;
 use crate::syntax::context::Context;
-use crate::syntax::extent::{bytes, extent, rightmost};
+use crate::syntax::extent::{bytes, rightmost};
 use crate::syntax::shapes::{precedence, spelling};
-
-/// Past this, an operand is not repeated for each operator that follows it.
-const LONG_OPERAND_TOKENS: usize = 100;
 
 pub(super) fn swap(
     family: &'static str,
@@ -39,10 +36,4 @@ pub(super) fn swap(
         }
     }
     change
-}
-
-/// Whether `expr` is far along a long chain of operators.
-pub(super) fn ends_a_long_chain(expr: &ExprBinary, cx: &Context) -> bool {
-    matches!(*expr.left, Expr::Binary(_))
-        && cx.text.words(&extent(&expr.left)).len() > LONG_OPERAND_TOKENS
 }

@@ -7,7 +7,7 @@ mod statements;
 
 use std::collections::HashMap;
 
-use mutate_core::{Identity, Proposal, Request, Skip};
+use mutate_core::{Identity, Proposal, Request, Skip, Switch};
 
 use super::attributes::exemption;
 use super::change::Change;
@@ -17,16 +17,25 @@ use super::parse::Syntax;
 use super::switch::switch;
 use super::text::{Bytes, Text};
 
+/// Switches around the same code nest, and the compiler's parser has only so much stack.
+const MOST_NESTED_SWITCHES: usize = 100;
+
 struct Walk<'a> {
     request: &'a Request,
     proposals: Vec<Proposal>,
     skipped: Vec<Skip>,
     digests: HashMap<Bytes, blake3::Hash>,
+    switches_around: HashMap<Bytes, usize>,
 }
 
 pub(super) fn file(request: &Request, text: &Text, syntax: &Syntax) -> (Vec<Proposal>, Vec<Skip>) {
-    let mut walk =
-        Walk { request, proposals: Vec::new(), skipped: Vec::new(), digests: HashMap::new() };
+    let mut walk = Walk {
+        request,
+        proposals: Vec::new(),
+        skipped: Vec::new(),
+        digests: HashMap::new(),
+        switches_around: HashMap::new(),
+    };
     let whole = 0..text.source().len();
     let cx = Context {
         text,
@@ -60,10 +69,17 @@ impl Walk<'_> {
                 operator: change.family.to_owned(),
                 function: Some(cx.owner.name.clone()).filter(|name| !name.is_empty()),
                 identity: self.identity(&change, node, cx),
-                switch: in_scope.then(|| switch(&change, node.expression(), cx)).flatten(),
+                switch: in_scope.then(|| self.switch(&change, node, cx)).flatten(),
             };
             self.proposals.push(proposal);
         }
+    }
+
+    fn switch(&mut self, change: &Change, node: Node, cx: &Context) -> Option<Switch> {
+        let switch = switch(change, node.expression(), cx)?;
+        let nested = self.switches_around.entry(switch.span.clone()).or_default();
+        *nested += 1;
+        (*nested <= MOST_NESTED_SWITCHES).then_some(switch)
     }
 
     /// Users store ids, so what goes into them here can never change.
