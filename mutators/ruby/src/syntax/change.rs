@@ -25,6 +25,8 @@ pub(super) struct Change<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Form {
     Value,
+    /// A comparison with its boundary moved. Its switch also shows the harness the operands.
+    Boundary,
     /// A literal in a pattern.
     Pinned,
     /// One of a list of arguments, options or elements, which the mutant leaves out.

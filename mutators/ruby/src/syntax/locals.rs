@@ -87,11 +87,15 @@ fn mention(expr: Expr<'_>) -> Option<(&[u8], bool)> {
     );
     let parameter = || {
         first_of!(
-            as_required_parameter_node as_optional_parameter_node as_block_local_variable_node
+            as_required_parameter_node as_optional_parameter_node
             as_required_keyword_parameter_node as_optional_keyword_parameter_node
-            as_rest_parameter_node as_keyword_rest_parameter_node as_block_parameter_node,
-            |parameter| (Option::from(parameter.name()), true)
+            as_block_local_variable_node,
+            |parameter| (Some(parameter.name()), true)
         )
+        .or(first_of!(
+            as_rest_parameter_node as_keyword_rest_parameter_node as_block_parameter_node,
+            |parameter| (parameter.name(), true)
+        ))
     };
     let call =
         || expr.call().filter(|call| call.receiver().is_none()).map(|c| (Some(c.name()), false));

@@ -132,7 +132,8 @@ impl<'a> Walk<'a> {
 
     fn switch(&self, change: &Change<'a>) -> Option<Switch> {
         let switch = switch::of(change)?;
-        let is_copy = change.form == Form::Value && change.dropped != switch.span;
+        let is_copy =
+            matches!(change.form, Form::Value | Form::Boundary) && change.dropped != switch.span;
         let differs = is_copy && self.locals.forbids_copy(&switch.span)
             || self.locals.shapes_block(&change.dropped)
             || self.fixed.contains(&change.expr.statement().index);

@@ -17,9 +17,11 @@ const TEST_CLASSES: &[&str] = &["Minitest::Test", "Minitest::Spec", "TestCase", 
 /// A list or a hash of more literals than this is data.
 const MOST_ENTRIES: usize = 16;
 
+type Applies = fn(Expr<'_>) -> bool;
+
 /// Why it is passed over, with all that is inside it.
 pub(super) fn reason(expr: Expr<'_>) -> Option<&'static str> {
-    let tests: [(fn(Expr<'_>) -> bool, _); 8] = [
+    let tests: [(Applies, _); 8] = [
         (is_logging, "logging"),
         (is_loading, "require"),
         (is_wording, "wording of a message"),
@@ -57,7 +59,7 @@ fn is_loading(expr: Expr<'_>) -> bool {
 }
 
 /// Whether it is a branch or a loop around nothing but such statements.
-fn only_does(expr: Expr<'_>, kind: fn(Expr<'_>) -> bool) -> bool {
+fn only_does(expr: Expr<'_>, kind: Applies) -> bool {
     let block =
         || expr.children().last().filter(|last| is!(last, BlockNode) && expr.method() == "each");
     let body = if is!(expr, IfNode | UnlessNode) { Some(expr) } else { block() };

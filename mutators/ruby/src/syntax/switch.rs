@@ -1,10 +1,11 @@
 //! The text that turns a change on and off at run time.
 
-use mutate_core::Switch;
+use mutate_core::{Edit, Switch};
 
 use super::change::{Change, Form, is_word, spaced};
 use super::flatten::flatten;
 use super::shapes::is;
+use super::tree::Expr;
 
 /// The harness defines it before any of the project's code loads.
 const TEST: &str = "::MUTATE__.on(";
@@ -14,6 +15,9 @@ pub(super) fn of(change: &Change<'_>) -> Option<Switch> {
     let mut span = expr.range();
     let (before, then, close) = match change.form {
         Form::Value => ("(", format!(") ? ({}) : (", arm(change)?), "))"),
+        Form::Boundary => {
+            ("(", format!(") ? ({}) : (", observed(change).or_else(|| arm(change))?), "))")
+        }
         Form::Pinned => ("^(", format!(") ? ({}) : (", arm(change)?), "))"),
         Form::Member if is!(expr, AssocNode) => ("**(", ") ? {} : {".to_owned(), "})"),
         Form::Member => ("*(", ") ? [] : [".to_owned(), "])"),
@@ -34,4 +38,16 @@ pub(super) fn of(change: &Change<'_>) -> Option<Switch> {
 
 fn arm(change: &Change<'_>) -> Option<String> {
     flatten(change.expr, &spaced(change.expr.tree.bytes, change.edit.clone()))
+}
+
+/// The comparison stays in the user's file, where its refinements hold. One on `self` may be private.
+fn observed(change: &Change<'_>) -> Option<String> {
+    let binary = change.expr.binary().filter(|binary| !is!(binary.left, SelfNode))?;
+    let unedited = |operand: Expr<'_>| {
+        let end = operand.range().end;
+        flatten(operand, &Edit::new(end..end, ""))
+    };
+    let (left, right, operator) =
+        (unedited(binary.left)?, unedited(binary.right)?, &change.edit.replacement);
+    Some(format!("::MUTATE__.boundary(({left}), ({right})) {{ |l, r| l {operator} r }}"))
 }

@@ -60,6 +60,8 @@ fn both_engines_agree_on_awkward_shapes() {
         gem(&format!("\u{feff}{}", SHAPES.replace('\n', "\r\n")), assertions).agreed_report();
     let survivors = ["18: 'other' -> \"\"", "24: _1.itself -> nil", "25: < -> <=", "25: 3 -> 4"];
     assert_eq!(report.with_status("survived"), survivors);
+    let boundary = report.mutants().iter().find(|mutant| mutant["replacement"] == "<=").unwrap();
+    assert_eq!(boundary["evidence"]["differed"], false, "{boundary:#}");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! `a < b` -> `a <= b` and `a >= b`; `a <=> b` -> `b <=> a`.
 
 use super::swaps;
-use crate::syntax::change::Change;
+use crate::syntax::change::{Change, Form};
 use crate::syntax::shapes::is;
 use crate::syntax::tree::Expr;
 
@@ -21,14 +21,13 @@ pub(super) const SWAPS: &[(&str, &str)] = &[
 ];
 
 pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
-    let mut changes = swaps(expr, SWAPS);
-    if is_clamp(expr) {
-        changes.retain(|boundary| {
-            boundary.label.as_bytes().first() != expr.method().as_bytes().first()
-        });
-    }
-    changes.extend(reversed(expr));
-    changes
+    let swapped = swaps(expr, SWAPS).into_iter().filter_map(|change| {
+        let is_boundary =
+            change.label.starts_with(['<', '>']) && change.label[..1] == expr.method()[..1];
+        let form = if is_boundary { Form::Boundary } else { Form::Value };
+        (!is_boundary || !is_clamp(expr)).then_some(Change { form, ..change })
+    });
+    swapped.chain(reversed(expr)).collect()
 }
 
 /// `a = b if a < b` and `a < b ? a : b` give the same on either side of their boundary.

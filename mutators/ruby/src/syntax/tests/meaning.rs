@@ -69,6 +69,7 @@ impl Printer {
                 if self.is_on(test) { self.never(pattern) } else { self.print(pattern) }
             }
             (Some(inner), None) if is_wrapper && self.is_own_wrapper(expr, inner) => {}
+            _ if expr.method() == "boundary" => self.comparison(expr),
             _ => self.plain(expr),
         }
     }
@@ -94,6 +95,15 @@ impl Printer {
 
     fn is_on(&self, test: Expr<'_>) -> bool {
         self.on.as_ref().is_some_and(|on| on.as_bytes() == test.text())
+    }
+
+    /// Prints `boundary(a, b) { |l, r| l > r }` as `a > b`.
+    fn comparison(&mut self, observed: Expr<'_>) {
+        let operation =
+            observed.children().last().and_then(|block| block.children().last()).unwrap();
+        self.text.push_str(&format!("({:?} {}", discriminant(operation.node()), detail(operation)));
+        observed.arguments().for_each(|operand| self.print(operand));
+        self.text.push(')');
     }
 
     /// As `pattern if false` is printed.

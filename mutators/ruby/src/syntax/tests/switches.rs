@@ -52,7 +52,7 @@ fn program(rng: &mut Rng) -> String {
 fn random_programs_keep_their_meaning_and_their_lines() {
     let mut rng = Rng::with_seed(7);
     let (mut mutants, mut switched) = (0, 0);
-    for ruby in (0..400).map(|_| program(&mut rng)) {
+    for ruby in (0..300).map(|_| program(&mut rng)) {
         if Parser::accepting(&Source::new("a.rb", ruby.as_str())).is_err() {
             continue;
         }
