@@ -13,6 +13,7 @@ mod modules;
 mod needless;
 mod operators;
 mod parse;
+mod private_constants;
 mod role;
 mod shapes;
 mod switch;
@@ -48,12 +49,13 @@ impl Mutator for Rust {
         self.roles.of(tree, path)
     }
 
-    fn mutate(&self, _tree: &dyn Tree, requests: &[Request]) -> Result<Vec<Mutations>, Blocked> {
+    fn mutate(&self, tree: &dyn Tree, requests: &[Request]) -> Result<Vec<Mutations>, Blocked> {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let threads = rayon::ThreadPoolBuilder::new().num_threads(requests.len().clamp(1, cores));
         let pool = threads.stack_size(STACK_BYTES).build();
         let pool = pool.map_err(|error| Blocked::io("start the Rust parser", error))?;
-        let answers: Vec<_> = pool.install(|| requests.par_iter().map(mutations).collect());
+        let answer = |request| mutations(tree, request);
+        let answers: Vec<_> = pool.install(|| requests.par_iter().map(answer).collect());
         answers.into_iter().collect()
     }
 }
@@ -70,11 +72,14 @@ pub(crate) fn inspect<T: Send>(
     })
 }
 
-fn mutations(request: &Request) -> Result<Mutations, Blocked> {
+fn mutations(tree: &dyn Tree, request: &Request) -> Result<Mutations, Blocked> {
     // Frees the text of the last file that this thread read.
     proc_macro2::extra::invalidate_current_thread_spans();
     let (text, syntax) = parse::parse(&request.source)?;
-    let (proposals, skipped) = walk::file(request, &text, &syntax);
+    let (mut proposals, skipped) = walk::file(request, &text, &syntax);
+    if let parse::Syntax::File(file) = &syntax {
+        private_constants::switch(file, &text, (tree, &request.source.path), &mut proposals);
+    }
     let end = request.source.bytes().len();
     let (harmless, poison) = (Edit::new(end..end, HARMLESS), Edit::new(end..end, POISON));
     Ok(Mutations { proposals, skipped, harmless, poison })

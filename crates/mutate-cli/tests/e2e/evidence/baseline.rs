@@ -31,7 +31,7 @@ fn a_test_that_fails_alone_runs_with_its_suite() {
         "use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
          static READY: AtomicBool = AtomicBool::new(false);
          #[test] fn a_prepares() { READY.store(true, SeqCst); }
-         #[test] fn b_depends() { assert!(READY.load(SeqCst)); demo::unchecked(1); }",
+         #[test] fn b_depends() { assert!(READY.load(SeqCst)); demo::unchecked(9); }",
     )
     .report(&["--all"]);
     assert_only_unchecked_survives(&report);

@@ -26,7 +26,7 @@ fn an_honest_all_killed_run_passes_and_says_which_controls_held() {
 #[test]
 fn a_marker_in_the_tree_makes_no_kills() {
     let checkout = project(
-        "#[test] fn once() { demo::unchecked(1); std::fs::File::create_new(\"marker\").unwrap(); }",
+        "#[test] fn once() { demo::unchecked(9); std::fs::File::create_new(\"marker\").unwrap(); }",
     );
     assert_only_unchecked_survives(&checkout.report(&["--all"]));
 }
@@ -39,7 +39,7 @@ fn a_marker_outside_the_sandbox_is_suspicious() {
         &checkout,
         &format!(
             "#[test] fn once() {{
-            demo::unchecked(1);
+            demo::unchecked(9);
             std::fs::File::create_new(std::path::Path::new({folder}).join(\"marker\")).unwrap();
         }}"
         ),
@@ -52,7 +52,7 @@ fn a_marker_outside_the_sandbox_is_suspicious() {
 #[test]
 fn a_test_that_reads_its_source_kills_nothing_in_either_engine() {
     let checkout = project(
-        "#[test] fn runs() { demo::unchecked(1); }
+        "#[test] fn runs() { demo::unchecked(9); }
          #[test] fn snapshot() { assert_eq!(include_str!(\"../src/lib.rs\"), include_str!(\"lib.txt\")); }",
     );
     checkout.write("tests/lib.txt", checkout.read("src/lib.rs"));
@@ -72,7 +72,7 @@ fn a_flaky_test_is_named_and_kills_nothing() {
         &checkout,
         &format!(
             "#[test] fn flaky() {{
-            demo::unchecked(1);
+            demo::unchecked(9);
             let runs = std::fs::read_dir({folder}).unwrap().count();
             std::fs::write(std::path::Path::new({folder}).join(runs.to_string()), \"\").unwrap();
             assert!(runs % 5 < 2 || runs % 5 > 3);

@@ -9,7 +9,7 @@ fn tests_that_share_a_lock_get_the_same_verdicts_at_any_number_of_jobs() {
     let folder = outside(&checkout);
     add_tests(&checkout, &format!(
         "#[test] fn holds_the_lock() {{
-            demo::unchecked(1);
+            demo::unchecked(9);
             let lock = std::fs::File::create(std::path::Path::new({folder}).join(\"lock\")).unwrap();
             lock.try_lock().unwrap();
             std::thread::sleep(std::time::Duration::from_millis(20));
