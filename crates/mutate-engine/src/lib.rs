@@ -6,6 +6,7 @@
 mod baseline;
 mod case;
 mod confirm;
+mod controls;
 mod crew;
 mod edited;
 mod examine;

@@ -6,7 +6,6 @@ use std::sync::Once;
 use mutate_core::{Build, Ending, Notice, Place, Program, Refusal, Standing, Status};
 
 use crate::case::{Case, Route, State};
-use crate::confirm::Results;
 use crate::crew::Crew;
 use crate::inquiry::Inquiry;
 use crate::roster::{TestId, Trust};
@@ -70,20 +69,6 @@ impl<'a> Inquiry<'a> {
                 self.run.lean(case.mutant.number, Leaning::LeftOut);
             }
         }
-    }
-
-    /// Sends one cheap test down the mutants' path on every worker, and learns what a process costs.
-    fn opening_control(&mut self, crew: &Crew<'_>) -> Result<(), Refusal> {
-        let steady = self.roster.select(|witness| witness.trust == Trust::Full);
-        let cost = |test: &TestId| (self.roster[*test].near.is_empty(), self.roster[*test].time());
-        let Some(test) = steady.into_iter().min_by_key(cost) else { return Ok(()) };
-        let (roster, alone) = (&self.roster, self.crowded);
-        let hearings = crew.all(|seat| seat.hear(roster, &[test], seat.unmutated(alone)))?;
-        let passed = hearings.iter().filter(|hearing| hearing.passes(test));
-        let time = passed.map(|hearing| hearing.seen.usage.time).max().unwrap_or_default();
-        self.roster.overhead = time.saturating_sub(self.roster[test].time());
-        self.weigh(crew, hearings.iter().map(|h| Results::of_control(h, &[test])).collect())?;
-        Ok(())
     }
 
     /// Searches, widens and confirms until every switched mutant is settled. Stops short, saying

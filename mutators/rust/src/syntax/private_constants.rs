@@ -20,8 +20,7 @@ use super::text::{Bytes, Text};
 const MOST_VALUE_BYTES: usize = 2_000;
 
 /// Types made of these words need no lifetime but `'static`, and have no destructor.
-const PLAIN_WORDS: &str =
-    "u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 bool char str Duration & [ ] ; ' static";
+const PLAIN_WORDS: &str = "u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 bool char str Duration & [ ] ; ' static";
 
 const EXPRESSION_MACROS: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq \
     debug_assert_ne eprintln format panic println vec write writeln";
@@ -117,7 +116,9 @@ impl Constant {
             Edit::new(value.clone(), format!("{name}{breaks}")),
             Edit::new(self.semicolon.clone(), "}"),
         ];
-        needs.extend(uses.iter().map(|it| Edit::new(it.bytes.clone(), format!("__mutate_{name}()"))));
+        needs.extend(
+            uses.iter().map(|it| Edit::new(it.bytes.clone(), format!("__mutate_{name}()"))),
+        );
         Some(needs)
     }
 }
@@ -238,7 +239,8 @@ impl<'ast> Visit<'ast> for Survey {
     fn visit_macro(&mut self, it: &'ast syn::Macro) {
         let name = last_name(&it.path);
         if EXPRESSION_MACROS.split_whitespace().any(|known| known == name)
-            && let Ok(arguments) = it.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
+            && let Ok(arguments) =
+                it.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
         {
             arguments.iter().for_each(|argument| Visit::visit_expr(self, argument));
         }
