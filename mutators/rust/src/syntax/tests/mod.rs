@@ -3,6 +3,7 @@
 mod files;
 mod ids;
 mod operators;
+mod private_constants;
 mod properties;
 mod roles;
 mod switches;
