@@ -106,8 +106,11 @@ class Bench:
         tests = sorted([*project.glob("test/**/*_test.rb"), *project.glob("spec/**/*_spec.rb")])
         command = [*mutineer, "run", ruby_projects.GEMS[name][1], "--jobs", str(self.jobs)]
         command += [word for test in tests for word in ("--test", str(test.relative_to(project)))]
+        if name == "liquid":
+            # Its mutated file cannot be loaded alone.
+            command += ["--boot", "lib/liquid.rb"]
         # It does not put the tests' own folder on the load path.
-        env["RUBYLIB"] = ":".join(filter(None, ["test", "spec", env.get("RUBYLIB")]))
+        env["RUBYLIB"] = ":".join(filter(None, ["lib", "test", "spec", env.get("RUBYLIB")]))
         theirs = timed([*command, "--format", "json"], project, env)
         if "{" not in theirs.output:
             sys.exit(f"Mutineer gave no report:\n{theirs.errors[-2000:]}")

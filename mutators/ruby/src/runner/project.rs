@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
+use camino::Utf8Path;
 use mutate_core::{Blocked, Build, Limits, Notice, Place, Program, Refusal, Runner, Usage};
 use mutate_sandbox::Site;
 
@@ -181,18 +182,10 @@ impl Runner for RubyRunner<'_> {
             _ => 1,
         };
         let mut boots = self.boot_together(&text, place.lane..place.lane + workers)?;
-        let rejected = |boots: &[Boot]| -> Vec<_> {
-            let events = boots.iter().flat_map(|boot| &boot.events);
-            let rejection = |event: &Event| match event {
-                Event::Rejected(path, words) => Some((path.clone(), words.clone())),
-                _ => None,
-            };
-            events.filter_map(rejection).collect()
-        };
         let root = lock(&*self.seat(place.lane)?).root().to_owned();
-        if let (Program::Woven(subjects), paths @ [_, ..]) = (program, &rejected(&boots)[..]) {
+        if let (Program::Woven(subjects), Some(_)) = (program, rejections(&boots).next()) {
             // This Ruby is older than the parser's, and refuses some switch.
-            let refused = |path: &_| paths.iter().any(|(other, _)| root.join(path) == *other);
+            let refused = |path: &_| rejections(&boots).any(|(other, _)| root.join(path) == other);
             text.unswitch(self.programs.fetch_add(1, Ordering::Relaxed), subjects, refused);
             boots = self.boot_suites(place.lane, &text)?;
         }
@@ -200,18 +193,10 @@ impl Runner for RubyRunner<'_> {
             text.pace = Pace::Careful;
             boots = self.boot_suites(place.lane, &text)?;
         }
-        let checkout = &self.environment.site.origin().root;
-        let relocate = |words: &str| words.replace(root.as_str(), checkout.as_str());
-        if let Some((_, words)) = rejected(&boots).first() {
-            return Err(Refusal::Rejected(relocate(words)));
+        match refusal(&boots, &root, &self.environment.site.origin().root) {
+            Some(refusal) => Err(refusal),
+            None => Ok(Box::new(RubyBuild::new(self, text, &root, boots))),
         }
-        if let Some(Boot { answer, .. }) = boots.iter().find(|boot| !boot.succeeded()) {
-            let stopped = answer.exceeded.map(|limit| format!("\nStopped at the {limit} limit."));
-            return Err(Refusal::FailedToLoad(
-                relocate(&answer.output) + &stopped.unwrap_or_default(),
-            ));
-        }
-        Ok(Box::new(RubyBuild::new(self, text, &root, boots)))
     }
 
     fn notices(&self) -> Vec<Notice> {
@@ -226,4 +211,23 @@ impl Runner for RubyRunner<'_> {
         }
         notices
     }
+}
+
+/// The files that do not parse, with Ruby's words.
+fn rejections(boots: &[Boot]) -> impl Iterator<Item = (&Utf8Path, &str)> {
+    boots.iter().flat_map(|boot| &boot.events).filter_map(|event| match event {
+        Event::Rejected(path, words) => Some((path.as_path(), words.as_str())),
+        _ => None,
+    })
+}
+
+/// What went wrong in the copy at `root`, with the paths that it has in `checkout`.
+fn refusal(boots: &[Boot], root: &Utf8Path, checkout: &Utf8Path) -> Option<Refusal> {
+    let relocate = |words: &str| words.replace(root.as_str(), checkout.as_str());
+    if let Some((_, words)) = rejections(boots).next() {
+        return Some(Refusal::Rejected(relocate(words)));
+    }
+    let answer = &boots.iter().find(|boot| !boot.succeeded())?.answer;
+    let stopped = answer.exceeded.map(|limit| format!("\nStopped at the {limit} limit."));
+    Some(Refusal::FailedToLoad(relocate(&answer.output) + &stopped.unwrap_or_default()))
 }

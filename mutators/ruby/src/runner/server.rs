@@ -48,6 +48,15 @@ pub(super) struct Errand<'a> {
     pub(super) find_copies: bool,
 }
 
+impl Errand<'_> {
+    fn request(&self, address: &str) -> String {
+        let flags = [(self.trial.stop_at_failure, "stop"), (self.find_copies, "copies")];
+        let flags = flags.map(|(wanted, flag)| if wanted { flag } else { "-" }).join(",");
+        let selectors: Vec<_> = self.trial.tests.iter().map(|test| &*test.selector).collect();
+        format!("run\t{address}\t{flags}\t{}", selectors.join("\t"))
+    }
+}
+
 impl Server {
     pub(super) fn new(events: &[Event], usage: Usage, has_databases: bool) -> Self {
         let mut server = Self { usage, has_databases, ..Self::default() };
@@ -96,29 +105,26 @@ impl Server {
                 self.fired.insert(link, fired(trial, &events));
             }
             if !matches!(answer.line.as_deref(), Some("kept" | "booted")) {
-                let usage = Usage::default();
-                return Ok((self.observe(trial, branch, Answer { usage, ..answer }, &[]), events));
+                let answer = Answer { usage: Usage::default(), ..answer };
+                return Ok((self.observe(trial, branch, answer, &[]), events));
             }
             sides.extend(events.into_iter().filter(|event| matches!(event, Event::Equal(_))));
         }
 
-        let flags = [(trial.stop_at_failure, "stop"), (errand.find_copies, "copies")];
-        let flags = flags.map(|(wanted, flag)| if wanted { flag } else { "-" }).join(",");
-        let selectors: Vec<_> = trial.tests.iter().map(|test| test.selector.as_str()).collect();
-        let request = format!("run\t{address}\t{flags}\t{}", selectors.join("\t"));
-        let limits = Limits {
-            time: trial.limits.time.saturating_add(FORK_TIME + errand.lazy_time),
-            ..trial.limits
-        };
-        let answer = cell.ask(&request, limits)?;
+        let time = trial.limits.time.saturating_add(FORK_TIME + errand.lazy_time);
+        let answer = cell.ask(&errand.request(&address), Limits { time, ..trial.limits })?;
         let mut events = journal::take(folder)?;
         events.extend(sides);
-        for event in &events {
+        self.note_autoloads(&events);
+        Ok((self.observe(trial, branch, answer, &events), events))
+    }
+
+    fn note_autoloads(&mut self, events: &[Event]) {
+        for event in events {
             let Event::Autoloaded(names) = event else { continue };
             let new = names.iter().filter(|name| self.autoloaded.insert((*name).clone()));
             self.unloaded.extend(new.cloned());
         }
-        Ok((self.observe(trial, branch, answer, &events), events))
     }
 
     /// Has the links that fork load what earlier runs had to. A switch that this reaches can no

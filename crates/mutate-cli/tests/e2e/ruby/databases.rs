@@ -186,3 +186,22 @@ fn another_kind_of_database_means_one_worker_unless_setup_provides_for_each() {
     assert_eq!(verdicts(&apart), CALC_VERDICTS);
     assert!(!apart.notices().contains(&"one_worker"));
 }
+
+#[test]
+fn a_role_that_cannot_create_databases_means_one_worker() {
+    let cluster = Cluster::start();
+    cluster.sql("postgres", "CREATE ROLE clerk LOGIN");
+    cluster.sql("postgres", "CREATE DATABASE shop_test OWNER clerk");
+    let prelude = format!(
+        "require 'active_record'
+        ActiveRecord::Base.establish_connection(
+          adapter: 'postgresql', host: {:?}, username: 'clerk', database: 'shop_test'
+        )
+        ActiveRecord::Base.connection.execute('SELECT 1')",
+        cluster.host()
+    );
+    let report = run(&tested(CALC, &prelude, CALC_TESTS));
+    assert_eq!(verdicts(&report), CALC_VERDICTS);
+    assert!(report.json["notices"].to_string().contains("its role cannot create others"));
+    assert_eq!(cluster.databases(), "shop_test\n");
+}

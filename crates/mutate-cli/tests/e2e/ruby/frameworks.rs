@@ -50,6 +50,7 @@ fn rspec_runs_with_its_options_shared_examples_and_hooks() {
           it('subtracts') { Calc.sub(2, 3) }
           it('is slow', :slow) { expect(Calc.sub(3, 2)).to eq 1 }
           it('is not written')
+          it('runs a group of its own') { expect(RSpec.describe(1) { it { raise } }.run).to be false }
           context 'with a product' do
             before(:all) { @product = Calc.mul(2, 3) }
             it('has one') { expect(@product).not_to be_nil }

@@ -44,7 +44,7 @@ module MUTATE__
       end
 
       # Closes every connection, and gives the state of each database, for `rewind`.
-      def snapshot(label = "s#{Process.pid}")
+      def snapshot(label)
         ActiveRecordHooks.disconnect
         @opened.each_value.to_h do |copy|
           save(copy, label) if state(copy) == ''

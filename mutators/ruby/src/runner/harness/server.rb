@@ -20,7 +20,7 @@ module MUTATE__
     end
 
     def start
-      @snapshot = Databases.snapshot
+      @snapshot = Databases.snapshot("link#{@depth}")
       return list if booted?
 
       Journal.note(:link, @depth)
@@ -32,8 +32,8 @@ module MUTATE__
     protected
 
     # A fork loses the threads that the project started, so with those it runs one trial itself.
-    def serve_branch
-      @snapshot = Databases.snapshot
+    def serve_branch(link)
+      @snapshot = Databases.snapshot("branch#{link}")
       @once = @boot.threads?
       serve('booted')
     end
@@ -90,7 +90,7 @@ module MUTATE__
         @channel.close
         MUTATE__.turn(setting)
         @boot.finish(@depth)
-        Server.new(@boot, channel, Boot::STEPS.size).serve_branch
+        Server.new(@boot, channel, Boot::STEPS.size).serve_branch(@depth)
       end
       @branch.channel.receive
     end

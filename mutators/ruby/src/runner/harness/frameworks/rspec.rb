@@ -13,7 +13,10 @@ module MUTATE__
       # Some examples, and the groups around them, in the order in which they are wanted.
       class Selection
         class << self
-          attr_accessor :current
+          attr_writer :current
+
+          # Nil for a group that an example defines and runs for itself.
+          def for(group) = (@current if @current&.include?(group.parent_groups.last))
         end
 
         attr_reader :examples
@@ -26,18 +29,20 @@ module MUTATE__
           end
         end
 
-        def order(items) = items.select { |item| @ranks.key?(item) }.sort_by { |item| @ranks[item] }
+        def include?(item) = @ranks.key?(item)
+
+        def order(items) = items.select { |item| include?(item) }.sort_by { |item| @ranks[item] }
       end
 
       # Narrows example groups to the current selection.
       module Narrowed
-        def filtered_examples = Selection.current&.order(examples) || super
+        def filtered_examples = Selection.for(self)&.order(examples) || super
 
         def descendant_filtered_examples
-          Selection.current&.examples&.select { |example| example.example_group <= self } || super
+          Selection.for(self)&.examples&.select { |example| example.example_group <= self } || super
         end
 
-        def ordering_strategy = Selection.current || super
+        def ordering_strategy = Selection.for(self) || super
       end
 
       # `paths` are the files to run. With none, RSpec finds its own.
