@@ -31,7 +31,7 @@ pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
     let (_, new, family, neutral) =
         SWAPS.iter().find(|row| row.0 == assigned.unwrap_or(written))?;
     // A constant's arithmetic has one value to get right, and a changed literal checks that.
-    let checked = cx.mode == Mode::CompileTime && assigned.is_none() && holds_a_number(whole);
+    let checked = cx.mode == Mode::CompileTime && holds_a_number(whole);
     if checked || joins_strings(expr) || (neutral.is_some() && number(&expr.right) == *neutral) {
         return None;
     }

@@ -18,7 +18,7 @@ mod unary;
 use syn::{Arm, Block, Expr, ExprIf, ItemEnum, Lit, Pat, Signature, Stmt};
 
 use super::change::Change;
-use super::context::Context;
+use super::context::{Context, Mode};
 
 pub(super) use result::types_with_a_default;
 
@@ -77,5 +77,9 @@ impl<'a> Node<'a> {
 }
 
 pub(super) fn changes(node: Node, cx: &Context) -> Vec<Change> {
+    // Each mutant of a constant costs a build, and its literals and operators already test its value.
+    if cx.mode == Mode::CompileTime && !matches!(node, Node::Expr(_) | Node::Discriminant(..)) {
+        return Vec::new();
+    }
     FAMILIES.iter().filter_map(|family| family(node, cx)).flatten().collect()
 }

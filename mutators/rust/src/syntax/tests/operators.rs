@@ -80,6 +80,7 @@ fn constants_statics_and_discriminants_are_mutated() {
         &["24 -> 25", "true -> false"],
     );
     check_file("", "impl T { const A: u32 = B + C; }", &["+ -> -"]);
+    check_file("", "const A: u8 = { let mut a = B; while f(a) { a += 1; } a };", &["1 -> 2"]);
     check_file("", "enum E { A = 1, B, C = 0 }", &["1 -> 3", "0 -> 3"]);
 }
 
