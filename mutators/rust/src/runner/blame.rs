@@ -3,7 +3,7 @@
 //! `Unviable` takes a mutant out of the score, so it needs a clear case. `NeedsEdit` is always
 //! safe: that mutant is built on its own, and the compiler is asked again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -137,7 +137,7 @@ impl Scene<'_> {
 
     fn switched_in_files(&self) -> impl Iterator<Item = (&Subject, &Mutant)> {
         self.files.iter().flat_map(|(subject, woven)| {
-            let placed: std::collections::HashSet<_> =
+            let placed: HashSet<_> =
                 woven.placements.iter().map(|placement| placement.number).collect();
             subject
                 .mutants

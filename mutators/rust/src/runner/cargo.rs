@@ -20,7 +20,7 @@ use super::suites::Catalogue;
 use super::toolchain::{Toolchain, missing};
 use super::workspace::Workspace;
 use super::wrapper::{Part, Plan, RUNTIME, WANTED, Wanted};
-use super::{Settings, lock};
+use super::{Settings, cannot, lock};
 
 pub(super) struct Cargo<'a> {
     pub(super) site: &'a Site,
@@ -76,7 +76,8 @@ impl<'a> Cargo<'a> {
         let lock_file = root.join("Cargo.lock");
         let mut own = vec![root.join("target")];
         own.extend(self.workspace.outputs.iter().filter(|path| path.is_relative()).cloned());
-        own.extend((!checkout.join(&lock_file).exists()).then(|| lock_file.clone()));
+        let unlocked = !checkout.join(&lock_file).exists();
+        own.extend(unlocked.then(|| lock_file.clone()));
         let suffix = index.map_or("woven".into(), |index| index.to_string());
         let replica =
             self.site.replica(&format!("{}-{suffix}", self.name), &own)?.with_exact_times();
@@ -87,12 +88,17 @@ impl<'a> Cargo<'a> {
             Some(woven) => (woven.target(), woven.root.join("Cargo.lock")),
             None => (checkout.join(&self.workspace.outputs[1]), checkout.join(lock_file)),
         };
-        let lock_file = LockFile::read(&lock_file);
-        let seed = Seed { from: &from, packages: lock_file.foreign(), profile: self.profile() };
-        let plan = self.plan(&lane, &lock_file, index.is_none());
+        let locked = LockFile::read(&lock_file);
+        let seed = Seed { from: &from, packages: locked.foreign(), profile: self.profile() };
+        let plan = self.plan(&lane, &locked, index.is_none());
         let stamp = [RUNTIME, env!("CARGO_PKG_VERSION"), &self.toolchain.version].concat();
         let stamp = blake3::hash(format!("{stamp}{}{}", plan.debug_info, lane.root).as_bytes());
         lane.equip(&stamp.to_hex(), &plan, &seed)?;
+        if unlocked && woven.is_some() {
+            // Every lane is to have the same versions.
+            std::fs::copy(&lock_file, lane.root.join("Cargo.lock"))
+                .map_err(cannot("copy", &lock_file))?;
+        }
         Ok(Arc::clone(lock(&self.lanes).entry(index).or_insert(Arc::new(lane))))
     }
 
@@ -150,9 +156,7 @@ impl<'a> Cargo<'a> {
             Some(failed) if failed.0.exit != Exit::Code(0) => return Ok(failed),
             built => built.map(|(_, messages)| messages).unwrap_or_default(),
         };
-        let no_run = wanted.as_ref().is_some_and(Vec::is_empty).then(|| "--no-run".to_owned());
-        let arguments: Vec<_> = no_run.into_iter().chain(self.selection().test.clone()).collect();
-        let (finished, mut messages) = run("test", &arguments)?;
+        let (finished, mut messages) = run("test", &self.selection().test)?;
         messages.units.extend(earlier.units);
         messages.rebuilt.extend(earlier.rebuilt);
         Ok((finished, messages))

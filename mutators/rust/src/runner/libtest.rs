@@ -1,5 +1,6 @@
 //! Rust's standard test harness: how to ask it for tests, and how to read its answers.
 
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 
@@ -22,10 +23,11 @@ pub(super) struct Listed {
     pub(super) start_line: u32,
 }
 
-/// The tests of a listing that would run.
+/// The tests of a listing that would run. Two test attributes on one function list it twice.
 pub(super) fn listed(listing: &str) -> impl Iterator<Item = Listed> {
     let tests = listing.lines().filter_map(|line| serde_json::from_str::<Listed>(line).ok());
-    tests.filter(|test| !test.ignore)
+    let mut seen = HashSet::new();
+    tests.filter(move |test| !test.ignore && seen.insert(test.name.clone()))
 }
 
 /// The start and the end of a file, each of at most `most` bytes.
@@ -61,6 +63,13 @@ pub(super) fn endings(
     };
     let last = endings.pop().map_or(0, |(index, _)| index);
     endings.push((last, ending));
+    // A test that is listed twice runs twice in a row, and its worse ending counts.
+    endings.dedup_by(|second, first| {
+        if second.0 == first.0 && first.1 == Ending::Passed {
+            first.1 = second.1;
+        }
+        second.0 == first.0
+    });
     Ok(endings)
 }
 
@@ -76,7 +85,7 @@ fn summarised(
     let (passed, failed) = (counts.next()?, counts.next()?);
     let list = before.rsplit_once("\nfailures:\n").filter(|_| failed > 0).map_or("", |(_, l)| l);
     let failures: Vec<_> = list.lines().map(str::trim).filter(|n| names.contains(n)).collect();
-    Some(if passed + failed != names.len() || failures.len() != failed {
+    Some(if passed + failed < names.len() || failures.len() != failed {
         Err(format!("the test binary ran {} of {} tests", passed + failed, names.len()))
     } else if (*code == 0) != (failed == 0) {
         Err(format!("the tests' results do not match their exit status, {code}"))
@@ -88,7 +97,7 @@ fn summarised(
 
 /// The tests that were started, in order. The last one's ending means nothing.
 fn started(names: &[&str], stdout: &str) -> Vec<(usize, Ending)> {
-    let places: std::collections::HashMap<_, _> = names.iter().copied().zip(0..).collect();
+    let places: HashMap<_, _> = names.iter().copied().zip(0..).collect();
     let mut endings: Vec<(usize, Ending)> = Vec::new();
     let mut previous = "";
     for line in stdout.lines() {
@@ -132,6 +141,13 @@ mod tests {
             Exit::Exceeded(Limit::Time),
             Some(&[(2, Failed), (1, Exceeded(Limit::Time))]),
         );
+    }
+
+    #[test]
+    fn a_test_that_runs_twice_fails_if_either_run_does() {
+        let stdout = "\nfailures:\n    b\n\ntest result: FAILED. 3 passed; 1 failed; 0 ignored";
+        check(stdout, Exit::Code(101), Some(&[(0, Passed), (1, Failed), (2, Passed)]));
+        check("test a ... ok\ntest a ... ", Exit::Signal(6), Some(&[(2, Failed)]));
     }
 
     #[test]

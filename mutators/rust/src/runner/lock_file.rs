@@ -32,11 +32,10 @@ impl LockFile {
         Self { digest: digest(path), ..toml::from_str(&text).unwrap_or_default() }
     }
 
-    /// The names under which nothing is built from a path.
+    /// The names of the packages from a registry or from git.
     pub(super) fn foreign(&self) -> BTreeSet<String> {
-        let names = |foreign| self.package.iter().filter(move |p| p.source.is_some() == foreign);
-        let local: BTreeSet<_> = names(false).map(|package| &package.name).collect();
-        names(true).map(|package| package.name.clone()).filter(|n| !local.contains(n)).collect()
+        let foreign = self.package.iter().filter(|package| package.source.is_some());
+        foreign.map(|package| package.name.clone()).collect()
     }
 
     /// The foreign packages that none of `members` depends on.

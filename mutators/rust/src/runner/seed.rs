@@ -38,15 +38,28 @@ impl Seed<'_> {
         }
         for unit in names(&self.from.join(profile).join(".fingerprint")) {
             let Some((package, hash)) = unit.rsplit_once('-') else { continue };
-            let built = outputs.remove(hash).unwrap_or_default();
-            let only_checked = !built.is_empty()
-                && built.iter().all(|file| matches!(file.extension(), Some("d" | "rmeta")));
-            if self.packages.contains(package) && !only_checked {
+            if !self.packages.contains(package) {
+                continue;
+            }
+            let mut built = outputs.remove(hash).unwrap_or_default();
+            self.walk(&profile.join("build").join(&unit), &mut built);
+            let only_checked =
+                built.iter().all(|file| matches!(file.extension(), Some("d" | "rmeta")));
+            if !only_checked && self.is_downloaded(&built, hash) {
                 files.extend(built);
-                self.walk(&profile.join("build").join(&unit), files);
                 self.walk(&profile.join(".fingerprint").join(&unit), files);
             }
         }
+    }
+
+    /// A member may share its name with a release of itself, which its tests depend on. A unit's
+    /// list of inputs tells them apart.
+    fn is_downloaded(&self, built: &[Utf8PathBuf], hash: &str) -> bool {
+        let list = format!("-{hash}.d");
+        built.iter().filter(|file| file.as_str().ends_with(&list)).all(|file| {
+            let inputs = fs::read_to_string(self.from.join(file)).unwrap_or_default();
+            inputs.contains("/registry/src/") || inputs.contains("/git/checkouts/")
+        })
     }
 
     fn walk(&self, path: &Utf8Path, files: &mut Vec<Utf8PathBuf>) {

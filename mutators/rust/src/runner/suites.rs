@@ -133,7 +133,9 @@ impl Built<'_, '_> {
         let mut slot = lock(slot);
         let unmerged = &self.catalogue().unmerged;
         loop {
-            let merge = !unmerged.load(Ordering::Relaxed);
+            // A merged binary would be asked for its tests past the user's filters.
+            let filtered = ready.launch.argv.iter().any(|word| word == "--test-args");
+            let merge = !filtered && !unmerged.load(Ordering::Relaxed);
             let is_merged = |doctest: &Doctest| doctest.pick().is_some();
             if let Some(kept) = slot.as_ref().filter(|kept| merge || !kept.values().any(is_merged))
             {

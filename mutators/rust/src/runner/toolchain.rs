@@ -21,6 +21,8 @@ pub(super) struct Toolchain {
     pub(super) runner: Vec<String>,
     pub(super) wrapper: Option<String>,
     pub(super) rustdoc: String,
+    /// The compiler itself, behind any proxy.
+    pub(super) rustc: String,
     /// Rustup's name for it. An override for the checkout's folder does not hold in a replica.
     name: Option<String>,
 }
@@ -54,6 +56,7 @@ impl Toolchain {
             runner: runner.unwrap_or_default(),
             wrapper: wrapper.filter(|wrapper| !wrapper.is_empty()),
             rustdoc: rustdoc.unwrap_or_else(|| "rustdoc".into()),
+            rustc: format!("{}/bin/rustc", sysroot.trim()),
             name: sysroot.trim().rsplit_once("rustup/toolchains/").map(|(_, name)| name.into()),
             version,
         })

@@ -13,6 +13,7 @@ use super::cargo::Cargo;
 use super::compiled::{Reader, not_built, readers};
 use super::lane::Lane;
 use super::messages::Messages;
+use super::wrapper;
 
 pub(super) struct Weaving {
     pub(super) messages: Messages,
@@ -59,7 +60,12 @@ pub(super) fn build<'a, 'site>(
 
     // The memo's verdicts stand only if Cargo finds that nothing they rested on has changed.
     let remembered = loom.memo.withdrawn.values().any(Option::is_some);
-    let (mut messages, rounds) = loom.converge()?;
+    // The wrapper would compile the runtime on demand. This does it while Cargo is starting.
+    let (_, converged) = rayon::join(
+        || wrapper::runtime(&lane.tools(), &cargo.cells.folder, &cargo.toolchain.rustc, None),
+        || loom.converge(),
+    );
+    let (mut messages, rounds) = converged?;
     let rebuilt = |reader: &Reader<'_>| messages.rebuilt.contains(&reader.target.src_path);
     if remembered && (rounds > 1 || readers(lane, &messages.units, subjects)?.iter().any(rebuilt)) {
         loom.memo.withdrawn.retain(|_, words| words.is_none());

@@ -109,7 +109,8 @@ pub(super) fn compile(tools: &Utf8Path, argv: Vec<String>) -> io::Result<ExitCod
     }
     if let Some(channels) = &plan.channels {
         // Without a runtime every switch fails to compile, and its mutant is built on its own.
-        if let Ok(runtime) = runtime(tools, channels, unit.compiler(), target) {
+        let rustc = unit.compiler().last().ok_or(io::ErrorKind::InvalidInput)?;
+        if let Ok(runtime) = runtime(tools, channels, rustc, target) {
             command.arg(format!("--extern=__mutate={runtime}"));
         }
     } else if unit.codegen("incremental").is_none() {
@@ -167,10 +168,10 @@ pub(super) fn runtime_folder(tools: &Utf8Path, target: Option<&str>) -> Utf8Path
 }
 
 /// Compiles the runtime, unless that is done.
-fn runtime(
+pub(super) fn runtime(
     tools: &Utf8Path,
     channels: &Utf8Path,
-    compiler: &[String],
+    rustc: &str,
     target: Option<&str>,
 ) -> io::Result<Utf8PathBuf> {
     let folder = runtime_folder(tools, target);
@@ -180,7 +181,7 @@ fn runtime(
     turn.lock()?;
     if !library.exists() {
         fs::write(&source, RUNTIME)?;
-        let mut command = Command::new(compiler.last().ok_or(io::ErrorKind::InvalidInput)?);
+        let mut command = Command::new(rustc);
         command.args(["--crate-name=__mutate", "--crate-type=rlib", "--edition=2018"]);
         command.args(["-Copt-level=1", "-Ccodegen-units=1", "--cap-lints=allow"]);
         command.args(target.map(|target| format!("--target={target}")));
