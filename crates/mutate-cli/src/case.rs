@@ -2,9 +2,9 @@
 
 use std::io::Read;
 
-use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
+use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::report::ScopeKind;
-use mutate_core::{Blocked, Notice, Role, Tree};
+use mutate_core::{Blocked, Notice, Role, Tree, normalise};
 use mutate_scope::{Change, Checkout, Selection};
 
 use crate::args::ScopeArgs;
@@ -167,15 +167,4 @@ pub(crate) fn unreadable(path: &Utf8Path) -> Blocked {
         problem: format!("cannot read {path}"),
         fix: "Check its permissions, and where it leads if it is a link.".to_owned(),
     }
-}
-
-/// Resolves `..` in a path that is not on disk.
-fn normalise(path: &Utf8Path) -> Utf8PathBuf {
-    let mut normal = Utf8PathBuf::new();
-    for part in path.components() {
-        if part != Utf8Component::ParentDir || !normal.pop() {
-            normal.push(part);
-        }
-    }
-    normal
 }

@@ -7,6 +7,7 @@ mod blocked;
 mod gate;
 mod mutant;
 mod mutator;
+mod path;
 pub mod report;
 mod runner;
 mod source;
@@ -18,6 +19,7 @@ pub use blocked::{Action, Blocked};
 pub use gate::{Gate, Tally};
 pub use mutant::{Edit, Identity, Mutant, MutantId, Number, Proposal, Subject, Switch, identify};
 pub use mutator::{Mutations, Mutator, OPERATORS, Request, Role, Skip, Tree};
+pub use path::normalise;
 pub use runner::{
     Batching, Build, Ending, Loading, Observation, Place, Program, Project, Refusal, Runner,
     Standing, Suite, Test, TestRun, Trial, Worker,

@@ -89,8 +89,6 @@ pub struct Test {
     /// Relative to the checkout's root.
     pub file: Option<Utf8PathBuf>,
     pub line: Option<u32>,
-    /// It stands for many tests, as a test command does, and may take as long as a suite.
-    pub whole: bool,
 }
 
 /// When several tests of a suite may share a process.

@@ -11,7 +11,7 @@ use git2::{
 use mutate_core::Blocked;
 
 use crate::base::Variables;
-use crate::text::{normalize, shell_word};
+use crate::text::shell_word;
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -100,7 +100,9 @@ impl Git {
             if entry.filemode() != i32::from(FileMode::Link) {
                 return Ok(Some(blob.content().to_vec()));
             }
-            path = normalize(&path.with_file_name(&*String::from_utf8_lossy(blob.content())));
+            path = mutate_core::normalise(
+                &path.with_file_name(&*String::from_utf8_lossy(blob.content())),
+            );
         }
         Ok(None)
     }

@@ -1,8 +1,6 @@
-//! Line ends, paths and lists, as the rest of the crate compares and prints them.
+//! Line ends, words and lists, as the rest of the crate compares and prints them.
 
 use std::fmt::Display;
-
-use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 
 /// How many names a message spells out.
 const MOST_NAMED: usize = 5;
@@ -28,19 +26,6 @@ pub(crate) fn with_line_ends(bytes: &[u8], end: &[u8]) -> Vec<u8> {
         converted.extend_from_slice(text.map_or(&[], |_| end));
     }
     converted
-}
-
-/// Resolves `.` and `..` without asking the file system.
-pub(crate) fn normalize(path: &Utf8Path) -> Utf8PathBuf {
-    let mut normal = Utf8PathBuf::new();
-    for component in path.components() {
-        match component {
-            Utf8Component::CurDir => {}
-            Utf8Component::ParentDir if normal.file_name().is_some() => drop(normal.pop()),
-            other => normal.push(other),
-        }
-    }
-    normal
 }
 
 /// Quotes a word for a command that the reader is to paste into a shell.

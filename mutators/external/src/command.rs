@@ -102,7 +102,7 @@ impl Build for CommandBuild<'_> {
 
     fn tests(&self, suite: &str) -> Result<Vec<Test>, Refusal> {
         let (name, suite) = (self.runner.argv.join(" "), suite.to_owned());
-        Ok(vec![Test { name, suite, whole: true, ..Test::default() }])
+        Ok(vec![Test { name, suite, ..Test::default() }])
     }
 
     fn batching(&self) -> Batching {

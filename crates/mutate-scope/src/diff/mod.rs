@@ -10,7 +10,7 @@ use self::series::{Claim, claims};
 use crate::compare::Difference;
 use crate::entry::Kind;
 use crate::snapshot::Snapshot;
-use crate::text::{lines, normalize, some_of, without_bom};
+use crate::text::{lines, some_of, without_bom};
 
 const LARGEST_DIFF_MIB: usize = 64;
 
@@ -79,7 +79,8 @@ fn readings(name: &str, claim: &Claim<'_>, root: &Utf8Path, dir: &Utf8Path) -> V
     let prefixed = name.split_once('/').filter(|(first, _)| !matches!(*first, "" | "." | ".."));
     let stripped = prefixed.filter(|_| !claim.is_unprefixed).map(|(_, rest)| rest);
     let names = [name].into_iter().chain(stripped);
-    let paths = names.flat_map(|name| [root, dir].map(|from| normalize(&from.join(name))));
+    let paths =
+        names.flat_map(|name| [root, dir].map(|from| mutate_core::normalise(&from.join(name))));
     paths.filter_map(|path| Some(path.strip_prefix(root).ok()?.to_owned())).collect()
 }
 

@@ -119,7 +119,7 @@ impl<'b, 'a> RubyBuild<'b, 'a> {
                 };
                 let file = file.and_then(|file| Some(file.strip_prefix(root).ok()?.to_owned()));
                 let suite = framework.name().to_owned();
-                tests.push(Test { name, suite, selector, file, line, whole: false });
+                tests.push(Test { name, suite, selector, file, line });
             }
         }
         Self { runner, text, tests, failed_on_branch: Mutex::default(), copies: Mutex::default() }

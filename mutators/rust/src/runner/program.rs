@@ -193,7 +193,6 @@ impl Build for Built<'_, '_> {
                 selector: key.clone(),
                 file: place.and_then(|(file, _)| self.lane.locate(Utf8Path::new(file))),
                 line: place.map(|(_, line)| line),
-                whole: false,
             });
         }
         Ok(tests)

@@ -100,9 +100,7 @@ impl Built<'_, '_> {
         };
         match ready.kind {
             Kind::Doctests(_) => Ok(Vec::new()),
-            Kind::Whole => {
-                Ok(vec![Test { file: entry.root.clone(), whole: true, ..test(&entry.name) }])
-            }
+            Kind::Whole => Ok(vec![Test { file: entry.root.clone(), ..test(&entry.name) }]),
             Kind::Harness => {
                 let given = ready.launch.argv.iter().filter(|word| *word != "--quiet").cloned();
                 let argv = given.chain(libtest::LIST.map(String::from)).collect();

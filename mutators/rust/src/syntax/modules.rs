@@ -1,6 +1,7 @@
 //! Which other files a file brings into its crate, read from its tokens alone.
 
-use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
+use camino::{Utf8Path, Utf8PathBuf};
+use mutate_core::normalise;
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use syn::{Expr, Lit, LitStr, Meta};
 
@@ -109,7 +110,7 @@ impl Outline {
     }
 
     fn declare(&mut self, targets: impl IntoIterator<Item = Utf8PathBuf>, nest: &Nest) {
-        let targets = targets.into_iter().map(|path| tidy(&path)).collect();
+        let targets = targets.into_iter().map(|path| normalise(&path)).collect();
         self.declarations.push(Declaration { targets, test_only: nest.test_only });
     }
 }
@@ -132,17 +133,4 @@ fn path_attribute(meta: &Meta) -> Option<String> {
         Lit::Str(path) => Some(path.value()),
         _ => None,
     }
-}
-
-/// Resolves `.` and `..`.
-pub(super) fn tidy(path: &Utf8Path) -> Utf8PathBuf {
-    let mut tidy = Utf8PathBuf::new();
-    for component in path.components() {
-        match component {
-            Utf8Component::CurDir => {}
-            Utf8Component::ParentDir if tidy.pop() => {}
-            other => tidy.push(other),
-        }
-    }
-    tidy
 }

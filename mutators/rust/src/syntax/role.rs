@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_core::{Role, Tree};
+use mutate_core::{Role, Tree, normalise};
 
-use super::modules::{Outline, tidy};
+use super::modules::Outline;
 
 /// The kinds of Cargo target that are never mutated: the manifest's key, the usual place, and why.
 const UNSHIPPED: &[(&str, &str, Option<&str>)] = &[
@@ -158,7 +158,7 @@ fn by_manifest(manifest: &toml::Table, inside: &Utf8Path) -> Option<Role> {
         let targets = manifest.get(kind).into_iter();
         let each =
             targets.flat_map(|it| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice));
-        each.filter_map(|target| Some(tidy(target.get("path")?.as_str()?.as_ref()))).collect()
+        each.filter_map(|target| Some(normalise(target.get("path")?.as_str()?.as_ref()))).collect()
     };
     if setting(&["package", "metadata", "cargo-fuzz"]).is_some() {
         return Some(Role::Test);
@@ -172,7 +172,7 @@ fn by_manifest(manifest: &toml::Table, inside: &Utf8Path) -> Option<Role> {
         Some(wanted) => wanted.then_some("build.rs"),
         None => it.as_str(),
     });
-    if script.is_some_and(|script| tidy(script.as_ref()) == inside) {
+    if script.is_some_and(|script| normalise(script.as_ref()) == inside) {
         return Some(skipped("build script"));
     }
     let (_, _, why) = UNSHIPPED.iter().find(|(kind, folder, _)| {
