@@ -183,7 +183,9 @@ impl Runner for RubyRunner<'_> {
         };
         let mut boots = self.boot_together(&text, place.lane..place.lane + workers)?;
         let root = lock(&*self.seat(place.lane)?).root().to_owned();
-        if let (Program::Woven(subjects), Some(_)) = (program, rejections(&boots).next()) {
+        if let Program::Woven(subjects) = program
+            && rejections(&boots).count() > 0
+        {
             // This Ruby is older than the parser's, and refuses some switch.
             let refused = |path: &_| rejections(&boots).any(|(other, _)| root.join(path) == other);
             text.unswitch(self.programs.fetch_add(1, Ordering::Relaxed), subjects, refused);
