@@ -1,6 +1,7 @@
 //! The `mutate` binary, run on small real projects as a user would run it.
 
 mod checkout;
+mod schema;
 
 mod adapters;
 mod cargo;

@@ -1,22 +1,17 @@
 //! The published schema, and files from the first release, which every later one must read.
 
-use std::path::Path;
-
 use serde_json::Value;
 
 use super::flags;
 use crate::checkout::Checkout;
+use crate::schema;
 
 const REPORT: &str = include_str!("version1/report.json");
 
-fn generated_schema() -> Value {
-    schemars::schema_for!(mutate_core::report::Report).to_value()
-}
-
 #[test]
 fn published_schema_is_the_one_that_the_types_give() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../schemas/report.schema.json");
-    let generated = format!("{:#}\n", generated_schema());
+    let path = schema::path("report");
+    let generated = format!("{:#}\n", schemars::schema_for!(mutate_core::report::Report).to_value());
     if std::env::var_os("UPDATE_SCHEMAS").is_some() {
         std::fs::write(&path, &generated).unwrap();
     }
@@ -26,15 +21,14 @@ fn published_schema_is_the_one_that_the_types_give() {
 
 #[test]
 fn real_reports_fit_the_schema() {
-    let validator = jsonschema::validator_for(&generated_schema()).unwrap();
     let checkout = flags("", "abc", "a");
     checkout.ignore(&checkout.ids()[2]);
     let calls = [&[][..], &["list"], &["--shard", "1/3"], &["--bogus"]];
     let stored = serde_json::from_str(REPORT).unwrap();
     for mut report in calls.iter().map(|args| checkout.report(args).json).chain([stored]) {
-        validator.validate(&report).unwrap();
+        schema::validate("report", &report).unwrap();
         report["status"] = "fine".into();
-        assert!(!validator.is_valid(&report));
+        assert!(schema::validate("report", &report).unwrap_err().contains("fine"));
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::fs::File;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::checkout::{Checkout, Run};
+use crate::schema;
 
 fn gem(library: &str, assertions: &str) -> Checkout {
     let test = format!(
@@ -66,20 +67,14 @@ fn both_engines_agree_on_awkward_shapes() {
 
 #[test]
 fn the_built_in_parser_speaks_the_published_protocol() {
-    let fits = |name: &str, document: &Value| {
-        let path =
-            format!("{}/../../schemas/adapter-{name}.schema.json", env!("CARGO_MANIFEST_DIR"));
-        let schema = serde_json::from_reader(File::open(path).unwrap()).unwrap();
-        jsonschema::validate(&schema, document).unwrap();
-    };
     let file = |path, text| json!({ "path": path, "text": text, "lines": [1] });
     let request = json!({ "version": 1, "files": [file("a.rb", "x = !y\nz"), file("b.rb", "(")] });
-    fits("request", &request);
+    schema::validate("adapter-request", &request).unwrap();
 
     let checkout = Checkout::new(&[("request.json", &request.to_string())]);
     let input = File::open(checkout.root.join("request.json")).unwrap();
     let reply = Run::of(checkout.mutate_command(&["adapter", "ruby"]).stdin(input)).report().json;
-    fits("reply", &reply);
+    schema::validate("adapter-reply", &reply).unwrap();
     assert_eq!(reply["files"][0]["mutants"].as_array().unwrap().len(), 1);
     assert_eq!(reply["files"][1]["error"]["line"], 1);
 }
