@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use mutate_core::{Batching, Blocked, Build, Ending, Engine, Refusal, Suite, Usage};
 
+use crate::case::{Case, State};
 use crate::crew::{Crew, Hearing, Manner, Seat};
 use crate::examine::{Finding, examine};
 use crate::inquiry::Inquiry;
@@ -50,6 +51,10 @@ impl Inquiry<'_> {
     /// Gives the next tests their baseline: the rest of those listed, or else the costly suites.
     pub(crate) fn widen(&mut self, crew: &Crew<'_>) -> Result<(), Refusal> {
         self.run.stage("baseline");
+        let ours = |case: &&mut Case<'_>| case.is_switched() == crew.first().woven;
+        for case in self.cases.iter_mut().filter(ours).filter(|case| case.is_undecided()) {
+            case.state = State::Open;
+        }
         if self.roster.trusted(Trust::Unheard).is_empty() {
             let build = crew.first().build;
             while let Some(suite) = self.unlisted.front().cloned() {

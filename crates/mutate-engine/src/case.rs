@@ -108,6 +108,10 @@ impl<'a> Case<'a> {
         matches!(self.state, State::Open)
     }
 
+    pub(crate) fn is_undecided(&self) -> bool {
+        matches!(self.state, State::LeftOut(Status::Undecided, _))
+    }
+
     pub(crate) fn claim(&self) -> Option<&Claim> {
         if let State::Claimed(claim) = &self.state { Some(claim) } else { None }
     }

@@ -18,7 +18,7 @@ impl Inquiry<'_> {
         for text in 2.. {
             let searched = self.search_edited()?;
             let unvouched = self.cases.iter().any(|case| case.claim().is_some_and(|c| !c.vouched));
-            let widen = self.any_missed(false) && !self.all_heard() && !self.run.is_closing();
+            let widen = self.wants_more_tests(false);
             let missed = self.any_missed(false) || self.any_missed(true);
             let fresh = !(unvouched || missed || self.cross_examined) && self.any_claimed(false);
             if unvouched || widen || fresh {

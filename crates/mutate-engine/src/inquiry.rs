@@ -67,6 +67,14 @@ impl<'a> Inquiry<'a> {
         self.cases.iter().any(|case| case.is_switched() == switched && case.is_missed(&self.roster))
     }
 
+    /// Whether tests that have not run yet could still settle one of those mutants.
+    pub(crate) fn wants_more_tests(&self, switched: bool) -> bool {
+        let undecided = |case: &Case<'_>| case.is_switched() == switched && case.is_undecided();
+        (self.any_missed(switched) || self.cases.iter().any(undecided))
+            && !self.all_heard()
+            && !self.run.is_closing()
+    }
+
     pub(crate) fn any_claimed(&self, switched: bool) -> bool {
         self.cases.iter().any(|case| case.is_switched() == switched && case.claim().is_some())
     }

@@ -114,6 +114,9 @@ impl<'a> Run<'a> {
         lanes: usize,
         work: impl Fn(usize) -> Result<R, Refusal> + Sync,
     ) -> Result<Vec<R>, Refusal> {
+        if lanes == 1 {
+            return Ok(vec![work(0)?]);
+        }
         let results = self.threads.broadcast(|t| (t.index() < lanes).then(|| work(t.index())));
         results.into_iter().flatten().collect()
     }

@@ -77,7 +77,7 @@ impl<'a> Inquiry<'a> {
         loop {
             self.search(crew)?;
             let missed = self.any_missed(true);
-            if missed && !self.all_heard() && !self.run.is_closing() {
+            if self.wants_more_tests(true) {
                 self.widen(crew)?;
             } else if !missed && !self.cross_examined && self.any_claimed(true) {
                 if self.killers_still_pass(crew)? {

@@ -135,6 +135,15 @@ fn a_flaky_test_is_named_and_others_decide() {
 }
 
 #[test]
+fn a_costly_suite_decides_what_a_flaky_test_cannot() {
+    for rows in [["pF.", "FpF"], ["=pF.", "=FpF"]] {
+        let world = World { costly_from: 2, ..World::drawn(&rows) };
+        let judgement = Setup::lying(Lie::Flakes(0.5)).judge(&world);
+        assert_eq!(summary(&judgement), "killed killed flaky_test");
+    }
+}
+
+#[test]
 fn one_broken_worker_makes_no_kills() {
     let setup = Setup { jobs: 2, ..Setup::lying(Lie::BreaksOneWorker) };
     let judgement = setup.judge(&World::drawn(&["pp", "pp", "pF", "pp"]));
