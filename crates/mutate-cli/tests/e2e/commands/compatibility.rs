@@ -11,7 +11,8 @@ const REPORT: &str = include_str!("version1/report.json");
 #[test]
 fn published_schema_is_the_one_that_the_types_give() {
     let path = schema::path("report");
-    let generated = format!("{:#}\n", schemars::schema_for!(mutate_core::report::Report).to_value());
+    let generated =
+        format!("{:#}\n", schemars::schema_for!(mutate_core::report::Report).to_value());
     if std::env::var_os("UPDATE_SCHEMAS").is_some() {
         std::fs::write(&path, &generated).unwrap();
     }
