@@ -14,19 +14,13 @@ import sys
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+import reports
 import ruby_projects
 from timing import Timed, timed
 
 CASES = ["liquid", "addressable", "shop", "large", "mutineer-liquid", "mutineer-addressable"]
 SINCE = ["--since", "main"]
-OUTCOMES = {
-    "killed": "detected",
-    "timeout": "detected",
-    "survived": "missed",
-    "uncovered": "missed",
-}
 
 
 def show(label: str, run: Timed, mutants: int = 0) -> None:
@@ -54,10 +48,10 @@ class Bench:
         cache = {"MUTATE_CACHE_DIR": str(self.work / f"cache-{label.split(',')[0]}")}
         command = [str(self.binary), *args, f"-j{self.jobs}", "--format", "json"]
         run = timed(command, project, cache | (env or {}))
-        report: dict[str, Any] = json.loads(run.output)
+        report: reports.Report = json.loads(run.output)
         if report["blocked"]:
             sys.exit(f"{project.name} is blocked: {report['blocked'][0]['message']}")
-        outcomes = {m["id"]: OUTCOMES.get(m["status"], m["status"]) for m in report["mutants"]}
+        outcomes = reports.outcomes(report)
         missed = list(outcomes.values()).count("missed")
         show(f"{label} ({missed} missed)", run, len(outcomes))
         return run, outcomes

@@ -21,9 +21,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from releases import between, git
+from reports import SCORED, Report
 from timing import Timed, timed
 
 CRATES = {
@@ -34,15 +34,7 @@ CRATES = {
     "shlex": ("1.1.0", "1.3.0"),
 }
 CHANGE_LINES = 20
-OUTCOMES = {
-    "killed": "detected",
-    "timeout": "detected",
-    "survived": "missed",
-    "uncovered": "missed",
-}
 EVIDENCE_STAGES = ("confirm", "cross-examine", "poison")
-
-Report = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -82,7 +74,7 @@ class Bench:
         report: Report = json.loads(run.output)
         if report["blocked"]:
             sys.exit(f"{repository.name} is blocked: {report['blocked']}")
-        return Entry(run, sum(m["status"] in OUTCOMES for m in report["mutants"])), report
+        return Entry(run, sum(m["status"] in SCORED for m in report["mutants"])), report
 
     def judge(self, repository: Path, *args: str) -> tuple[Entry, Report]:
         return self.mutate(repository, f"-j{self.jobs}", *args)
@@ -180,7 +172,7 @@ def against_the_floor(bench: Bench, repository: Path, file: Path, diff: Path) ->
     """Each round follows an edit to the file. The times are medians of three rounds."""
     original = file.read_bytes()
     _, report = bench.judge(repository, "--diff", str(diff))
-    judged = [mutant for mutant in report["mutants"] if mutant["status"] in OUTCOMES]
+    judged = [mutant for mutant in report["mutants"] if mutant["status"] in SCORED]
     one = max(judged, key=lambda mutant: mutant["status"] == "killed")["id"]
     floors, runs, singles = [], [], []
     try:
@@ -228,7 +220,7 @@ def workspace(bench: Bench) -> None:
 def differences(reports: list[Report]) -> list[str]:
     lines = []
     for same in zip(*(report["mutants"] for report in reports), strict=True):
-        if len({OUTCOMES.get(mutant["status"], mutant["status"]) for mutant in same}) > 1:
+        if len({SCORED.get(mutant["status"], mutant["status"]) for mutant in same}) > 1:
             verdicts = sorted({f"{mutant['status']} ({mutant['killed_by']})" for mutant in same})
             lines.append(f"{same[0]['path']}:{same[0]['line']} [{same[0]['id']}]: {verdicts}")
     return lines

@@ -12,9 +12,9 @@ import random
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any
 
 from releases import between
+from reports import Report, outcomes
 
 # Each crate's old release, its new one, and what it is here for.
 CRATES = {
@@ -44,14 +44,6 @@ CRATES = {
     "walkdir": ("2.3.3", "2.5.0", "file system"),
     "xmlparser": ("0.13.3", "0.13.6", "no_std, tests made by macros"),
 }
-OUTCOMES = {
-    "killed": "detected",
-    "timeout": "detected",
-    "survived": "missed",
-    "uncovered": "missed",
-}
-
-Report = dict[str, Any]
 
 
 def mutate(options: argparse.Namespace, repository: Path, *args: str) -> Report:
@@ -60,10 +52,6 @@ def mutate(options: argparse.Namespace, repository: Path, *args: str) -> Report:
     run = subprocess.run(command, cwd=repository, env=env, capture_output=True, check=False)
     report: Report = json.loads(run.stdout)
     return report
-
-
-def outcomes(report: Report) -> dict[str, str]:
-    return {m["id"]: OUTCOMES.get(m["status"], m["status"]) for m in report["mutants"]}
 
 
 def survey(options: argparse.Namespace, repository: Path) -> bool:
