@@ -10,6 +10,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Mutant, Number, Placement, Standing, Subject, Woven};
 
 use super::messages::{Diagnostic, Span};
+use crate::syntax::made_static;
 
 /// Errors that a switch can cause by being there: it is not constant, it makes temporaries die
 /// early, and it gives inference less to go on.
@@ -23,6 +24,9 @@ const BORROW_ERRORS: &[&str] = &[
     "E0373", "E0381", "E0382", "E0384", "E0499", "E0500", "E0501", "E0502", "E0503", "E0505",
     "E0506", "E0507", "E0521", "E0524", "E0525", "E0594", "E0596",
 ];
+
+/// Errors about types and calls, for which a static is as good as a constant.
+const TYPE_ERRORS: &[&str] = &["E0015", "E0277", "E0308", "E0368", "E0369", "E0599", "E0600"];
 
 /// Words of errors that come from the runtime, or from two arms having to share one type.
 const SWITCH_WORDS: &[&str] = &["__mutate", "incompatible types", "opaque type", "closure"];
@@ -85,7 +89,8 @@ impl Scene<'_> {
                 vague.iter().flat_map(|error| self.spots(&error.spans, true).into_iter().next());
             let mut near: Vec<_> = primary.flat_map(|spot| spot.nearest(*width)).collect();
             if near.is_empty() {
-                near = self.switched().filter(|m| blanks_const(m)).map(|m| m.number).collect();
+                let alters_item = |m: &&Mutant| m.switch.iter().any(|it| !it.needs.is_empty());
+                near = self.switched().filter(alters_item).map(|m| m.number).collect();
             }
             if near.is_empty() {
                 near = self.switched().map(|mutant| mutant.number).collect();
@@ -98,6 +103,10 @@ impl Scene<'_> {
 
     fn suspects(&self, error: &Diagnostic) -> Vec<(Number, Standing)> {
         let edit = |number| (number, Standing::NeedsEdit);
+        let statics = self.statics_named_by(error);
+        if !statics.is_empty() {
+            return statics.into_iter().map(edit).collect();
+        }
         let mut suspects: Vec<_> = self.made_non_const(error).into_iter().map(edit).collect();
         let (primary, others) = (self.spots(&error.spans, true), self.spots(&error.spans, false));
         if let Some((spot, placement)) = primary.iter().find_map(|s| Some((s, s.opening()?))) {
@@ -145,6 +154,18 @@ impl Scene<'_> {
                 .filter(move |m| placed.contains(&m.number))
                 .map(|m| (*subject, m))
         })
+    }
+
+    /// The switches of each constant that became a static, if that could be the error's cause.
+    fn statics_named_by(&self, error: &Diagnostic) -> Vec<Number> {
+        if error.code().is_some_and(|code| TYPE_ERRORS.contains(&code)) {
+            return Vec::new();
+        }
+        let words = error.words();
+        let named = |mutant: &&Mutant| {
+            mutant.switch.as_ref().and_then(made_static).is_some_and(|name| words.contains(name))
+        };
+        self.switched().filter(named).map(|mutant| mutant.number).collect()
     }
 
     /// The switches in the `const fn` that an error says is no longer constant, and in those that

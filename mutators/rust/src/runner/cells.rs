@@ -36,6 +36,8 @@ pub(super) struct Wired<'a> {
 #[derive(Default)]
 pub(super) struct Record {
     pub(super) reached: BTreeSet<Number>,
+    /// Reached before `main`.
+    pub(super) lasting: BTreeSet<Number>,
     pub(super) differed: Option<bool>,
 }
 
@@ -107,13 +109,16 @@ impl Wired<'_> {
         self.channel.read_exact_at(&mut bytes, 0).map_err(cannot("read", &self.path))?;
         self.channel.write_all_at(&[0; AGREED], 0).map_err(cannot("write", &self.path))?;
 
-        let reached = (0..).zip(&bytes[REACHED..]).filter(|(_, flag)| **flag != 0);
+        let marked = |mark: u8| {
+            let flags = (0..).zip(&bytes[REACHED..]);
+            flags.filter(|(_, flag)| **flag == mark).map(|(number, _)| number).collect()
+        };
         let differed = match (bytes[DIFFERED], bytes[AGREED], bytes[INCOMPARABLE]) {
             (1, _, _) => Some(true),
             (_, 1, 0) => Some(false),
             _ => None,
         };
-        Ok((result, Record { reached: reached.map(|(number, _)| number).collect(), differed }))
+        Ok((result, Record { reached: marked(1), lasting: marked(2), differed }))
     }
 
     /// Points a command's switches at this channel.

@@ -1,5 +1,6 @@
 //! Reads what one call of Cargo printed, with what our callbacks added to it.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 
@@ -55,7 +56,16 @@ pub(super) struct Span {
     pub(super) byte_end: usize,
     pub(super) is_primary: bool,
     pub(super) label: Option<String>,
+    text: Vec<SpanLine>,
     expansion: Option<Box<Expansion>>,
+}
+
+/// The bounds count characters from 1.
+#[derive(Clone, Debug, Deserialize)]
+struct SpanLine {
+    text: String,
+    highlight_start: usize,
+    highlight_end: usize,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -119,6 +129,17 @@ impl Messages {
 impl Diagnostic {
     pub(super) fn code(&self) -> Option<&str> {
         self.code.as_ref().map(|code| code.code.as_str())
+    }
+
+    /// The words of its message and of the code that it points at, in any file.
+    pub(super) fn words(&self) -> HashSet<String> {
+        let lines = self.spans.iter().flat_map(Span::origins).flat_map(|span| &span.text);
+        let marked = lines.map(|line| {
+            let before = line.text.chars().take(line.highlight_end.saturating_sub(1));
+            before.skip(line.highlight_start.saturating_sub(1)).collect()
+        });
+        let text = marked.chain([self.message.clone()]).collect::<Vec<String>>().join(" ");
+        text.split(|c: char| !c.is_alphanumeric() && c != '_').map(String::from).collect()
     }
 
     /// The error without its source lines, which in a woven file are not the user's.

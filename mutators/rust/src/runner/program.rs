@@ -19,6 +19,10 @@ use super::suites::{Catalogue, Entry, Ready, qualify};
 use super::worker::Tester;
 use super::{doctests, lock, weaving};
 
+/// An edit that this many suites have missed is likely to need them all, and Cargo can compile
+/// those side by side.
+const SUITES_ONE_BY_ONE: usize = 2;
+
 pub(super) struct Built<'a, 'site> {
     pub(super) cargo: &'a Cargo<'site>,
     pub(super) lane: Arc<Lane<'site>>,
@@ -152,9 +156,10 @@ impl<'a, 'site> Built<'a, 'site> {
     pub(super) fn ready(&self, suite: &str) -> Result<Arc<Ready>, Refusal> {
         let mut state = lock(&self.state);
         if !state.ready.contains_key(suite) {
-            let entry = self.catalogue().suites.iter().find(|entry| entry.name == suite);
-            let root = entry.and_then(|entry| entry.root.clone()).unwrap_or_default();
-            state.wanted.push(self.lane.replica.root().join(root));
+            let all = state.wanted.len() >= SUITES_ONE_BY_ONE;
+            let entries = self.catalogue().suites.iter().filter(|entry| all || entry.name == suite);
+            let roots = entries.filter_map(|entry| entry.root.as_ref());
+            state.wanted.extend(roots.map(|root| self.lane.replica.root().join(root)));
             self.compile(&mut state)?;
         }
         let ready = state.ready.get(suite).cloned();

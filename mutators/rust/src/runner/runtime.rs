@@ -21,6 +21,7 @@ struct Channel {
     differed: AtomicU8,
     incomparable: AtomicU8,
     unused: u8,
+    /// 1 for a switch that was reached, and 2 if that was before `main`.
     reached: [AtomicU8; SWITCHES],
 }
 
@@ -44,6 +45,14 @@ extern "C" {
 pub fn on(number: u32) -> bool {
     // SAFETY: see `QUIET`.
     if unsafe { QUIET[number as usize & (SWITCHES - 1)] } { false } else { reach(number) }
+}
+
+/// As [`on`], before `main`. Any test of the process may depend on the answer.
+pub fn at_start(number: u32) -> bool {
+    channel().map_or(false, |channel| {
+        channel.reached[number as usize & (SWITCHES - 1)].store(2, Relaxed);
+        channel.mutant.load(Relaxed) == number.wrapping_add(1)
+    })
 }
 
 /// It cannot unwind, so a switch adds no clean-up path to its function.

@@ -185,7 +185,9 @@ impl Outcome {
     /// `offset` is the place in the trial of this process's first test.
     fn add_to(self, seen: &mut Observation, offset: usize, trial: &Trial<'_>) {
         let Self { endings, usage, output, record } = self;
-        seen.fired |= trial.mutant.is_some_and(|number| record.reached.contains(&number));
+        let fired = |number| record.reached.contains(&number) || record.lasting.contains(&number);
+        seen.fired |= trial.mutant.is_some_and(fired);
+        seen.lasting.extend(record.lasting.iter().filter(|_| trial.trace));
         seen.differed = seen.differed.max(record.differed);
         seen.usage.time += usage.time;
         seen.usage.cpu += usage.cpu;

@@ -1,16 +1,14 @@
-//! Switches for a private constant that only run-time code reads, which saves a build for each of
-//! its mutants.
+//! Switches for a `const` or a `static`, which save a build for each of its mutants.
 //!
-//! The constant gains a function beside it, which holds the switches, and each use calls that.
-//! Every arm is a constant too, so the compiler still evaluates, and may reject, each mutant.
+//! The item becomes an extern static, whose value is chosen as the process starts. The compiler
+//! rejects every use of one that needs its value earlier, and the switch is then withdrawn. Each
+//! choice is a constant too, so the compiler still evaluates, and may reject, each mutant.
 
-use std::collections::HashMap;
+use std::collections::HashSet;
 
-use camino::Utf8Path;
-use mutate_core::{Edit, Proposal, Switch, Tree};
-use syn::punctuated::Punctuated;
+use mutate_core::{Edit, Proposal, Switch};
 use syn::visit::{self, Visit};
-use syn::{Expr, ItemConst, Token, Type, Visibility};
+use syn::{Attribute, Expr, Ident, Item, StaticMutability, Type};
 
 use super::extent::{bytes, extent};
 use super::shapes::last_name;
@@ -19,239 +17,154 @@ use super::text::{Bytes, Text};
 /// Each switch repeats the value.
 const MOST_VALUE_BYTES: usize = 2_000;
 
-/// Types made of these words need no lifetime but `'static`, and have no destructor.
-const PLAIN_WORDS: &str = "u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 bool char str Duration & [ ] ; ' static";
+/// Types made of these are `Copy`, and cannot tell a constant from a static.
+const PLAIN_WORDS: &str = "u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 bool char \
+    str Duration std core time Option : < > ( ) , & [ ] ; ' static";
 
-const EXPRESSION_MACROS: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq \
-    debug_assert_ne eprintln format panic println vec write writeln";
+/// Attributes that mean the same on an extern static.
+const PLAIN_ATTRIBUTES: [&str; 6] = ["doc", "cfg", "allow", "expect", "deprecated", "skip"];
 
-/// Gives a switch to each proposal that lies in such a constant.
-pub(super) fn switch(
-    file: &syn::File,
-    text: &Text,
-    (tree, path): (&dyn Tree, &Utf8Path),
-    proposals: &mut [Proposal],
-) {
-    let mut survey = Survey { within: 0..text.source().len(), ..Survey::default() };
+const DECLARATION: &str = "safe static ";
+
+const RUN_AT_START: &str = "#[used] \
+    #[cfg_attr(target_vendor = \"apple\", unsafe(link_section = \"__DATA,__mod_init_func\"))] \
+    #[cfg_attr(not(target_vendor = \"apple\"), unsafe(link_section = \".init_array\"))]";
+
+/// Gives a switch to each proposal that lies in the value of such an item.
+pub(super) fn switch(file: &syn::File, text: &Text, proposals: &mut [Proposal]) {
+    let mut survey = Survey { text, constants: Vec::new(), evaluated: HashSet::new() };
     survey.visit_file(file);
-    let neighbours = std::cell::LazyCell::new(|| neighbours(tree, path));
-    for constant in &survey.constants {
+    for constant in survey.constants.iter().filter(|it| it.suits(&survey)) {
+        let value = extent(constant.value);
         let inside = |proposal: &&mut Proposal| {
-            let Bytes { start, end } = proposal.edit.range;
-            constant.value.start <= start && end <= constant.value.end
+            value.start <= proposal.edit.range.start && proposal.edit.range.end <= value.end
         };
-        let mut own = proposals.iter_mut().filter(inside).peekable();
-        if own.peek().is_none() {
-            continue;
-        }
-        let Some(needs) = constant.needs(&survey, text) else { continue };
-        let seen_outside = survey.has_outer_modules && !constant.is_local;
-        if seen_outside && neighbours.iter().any(|other| other.contains(&constant.name)) {
-            continue;
-        }
-        // An edit that spans lines may hold comments, which one line cannot.
-        for proposal in own.filter(|proposal| !proposal.edit.replacement.contains('\n')) {
-            let value = text.one_line(&constant.value, std::slice::from_ref(&proposal.edit));
-            let of = text.one_line(&constant.of, &[]);
-            proposal.switch = Some(Switch {
-                span: constant.value.clone(),
-                open: "if __mutate::on(".to_owned(),
-                then: format!(") {{ const __MUTANT: {of} = {value}; __MUTANT }} else {{ "),
-                close: " }".to_owned(),
-                needs: needs.clone(),
+        for proposal in proposals.iter_mut().filter(inside) {
+            // An edit that spans lines may hold comments, which one line cannot.
+            proposal.switch = (!proposal.edit.replacement.contains('\n')).then(|| {
+                let mutated = text.one_line(&value, std::slice::from_ref(&proposal.edit));
+                let of = constant.of(text);
+                Switch {
+                    span: value.clone(),
+                    open: "if __mutate::at_start(".to_owned(),
+                    then: format!(") {{ const __MUTANT: {of} = {mutated}; __MUTANT }} else {{ "),
+                    close: " }".to_owned(),
+                    needs: constant.needs(text),
+                }
             });
         }
     }
 }
 
-/// The other Rust files that could be modules of this one.
-fn neighbours(tree: &dyn Tree, path: &Utf8Path) -> Vec<String> {
-    let folder = path.parent().unwrap_or(path);
-    let others = tree.files().iter().filter(|other| {
-        *other != path && other.starts_with(folder) && other.extension() == Some("rs")
-    });
-    let read = others.filter_map(|other| tree.read(other));
-    read.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).collect()
+/// The item that a switch turns into an extern static, if any.
+pub(crate) fn made_static(switch: &Switch) -> Option<&str> {
+    let declared = switch.needs.iter().find_map(|it| it.replacement.strip_prefix(DECLARATION));
+    Some(declared?.split_once(':')?.0)
 }
 
-struct Constant {
-    name: String,
-    /// Its type.
-    of: Bytes,
-    is_array: bool,
-    equals: Bytes,
-    value: Bytes,
-    semicolon: Bytes,
-    /// The module or block in which it can be named.
-    within: Bytes,
-    is_local: bool,
+struct Constant<'ast> {
+    whole: Bytes,
+    attributes: &'ast [Attribute],
+    keyword: Bytes,
+    name: &'ast Ident,
+    of: &'ast Type,
+    value: &'ast Expr,
 }
 
-impl Constant {
-    /// The edits that add the function and call it. None unless every mention of the name is a use
-    /// that a call can stand for.
-    fn needs(&self, survey: &Survey, text: &Text) -> Option<Vec<Edit>> {
-        let Self { name, value, within, .. } = self;
-        let plain = |word: &str| {
-            PLAIN_WORDS.split(' ').any(|plain| plain == word) || word.parse::<usize>().is_ok()
+impl Constant<'_> {
+    fn suits(&self, Survey { text, evaluated, .. }: &Survey<'_, '_>) -> bool {
+        let (name, value) = (self.name.to_string(), extent(self.value));
+        let mut previous = "";
+        let plain = |word| {
+            let is_length = std::mem::replace(&mut previous, word) == ";";
+            is_length || PLAIN_WORDS.split_whitespace().any(|plain| plain == word)
         };
-        let formatted = [format!("{{{name}"), format!("{name}$")];
-        let uses = survey.uses.get(name)?.iter().filter(|it| within.contains(&it.bytes.start));
-        let uses: Vec<_> = uses.filter(|it| !(self.is_array && it.is_receiver)).collect();
-        let suits = text.words(&self.of).all(plain)
+        name != "_"
+            && !evaluated.contains(name.as_str())
+            && text.words(&bytes(self.of)).all(plain)
+            && self.attributes.iter().all(|it| PLAIN_ATTRIBUTES.contains(&&*last_name(it.path())))
             && value.len() <= MOST_VALUE_BYTES
-            && !text.words(value).any(|word| matches!(word, "loop" | "while"))
-            && text.words(within).filter(|word| word == name).count() == uses.len() + 1
-            && !text.words(within).any(|word| word == "include")
-            && !formatted.iter().any(|words| text.slice(within.clone()).contains(words));
-        if !suits {
-            return None;
-        }
-        let of = text.one_line(&self.of, &[]).replace("'static", "").replace('&', "&'static ");
-        let original = text.one_line(value, &[]);
-        let breaks = "\n".repeat(text.slice(value.clone()).matches('\n').count());
-        let function = format!("= {original}; #[inline] fn __mutate_{name}() -> {of} {{");
-        let mut needs = vec![
-            Edit::new(self.equals.clone(), function),
-            Edit::new(value.clone(), format!("{name}{breaks}")),
-            Edit::new(self.semicolon.clone(), "}"),
-        ];
-        needs.extend(
-            uses.iter().map(|it| Edit::new(it.bytes.clone(), format!("__mutate_{name}()"))),
+            && !text.words(&value).any(|word| matches!(word, "loop" | "while"))
+    }
+
+    /// Its type, with the lifetimes that a constant may leave out.
+    fn of(&self, text: &Text) -> String {
+        text.one_line(&bytes(self.of), &[]).replace("'static", "").replace('&', "&'static ")
+    }
+
+    fn needs(&self, text: &Text) -> Vec<Edit> {
+        let (name, of, value) = (self.name, self.of(text), extent(self.value));
+        let original = text.one_line(&value, &[]);
+        // A crate's tests may be linked with the crate itself.
+        let at = self.keyword.start;
+        let symbol = format!("concat!(\"__mutate:\", module_path!(), cfg!(test), {at})");
+        let conditions = self.attributes.iter().filter(|it| it.path().is_ident("cfg"));
+        let conditions: String = conditions.map(|it| text.one_line(&bytes(it), &[])).collect();
+        let head = format!(
+            "{DECLARATION}{name}: {of}; }} {conditions} const _: () = {{ \
+             #[unsafe(export_name = {symbol})] static mut __VALUE: {of} = {original}; \
+             {RUN_AT_START} static __START: unsafe extern \"C\" fn() = __start; \
+             unsafe extern \"C\" fn __start() {{ __VALUE = "
         );
-        Some(needs)
-    }
-}
-
-struct Use {
-    bytes: Bytes,
-    /// A method may borrow it for longer than a call's result lives.
-    is_receiver: bool,
-}
-
-/// The file's private constants, and the names that its run-time code reads by value.
-#[derive(Default)]
-struct Survey {
-    constants: Vec<Constant>,
-    uses: HashMap<String, Vec<Use>>,
-    has_outer_modules: bool,
-    within: Bytes,
-    in_block: bool,
-}
-
-impl Survey {
-    fn enter(&mut self, within: Bytes, in_block: bool, visit: impl FnOnce(&mut Self)) {
-        let outer = std::mem::replace(&mut self.within, within);
-        let was_in_block = std::mem::replace(&mut self.in_block, in_block);
-        visit(self);
-        (self.within, self.in_block) = (outer, was_in_block);
-    }
-
-    /// The use that was noted for the variable or constant at the root of a place.
-    fn root_of(&mut self, mut place: &Expr) -> Option<(&mut Vec<Use>, usize)> {
-        let name = loop {
-            place = match place {
-                Expr::Index(it) => &it.expr,
-                Expr::Paren(it) => &it.expr,
-                Expr::Path(it) => break &it.path.segments.last()?.ident,
-                _ => return None,
-            }
+        let replace = |range: Bytes, new: &str| {
+            let breaks = "\n".repeat(text.slice(range.clone()).matches('\n').count());
+            Edit::new(range, format!("{new}{breaks}"))
         };
-        let uses = self.uses.get_mut(&name.to_string())?;
-        let at = uses.iter().rposition(|it| it.bytes == bytes(name))?;
-        Some((uses, at))
+        let opening = format!("unsafe extern \"Rust\" {{ #[link_name = {symbol}] ");
+        vec![
+            Edit::new(self.whole.start..self.whole.start, opening),
+            replace(at..value.start, &head),
+            replace(value.clone(), "__VALUE"),
+            replace(value.end..self.whole.end, "} };"),
+        ]
     }
 }
 
-/// What is not visited is compile-time code, so a mention there is no use, and bars the constant.
-impl<'ast> Visit<'ast> for Survey {
-    fn visit_item_const(&mut self, it: &'ast ItemConst) {
-        let conditional = it.attrs.iter().any(|it| last_name(it.path()).starts_with("cfg"));
-        if matches!(it.vis, Visibility::Inherited) && !conditional {
-            self.constants.push(Constant {
-                name: it.ident.to_string(),
-                of: bytes(&it.ty),
-                is_array: matches!(*it.ty, Type::Array(_)),
-                equals: bytes(&it.eq_token),
-                value: extent(&it.expr),
-                semicolon: bytes(&it.semi_token),
-                within: self.within.clone(),
-                is_local: self.in_block,
-            });
-        }
-    }
+struct Survey<'ast, 'a> {
+    text: &'a Text<'a>,
+    constants: Vec<Constant<'ast>>,
+    /// Words of code that the compiler evaluates. Leaving those items alone saves a failed build.
+    evaluated: HashSet<&'a str>,
+}
 
-    fn visit_item_mod(&mut self, it: &'ast syn::ItemMod) {
-        match &it.content {
-            Some((brace, _)) => {
-                self.enter(brace.span.join().byte_range(), false, |s| visit::visit_item_mod(s, it));
+impl Survey<'_, '_> {
+    fn evaluates(&mut self, code: Bytes) {
+        self.evaluated.extend(self.text.words(&code));
+    }
+}
+
+impl<'ast> Visit<'ast> for Survey<'ast, '_> {
+    fn visit_item(&mut self, item: &'ast Item) {
+        let (attributes, keyword, name, of, value) = match item {
+            Item::Const(it) => (&it.attrs, bytes(&it.const_token), &it.ident, &it.ty, &it.expr),
+            Item::Static(it) if matches!(it.mutability, StaticMutability::None) => {
+                (&it.attrs, bytes(&it.static_token), &it.ident, &it.ty, &it.expr)
             }
-            None => self.has_outer_modules = true,
-        }
-    }
-
-    fn visit_block(&mut self, it: &'ast syn::Block) {
-        self.enter(it.brace_token.span.join().byte_range(), true, |s| visit::visit_block(s, it));
-    }
-
-    fn visit_item_fn(&mut self, it: &'ast syn::ItemFn) {
-        if it.sig.constness.is_none() {
-            self.visit_block(&it.block);
-        }
-    }
-
-    fn visit_impl_item(&mut self, it: &'ast syn::ImplItem) {
-        if let syn::ImplItem::Fn(it) = it
-            && it.sig.constness.is_none()
-        {
-            self.visit_block(&it.block);
-        }
+            Item::Static(_) | Item::Enum(_) => return self.evaluates(bytes(item)),
+            _ => return visit::visit_item(self, item),
+        };
+        self.evaluates(bytes(of).start..extent(value).end);
+        self.constants.push(Constant { whole: bytes(item), attributes, keyword, name, of, value });
     }
 
     fn visit_expr(&mut self, it: &'ast Expr) {
         match it {
-            Expr::Const(_) => {}
-            Expr::Repeat(it) => self.visit_expr(&it.expr),
-            Expr::Path(it) => {
-                let mut names = it.path.segments.iter().rev().map(|segment| &segment.ident);
-                if let Some(name) = names.next()
-                    && it.qself.is_none()
-                    && names.all(|module| module == "self" || module == "super")
-                {
-                    let found = Use { bytes: bytes(name), is_receiver: false };
-                    self.uses.entry(name.to_string()).or_default().push(found);
-                }
-            }
-            _ => visit::visit_expr(self, it),
+            Expr::Const(_) => return self.evaluates(extent(it)),
+            Expr::Repeat(it) => self.evaluates(extent(&it.len)),
+            _ => {}
         }
-        // A borrowed constant lives for ever, and a call's result does not.
-        if let Expr::Reference(it) = it
-            && let Some((uses, at)) = self.root_of(&it.expr)
-        {
-            uses.remove(at);
-        } else if let Expr::MethodCall(it) = it
-            && let Some((uses, at)) = self.root_of(&it.receiver)
-        {
-            uses[at].is_receiver = true;
-        }
+        visit::visit_expr(self, it);
     }
 
-    fn visit_macro(&mut self, it: &'ast syn::Macro) {
-        let name = last_name(&it.path);
-        if EXPRESSION_MACROS.split_whitespace().any(|known| known == name)
-            && let Ok(arguments) =
-                it.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
-        {
-            arguments.iter().for_each(|argument| Visit::visit_expr(self, argument));
-        }
+    fn visit_impl_item_const(&mut self, it: &'ast syn::ImplItemConst) {
+        self.evaluates(extent(&it.expr));
     }
 
-    fn visit_attribute(&mut self, _: &'ast syn::Attribute) {}
-    fn visit_generic_argument(&mut self, _: &'ast syn::GenericArgument) {}
-    fn visit_generics(&mut self, _: &'ast syn::Generics) {}
-    fn visit_item_enum(&mut self, _: &'ast syn::ItemEnum) {}
-    fn visit_item_static(&mut self, _: &'ast syn::ItemStatic) {}
-    fn visit_pat(&mut self, _: &'ast syn::Pat) {}
-    fn visit_trait_item_const(&mut self, _: &'ast syn::TraitItemConst) {}
-    fn visit_type(&mut self, _: &'ast Type) {}
+    fn visit_pat(&mut self, it: &'ast syn::Pat) {
+        self.evaluates(bytes(it));
+    }
+
+    fn visit_type(&mut self, it: &'ast Type) {
+        self.evaluates(bytes(it));
+    }
 }

@@ -5,6 +5,7 @@
 
 mod attributes;
 mod change;
+mod constants;
 mod context;
 mod extent;
 mod legacy;
@@ -13,7 +14,6 @@ mod modules;
 mod needless;
 mod operators;
 mod parse;
-mod private_constants;
 mod role;
 mod shapes;
 mod switch;
@@ -26,6 +26,8 @@ mod walk;
 use camino::Utf8Path;
 use mutate_core::{Blocked, Edit, Mutations, Mutator, Request, Role, Tree};
 use rayon::prelude::*;
+
+pub(crate) use self::constants::made_static;
 
 /// Enough for the deepest source that [`parse`] lets through. Only what is used is ever mapped.
 const STACK_BYTES: usize = 512 << 20;
@@ -49,13 +51,12 @@ impl Mutator for Rust {
         self.roles.of(tree, path)
     }
 
-    fn mutate(&self, tree: &dyn Tree, requests: &[Request]) -> Result<Vec<Mutations>, Blocked> {
+    fn mutate(&self, _: &dyn Tree, requests: &[Request]) -> Result<Vec<Mutations>, Blocked> {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let threads = rayon::ThreadPoolBuilder::new().num_threads(requests.len().clamp(1, cores));
         let pool = threads.stack_size(STACK_BYTES).build();
         let pool = pool.map_err(|error| Blocked::io("start the Rust parser", error))?;
-        let answer = |request| mutations(tree, request);
-        let answers: Vec<_> = pool.install(|| requests.par_iter().map(answer).collect());
+        let answers: Vec<_> = pool.install(|| requests.par_iter().map(mutations).collect());
         answers.into_iter().collect()
     }
 }
@@ -72,13 +73,13 @@ pub(crate) fn inspect<T: Send>(
     })
 }
 
-fn mutations(tree: &dyn Tree, request: &Request) -> Result<Mutations, Blocked> {
+fn mutations(request: &Request) -> Result<Mutations, Blocked> {
     // Frees the text of the last file that this thread read.
     proc_macro2::extra::invalidate_current_thread_spans();
     let (text, syntax) = parse::parse(&request.source)?;
     let (mut proposals, skipped) = walk::file(request, &text, &syntax);
     if let parse::Syntax::File(file) = &syntax {
-        private_constants::switch(file, &text, (tree, &request.source.path), &mut proposals);
+        constants::switch(file, &text, &mut proposals);
     }
     let end = request.source.bytes().len();
     let (harmless, poison) = (Edit::new(end..end, HARMLESS), Edit::new(end..end, POISON));

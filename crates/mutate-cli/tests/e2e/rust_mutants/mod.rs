@@ -38,6 +38,25 @@ fn constants_are_judged_and_so_are_const_fns() {
 }
 
 #[test]
+fn a_constant_is_switched_unless_some_file_needs_its_value_to_compile() {
+    let library = "pub const FREE: u8 = 1;
+        #[cfg(unix)] pub static NAMES: &[&str] = &[\"a\"];
+        pub const UNCHECKED: u8 = 2;
+        pub const MATCHED: u8 = 3;
+        pub const LENGTH: usize = 4;
+        pub const PROMOTED: u8 = 5;";
+    let tests = "use demo::*;
+        fn promoted() -> &'static [u8] { &[PROMOTED] }
+        #[test] fn values() {
+            assert_eq!((FREE, NAMES[0], [0; LENGTH].len(), promoted()[0]), (1, \"a\", 4, 5));
+            assert!(matches!(3, MATCHED));
+        }";
+    let report = krate("2018", library).write("tests/values.rs", tests).agreed_report();
+    assert_eq!(report.with_status("survived"), ["3: 2 -> 3"]);
+    assert_eq!((report.with_status("killed").len(), unswitched(&report)), (5, vec![4, 5, 6]));
+}
+
+#[test]
 fn a_thousand_term_sum_is_built_once() {
     let sum = vec!["n"; 1000].join(" + ");
     let library = format!(

@@ -1,9 +1,9 @@
 //! Tests as data: a little source, and the mutants that it gives.
 
+mod constants;
 mod files;
 mod ids;
 mod operators;
-mod private_constants;
 mod properties;
 mod roles;
 mod switches;

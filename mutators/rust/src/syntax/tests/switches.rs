@@ -42,7 +42,7 @@ fn a_switch_stays_outside_the_text_that_an_assertion_quotes() {
 
 #[test]
 fn some_mutants_have_no_switch() {
-    check_file("const A: u8 = 1;", "1 -> 2", None);
+    check_file("const A: T = T(1);", "1 -> 2", None);
     check_file(&in_function("const { 1 }"), "1 -> 2", None);
     check_file(&in_function("let ref a = v[g().n + k]; a"), "+ -> -", None);
     check_file(&in_function("S { #[cfg(unix)] a: g().n + k }"), "+ -> -", None);
