@@ -26,30 +26,31 @@ def archive(name: str, version: str) -> Path:
     return next(home.glob(f"registry/cache/*/{name}-{version}.crate"))
 
 
-def commit_release(repository: Path, name: str, version: str) -> None:
+def commit_release(repository: Path, crate: Path) -> None:
     git(repository, "rm", "-rq", "--ignore-unmatch", ".")
-    with tempfile.TemporaryDirectory() as scratch, tarfile.open(archive(name, version)) as tar:
+    with tempfile.TemporaryDirectory() as scratch, tarfile.open(crate) as tar:
         tar.extractall(scratch, filter="data")
         shutil.copytree(
-            Path(scratch, f"{name}-{version}"),
+            Path(scratch, crate.stem),
             repository,
             ignore=shutil.ignore_patterns(*PACKAGING),
             copy_function=shutil.copy,
             dirs_exist_ok=True,
         )
     git(repository, "add", "--all")
-    git(repository, "commit", "-qm", f"{name} {version}")
+    git(repository, "commit", "-qm", crate.stem)
 
 
 def between(name: str, old: str, new: str, repository: Path) -> Path:
     """`main` holds the old release. The tests have been run once, as they have in CI."""
     if not repository.exists():
+        before, after = archive(name, old), archive(name, new)
         repository.mkdir(parents=True)
         git(repository, "init", "-qb", "main")
         (repository / ".git/info").mkdir(exist_ok=True)
         (repository / ".git/info/exclude").write_text("/target\n")
-        commit_release(repository, name, old)
+        commit_release(repository, before)
         git(repository, "checkout", "-qb", "change")
-        commit_release(repository, name, new)
+        commit_release(repository, after)
     subprocess.run(["cargo", "test", "--quiet"], cwd=repository, check=True, capture_output=True)
     return repository

@@ -22,7 +22,7 @@ CRATES = {
     "async-channel": ("2.1.1", "2.3.1", "async"),
     "autocfg": ("1.1.0", "1.3.0", "edition 2015, tests that run rustc"),
     "cassette": ("0.2.3", "0.3.0", "async, no_std"),
-    "dunce": ("1.0.2", "1.0.4", "code built only for tests"),
+    "dunce": ("1.0.3", "1.0.5", "code built only for tests"),
     "expect-test": ("1.4.1", "1.5.0", "inline snapshots"),
     "fs-err": ("2.9.0", "2.11.0", "code for other platforms"),
     "heck": ("0.4.1", "0.5.0", "no_std, tests made by macros"),
@@ -31,16 +31,16 @@ CRATES = {
     "indenter": ("0.3.2", "0.3.3", "features that are off"),
     "itoa": ("1.0.10", "1.0.15", "no_std, macros"),
     "lexopt": ("0.2.1", "0.3.0", "examples"),
-    "pathdiff": ("0.2.1", "0.2.3", "features that are off"),
+    "pathdiff": ("0.1.0", "0.2.3", "features that are off"),
     "pkg-config": ("0.3.27", "0.3.30", "tests that set the environment"),
-    "rustc-hash": ("2.0.0", "2.1.0", "constants"),
-    "seq-macro": ("0.3.3", "0.3.5", "proc-macro"),
-    "shell-words": ("1.0.0", "1.1.0", "edition 2015, parser"),
+    "rustc-hash": ("1.1.0", "2.1.0", "constants"),
+    "seq-macro": ("0.2.2", "0.3.5", "proc-macro"),
+    "shell-words": ("0.1.0", "1.1.0", "edition 2015, parser"),
     "slab": ("0.4.7", "0.4.9", "build script that sets cfg"),
     "smallvec": ("1.11.2", "1.13.2", "no_std, unsafe"),
     "target-lexicon": ("0.12.15", "0.12.16", "build script that includes the library"),
     "termcolor": ("1.2.0", "1.4.1", "code for other platforms"),
-    "version_check": ("0.9.4", "0.9.5", "edition 2015"),
+    "version_check": ("0.9.1", "0.9.5", "edition 2015"),
     "walkdir": ("2.3.3", "2.5.0", "file system"),
     "xmlparser": ("0.13.3", "0.13.6", "no_std, tests made by macros"),
 }
@@ -100,7 +100,7 @@ def main() -> int:
             if name in CRATES:
                 between(name, *CRATES[name][:2], repository)
         except subprocess.CalledProcessError:
-            print(f"{name}: `cargo test` is not green here", flush=True)
+            print(f"{name}: it cannot be downloaded, or `cargo test` is not green here", flush=True)
         else:
             well &= survey(options, repository)
     return 0 if well else 1

@@ -1,6 +1,6 @@
 //! What nobody should test, and the reason that the report gives for leaving it alone.
 
-use syn::{Block, Expr, Macro, Stmt};
+use syn::{Block, Expr, Lit, Macro, Stmt};
 
 use super::context::Owner;
 use super::shapes::{
@@ -30,6 +30,9 @@ const DEAD_ENDS: &str = "unreachable unreachable_unchecked handle_alloc_error";
 /// Calls whose string arguments word a failure.
 const FAILURES: &str = "Err expect expect_err context with_context wrap_err wrap_err_with ok_or \
     ok_or_else map_err custom invalid_value invalid_type invalid_length";
+
+/// Words in the names of constants that hold a program's help.
+const HELP: &str = "HELP USAGE ABOUT";
 
 /// Why a macro call is left alone.
 pub(super) fn macro_call(call: &Macro) -> Option<&'static str> {
@@ -123,6 +126,16 @@ pub(super) fn function(name: &str, implemented: &str, outer: &Owner) -> Option<&
         ("Display", "fmt") if of_error => Some(WORDING),
         ("Error", "description") | ("Visitor", "expecting") => Some(WORDING),
         (_, "size_hint") => Some(HINT),
+        _ => None,
+    }
+}
+
+/// Why a `const` or a `static` is left alone.
+pub(super) fn constant(name: &str, value: &Expr) -> Option<&'static str> {
+    let is_text = matches!(value, Expr::Lit(it) if matches!(it.lit, Lit::Str(_)));
+    match name {
+        "_" => Some("compile-time assertion"),
+        _ if is_text && name.split('_').any(|word| among(word, HELP)) => Some("help text"),
         _ => None,
     }
 }

@@ -105,9 +105,8 @@ impl Walk<'_> {
     }
 
     fn constant(&mut self, name: &Ident, value: &Expr, cx: &Context) {
-        // `const _` exists to be checked by the compiler.
-        if name == "_" {
-            return self.skip(extent(value), "compile-time assertion");
+        if let Some(why) = needless::constant(&name.to_string(), value) {
+            return self.skip(extent(value), why);
         }
         let owner = member(&name.to_string(), cx);
         self.expression(value, &owned_by(&owner, cx).in_statement(extent(value)));
