@@ -97,9 +97,18 @@ impl<'ast> Visit<'ast> for Finder {
         }
     }
 
+    /// The attributes of an expression statement take its semicolon too.
+    fn visit_stmt(&mut self, node: &'ast syn::Stmt) {
+        let descend = |finder: &mut Self| match node {
+            syn::Stmt::Expr(expr, _) => visit::visit_expr(finder, expr),
+            _ => visit::visit_stmt(finder, node),
+        };
+        self.node(|| node.span(), descend);
+    }
+
     nodes!(
         visit_item: Item, visit_impl_item: ImplItem, visit_trait_item: TraitItem,
-        visit_foreign_item: ForeignItem, visit_stmt: Stmt, visit_expr: Expr, visit_arm: Arm,
+        visit_foreign_item: ForeignItem, visit_expr: Expr, visit_arm: Arm,
         visit_field: Field, visit_field_value: FieldValue, visit_field_pat: FieldPat,
         visit_variant: Variant, visit_fn_arg: FnArg, visit_generic_param: GenericParam,
         visit_pat: Pat, visit_type: Type
@@ -122,6 +131,7 @@ mod tests {
     fn a_false_condition_takes_out_the_node_that_carries_it() {
         check("#[cfg(windows)] fn a() {} #[cfg(unix)] fn b() {}", &["#[cfg(windows)] fn a() {}"]);
         check("fn a() { #[cfg(not(unix))] let b = 1; c(); }", &["#[cfg(not(unix))] let b = 1;"]);
+        check("fn a() { #[cfg(not(unix))] b.c(1); d(); }", &["#[cfg(not(unix))] b.c(1);"]);
         check("fn a() { S { #[cfg(any())] b: 1, c: 2 }; }", &["#[cfg(any())] b: 1"]);
         check("#![cfg(false)]\nfn a() {}", &["#![cfg(false)]\nfn a() {}"]);
         check("#[cfg(all(unix, feature = \"on\",))] fn a() {}", &[]);
