@@ -25,7 +25,8 @@ FILES = {
     "Cargo.toml": '[package]\nname = "demo"\nedition = "2021"\n[lib]\ndoctest = false\n',
     "mutate.toml": '[limits]\ntime = "100ms"\n',
     # A constant that costs a build, a survivor, a hang, a daemon, and a write into the tree.
-    "src/lib.rs": """pub const OPEN: bool = true;
+    "src/lib.rs": """pub struct Shop;
+impl Shop { pub const OPEN: bool = true; }
 pub fn is_bulk(count: u32) -> bool { count >= 10 }
 pub fn is_done() -> bool { true }
 
@@ -33,7 +34,7 @@ pub fn is_done() -> bool { true }
 fn works() {
     std::process::Command::new("setsid").args(["-f", "sleep", "900"]).status().unwrap();
     std::fs::write("left-by-a-test", "").unwrap();
-    assert!(OPEN && is_bulk(11) && !is_bulk(1));
+    assert!(Shop::OPEN && is_bulk(11) && !is_bulk(1));
     while !is_done() {}
 }
 """,
