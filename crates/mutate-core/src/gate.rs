@@ -71,6 +71,7 @@ mod tests {
         check([2, 1, 0], 66.66, Some(66.66), Gate::Passed);
         check([2, 1, 0], 66.666, Some(66.66), Gate::Passed);
         check([2, 1, 0], 66.67, Some(66.66), Gate::Failed);
+        check([8_199_999, 91_800_001, 0], 8.2, Some(8.19), Gate::Failed);
         check([29, 71, 0], 29.0, Some(29.0), Gate::Passed);
     }
 

@@ -102,6 +102,7 @@ mod tests {
     fn columns_count_characters_from_one() {
         check(b"^", 1, 1);
         check(b"a\r\n^", 2, 1);
+        check(b"a\n^\nb\n", 2, 1);
         check(b"\n\n\t^", 3, 2);
         check("é😀^".as_bytes(), 1, 3);
         check("\u{feff}a^".as_bytes(), 1, 2);

@@ -121,6 +121,12 @@ mod tests {
     }
 
     #[test]
+    fn text_after_the_last_edit_is_kept() {
+        let subject = Subject { harmless: Edit::new(0..0, "#"), ..subject("ab", &[], &[]) };
+        assert_eq!(weave(&subject, |_| true).bytes, b"#ab");
+    }
+
+    #[test]
     fn a_shared_need_is_met_once() {
         check("const ab;", &[6..7, 7..8], &[Edit::new(1..5, "+")], "c+ <0:a:0><1:b:1>;#");
     }
