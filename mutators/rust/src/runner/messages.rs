@@ -98,11 +98,8 @@ impl Messages {
     fn add(&mut self, Line { manifest_path, mut target, message, fresh }: Line) {
         target.package = manifest_path.parent().map(Utf8Path::to_owned).unwrap_or_default();
         match message {
-            Some(error) if error.level.starts_with("error") => {
-                if !error.message.starts_with("aborting due to") {
-                    self.errors.push((target, error));
-                }
-            }
+            Some(count) if count.message.starts_with("aborting due to") => {}
+            Some(error) if error.level.starts_with("error") => self.errors.push((target, error)),
             Some(lint) if lint.code() == Some(ENDLESS_CONSTANT) => {
                 self.slow_constant = lint.rendered
             }

@@ -22,7 +22,9 @@ use super::context::{Context, Mode};
 
 pub(super) use result::types_with_a_default;
 
-const FAMILIES: &[fn(Node, &Context) -> Option<Vec<Change>>] = &[
+type Family = fn(Node, &Context) -> Option<Vec<Change>>;
+
+const FAMILIES: &[Family] = &[
     arithmetic::changes,
     chain::changes,
     comparison::changes,
