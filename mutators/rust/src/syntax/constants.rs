@@ -11,7 +11,7 @@ use syn::visit::{self, Visit};
 use syn::{Attribute, Expr, Ident, Item, StaticMutability, Type};
 
 use super::extent::{bytes, extent};
-use super::shapes::last_name;
+use super::shapes::{among, last_name};
 use super::text::{Bytes, Text};
 
 /// Each switch repeats the value.
@@ -22,7 +22,7 @@ const PLAIN_WORDS: &str = "u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f
     str Duration std core time Option : < > ( ) , & [ ] ; ' static";
 
 /// Attributes that mean the same on an extern static.
-const PLAIN_ATTRIBUTES: [&str; 6] = ["doc", "cfg", "allow", "expect", "deprecated", "skip"];
+const PLAIN_ATTRIBUTES: &str = "doc cfg allow expect deprecated skip";
 
 const DECLARATION: &str = "safe static ";
 
@@ -77,12 +77,11 @@ impl Constant<'_> {
         let mut previous = "";
         let plain = |word| {
             let is_length = std::mem::replace(&mut previous, word) == ";";
-            is_length || PLAIN_WORDS.split_whitespace().any(|plain| plain == word)
+            is_length || among(word, PLAIN_WORDS)
         };
-        name != "_"
-            && !evaluated.contains(name.as_str())
+        !evaluated.contains(name.as_str())
             && text.words(&bytes(self.of)).all(plain)
-            && self.attributes.iter().all(|it| PLAIN_ATTRIBUTES.contains(&&*last_name(it.path())))
+            && self.attributes.iter().all(|it| among(&last_name(it.path()), PLAIN_ATTRIBUTES))
             && value.len() <= MOST_VALUE_BYTES
             && !text.words(&value).any(|word| matches!(word, "loop" | "while"))
     }
