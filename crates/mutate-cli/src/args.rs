@@ -288,7 +288,7 @@ fn engine() -> impl TypedValueParser<Value = Engine> {
 }
 
 fn format() -> impl TypedValueParser<Value = Format> {
-    PossibleValuesParser::new(Format::NAMES).try_map(|name| name.parse::<Format>())
+    PossibleValuesParser::new(Format::names()).try_map(|name| name.parse::<Format>())
 }
 
 fn report(text: &str) -> Result<(Format, Utf8PathBuf), String> {

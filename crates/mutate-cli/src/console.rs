@@ -33,18 +33,3 @@ pub(crate) fn result(text: &str) -> Result<(), Blocked> {
 pub(crate) fn remark(text: impl Display) {
     let _ = writeln!(std::io::stderr(), "{}", mutate_report::printable(&text.to_string()));
 }
-
-/// `1 mutant`, `2 mutants`.
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// The first few items, and how many more there are.
-pub(crate) fn some_of(items: impl IntoIterator<Item = impl Display>) -> String {
-    let mut items = items.into_iter();
-    let named: Vec<_> = items.by_ref().take(5).map(|item| item.to_string()).collect();
-    match items.count() {
-        0 => named.join(", "),
-        rest => format!("{} and {rest} more", named.join(", ")),
-    }
-}

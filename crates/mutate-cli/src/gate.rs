@@ -3,9 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use mutate_core::report::{Entry, Outcome, Report};
-use mutate_core::{Blocked, Gate, Notice, Status, Tally};
-
-use crate::console::count;
+use mutate_core::{Blocked, Gate, Notice, Status, Tally, plural};
 
 /// Gives the report its score and status. Pending mutants are those that a budget left over.
 pub(crate) fn decide(report: &mut Report) -> Result<(), Blocked> {
@@ -68,12 +66,12 @@ fn caveats(report: &Report, tally: Tally, pending: usize) -> Vec<Notice> {
     let mut notices = Vec::new();
     let either_way = "The outcome is the same either way.";
     if pending > 0 {
-        let left = count(pending, "mutant");
+        let left = plural(pending, "mutant");
         let message = format!("The budget ran out with {left} not judged. {either_way}");
         notices.push(Notice::new("budget_spent", message));
     }
     if tally.open > pending {
-        let open = count(tally.open - pending, "mutant");
+        let open = plural(tally.open - pending, "mutant");
         let message = format!("No verdict could be trusted for {open}. {either_way}");
         notices.push(Notice::new("undecided", message));
     }

@@ -1,12 +1,12 @@
 //! The `mutate` binary: arguments, config files, progress, and the wiring between the stages.
 
 mod args;
-mod case;
 mod commands;
 mod config;
 mod console;
 mod gate;
 mod ignores;
+mod input;
 mod interrupt;
 mod judging;
 mod languages;
@@ -14,6 +14,7 @@ mod notes;
 mod output;
 mod plan;
 mod progress;
+mod submission;
 
 use std::process::ExitCode;
 

@@ -14,6 +14,7 @@ mod source;
 mod usage;
 mod verdict;
 mod weave;
+mod wording;
 
 pub use blocked::{Action, Blocked};
 pub use gate::{Gate, Tally};
@@ -28,3 +29,4 @@ pub use source::{Lines, Position, Source};
 pub use usage::{Limit, Limits, Usage};
 pub use verdict::{Control, ControlKind, Engine, Evidence, Notice, Status, Verdict};
 pub use weave::{Placement, Woven, weave};
+pub use wording::{plural, some_of};

@@ -80,5 +80,5 @@ pub trait Mutator: Sync {
     fn role(&self, tree: &dyn Tree, path: &Utf8Path) -> Role;
 
     /// One answer for each request, in order. A file that does not parse blocks.
-    fn mutate(&self, tree: &dyn Tree, requests: &[Request]) -> Result<Vec<Mutations>, Blocked>;
+    fn mutate(&self, requests: &[Request]) -> Result<Vec<Mutations>, Blocked>;
 }

@@ -50,7 +50,7 @@ impl Inquiry<'_> {
 
     /// Gives the next tests their baseline: the rest of those listed, or else the costly suites.
     pub(crate) fn widen(&mut self, crew: &Crew<'_>) -> Result<(), Refusal> {
-        self.run.stage("baseline");
+        self.run.ledger.stage("baseline");
         let ours = |case: &&mut Case<'_>| case.is_switched() == crew.first().woven;
         for case in self.cases.iter_mut().filter(ours).filter(|case| case.is_undecided()) {
             case.state = State::Open;

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use mutate_core::{Ending, Engine, Evidence, Mutant, Number, Status, Subject, Verdict};
 
+use crate::ledger::Leaning;
 use crate::roster::{Roster, TestId, Trust, Witness};
-use crate::run::Leaning;
 
 /// A kill needs this many failures with the mutant.
 const FAILURES: u32 = 2;

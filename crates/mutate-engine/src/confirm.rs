@@ -67,7 +67,7 @@ impl Inquiry<'_> {
         if killers.is_empty() {
             return Ok(true);
         }
-        run.stage("confirm");
+        run.ledger.stage("confirm");
         let killers: Vec<TestId> = killers.into_iter().collect();
         controls.extend(plan_controls(roster, &killers, crew.len()).into_iter().map(Job::Control));
 

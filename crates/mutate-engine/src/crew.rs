@@ -123,7 +123,7 @@ impl<'a> Seat<'a> {
         if alone {
             self.worker.restore()?;
         }
-        self.run.count_test_run();
+        self.run.ledger.count_test_run();
         let seen = self.worker.run(&trial)?;
 
         let runs = seen.runs.iter().filter(|_| seen.fault.is_none());

@@ -10,7 +10,7 @@ use crate::run::Run;
 use crate::search::{Search, Surprise, tail};
 
 /// A lane starts with a cold build, so it is opened only for this many mutants.
-const MUTANTS_PER_LANE: usize = 3;
+const MUTANTS_PER_LANE: usize = 2;
 
 impl Inquiry<'_> {
     pub(crate) fn judge_edited(&mut self) -> Result<(), Refusal> {
@@ -42,14 +42,14 @@ impl Inquiry<'_> {
         if open.is_empty() || run.is_closing() {
             return Ok(false);
         }
-        run.stage("edits");
+        run.ledger.stage("edits");
         self.lanes = open.len().div_ceil(MUTANTS_PER_LANE).clamp(self.lanes, self.most_lanes);
         let wavered = run.share(self.lanes, open, |lane, case| {
             if run.is_closing() {
                 return Ok(Vec::new());
             }
             let wavered = judge_edit(run, shared, lane, case)?;
-            run.lean(case.mutant.number, case.leaning());
+            run.ledger.lean(case.mutant.number, case.leaning());
             Ok(wavered)
         })?;
         wavered.into_iter().flatten().for_each(|test| roster[test].wavers = true);
@@ -59,7 +59,7 @@ impl Inquiry<'_> {
     /// Puts a harmless edit through every lane that mutants went through.
     fn control_edited(&mut self, text: usize, widen: bool, fresh: bool) -> Result<(), Refusal> {
         let run = self.run;
-        run.stage(if fresh { "cross-examine" } else { "confirm" });
+        run.ledger.stage(if fresh { "cross-examine" } else { "confirm" });
         let builds =
             run.in_lanes(self.lanes, |lane| run.build_harmless(text, Place { lane, fresh }))?;
         let crew = Crew::new(run, &builds.iter().map(|build| &**build).collect::<Vec<_>>(), false)?;

@@ -4,7 +4,9 @@
 #![doc(hidden)]
 
 mod baseline;
+mod blocks;
 mod case;
+mod conclusion;
 mod confirm;
 mod controls;
 mod crew;
@@ -12,6 +14,7 @@ mod edited;
 mod examine;
 mod inquiry;
 mod job;
+mod ledger;
 mod order;
 mod poison;
 mod roster;
@@ -47,7 +50,7 @@ pub fn judge(
         .and_then(|()| inquiry.judge_edited())
         .and_then(|()| inquiry.prove_files());
     inquiry.remember(hints);
-    inquiry.conclude(ended.err().map(run::unmutated))
+    inquiry.conclude(ended.err().map(blocks::unmutated))
 }
 
 /// Plants two changes in one file: one that the tests must not notice, and one that they must.
@@ -61,6 +64,6 @@ pub fn probe(
     let run = Run::new(runner, &subjects, &options, Hints::default(), &());
     let mut inquiry = Inquiry::new(&run);
     let poisoned = inquiry.judge_switched().and_then(|()| inquiry.poison(0));
-    let poisoned = poisoned.map_err(run::unmutated)?;
+    let poisoned = poisoned.map_err(blocks::unmutated)?;
     Ok([inquiry.conclude(None).controls, vec![poisoned]].concat())
 }

@@ -33,7 +33,7 @@ impl Inquiry<'_> {
     /// The control holds if the tests notice. If they do not and may be running another copy of
     /// the file, the run is blocked.
     pub(crate) fn poison(&mut self, file: usize) -> Result<Control, Refusal> {
-        self.run.stage("poison");
+        self.run.ledger.stage("poison");
         let path = &self.run.subjects[file].source.path;
         let control = |held, detail| Control { kind: ControlKind::Poisoned, held, detail };
         match self.unnoticed(file) {

@@ -1,11 +1,12 @@
-//! What all the threads of one run share: its inputs, its threads, and its tallies.
+//! What all the threads of one run share: its inputs, its threads and its builds.
 
-use std::collections::BTreeMap;
 use std::sync::{Mutex, RwLock};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use mutate_core::{Blocked, Build, Edit, Number, Place, Program, Refusal, Runner, Subject};
+use mutate_core::{Build, Edit, Number, Place, Program, Refusal, Runner, Subject};
 
+use crate::blocks::harmless_failed;
+use crate::ledger::Ledger;
 use crate::order::Order;
 use crate::{Hints, Options, Progress};
 
@@ -21,28 +22,9 @@ pub(crate) struct Run<'a> {
     pub(crate) floor: RwLock<()>,
     /// A switch that no mutant has. Controls turn it on, and so take the mutants' path.
     pub(crate) decoy: Number,
+    pub(crate) ledger: Ledger<'a>,
     threads: rayon::ThreadPool,
     closing: Option<Instant>,
-    progress: &'a dyn Progress,
-    tallies: Mutex<Tallies>,
-}
-
-#[derive(Clone, Default)]
-pub(crate) struct Tallies {
-    pub(crate) test_runs: usize,
-    pub(crate) builds: usize,
-    pub(crate) stages: BTreeMap<&'static str, Duration>,
-    stage: Option<(&'static str, Instant)>,
-    leanings: BTreeMap<Number, Leaning>,
-    counts: [usize; 3],
-}
-
-/// What a mutant looks like so far. For progress alone.
-#[derive(Clone, Copy)]
-pub(crate) enum Leaning {
-    Detected,
-    Missed,
-    LeftOut,
 }
 
 impl<'a> Run<'a> {
@@ -64,8 +46,7 @@ impl<'a> Run<'a> {
             decoy: subjects.iter().map(|subject| subject.mutants.len() as Number).sum(),
             threads: threads.expect("the system starts a thread for each job"),
             closing: options.deadline.map(|end| now + (end - now).mul_f64(SEARCH_SHARE)),
-            progress,
-            tallies: Mutex::default(),
+            ledger: Ledger::new(progress),
         }
     }
 
@@ -83,7 +64,7 @@ impl<'a> Run<'a> {
         program: Program<'_>,
         place: Place,
     ) -> Result<Box<dyn Build + 'a>, Refusal> {
-        self.tallies.lock().unwrap().builds += 1;
+        self.ledger.count_build();
         self.runner.build(program, place)
     }
 
@@ -136,67 +117,5 @@ impl<'a> Run<'a> {
             results.inspect_err(|_| *queue.lock().unwrap() = Vec::new().into_iter())
         })?;
         Ok(results.into_iter().flatten().collect())
-    }
-
-    pub(crate) fn stage(&self, name: &'static str) {
-        if self.tallies.lock().unwrap().turn_to(Some(name)) != Some(name) {
-            self.progress.stage(name);
-        }
-    }
-
-    pub(crate) fn count_test_run(&self) {
-        self.tallies.lock().unwrap().test_runs += 1;
-    }
-
-    pub(crate) fn lean(&self, mutant: Number, leaning: Leaning) {
-        let mut tallies = self.tallies.lock().unwrap();
-        if let Some(before) = tallies.leanings.insert(mutant, leaning) {
-            tallies.counts[before as usize] -= 1;
-        }
-        tallies.counts[leaning as usize] += 1;
-        let [detected, missed, left_out] = tallies.counts;
-        self.progress.counts(detected, missed, left_out);
-    }
-
-    pub(crate) fn final_tallies(&self) -> Tallies {
-        let mut tallies = self.tallies.lock().unwrap();
-        tallies.turn_to(None);
-        tallies.clone()
-    }
-}
-
-impl Tallies {
-    /// Books the stage that ends, and gives its name.
-    fn turn_to(&mut self, next: Option<&'static str>) -> Option<&'static str> {
-        let next = next.map(|name| (name, Instant::now()));
-        let (name, since) = std::mem::replace(&mut self.stage, next)?;
-        *self.stages.entry(name).or_default() += since.elapsed();
-        Some(name)
-    }
-}
-
-/// What a refusal means when the program had no mutant in it.
-pub(crate) fn unmutated(refusal: Refusal) -> Blocked {
-    match refusal {
-        Refusal::Rejected(output) => Blocked::BuildFailed { output },
-        Refusal::FailedToLoad(output) => red_baseline("loading the tests".to_owned(), output),
-        Refusal::Blocked(blocked) => blocked,
-    }
-}
-
-pub(crate) fn red_baseline(test: String, output: String) -> Blocked {
-    let denied = ["Permission denied", "PermissionDenied", "Operation not permitted"];
-    if denied.iter().any(|words| output.contains(words)) {
-        Blocked::BaselineConfined { test, output }
-    } else {
-        Blocked::BaselineFailed { test, output }
-    }
-}
-
-pub(crate) fn harmless_failed(what: &str, output: String) -> Blocked {
-    Blocked::SuspiciousRun {
-        control: format!("{what} once a comment is added to the source, so any mutant would look killed"),
-        cause: "a cache, a checksum or a check that is tied to the source's text. Turn it off for this run, for example with `env` under `[sandbox]` in mutate.toml".to_owned(),
-        output,
     }
 }

@@ -8,20 +8,20 @@ use mutate_core::{Build, Ending, Notice, Place, Program, Refusal, Standing, Stat
 use crate::case::{Case, Route, State};
 use crate::crew::Crew;
 use crate::inquiry::Inquiry;
+use crate::ledger::Leaning;
 use crate::roster::{TestId, Trust};
-use crate::run::Leaning;
 use crate::search::{Search, tail};
 
 impl<'a> Inquiry<'a> {
     /// Makes the first build, takes the baseline on it, and judges the mutants that it switches.
     pub(crate) fn judge_switched(&mut self) -> Result<(), Refusal> {
-        self.run.stage("build");
+        self.run.ledger.stage("build");
         let build = self.first_build()?;
         self.most_lanes = self.run.jobs().min(build.most_workers()).max(1);
         let woven = self.cases.iter().any(|case| case.is_switched());
         let lanes = if woven { self.most_lanes } else { 1 };
 
-        self.run.stage("baseline");
+        self.run.ledger.stage("baseline");
         let crew = Crew::new(self.run, &vec![&*build; lanes], woven)?;
         self.first_baseline(&crew)?;
         self.opening_control(&crew)?;
@@ -66,7 +66,7 @@ impl<'a> Inquiry<'a> {
                 Standing::NotBuilt => case.state = State::LeftOut(Status::NotBuilt, None),
             }
             if !case.is_open() {
-                self.run.lean(case.mutant.number, Leaning::LeftOut);
+                self.run.ledger.lean(case.mutant.number, Leaning::LeftOut);
             }
         }
     }
@@ -97,7 +97,7 @@ impl<'a> Inquiry<'a> {
         if run.is_closing() || open.is_empty() {
             return Ok(());
         }
-        run.stage("mutants");
+        run.ledger.stage("mutants");
         // Costly suites are prepared as soon as they are sure to be next, beside the other mutants.
         let (ahead, next) = (Once::new(), roster.trusted(Trust::Unheard).is_empty());
         open.sort_by_key(|case| !case.reached_by.is_empty());
@@ -108,7 +108,7 @@ impl<'a> Inquiry<'a> {
                     return Ok(());
                 }
                 Search { run, roster, seat, case }.find_killer()?;
-                run.lean(case.mutant.number, case.leaning());
+                run.ledger.lean(case.mutant.number, case.leaning());
                 let mut first = false;
                 if next && case.is_open() {
                     ahead.call_once(|| first = true);
@@ -124,7 +124,7 @@ impl<'a> Inquiry<'a> {
     }
 
     fn killers_still_pass(&mut self, crew: &Crew<'_>) -> Result<bool, Refusal> {
-        self.run.stage("confirm");
+        self.run.ledger.stage("confirm");
         let claims = self.cases.iter().filter_map(|case| case.claim());
         let killers: BTreeSet<TestId> = claims.map(|claim| claim.killer).collect();
         let results = self.closing_controls(crew, &Vec::from_iter(killers), true)?;
@@ -148,7 +148,7 @@ impl<'a> Inquiry<'a> {
 
     /// Confirms an all-killed run's kills in a fresh sandbox.
     fn cross_examine(&mut self) -> Result<(), Refusal> {
-        self.run.stage("cross-examine");
+        self.run.ledger.stage("cross-examine");
         self.cross_examined = true;
         for claim in self.cases.iter_mut().filter_map(|case| case.claim_mut()) {
             claim.vouched = false;

@@ -3,11 +3,11 @@
 
 use mutate_core::{Place, Program, Refusal};
 
+use crate::blocks::{harmless_failed, red_baseline};
 use crate::crew::Seat;
 use crate::examine::{Finding, examine};
 use crate::inquiry::Inquiry;
 use crate::roster::{TestId, Trust};
-use crate::run::{harmless_failed, red_baseline};
 
 impl Inquiry<'_> {
     /// The first build stays live meanwhile, so these go in a lane of their own.

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use mutate_core::plural;
 use mutate_core::report::{Entry, Outcome, Report};
 
 use crate::change::{excuse, survivor_line};
@@ -42,7 +43,7 @@ fn conclusion(report: &Report, survivors: usize, notes: usize) -> String {
     let mut lines = vec![summary::conclusion(report)];
     for (count, noun) in [(survivors, "more missed mutant"), (notes, "more note")] {
         if count > 0 {
-            lines.push(format!("Not annotated: {}.", summary::plural(count, noun)));
+            lines.push(format!("Not annotated: {}.", plural(count, noun)));
         }
     }
     lines.extend((!report.new_ignores.is_empty()).then(|| summary::new_ignores_title(report)));

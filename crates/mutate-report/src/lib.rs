@@ -42,26 +42,29 @@ pub enum Format {
     Html,
 }
 
+const NAMED: [(&str, Format); 8] = [
+    ("text", Format::Text),
+    ("json", Format::Json),
+    ("markdown", Format::Markdown),
+    ("github", Format::Github),
+    ("gitlab", Format::Gitlab),
+    ("sarif", Format::Sarif),
+    ("stryker", Format::Stryker),
+    ("html", Format::Html),
+];
+
 impl Format {
-    pub const NAMES: [&str; 8] =
-        ["text", "json", "markdown", "github", "gitlab", "sarif", "stryker", "html"];
+    pub fn names() -> [&'static str; NAMED.len()] {
+        NAMED.map(|(name, _)| name)
+    }
 }
 
 impl std::str::FromStr for Format {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        Ok(match name {
-            "text" => Self::Text,
-            "json" => Self::Json,
-            "markdown" => Self::Markdown,
-            "github" => Self::Github,
-            "gitlab" => Self::Gitlab,
-            "sarif" => Self::Sarif,
-            "stryker" => Self::Stryker,
-            "html" => Self::Html,
-            _ => return Err(format!("`{name}` is not a format: use {}", Self::NAMES.join(", "))),
-        })
+        let found = NAMED.iter().find(|(known, _)| *known == name).map(|(_, format)| *format);
+        found.ok_or_else(|| format!("`{name}` is not a format: use {}", Self::names().join(", ")))
     }
 }
 

@@ -3,11 +3,11 @@
 //! Users' text that is more than plain words goes in code spans and fences: a backslash would stop
 //! markup, but not a mention or a link.
 
-use mutate_core::Status;
 use mutate_core::report::{Blocker, Entry, Ignore, Report};
+use mutate_core::{Status, plural};
 
 use crate::change::{description, place};
-use crate::summary::{self, plural};
+use crate::summary;
 use crate::verdict::meaning;
 use crate::visible::{self, clip, fence, flat, quoted, words};
 

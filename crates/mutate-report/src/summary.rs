@@ -3,14 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use mutate_core::report::{Blocker, Entry, Ignore, Outcome, Report, ScopeKind};
-use mutate_core::{Action, Control, ControlKind, Status};
+use mutate_core::{Action, Control, ControlKind, Status, plural};
 
 pub(crate) const HOW_TO_IGNORE: &str =
     "If a mutant changes no behaviour, ignore it: mutate ignore ID --reason TEXT";
-
-pub(crate) fn plural(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
 
 pub(crate) fn missed(report: &Report) -> impl Iterator<Item = &Entry> {
     report.mutants.iter().filter(|mutant| mutant.status.is_missed())

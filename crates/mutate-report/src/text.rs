@@ -1,7 +1,7 @@
 //! The result for a person at a terminal. The outcome comes last, where the eye is.
 
-use mutate_core::Status;
 use mutate_core::report::{Ignore, Outcome, Report};
+use mutate_core::{Status, plural};
 
 use crate::change::{label, place, survivor_line};
 use crate::page::{BAD, BOLD, GOOD, PLAIN, Page, WARNING};
@@ -70,7 +70,7 @@ fn undecided(page: &mut Page, report: &Report, limit: usize) {
         return;
     }
     page.gap();
-    let count = summary::plural(open.len(), "mutant");
+    let count = plural(open.len(), "mutant");
     page.line(WARNING, &format!("No verdict can be trusted for {count}:"));
     for mutant in open.iter().take(limit) {
         page.line(PLAIN, &format!("  {}", label(mutant)));

@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use mutate_core::report::{Entry, Report};
-use mutate_core::{Engine, Status};
+use mutate_core::{Engine, Status, plural};
 
 use crate::change::shared_ends;
-use crate::summary::plural;
 
 /// What a mutant's status means.
 pub(crate) fn meaning(mutant: &Entry) -> &'static str {

@@ -14,7 +14,9 @@ mod converse;
 mod disk;
 mod excerpt;
 mod link;
+mod origin;
 mod platform;
+mod policy;
 mod protocol;
 mod replica;
 mod site;
@@ -26,8 +28,10 @@ pub use command::{Answer, Command, Exit, Finished};
 pub use converse::{Reply, converse};
 pub use disk::write_atomically;
 pub use link::shut_down;
+pub use origin::Origin;
+pub use policy::Policy;
 pub use replica::Replica;
-pub use site::{Origin, Policy, Site};
+pub use site::Site;
 pub use supervisor::supervise;
 
 /// The hidden first argument with which the `mutate` binary calls [`supervise`].

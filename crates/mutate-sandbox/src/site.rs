@@ -1,11 +1,11 @@
 //! One run's hold on a checkout's sandboxes: it makes the replicas and the cells.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::fs::{File, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::Blocked;
@@ -15,7 +15,7 @@ use crate::disk::{self, failed};
 use crate::link::Link;
 use crate::protocol::Charter;
 use crate::replica::{Replicas, git_folders};
-use crate::{Cache, Cell, Command, Exit, Replica, SUPERVISE, locked, platform};
+use crate::{Cache, Cell, Command, Exit, Origin, Policy, Replica, SUPERVISE, locked, platform};
 
 /// A git hook sets these, and they would lead git in a replica to the user's repository.
 const GIT_VARIABLES: &[&str] = &[
@@ -27,33 +27,6 @@ const GIT_VARIABLES: &[&str] = &[
     "GIT_PREFIX",
     "GIT_WORK_TREE",
 ];
-
-/// What a replica is a copy of.
-pub struct Origin {
-    pub root: Utf8PathBuf,
-    /// The files that git tracks or would track. Whatever else is under `root` is ignored by git.
-    pub files: Vec<Utf8PathBuf>,
-    /// Contents that take the place of what is on disk.
-    pub overlay: BTreeMap<Utf8PathBuf, Vec<u8>>,
-    /// Files on disk to leave out.
-    pub hidden: Vec<Utf8PathBuf>,
-}
-
-/// The user's `[sandbox]` settings, and the run's.
-pub struct Policy {
-    pub confine: bool,
-    pub writable: Vec<Utf8PathBuf>,
-    pub env: BTreeMap<String, String>,
-    pub setup: Vec<String>,
-    pub teardown: Vec<String>,
-    /// The size of the whole cache folder, in bytes.
-    pub cache_limit: u64,
-    /// For one build, boot or setup command.
-    pub build_time: Duration,
-    pub jobs: usize,
-    /// Once past, running processes are stopped and every call gives [`Blocked::BudgetSpent`].
-    pub deadline: Option<Instant>,
-}
 
 /// A worker's `setup` that has run: how often its replica had been renewed by then, and the
 /// supervisor that keeps its daemons and will run the `teardown`.

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use git2::{DiffOptions, Oid, Patch};
-use mutate_core::{Blocked, Lines, Notice, Tree};
+use mutate_core::{Blocked, Lines, Notice, Tree, some_of};
 
 use crate::entry::{Entry, Kind, LARGEST_TEXT};
 use crate::git::{absent, unreadable};
 use crate::renames;
 use crate::snapshot::Snapshot;
-use crate::text::{lines, some_of};
+use crate::text::lines;
 
 #[derive(Default)]
 pub(crate) struct Difference {
@@ -30,7 +30,8 @@ impl Difference {
     }
 
     pub(crate) fn leave_out(&mut self, paths: &[impl std::fmt::Display]) {
-        self.notices.extend(some_of(paths).map(|names| {
+        self.notices.extend((!paths.is_empty()).then(|| {
+            let names = some_of(paths);
             let message = format!(
                 "Not mutated, since they are submodules, ignored by git or outside the sparse checkout: {names}."
             );

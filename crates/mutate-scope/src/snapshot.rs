@@ -9,12 +9,12 @@ use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use git2::{IndexEntry, ObjectFormat, Oid};
-use mutate_core::{Blocked, Notice, Tree};
+use mutate_core::{Blocked, Notice, Tree, some_of};
 use rayon::prelude::*;
 
 use crate::entry::{Entry, Kind, Stamp, is_conflict};
 use crate::git::Git;
-use crate::text::{some_of, with_line_ends};
+use crate::text::with_line_ends;
 use crate::walk::walk;
 
 /// Whose content is judged.
@@ -60,7 +60,8 @@ impl Snapshot {
         entries.sort_by(|a, b| path_order(&a.path, &b.path));
         entries.dedup_by(|a, b| a.path.as_str() == b.path.as_str());
 
-        let notice = some_of(&misnamed).map(|names| {
+        let notice = (!misnamed.is_empty()).then(|| {
+            let names = some_of(&misnamed);
             let message = format!("Left out, since their names are not UTF-8: {names}.");
             Notice::new("files_left_out", message)
         });

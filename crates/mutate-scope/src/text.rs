@@ -1,9 +1,4 @@
-//! Line ends, words and lists, as the rest of the crate compares and prints them.
-
-use std::fmt::Display;
-
-/// How many names a message spells out.
-const MOST_NAMED: usize = 5;
+//! Line ends and shell words, as the rest of the crate compares and prints them.
 
 pub(crate) fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes)
@@ -30,19 +25,6 @@ pub(crate) fn with_line_ends(bytes: &[u8], end: &[u8]) -> Vec<u8> {
 
 /// Quotes a word for a command that the reader is to paste into a shell.
 pub(crate) fn shell_word(word: &str) -> String {
-    if word.chars().all(|it| it.is_alphanumeric() || "+-_./:@".contains(it)) {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
-    }
-}
-
-/// The first few names and a count of the rest. None for no names.
-pub(crate) fn some_of(names: &[impl Display]) -> Option<String> {
-    let named: Vec<_> = names.iter().take(MOST_NAMED).map(ToString::to_string).collect();
-    match names.len() - named.len() {
-        _ if names.is_empty() => None,
-        0 => Some(named.join(", ")),
-        more => Some(format!("{} and {more} more", named.join(", "))),
-    }
+    // Only a NUL cannot be quoted, and no name holds one.
+    shlex::try_quote(word).unwrap_or_default().into_owned()
 }

@@ -73,7 +73,7 @@ impl Mutator for Adapter {
         }
     }
 
-    fn mutate(&self, _: &dyn Tree, mut requests: &[Request]) -> Result<Vec<Mutations>, Blocked> {
+    fn mutate(&self, mut requests: &[Request]) -> Result<Vec<Mutations>, Blocked> {
         let mut mutations = Vec::with_capacity(requests.len());
         while !requests.is_empty() {
             let mut bytes = 0;

@@ -1,7 +1,6 @@
 //! Runs a project's own test command as one test, in a replica for each worker.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs;
 use std::sync::Mutex;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -121,10 +120,7 @@ impl Build for CommandBuild<'_> {
 
     fn loading(&self, path: &Utf8Path) -> Loading {
         let origin = self.runner.site.origin();
-        mentions::loading(path, &self.runner.argv, &origin.files, |file| {
-            let staged = origin.overlay.get(file).cloned();
-            staged.unwrap_or_else(|| fs::read(origin.root.join(file)).unwrap_or_default())
-        })
+        mentions::loading(path, &self.runner.argv, &origin.files, |file| origin.text(file))
     }
 }
 

@@ -31,7 +31,7 @@ pub(crate) fn loading(
     target: &Utf8Path,
     command: &[String],
     files: &[Utf8PathBuf],
-    read: impl Fn(&Utf8Path) -> Vec<u8>,
+    read: impl Fn(&Utf8Path) -> String,
 ) -> Loading {
     let target_name = name_of(target);
     let mut names: HashSet<_> = command.iter().flat_map(|part| words(part)).map(folded).collect();
@@ -51,7 +51,7 @@ pub(crate) fn loading(
             return Loading::Nowhere;
         }
         for file in loaded {
-            names.extend(String::from_utf8_lossy(&read(file)).lines().flat_map(mentioned));
+            names.extend(read(file).lines().flat_map(mentioned));
             if names.contains(&target_name) {
                 return Loading::Elsewhere(format!("{file} mentions it"));
             }

@@ -7,19 +7,19 @@ use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::report::Outcome;
-use mutate_core::{Blocked, Control, ControlKind, Role};
+use mutate_core::{Blocked, Control, ControlKind, Role, plural};
 use mutate_engine::Options;
 use mutate_report::Style;
 use mutate_sandbox::{Command, Exit, Site};
 use mutate_scope::Selection;
 
 use crate::args::CheckArgs;
-use crate::case::{self, Case};
 use crate::ignores::IgnoreList;
 use crate::languages::Tester;
 use crate::plan::{self, Parsed};
 use crate::progress::Meter;
-use crate::{console, interrupt, judging};
+use crate::submission::Submission;
+use crate::{console, input, interrupt, judging};
 
 /// How many files of a language are read, and how many of them tried, to find one that tests load.
 const READ: usize = 32;
@@ -54,28 +54,29 @@ pub(super) fn doctor(args: &CheckArgs, style: Style) -> Result<ExitCode, Blocked
     if chart.failures == 0 {
         return super::done("\nThe gate fires in this checkout.");
     }
-    let failures = console::count(chart.failures, "check");
+    let failures = plural(chart.failures, "check");
     super::done(&format!("\n{failures} failed. Put that right, then run `mutate doctor` again."))?;
     Ok(Outcome::Blocked.exit_code().into())
 }
 
 fn examine(chart: &mut Chart, args: &CheckArgs, style: Style) -> Option<()> {
     let start = Instant::now();
-    let case = open(chart, args)?;
-    let config = case.config.path.as_ref().map_or("no mutate.toml", |path| path.as_str());
-    let threshold = args.gate.threshold.map_or(case.policy.threshold(), |threshold| threshold.0);
+    let submission = open(chart, args)?;
+    let config = submission.config.path.as_ref().map_or("no mutate.toml", |path| path.as_str());
+    let threshold =
+        args.gate.threshold.map_or(submission.policy.threshold(), |threshold| threshold.0);
     chart.record("config", true, &format!("{config}; the threshold is {threshold}%"));
-    for notice in case.change.notices.iter().filter(|notice| notice.code != "base") {
+    for notice in submission.change.notices.iter().filter(|notice| notice.code != "base") {
         chart.line("note", &notice.code, &notice.message);
     }
-    if let Some(list) = chart.attempt("ignore list", IgnoreList::load(&case)) {
-        let entries = console::count(list.entries.len(), "mutant");
+    if let Some(list) = chart.attempt("ignore list", IgnoreList::load(&submission)) {
+        let entries = plural(list.entries.len(), "mutant");
         chart.record("ignore list", true, &format!("excuses {entries}"));
     }
 
-    let options = chart.attempt("call", judging::options(&case, &args.judging, start))?;
-    let paths = chart.attempt("call", case.resolve(&args.scope.paths))?;
-    let sources = sources(&case, &paths);
+    let options = chart.attempt("call", judging::options(&submission, &args.judging, start))?;
+    let paths = chart.attempt("call", submission.resolve(&args.scope.paths))?;
+    let sources = sources(&submission, &paths);
     if sources.is_empty() {
         let advice =
             "found no Rust or Ruby to mutate. Check `include` and `exclude`, or add an adapter.";
@@ -83,60 +84,67 @@ fn examine(chart: &mut Chart, args: &CheckArgs, style: Style) -> Option<()> {
         return None;
     }
     let meter = Meter::start(0, Style { quiet: true, ..style });
-    let site = chart.attempt("sandbox", judging::open_site(&case, &options, &meter))?;
+    let site = chart.attempt("sandbox", judging::open_site(&submission, &options, &meter))?;
     chart.record("sandbox", true, &site.confinement());
     for (tester, files) in sources {
-        if has_tool(chart, &case, tester, files[0]) {
-            plant(chart, &case, &site, &options, &files);
+        if has_tool(chart, &submission, tester, files[0]) {
+            plant(chart, &submission, &site, &options, &files);
         }
     }
     Some(())
 }
 
-/// The case that a run would have, or failing its base, one without.
-fn open(chart: &mut Chart, args: &CheckArgs) -> Option<Case> {
+/// The submission that a run would have, or failing its base, one without.
+fn open(chart: &mut Chart, args: &CheckArgs) -> Option<Submission> {
     let accept = args.gate.accept_policy_change;
-    let whole = chart.attempt("config", Case::open(&Selection::All, accept))?;
-    let selection = chart.attempt("scope", case::selection(&args.scope))?;
+    let whole = chart.attempt("config", Submission::open(&Selection::All, accept))?;
+    let selection = chart.attempt("scope", input::selection(&args.scope))?;
     if matches!(selection, Selection::DefaultBase) && !whole.has_past() {
         chart.line("note", "base", "there is no commit to compare with, so use --all or --diff");
         return Some(whole);
     }
-    let case = chart.attempt("base", Case::open(&selection, accept));
-    if let Some(change) = case.as_ref().map(|case| &case.change)
+    let submission = chart.attempt("base", Submission::open(&selection, accept));
+    if let Some(change) = submission.as_ref().map(|submission| &submission.change)
         && let Some((name, commit)) = change.scope.reference.as_ref().zip(change.base.as_ref())
     {
         chart.record("base", true, &format!("{name}, at {commit:.12}"));
     }
-    case.or(Some(whole))
+    submission.or(Some(whole))
 }
 
 /// Each tester's source files, with those first that the change touched and that tests likely load.
-fn sources<'a>(case: &'a Case, paths: &[Utf8PathBuf]) -> BTreeMap<&'a Tester, Vec<&'a Utf8Path>> {
+fn sources<'a>(
+    submission: &'a Submission,
+    paths: &[Utf8PathBuf],
+) -> BTreeMap<&'a Tester, Vec<&'a Utf8Path>> {
     let mut sources = BTreeMap::<_, Vec<_>>::new();
-    let files = case.tree().files().iter().map(Utf8PathBuf::as_path);
-    for file in files.filter(|file| plan::within(paths, file) && case.policy.admits(file)) {
-        if let Some((language, Role::Source)) = case.languages.claim(case.tree(), file) {
+    let files = submission.tree().files().iter().map(Utf8PathBuf::as_path);
+    for file in files.filter(|file| plan::within(paths, file) && submission.policy.admits(file)) {
+        if let Some((language, Role::Source)) = submission.languages.claim(submission.tree(), file)
+        {
             sources.entry(&language.tester).or_default().push(file);
         }
     }
     for files in sources.values_mut() {
-        files.sort_by_key(|file| (!case.change.files.contains_key(*file), file.iter().count()));
+        files.sort_by_key(|file| {
+            (!submission.change.files.contains_key(*file), file.iter().count())
+        });
         files.truncate(READ);
-        files.sort_by_cached_key(|file| plan::namesake(case, file).is_none());
+        files.sort_by_cached_key(|file| plan::namesake(submission, file).is_none());
     }
     sources
 }
 
-fn has_tool(chart: &mut Chart, case: &Case, tester: &Tester, file: &Utf8Path) -> bool {
+fn has_tool(chart: &mut Chart, submission: &Submission, tester: &Tester, file: &Utf8Path) -> bool {
     let program = match tester {
         Tester::Cargo => "cargo",
-        Tester::Ruby if case.config.ruby.test_command.is_none() => "ruby",
+        Tester::Ruby if submission.config.ruby.test_command.is_none() => "ruby",
         // A test command shows whether it works when it is run.
         _ => return true,
     };
     // Version managers choose by the folder.
-    let command = Command::new([program, "--version"], case.root().join(file).with_file_name(""));
+    let command =
+        Command::new([program, "--version"], submission.root().join(file).with_file_name(""));
     let reply = mutate_sandbox::converse(&command, b"", Duration::from_secs(60), 1 << 16);
     let Some(reply) = chart.attempt("tools", reply) else { return false };
     let works = reply.exit == Exit::Code(0);
@@ -150,13 +158,19 @@ fn has_tool(chart: &mut Chart, case: &Case, tester: &Tester, file: &Utf8Path) ->
     works
 }
 
-fn plant(chart: &mut Chart, case: &Case, site: &Site, options: &Options, files: &[&Utf8Path]) {
-    let found = plan::search(case, files.iter().copied(), &|_| true);
+fn plant(
+    chart: &mut Chart,
+    submission: &Submission,
+    site: &Site,
+    options: &Options,
+    files: &[&Utf8Path],
+) {
+    let found = plan::search(submission, files.iter().copied(), &|_| true);
     let mut outcome = Err(found.unread.into_values().next().unwrap_or_else(|| {
         Blocked::Usage("found no file that has mutants and is built. Name one as PATH.".to_owned())
     }));
     for file in found.plan.files.iter().take(TRIED) {
-        let Some(controls) = probe(case, site, options, file).transpose() else { continue };
+        let Some(controls) = probe(submission, site, options, file).transpose() else { continue };
         // A file that nothing loads proves nothing either way, so the next one is tried.
         let unloaded =
             controls.iter().flatten().any(|c| c.kind == ControlKind::Poisoned && !c.held);
@@ -178,12 +192,12 @@ fn plant(chart: &mut Chart, case: &Case, site: &Site, options: &Options, files: 
 
 /// None when no project builds the file.
 fn probe(
-    case: &Case,
+    submission: &Submission,
     site: &Site,
     options: &Options,
     file: &Parsed<'_>,
 ) -> Result<Option<Vec<Control>>, Blocked> {
-    let projects = judging::projects(case, site, std::slice::from_ref(file), &options.tests)?;
+    let projects = judging::projects(submission, site, std::slice::from_ref(file), &options.tests)?;
     let probe = |project: &mutate_core::Project<'_>| {
         mutate_engine::probe(&*project.runner, &file.subject, options)
     };

@@ -9,14 +9,13 @@ use std::time::Duration;
 
 use camino::Utf8PathBuf;
 use mutate_core::report::{Outcome, Report};
-use mutate_core::{Action, Blocked};
+use mutate_core::{Action, Blocked, plural, some_of};
 use mutate_sandbox::{Command, Exit};
 use serde::Deserialize;
 
 use crate::args::CheckArgs;
-use crate::console::{self, count, some_of};
 use crate::notes::Notes;
-use crate::{case, interrupt, languages};
+use crate::{console, input, interrupt, languages, submission};
 
 /// How often in a row an agent is sent back.
 const ROUNDS: u32 = 3;
@@ -64,7 +63,7 @@ pub(super) fn refuse(problem: &str) -> ExitCode {
 }
 
 fn read_event() -> Result<Event, Blocked> {
-    serde_json::from_slice(&case::read_input("-".into())?).map_err(|error| {
+    serde_json::from_slice(&input::read("-".into())?).map_err(|error| {
         Blocked::Usage(format!("standard input must hold the hook's event, as JSON: {error}."))
     })
 }
@@ -123,7 +122,7 @@ fn for_review(report: &Report) -> Option<String> {
 fn survivors(report: &Report) -> Answer {
     let lines: Vec<_> = report.mutants.iter().filter_map(|m| m.message.as_deref()).collect();
     let (score, threshold) = (report.score.unwrap_or_default(), report.threshold);
-    let missed = count(lines.len(), "mutant");
+    let missed = plural(lines.len(), "mutant");
     let summary =
         format!("the tests miss {missed}: the score is {score}% and must be {threshold}%.");
     let mut shown = String::new();
@@ -170,7 +169,7 @@ fn shorten(text: &str) -> String {
 }
 
 fn reply(event: &Event, answer: Answer) -> ExitCode {
-    let notes = case::locate().and_then(|(checkout, _)| Notes::of(checkout.root())).ok();
+    let notes = submission::locate().and_then(|(checkout, _)| Notes::of(checkout.root())).ok();
     let agent_key = blake3::hash(format!("{:?} {:?}", event.session_id, event.agent_id).as_bytes());
     let name = format!("rounds-{}.json", &agent_key.to_hex()[..16]);
     let first_stop = event.stop_hook_active == Some(false);

@@ -8,66 +8,71 @@ use mutate_scope::Selection;
 
 use super::show::unjudged;
 use crate::args::IgnoreArgs;
-use crate::case::Case;
 use crate::console;
 use crate::ignores::{self, Editor, IgnoreList};
 use crate::notes::Notes;
+use crate::submission::Submission;
 
 pub(super) fn ignore(args: &IgnoreArgs) -> Result<ExitCode, Blocked> {
-    let case = Case::open(&Selection::All, false)?;
+    let submission = Submission::open(&Selection::All, false)?;
     // Without a cache there are no saved runs, and all else still works.
-    let notes = Notes::of(case.root()).ok();
+    let notes = Notes::of(submission.root()).ok();
     let mut said = Vec::new();
     if let Some((prefix, reason)) = args.id.as_ref().zip(args.reason.as_ref()) {
-        said.push(add(&case, notes.as_ref(), prefix, reason.trim())?);
+        said.push(add(&submission, notes.as_ref(), prefix, reason.trim())?);
     }
     if args.prune {
-        said.push(prune(&case, notes.as_ref())?);
+        said.push(prune(&submission, notes.as_ref())?);
     }
     super::done(&said.join("\n"))
 }
 
-fn add(case: &Case, notes: Option<&Notes>, prefix: &str, reason: &str) -> Result<String, Blocked> {
+fn add(
+    submission: &Submission,
+    notes: Option<&Notes>,
+    prefix: &str,
+    reason: &str,
+) -> Result<String, Blocked> {
     if ignores::is_placeholder(reason) {
         return Err(Blocked::Usage(format!(
             "{reason:?} is no real reason, so nothing was ignored. Say in --reason why no test could or should notice this change."
         )));
     }
     let saved = notes.map(|notes| notes.recall(prefix)).transpose()?.flatten();
-    let mutant = current(case, saved, prefix)?;
+    let mutant = current(submission, saved, prefix)?;
     if mutant.status.is_detected() {
         console::remark("mutate: this mutant was killed when last judged, so its entry is stale");
     }
     let (id, change) = (mutant.id.clone(), mutate_report::change(&mutant));
-    let list = ignores::place(case)?;
+    let list = ignores::place(submission)?;
     let said = format!("Ignored {id} in {list}: {}:{}: {change}", mutant.path, mutant.line);
     let (path, change) = (Some(mutant.path), Some(change));
-    let mut editor = Editor::open(case.root(), &list)?;
+    let mut editor = Editor::open(submission.root(), &list)?;
     editor.set(&Ignore { id, reason: reason.to_owned(), path, change, why: None });
     editor.save().map(|()| said)
 }
 
 /// The mutant, if it still exists. A saved run knows its file, which spares a search of them all.
-fn current(case: &Case, saved: Option<Report>, prefix: &str) -> Result<Entry, Blocked> {
+fn current(submission: &Submission, saved: Option<Report>, prefix: &str) -> Result<Entry, Blocked> {
     let Some(mut saved) = saved else {
-        return Ok(unjudged(case, case.tree().files(), prefix)?.mutants.remove(0));
+        return Ok(unjudged(submission, submission.tree().files(), prefix)?.mutants.remove(0));
     };
     let mutant = saved.mutants.remove(0);
     // A staged mutant need not be in the working tree.
     if saved.scope.kind != ScopeKind::Staged {
-        unjudged(case, &[mutant.path.as_str().into()], &mutant.id.0)?;
+        unjudged(submission, &[mutant.path.as_str().into()], &mutant.id.0)?;
     }
     Ok(mutant)
 }
 
-fn prune(case: &Case, notes: Option<&Notes>) -> Result<String, Blocked> {
-    let path = ignores::place(case)?;
-    let mut editor = Editor::open(case.root(), &path)?;
-    let list = IgnoreList::load(case)?;
+fn prune(submission: &Submission, notes: Option<&Notes>) -> Result<String, Blocked> {
+    let path = ignores::place(submission)?;
+    let mut editor = Editor::open(submission.root(), &path)?;
+    let list = IgnoreList::load(submission)?;
     let mut judged = super::blank_report();
     let runs = notes.iter().flat_map(|notes| notes.runs(|id| list.entries.contains_key(id)));
     judged.mutants = runs.flat_map(|run| run.mutants).collect();
-    judged.stale_ignores = list.gone(case, [].into_iter(), true);
+    judged.stale_ignores = list.gone(submission, [].into_iter(), true);
     list.apply(&mut judged);
     judged.stale_ignores.dedup_by(|a, b| a.id == b.id);
     if judged.stale_ignores.is_empty() {

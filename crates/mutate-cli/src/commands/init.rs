@@ -7,7 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, Role};
 use mutate_scope::Selection;
 
-use crate::case::{self, Case};
+use crate::submission::{self, Submission};
 use crate::{config, ignores, interrupt};
 
 const RUST: &str = r#"
@@ -30,7 +30,7 @@ const ADAPTER: &str = r#"
 "#;
 
 pub(super) fn init() -> Result<ExitCode, Blocked> {
-    let (checkout, dir) = case::locate()?;
+    let (checkout, dir) = submission::locate()?;
     let mut candidates = dir.ancestors().map(|folder| folder.join(config::FILE));
     if let Some(path) =
         candidates.find(|path| checkout.root().join(path).symlink_metadata().is_ok())
@@ -39,29 +39,30 @@ pub(super) fn init() -> Result<ExitCode, Blocked> {
             "{path} already exists, and was left as it is. Edit it, or remove it first."
         )));
     }
-    let case = Case::open(&Selection::All, false)?;
-    let path = folder(&case)?.join(config::FILE);
-    let text = text(&case, path.parent().unwrap_or(&path));
-    interrupt::write_whole(&case.root().join(&path), text.as_bytes())?;
+    let submission = Submission::open(&Selection::All, false)?;
+    let path = folder(&submission)?.join(config::FILE);
+    let text = text(&submission, path.parent().unwrap_or(&path));
+    interrupt::write_whole(&submission.root().join(&path), text.as_bytes())?;
     super::done(&format!("Wrote {path}. `mutate doctor` checks that the gate fires here."))
 }
 
 /// Beside the ignore list, which would otherwise stop counting; or else the top of the project
 /// that holds the working folder.
-fn folder(case: &Case) -> Result<Utf8PathBuf, Blocked> {
-    let list = ignores::place(case)?;
-    let holds = |folder: &Utf8Path, name| case.root().join(folder).join(name).is_file();
+fn folder(submission: &Submission) -> Result<Utf8PathBuf, Blocked> {
+    let list = ignores::place(submission)?;
+    let holds = |folder: &Utf8Path, name| submission.root().join(folder).join(name).is_file();
     let is_project = |folder: &&Utf8Path| holds(folder, "Cargo.toml") || holds(folder, "Gemfile");
     let beside_list = list.parent().filter(|folder| holds(folder, ignores::FILE));
-    let project = || case.dir.ancestors().filter(is_project).last();
+    let project = || submission.dir.ancestors().filter(is_project).last();
     Ok(beside_list.or_else(project).map(Utf8Path::to_owned).unwrap_or_default())
 }
 
-fn text(case: &Case, folder: &Utf8Path) -> String {
+fn text(submission: &Submission, folder: &Utf8Path) -> String {
     let (mut languages, mut globs) = (BTreeSet::new(), BTreeSet::new());
-    for file in case.tree().files() {
+    for file in submission.tree().files() {
         if let Ok(below) = file.strip_prefix(folder)
-            && let Some((language, Role::Source)) = case.languages.claim(case.tree(), file)
+            && let Some((language, Role::Source)) =
+                submission.languages.claim(submission.tree(), file)
         {
             languages.insert(language.name.as_str());
             let top = below.parent().and_then(|parent| parent.iter().next());

@@ -5,12 +5,11 @@ use std::process::ExitCode;
 
 use camino::Utf8Path;
 use mutate_core::report::{Outcome, Report, SCHEMA_VERSION, Shard};
-use mutate_core::{Blocked, Status};
+use mutate_core::{Blocked, Status, some_of};
 use mutate_report::Style;
 
 use crate::args::{GateArgs, MergeArgs};
-use crate::console::some_of;
-use crate::{case, gate, interrupt, output};
+use crate::{gate, input, interrupt, output};
 
 pub(super) fn merge(args: &MergeArgs, style: Style) -> ExitCode {
     let mut report = super::blank_report();
@@ -56,7 +55,7 @@ fn decide(report: &mut Report, flags: &GateArgs) -> Result<(), Blocked> {
 }
 
 fn read(path: &Utf8Path) -> Result<Report, Blocked> {
-    let bytes = case::read_input(path).map_err(|why| Blocked::Incomplete(why.to_string()))?;
+    let bytes = input::read(path).map_err(|why| Blocked::Incomplete(why.to_string()))?;
     let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
     match serde_json::from_slice::<Report>(json) {
         Ok(report) if report.schema_version == SCHEMA_VERSION => Ok(report),

@@ -20,7 +20,7 @@ use mutate_sandbox::Cache;
 
 use crate::args::{self, BuiltInAdapter, Cli, Command, OutputArgs};
 use crate::config::Threshold;
-use crate::{case, console, interrupt, output};
+use crate::{console, interrupt, output, submission};
 
 pub(crate) fn dispatch() -> ExitCode {
     let Cli { command, run, global } = match Cli::read() {
@@ -69,7 +69,7 @@ fn done(text: &str) -> Result<ExitCode, Blocked> {
 
 fn clean() -> Result<ExitCode, Blocked> {
     let on_wait = || console::remark("mutate: waiting for a run in this checkout to end");
-    let freed = Cache::of(case::locate()?.0.root())?.clean(&on_wait)?;
+    let freed = Cache::of(submission::locate()?.0.root())?.clean(&on_wait)?;
     done(&format!("Removed this checkout's sandboxes and hints: {}.", ByteSize(freed)))
 }
 

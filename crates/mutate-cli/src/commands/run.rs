@@ -5,19 +5,18 @@ use std::time::Instant;
 
 use camino::Utf8PathBuf;
 use mutate_core::report::{Checkout, Report, Scope, ScopeKind};
-use mutate_core::{Blocked, Engine, Evidence, Lines, Notice, Status};
+use mutate_core::{Blocked, Engine, Evidence, Lines, Notice, Status, plural, some_of};
 use mutate_engine::Options;
 use mutate_report::Style;
 use mutate_scope::Selection;
 
 use crate::args::{Global, RunArgs, ScopeArgs};
-use crate::case::{self, Case};
-use crate::console::{self, count, some_of};
 use crate::ignores::IgnoreList;
 use crate::notes::Notes;
 use crate::plan::{self, Plan, Unmatched};
 use crate::progress::Meter;
-use crate::{gate, interrupt, judging, output};
+use crate::submission::{self, Submission};
+use crate::{console, gate, input, interrupt, judging, output};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Depth {
@@ -52,7 +51,7 @@ pub(super) fn run(args: &RunArgs, depth: Depth, global: &Global) -> ExitCode {
 }
 
 fn save(report: &Report) -> Result<(), Blocked> {
-    Notes::of(case::locate()?.0.root())?.save_run(report)
+    Notes::of(submission::locate()?.0.root())?.save_run(report)
 }
 
 fn scope_asked(args: &ScopeArgs) -> Scope {
@@ -68,22 +67,22 @@ fn scope_asked(args: &ScopeArgs) -> Scope {
 impl Run<'_> {
     fn stages(&mut self, depth: Depth) -> Result<(), Blocked> {
         output::check(&self.args.output)?;
-        let case = self.open()?;
-        let options = judging::options(&case, &self.args.judging, self.start)?;
-        let ignores = IgnoreList::load(&case)?;
-        self.report.new_ignores = ignores.added(&case)?;
+        let submission = self.open()?;
+        let options = judging::options(&submission, &self.args.judging, self.start)?;
+        let ignores = IgnoreList::load(&submission)?;
+        self.report.new_ignores = ignores.added(&submission)?;
         let scoped = self.start.elapsed();
-        let plan = self.plan(&case, &ignores)?;
+        let plan = self.plan(&submission, &ignores)?;
         for (stage, time) in [("scope", scoped), ("mutate", self.start.elapsed() - scoped)] {
             self.report.stats.stages.insert(stage.to_owned(), time.as_secs_f64());
         }
 
         let judged = match depth {
             Depth::List => Ok(()),
-            Depth::Judge => self.judge(&case, plan, &options),
+            Depth::Judge => self.judge(&submission, plan, &options),
         };
         ignores.apply(&mut self.report);
-        self.advise(&case);
+        self.advise(&submission);
         match judged {
             // A shard cannot tell whether the mutants left could change the outcome.
             Err(Blocked::BudgetSpent) if self.args.shard.is_none() => {}
@@ -102,38 +101,43 @@ impl Run<'_> {
         !self.args.only.is_empty() && scope_asked(&self.args.scope) == Scope::default()
     }
 
-    fn open(&mut self) -> Result<Case, Blocked> {
+    fn open(&mut self) -> Result<Submission, Blocked> {
         let accept = self.args.gate.accept_policy_change;
-        let case = match Case::open(&case::selection(&self.args.scope)?, accept) {
+        let submission = match Submission::open(&input::selection(&self.args.scope)?, accept) {
             Err(Blocked::BaseNotFound { .. } | Blocked::Usage(_)) if self.roams() => {
-                Case::open(&Selection::All, accept)
+                Submission::open(&Selection::All, accept)
             }
             opened => opened,
         }?;
         let report = &mut self.report;
-        report.scope = case.change.scope.clone();
-        report.notices = case.change.notices.clone();
-        report.threshold = self.args.gate.threshold.map_or(case.policy.threshold(), |t| t.0);
-        report.review_new_ignores = case.policy.reviews_new_ignores() && !accept;
-        let (head, base) = (case.checkout.head(), case.change.base.clone());
-        let fingerprint = Some(case.change.tree.fingerprint(&|path| case.matters(path)));
+        report.scope = submission.change.scope.clone();
+        report.notices = submission.change.notices.clone();
+        report.threshold = self.args.gate.threshold.map_or(submission.policy.threshold(), |t| t.0);
+        report.review_new_ignores = submission.policy.reviews_new_ignores() && !accept;
+        let (head, base) = (submission.checkout.head(), submission.change.base.clone());
+        let fingerprint =
+            Some(submission.change.tree.fingerprint(&|path| submission.matters(path)));
         report.checkout = Checkout { head, base, fingerprint };
-        Ok(case)
+        Ok(submission)
     }
 
-    fn plan<'c>(&mut self, case: &'c Case, ignores: &IgnoreList) -> Result<Plan<'c>, Blocked> {
-        let paths = case.resolve(&self.args.scope.paths)?;
+    fn plan<'c>(
+        &mut self,
+        submission: &'c Submission,
+        ignores: &IgnoreList,
+    ) -> Result<Plan<'c>, Blocked> {
+        let paths = submission.resolve(&self.args.scope.paths)?;
         self.report.scope.paths = shown(&paths);
         let mut plan = if self.args.only.is_empty() {
-            let plan = Plan::new(case, &case.change.files, &paths)?;
+            let plan = Plan::new(submission, &submission.change.files, &paths)?;
             let everywhere = self.args.scope.all && paths.is_empty();
-            self.report.stale_ignores = ignores.gone(case, plan.ids(), everywhere);
+            self.report.stale_ignores = ignores.gone(submission, plan.ids(), everywhere);
             plan
         } else {
-            self.plan_only(case, &paths)?
+            self.plan_only(submission, &paths)?
         };
         if plan.files.is_empty() {
-            self.report.notices.push(plan::why_empty(case, &paths, &plan.skipped));
+            self.report.notices.push(plan::why_empty(submission, &paths, &plan.skipped));
         }
         self.report.shard = self.args.shard.map(|part| plan.shard(part));
         self.report.skipped = std::mem::take(&mut plan.skipped);
@@ -143,26 +147,31 @@ impl Run<'_> {
 
     fn plan_only<'c>(
         &mut self,
-        case: &'c Case,
+        submission: &'c Submission,
         paths: &[Utf8PathBuf],
     ) -> Result<Plan<'c>, Blocked> {
         let only = &self.args.only;
-        if !self.roams() || case.change.scope.kind != ScopeKind::All {
-            let mut plan = Plan::new(case, &case.change.files, paths)?;
+        if !self.roams() || submission.change.scope.kind != ScopeKind::All {
+            let mut plan = Plan::new(submission, &submission.change.files, paths)?;
             match plan.only(only) {
                 Err(Unmatched::Missing(_)) if self.roams() => {}
                 named => return Ok(named.map(|()| plan)?),
             }
         }
         (self.report.scope.kind, self.report.scope.reference) = (ScopeKind::All, None);
-        let found = plan::find(case, case.tree().files(), only)?;
+        let found = plan::find(submission, submission.tree().files(), only)?;
         let holders = found.files.iter().map(|file| (file.path().to_owned(), Lines::All));
-        let mut plan = Plan::new(case, &holders.collect(), paths)?;
+        let mut plan = Plan::new(submission, &holders.collect(), paths)?;
         plan.only(only)?;
         Ok(plan)
     }
 
-    fn judge(&mut self, case: &Case, plan: Plan<'_>, options: &Options) -> Result<(), Blocked> {
+    fn judge(
+        &mut self,
+        submission: &Submission,
+        plan: Plan<'_>,
+        options: &Options,
+    ) -> Result<(), Blocked> {
         let report = &mut self.report;
         report.scope.tests = shown(&options.tests);
         if plan.files.is_empty() {
@@ -174,11 +183,11 @@ impl Run<'_> {
             report.notices.push(Notice::new("tests_narrowed", message));
         }
         let meter = Meter::start(report.mutants.len(), self.style);
-        let mutants = count(report.mutants.len(), "mutant");
-        meter.say(&format!("judging {mutants} in {}", count(plan.files.len(), "file")));
-        let judged = judging::judge(case, plan, options, &meter, report);
+        let mutants = plural(report.mutants.len(), "mutant");
+        meter.say(&format!("judging {mutants} in {}", plural(plan.files.len(), "file")));
+        let judged = judging::judge(submission, plan, options, &meter, report);
         // An edit during the run may be the cause of whatever else went wrong, so it comes first.
-        case.change.tree.verify(&|path| case.matters(path)).inspect_err(|_| {
+        submission.change.tree.verify(&|path| submission.matters(path)).inspect_err(|_| {
             for mutant in &mut report.mutants {
                 (mutant.status, mutant.killed_by) = (Status::Pending, None);
                 (mutant.covered_by, mutant.evidence) = (Vec::new(), Evidence::default());
@@ -187,8 +196,8 @@ impl Run<'_> {
         judged
     }
 
-    fn advise(&mut self, case: &Case) {
-        let test_file = |path: &str| plan::test_file(case, path.into()).map(String::from);
+    fn advise(&mut self, submission: &Submission) {
+        let test_file = |path: &str| plan::test_file(submission, path.into()).map(String::from);
         let rerun = self.rerun();
         mutate_report::advise(&mut self.report, &rerun, &test_file);
     }

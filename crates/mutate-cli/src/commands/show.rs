@@ -8,16 +8,16 @@ use mutate_core::report::Report;
 use mutate_report::Style;
 use mutate_scope::Selection;
 
-use crate::case::{self, Case};
 use crate::notes::Notes;
+use crate::submission::{self, Submission};
 use crate::{console, plan};
 
 pub(super) fn show(prefix: &str, style: Style) -> Result<ExitCode, Blocked> {
-    let report = match Notes::of(case::locate()?.0.root())?.recall(prefix)? {
+    let report = match Notes::of(submission::locate()?.0.root())?.recall(prefix)? {
         Some(report) => report,
         None => {
-            let case = Case::open(&Selection::All, false)?;
-            unjudged(&case, case.tree().files(), prefix)?
+            let submission = Submission::open(&Selection::All, false)?;
+            unjudged(&submission, submission.tree().files(), prefix)?
         }
     };
     console::result(&mutate_report::show(&report, &report.mutants[0], style))?;
@@ -26,11 +26,11 @@ pub(super) fn show(prefix: &str, style: Style) -> Result<ExitCode, Blocked> {
 
 /// A report of the one mutant in `files` whose id starts with `prefix`.
 pub(super) fn unjudged(
-    case: &Case,
+    submission: &Submission,
     files: &[Utf8PathBuf],
     prefix: &str,
 ) -> Result<Report, Blocked> {
     let mut report = super::blank_report();
-    plan::find(case, files, &[prefix.to_owned()])?.describe(&mut report);
+    plan::find(submission, files, &[prefix.to_owned()])?.describe(&mut report);
     Ok(report)
 }

@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_core::{Notice, OPERATORS};
+use mutate_core::{Notice, OPERATORS, some_of};
 use toml::Table;
 
 use super::{Config, Document, FILE, NewIgnores};
-use crate::console::some_of;
 
 const KEYS: [&str; 5] = ["threshold", "include", "exclude", "operators", "new-ignores"];
 

@@ -12,9 +12,9 @@ use toml::Spanned;
 
 pub(crate) use edit::Editor;
 
-use crate::case::{Case, read_setting};
 use crate::config::{self, Document};
 use crate::plan::search;
+use crate::submission::{Submission, read_setting};
 
 pub(crate) const FILE: &str = "mutate-ignore.toml";
 
@@ -87,18 +87,19 @@ pub(crate) fn is_placeholder(written: &str) -> bool {
 
 /// Where the list is or would be, from the checkout's root: beside `mutate.toml`, or without one
 /// the nearest list, or else at the root.
-pub(crate) fn place(case: &Case) -> Result<Utf8PathBuf, Blocked> {
-    if case.config.path.is_some() {
-        return Ok(case.config.folder().join(FILE));
+pub(crate) fn place(submission: &Submission) -> Result<Utf8PathBuf, Blocked> {
+    if submission.config.path.is_some() {
+        return Ok(submission.config.folder().join(FILE));
     }
-    let found = config::nearest(&case.dir, FILE, |path| read_setting(case.tree(), path))?;
+    let found =
+        config::nearest(&submission.dir, FILE, |path| read_setting(submission.tree(), path))?;
     Ok(found.map_or(FILE.into(), |(path, _)| path))
 }
 
 impl IgnoreList {
-    pub(crate) fn load(case: &Case) -> Result<Self, Blocked> {
-        let path = place(case)?;
-        let bytes = read_setting(case.tree(), &path)?.unwrap_or_default();
+    pub(crate) fn load(submission: &Submission) -> Result<Self, Blocked> {
+        let path = place(submission)?;
+        let bytes = read_setting(submission.tree(), &path)?.unwrap_or_default();
         Self::parse(&Document::new(path, bytes)?)
     }
 
@@ -123,11 +124,11 @@ impl IgnoreList {
     }
 
     /// The entries that the change adds. One that gave no real reason before counts as added.
-    pub(crate) fn added(&self, case: &Case) -> Result<Vec<Ignore>, Blocked> {
-        if self.entries.is_empty() || !case.has_past() {
+    pub(crate) fn added(&self, submission: &Submission) -> Result<Vec<Ignore>, Blocked> {
+        if self.entries.is_empty() || !submission.has_past() {
             return Ok(Vec::new());
         }
-        let found = config::nearest(&case.dir, FILE, |path| case.read_before(path))?;
+        let found = config::nearest(&submission.dir, FILE, |path| submission.read_before(path))?;
         let before = found.and_then(|(path, bytes)| Document::new(path, bytes).ok()?.parse().ok());
         let before = before.map_or(Vec::new(), |written: Written| written.ignore).into_iter();
         let old: BTreeSet<_> = before
@@ -161,7 +162,7 @@ impl IgnoreList {
     /// `everywhere`, it reads just the files that entries name, and passes over those that name none.
     pub(crate) fn gone<'a>(
         &self,
-        case: &Case,
+        submission: &Submission,
         live: impl Iterator<Item = &'a MutantId>,
         everywhere: bool,
     ) -> Vec<Ignore> {
@@ -174,9 +175,9 @@ impl IgnoreList {
             return Vec::new();
         }
         let named: BTreeSet<_> = open.values().filter_map(|entry| entry.path.as_deref()).collect();
-        let files = case.tree().files().iter().map(Utf8PathBuf::as_path);
+        let files = submission.tree().files().iter().map(Utf8PathBuf::as_path);
         let files = files.filter(|file| everywhere || named.contains(file.as_str()));
-        let found = search(case, files, &|id| open.contains_key(id));
+        let found = search(submission, files, &|id| open.contains_key(id));
         for id in found.plan.ids() {
             open.remove(id);
         }

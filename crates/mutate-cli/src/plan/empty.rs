@@ -4,34 +4,37 @@ use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::report::{ScopeKind, Skipped};
-use mutate_core::{Lines, Notice, Request, Role, Skip, Source};
+use mutate_core::{Lines, Notice, Request, Role, Skip, Source, some_of};
 
 use super::skipped::BLANK;
 use super::within;
-use crate::case::Case;
-use crate::console::some_of;
+use crate::submission::Submission;
 
 const COMMENT: &str = "comment";
 const REMOVED: &str = "removed lines";
 
-pub(crate) fn why_empty(case: &Case, paths: &[Utf8PathBuf], skipped: &[Skipped]) -> Notice {
+pub(crate) fn why_empty(
+    submission: &Submission,
+    paths: &[Utf8PathBuf],
+    skipped: &[Skipped],
+) -> Notice {
     let in_scope = |path: &&Utf8PathBuf| within(paths, path);
     let mut reasons: BTreeSet<_> = skipped.iter().map(|skip| skip.why.as_str()).collect();
-    for path in case.change.reduced.iter().filter(in_scope) {
-        match case.role(path) {
+    for path in submission.change.reduced.iter().filter(in_scope) {
+        match submission.role(path) {
             Role::Foreign => false,
             Role::Test => reasons.insert(Skip::TEST_CODE),
-            Role::Source if lost_only_tests(case, path) => reasons.insert(Skip::TEST_CODE),
+            Role::Source if lost_only_tests(submission, path) => reasons.insert(Skip::TEST_CODE),
             Role::Source | Role::Skipped(_) => reasons.insert(REMOVED),
         };
     }
     if reasons.len() > 1 {
         reasons.remove(BLANK);
     }
-    let touched = case.change.files.keys().chain(&case.change.reduced).filter(in_scope);
-    let foreign: Vec<_> = touched.filter(|path| case.role(path) == Role::Foreign).collect();
+    let touched = submission.change.files.keys().chain(&submission.change.reduced).filter(in_scope);
+    let foreign: Vec<_> = touched.filter(|path| submission.role(path) == Role::Foreign).collect();
 
-    let whole = case.change.scope.kind == ScopeKind::All;
+    let whole = submission.change.scope.kind == ScopeKind::All;
     let mut why = match Vec::from_iter(reasons).as_slice() {
         [] if whole || !foreign.is_empty() => "no source file is in scope".to_owned(),
         [] if paths.is_empty() => "no line changed".to_owned(),
@@ -48,18 +51,18 @@ pub(crate) fn why_empty(case: &Case, paths: &[Utf8PathBuf], skipped: &[Skipped])
 }
 
 /// Whether the lines that a source file lost were all its own inline tests.
-fn lost_only_tests(case: &Case, path: &Utf8Path) -> bool {
+fn lost_only_tests(submission: &Submission, path: &Utf8Path) -> bool {
     let product = |bytes: Option<Vec<u8>>| {
-        let (language, _) = case.languages.claim(case.tree(), path)?;
+        let (language, _) = submission.languages.claim(submission.tree(), path)?;
         let request = [Request { source: Source::new(path, bytes?), lines: Lines::All }];
-        let skipped = language.mutator.mutate(case.tree(), &request).ok()?.pop()?.skipped;
+        let skipped = language.mutator.mutate(&request).ok()?.pop()?.skipped;
         let tests = skipped.into_iter().filter(|skip| skip.why == Skip::TEST_CODE);
         let tests: BTreeSet<_> = tests.flat_map(|skip| skip.lines).collect();
         let rest = request[0].source.lines().filter(|(line, _)| !tests.contains(line));
         let text = rest.flat_map(|(_, text)| text.trim_ascii()).copied();
         Some((tests.len(), text.collect::<Vec<_>>()))
     };
-    let before = product(case.read_before(path).ok().flatten());
-    let after = product(Some(case.tree().read(path).unwrap_or_default()));
+    let before = product(submission.read_before(path).ok().flatten());
+    let after = product(Some(submission.tree().read(path).unwrap_or_default()));
     before.zip(after).is_some_and(|(before, after)| before.0 > after.0 && before.1 == after.1)
 }

@@ -19,7 +19,7 @@ pub(crate) use parse::Parsed;
 pub(crate) use search::{find, search};
 pub(crate) use test_file::{namesake, test_file};
 
-use crate::case::Case;
+use crate::submission::Submission;
 
 const MOST_MUTANTS: usize = 100_000;
 
@@ -36,30 +36,32 @@ pub(crate) fn within(paths: &[Utf8PathBuf], path: &Utf8Path) -> bool {
 
 impl<'a> Plan<'a> {
     pub(crate) fn new(
-        case: &'a Case,
+        submission: &'a Submission,
         scope: &BTreeMap<Utf8PathBuf, Lines>,
         paths: &[Utf8PathBuf],
     ) -> Result<Self, Blocked> {
         let mut plan = Self { files: Vec::new(), skipped: Vec::new() };
         let mut sources = Vec::new();
         for (path, lines) in scope.iter().filter(|(path, _)| within(paths, path)) {
-            let Some((language, role)) = case.languages.claim(case.tree(), path) else { continue };
+            let Some((language, role)) = submission.languages.claim(submission.tree(), path) else {
+                continue;
+            };
             let why = match role {
                 Role::Test => Skip::TEST_CODE.to_owned(),
                 Role::Skipped(why) => why,
-                _ if !case.policy.admits(path) => "excluded by mutate.toml".to_owned(),
+                _ if !submission.policy.admits(path) => "excluded by mutate.toml".to_owned(),
                 _ => {
                     sources.push((language, path.as_path(), lines));
                     continue;
                 }
             };
-            plan.skipped.extend(skipped::whole_file(case.tree(), path, lines, why));
+            plan.skipped.extend(skipped::whole_file(submission.tree(), path, lines, why));
         }
         let mut total = 0;
-        parse::each(case, &sources, |mut file| {
+        parse::each(submission, &sources, |mut file| {
             file.subject.mutants.retain(|mutant| file.lines.contains(mutant.position.line));
             let offered = lines_with_mutants(&file);
-            file.subject.mutants.retain(|mutant| case.policy.uses(&mutant.operator));
+            file.subject.mutants.retain(|mutant| submission.policy.uses(&mutant.operator));
             plan.skipped.extend(skipped::account(&file, &offered, &lines_with_mutants(&file)));
             total += file.subject.mutants.len();
             plan.files.push(file);

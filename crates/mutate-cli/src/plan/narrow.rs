@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 
 use mutate_core::report::Shard;
-use mutate_core::{Blocked, MutantId};
+use mutate_core::{Blocked, MutantId, some_of};
 
 use super::Plan;
 use crate::args::Part;
-use crate::console::some_of;
 
 /// A prefix that does not name one mutant.
 pub(crate) enum Unmatched {

@@ -3,8 +3,8 @@
 use camino::Utf8Path;
 use mutate_core::{Blocked, Lines, Mutations, Request, Skip, Source, Subject, identify};
 
-use crate::case::{Case, unreadable};
 use crate::languages::Language;
+use crate::submission::{Submission, unreadable};
 
 const MOST_MEBIBYTES: usize = 4;
 /// Files go to a parser in batches, so that a scope past the limit is refused early.
@@ -24,16 +24,16 @@ impl Parsed<'_> {
 }
 
 pub(super) fn each<'a>(
-    case: &'a Case,
+    submission: &'a Submission,
     files: &[(&Language, &Utf8Path, &Lines)],
     mut take: impl FnMut(Parsed<'a>) -> Result<(), Blocked>,
 ) -> Result<(), Blocked> {
-    for language in case.languages.all() {
+    for language in submission.languages.all() {
         let own: Vec<_> = files.iter().filter(|file| std::ptr::eq(file.0, language)).collect();
         for batch in own.chunks(BATCH) {
-            let requests = batch.iter().map(|(_, path, lines)| request(case, path, lines));
+            let requests = batch.iter().map(|(_, path, lines)| request(submission, path, lines));
             let requests = requests.collect::<Result<Vec<_>, _>>()?;
-            let answers = language.mutator.mutate(case.tree(), &requests)?;
+            let answers = language.mutator.mutate(&requests)?;
             for (Request { source, lines }, answer) in requests.into_iter().zip(answers) {
                 let Mutations { proposals, skipped, harmless, poison } = answer;
                 let what = format!("the number of mutants in {}", source.path);
@@ -47,8 +47,8 @@ pub(super) fn each<'a>(
     Ok(())
 }
 
-fn request(case: &Case, path: &Utf8Path, lines: &Lines) -> Result<Request, Blocked> {
-    let bytes = case.tree().read(path).ok_or_else(|| unreadable(path))?;
+fn request(submission: &Submission, path: &Utf8Path, lines: &Lines) -> Result<Request, Blocked> {
+    let bytes = submission.tree().read(path).ok_or_else(|| unreadable(path))?;
     if bytes.len() > MOST_MEBIBYTES << 20 {
         let (what, limit) = (format!("the size of {path}"), format!("{MOST_MEBIBYTES} MiB"));
         return Err(Blocked::TooLarge { what, limit });

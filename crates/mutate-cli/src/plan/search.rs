@@ -6,8 +6,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, Lines, MutantId, Role};
 
 use super::{Plan, Unmatched, parse};
-use crate::case::Case;
 use crate::languages::Language;
+use crate::submission::Submission;
 
 pub(crate) struct Found<'a> {
     pub(crate) plan: Plan<'a>,
@@ -16,29 +16,30 @@ pub(crate) struct Found<'a> {
 }
 
 pub(crate) fn search<'a, 'p>(
-    case: &'a Case,
+    submission: &'a Submission,
     paths: impl IntoIterator<Item = &'p Utf8Path>,
     wanted: &dyn Fn(&MutantId) -> bool,
 ) -> Found<'a> {
-    let source = |path| match case.languages.claim(case.tree(), path)? {
+    let source = |path| match submission.languages.claim(submission.tree(), path)? {
         (language, Role::Source) => Some((language, path, &Lines::All)),
         _ => None,
     };
     let sources: Vec<_> = paths.into_iter().filter_map(source).collect();
     let plan = Plan { files: Vec::new(), skipped: Vec::new() };
     let mut found = Found { plan, unread: BTreeMap::new() };
-    sources.chunks(parse::BATCH).for_each(|batch| found.add(case, batch, wanted));
+    sources.chunks(parse::BATCH).for_each(|batch| found.add(submission, batch, wanted));
     found
 }
 
 /// The mutants that `prefixes` name, one each.
 pub(crate) fn find<'a>(
-    case: &'a Case,
+    submission: &'a Submission,
     files: &[Utf8PathBuf],
     prefixes: &[String],
 ) -> Result<Plan<'a>, Blocked> {
     let wanted = |id: &MutantId| prefixes.iter().any(|prefix| id.0.starts_with(prefix));
-    let Found { mut plan, unread } = search(case, files.iter().map(Utf8PathBuf::as_path), &wanted);
+    let Found { mut plan, unread } =
+        search(submission, files.iter().map(Utf8PathBuf::as_path), &wanted);
     match (plan.only(prefixes), unread.into_values().next()) {
         // It may well be in the file that could not be searched.
         (Err(Unmatched::Missing(_)), Some(unread)) => Err(unread),
@@ -50,12 +51,12 @@ impl<'a> Found<'a> {
     /// Halves a batch that fails, so that one broken file does not hide the others.
     fn add(
         &mut self,
-        case: &'a Case,
+        submission: &'a Submission,
         batch: &[(&Language, &Utf8Path, &Lines)],
         wanted: &dyn Fn(&MutantId) -> bool,
     ) {
         let mut files = Vec::new();
-        let parsed = parse::each(case, batch, |mut file| {
+        let parsed = parse::each(submission, batch, |mut file| {
             file.subject.mutants.retain(|mutant| wanted(&mutant.id));
             files.extend(Some(file).filter(|file| !file.subject.mutants.is_empty()));
             Ok(())
@@ -68,7 +69,9 @@ impl<'a> Found<'a> {
                 self.unread.extend(batch.iter().map(|file| (file.1.to_owned(), blocked.clone())));
             }
             Err(_) => {
-                batch.chunks(batch.len().div_ceil(2)).for_each(|half| self.add(case, half, wanted));
+                batch
+                    .chunks(batch.len().div_ceil(2))
+                    .for_each(|half| self.add(submission, half, wanted));
             }
         }
     }

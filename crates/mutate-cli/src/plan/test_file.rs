@@ -3,24 +3,24 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::Role;
 
-use crate::case::Case;
+use crate::submission::Submission;
 
-pub(crate) fn test_file(case: &Case, source: &Utf8Path) -> Option<Utf8PathBuf> {
-    namesake(case, source).or_else(|| match source.extension()? {
+pub(crate) fn test_file(submission: &Submission, source: &Utf8Path) -> Option<Utf8PathBuf> {
+    namesake(submission, source).or_else(|| match source.extension()? {
         "rs" => Some(source.to_owned()),
-        "rb" => Some(ruby_convention(case.tree().files(), source)),
+        "rb" => Some(ruby_convention(submission.tree().files(), source)),
         _ => None,
     })
 }
 
 /// The test file named after it whose folders are most like its own.
-pub(crate) fn namesake(case: &Case, source: &Utf8Path) -> Option<Utf8PathBuf> {
+pub(crate) fn namesake(submission: &Submission, source: &Utf8Path) -> Option<Utf8PathBuf> {
     let stem = source.file_stem()?;
     let names = [stem, &format!("{stem}_test"), &format!("{stem}_spec"), &format!("test_{stem}")];
-    let named = case.tree().files().iter().filter(|file| {
+    let named = submission.tree().files().iter().filter(|file| {
         file.extension() == source.extension()
             && file.file_stem().is_some_and(|stem| names.contains(&stem))
-            && case.role(file) == Role::Test
+            && submission.role(file) == Role::Test
     });
     let shared = |file: &Utf8Path| file.iter().filter(|a| source.iter().any(|b| *a == b)).count();
     named.max_by_key(|file| shared(file)).cloned()

@@ -94,7 +94,7 @@ fn stryker_leaves_out_of_its_score_what_we_leave_out_of_ours() {
 
 #[test]
 fn a_blocked_run_looks_clean_in_no_format() {
-    for format in mutate_report::Format::NAMES {
+    for format in mutate_report::Format::names() {
         assert_has(&draw(&blocked(), format), "fails before any mutation");
     }
     assert!(draw(&blocked(), "github").starts_with("::error title="));

@@ -36,7 +36,7 @@ pub(crate) fn hostile() -> Report {
 fn no_format_lets_text_command_a_terminal_or_a_log() {
     let report = hostile();
     let shown = ("show", show(&report, &report.mutants[0], Style::default()));
-    let drawn = Format::NAMES.map(|format| (format, draw(&report, format)));
+    let drawn = Format::names().map(|format| (format, draw(&report, format)));
     for (format, text) in drawn.into_iter().chain([shown]) {
         for part in ["##[", "##vso[", "\r", "\u{1b}", "\u{9b}", "\u{85}", "\u{202e}"] {
             assert!(!text.contains(part), "{part:?} in {format}:\n{text}");
@@ -67,7 +67,7 @@ fn a_damaged_report_is_still_drawn() {
         damage(&mut report);
         advise(&mut report, &[], &|_| None);
         assert_has(&show(&report, &report.mutants[0], Style::default()), "000000000001");
-        for format in Format::NAMES {
+        for format in Format::names() {
             assert_has(&draw(&report, format), "000000000001");
         }
     }

@@ -23,7 +23,6 @@ pub(super) struct State {
     checkout: Utf8PathBuf,
     /// The replica's mirror of `/`.
     tree: Utf8PathBuf,
-
     manifest_path: Utf8PathBuf,
     /// Holds the latest second that any file of the replica was given. It lies with the
     /// stores, since it must last as long as the caches in them.
@@ -57,7 +56,6 @@ impl State {
         Self {
             checkout: checkout.to_owned(),
             tree: folder.join("tree"),
-
             manifest_path: folder.join("manifest.json"),
             clock: cache.kept.join("clocks").join(name.replace('/', "-")),
             surveyed: Arc::default(),
@@ -68,7 +66,6 @@ impl State {
             has_learned: false,
             watcher: None,
             unfinished: Vec::new(),
-
             exact_times: false,
             renewals: 0,
         }
@@ -116,7 +113,6 @@ impl State {
 
     pub(super) fn renew(&mut self) -> Result<(), Blocked> {
         self.renewals += 1;
-
         (self.manifest, self.watcher) = (Some(Manifest::new()), None);
         self.settled.clear()
     }

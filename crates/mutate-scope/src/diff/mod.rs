@@ -4,13 +4,13 @@ mod parse;
 mod series;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_core::{Blocked, Lines, Notice, Tree};
+use mutate_core::{Blocked, Lines, Notice, Tree, some_of};
 
 use self::series::{Claim, claims};
 use crate::compare::Difference;
 use crate::entry::Kind;
 use crate::snapshot::Snapshot;
-use crate::text::{lines, some_of, without_bom};
+use crate::text::{lines, without_bom};
 
 const LARGEST_DIFF_MIB: usize = 64;
 
@@ -39,7 +39,8 @@ pub(crate) fn read(text: &[u8], tree: &Snapshot, dir: &Utf8Path) -> Result<Diffe
         }
     }
     difference.leave_out(&elsewhere);
-    difference.notices.extend(some_of(&parsed.unshown).map(|names| {
+    difference.notices.extend((!parsed.unshown.is_empty()).then(|| {
+        let names = some_of(&parsed.unshown);
         let message =
             format!("The diff names these without their lines, which `diff -N` shows: {names}.");
         Notice::new("files_left_out", message)

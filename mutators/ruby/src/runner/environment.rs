@@ -52,6 +52,7 @@ impl<'a> Environment<'a> {
 
     pub(super) fn server(&self, quarters: &Quarters<'_>, pace: Pace) -> Command {
         let Quarters { root, folder, framework, tag } = quarters;
+        let policy = self.site.policy();
         let pace = match pace {
             Pace::Plain => "plain",
             Pace::Careful => "careful",
@@ -59,10 +60,10 @@ impl<'a> Environment<'a> {
         };
         let argv = [&self.ruby, folder.join("main.rb").as_str(), framework.name(), pace]
             .map(str::to_owned);
-        let options = self.variable("RUBYOPT").unwrap_or_default();
+        let options = policy.variable("RUBYOPT").unwrap_or_default();
         let options = options.split_whitespace().filter(|word| !word.ends_with("bundler/setup"));
         let options: Vec<_> = options.chain(["-rmutate_isolation"]).collect();
-        let libraries = self.variable("RUBYLIB").unwrap_or_default();
+        let libraries = policy.variable("RUBYLIB").unwrap_or_default();
         let libraries = libraries.split_terminator(':').map(|path| self.in_copy(path, root));
         let libraries: Vec<_> = libraries.chain([folder.join("preload").into()]).collect();
 
@@ -73,9 +74,9 @@ impl<'a> Environment<'a> {
             .env("MUTATE_RUBY_TAG", *tag)
             .env("DISABLE_SPRING", "1")
             .env("PARALLEL_WORKERS", "1");
-        let asked = self.site.policy().env.get("RAILS_ENV");
+        let asked = policy.env.get("RAILS_ENV");
         command = command.env("RAILS_ENV", asked.map_or("test", String::as_str));
-        let gemfile = self.variable("BUNDLE_GEMFILE").map(|path| self.in_copy(&path, root));
+        let gemfile = policy.variable("BUNDLE_GEMFILE").map(|path| self.in_copy(&path, root));
         let own = self.layout.gemfile.as_ref().map(|path| root.join(path).into());
         let within =
             gemfile.filter(|path| !path.starts_with('/') || path.starts_with(root.as_str()));
@@ -95,10 +96,6 @@ impl<'a> Environment<'a> {
         let mut command = Command::new(argv, quarters.folder);
         command.env.extend(["RUBYOPT", "BUNDLER_SETUP"].map(|name| (name.to_owned(), None)));
         command
-    }
-
-    fn variable(&self, name: &str) -> Option<String> {
-        self.site.policy().env.get(name).cloned().or_else(|| env::var(name).ok())
     }
 
     /// A path into the checkout, moved into the copy at `root`.

@@ -34,14 +34,14 @@ pub(super) struct Layout {
 impl Layout {
     /// Where `chosen` names files or folders, only the tests in them are loaded.
     pub(super) fn of(origin: &Origin, dir: &Utf8Path, chosen: &[Utf8PathBuf]) -> Self {
-        let rails = has(origin, &dir.join("config/application.rb"));
+        let rails = origin.has(&dir.join("config/application.rb"));
         let wanted = |file: &&Utf8PathBuf| match chosen {
             [] => !(rails && file.starts_with(dir.join("test/system"))),
             _ => chosen.iter().any(|path| file.starts_with(path)),
         };
         let mut files = test_files(origin, dir);
         let named = chosen.iter().filter(|path| path.starts_with(dir) && is_ruby(path));
-        files.extend(named.filter(|path| has(origin, path)));
+        files.extend(named.filter(|path| origin.has(path)));
         files.sort();
         files.dedup();
 
@@ -67,7 +67,7 @@ impl Layout {
     pub(super) fn uncopied_database(&self, origin: &Origin) -> Option<&'static str> {
         let gemfile = self.gemfile.as_ref()?;
         let lock = if gemfile.ends_with("gems.rb") { "gems.locked" } else { "Gemfile.lock" };
-        let lock = text(origin, &gemfile.with_file_name(lock));
+        let lock = origin.text(&gemfile.with_file_name(lock));
         let locked = |gem: &str| lock.contains(&format!("\n    {gem} ("));
         let drivers = ["mysql2", "trilogy", "mongo", "tiny_tds", "ruby-oci8"];
         let bare_postgres = locked("pg") && (locked("sequel") || !locked("activerecord"));
@@ -79,11 +79,11 @@ impl Layout {
 pub(super) fn project_folder<'a>(origin: &Origin, folder: &'a Utf8Path) -> &'a Utf8Path {
     let marked = |dir: &Utf8Path| {
         has_gemspec(origin, dir)
-            || GEMFILES.iter().chain(&[".rspec"]).any(|name| has(origin, &dir.join(name)))
+            || GEMFILES.iter().chain(&[".rspec"]).any(|name| origin.has(&dir.join(name)))
     };
     let tested = || {
         let has_tests = |dir: &&Utf8Path| {
-            has(origin, &dir.join(".rspec")) || !test_files(origin, dir).is_empty()
+            origin.has(&dir.join(".rspec")) || !test_files(origin, dir).is_empty()
         };
         folder.ancestors().filter(has_tests)
     };
@@ -129,17 +129,17 @@ fn uses_rspec(origin: &Origin, dir: &Utf8Path, files: &[&Utf8PathBuf]) -> bool {
         let top = spec.strip_prefix(dir).ok().and_then(|path| path.iter().next());
         let near = helpers.iter().filter(|path| top.is_some_and(|top| path.starts_with(top)));
         let paths = near.map(|path| dir.join(path)).chain([spec.to_path_buf()]);
-        let texts: String = paths.map(|path| text(origin, &path)).collect();
+        let texts: String = paths.map(|path| origin.text(&path)).collect();
         texts.contains("RSpec") || !(texts.contains("minitest") || top == Some("test"))
     };
-    has(origin, &dir.join(".rspec")) || spec.is_some_and(by_text)
+    origin.has(&dir.join(".rspec")) || spec.is_some_and(by_text)
 }
 
 /// Its own, or for one gem among several, the repository's.
 fn gemfile(origin: &Origin, dir: &Utf8Path) -> Option<Utf8PathBuf> {
     let folders = dir.ancestors().take(if has_gemspec(origin, dir) { usize::MAX } else { 1 });
     let mut candidates = folders.flat_map(|folder| GEMFILES.map(|name| folder.join(name)));
-    candidates.find(|path| has(origin, path))
+    candidates.find(|path| origin.has(path))
 }
 
 fn has_gemspec(origin: &Origin, dir: &Utf8Path) -> bool {
@@ -148,17 +148,6 @@ fn has_gemspec(origin: &Origin, dir: &Utf8Path) -> bool {
 
 fn is_ruby(path: &Utf8Path) -> bool {
     path.extension() == Some("rb")
-}
-
-fn has(origin: &Origin, path: &Utf8Path) -> bool {
-    origin.overlay.contains_key(path)
-        || (origin.root.join(path).is_file() && !origin.hidden.iter().any(|file| file == path))
-}
-
-fn text(origin: &Origin, path: &Utf8Path) -> String {
-    let bytes = origin.overlay.get(path).cloned();
-    let bytes = bytes.or_else(|| std::fs::read(origin.root.join(path)).ok());
-    String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned()
 }
 
 #[cfg(test)]

@@ -40,7 +40,7 @@ impl Mutator for Ruby {
         role::of(tree, path)
     }
 
-    fn mutate(&self, tree: &dyn Tree, requests: &[Request]) -> Result<Vec<Mutations>, Blocked> {
-        self.0.mutate(tree, requests)
+    fn mutate(&self, requests: &[Request]) -> Result<Vec<Mutations>, Blocked> {
+        self.0.mutate(requests)
     }
 }

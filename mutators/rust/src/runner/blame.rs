@@ -32,10 +32,14 @@ const TYPE_ERRORS: &[&str] = &["E0015", "E0277", "E0308", "E0368", "E0369", "E05
 const SWITCH_WORDS: &[&str] = &["__mutate", "incompatible types", "opaque type", "closure"];
 
 pub(super) struct Scene<'a> {
-    pub(super) files: Vec<(&'a Subject, Woven)>,
-    /// Turns the compiler's path into one from the checkout's root.
-    pub(super) locate: &'a dyn Fn(&Utf8Path) -> Option<Utf8PathBuf>,
+    files: Vec<(&'a Subject, Woven)>,
+    /// The mutants whose switches are woven in.
+    switched: Vec<(&'a Subject, &'a Mutant)>,
+    locate: Locate<'a>,
 }
+
+/// Turns the compiler's path into one from the checkout's root.
+type Locate<'a> = &'a dyn Fn(&Utf8Path) -> Option<Utf8PathBuf>;
 
 /// A span in one of the woven files.
 struct Spot<'a> {
@@ -64,7 +68,22 @@ impl<'a> Spot<'a> {
     }
 }
 
-impl Scene<'_> {
+impl<'a> Scene<'a> {
+    pub(super) fn new(files: Vec<(&'a Subject, Woven)>, locate: Locate<'a>) -> Self {
+        let placements = files.iter().flat_map(|(_, woven)| &woven.placements);
+        let placed: HashSet<_> = placements.map(|placement| placement.number).collect();
+        let mutants = files.iter().flat_map(|(file, _)| file.mutants.iter().map(|m| (*file, m)));
+        let switched = mutants.filter(|(_, mutant)| placed.contains(&mutant.number)).collect();
+        Self { files, switched, locate }
+    }
+
+    /// The switches of the constant that the compiler was stopped at. Its notes say which it was.
+    pub(super) fn endless(&self, lint: Option<&Diagnostic>) -> BTreeMap<Number, Standing> {
+        let notes = lint.iter().flat_map(|lint| &lint.children);
+        let spots = notes.flat_map(|note| self.spots(&note.spans, true));
+        spots.flat_map(|spot| spot.nearest(1)).map(|number| (number, Standing::NeedsEdit)).collect()
+    }
+
     /// The switches to withdraw, which are never none while one is left. `width` is how many an
     /// error may take that points at no switch; it grows with each round that has such an error.
     pub(super) fn blame(
@@ -103,11 +122,10 @@ impl Scene<'_> {
 
     fn suspects(&self, error: &Diagnostic) -> Vec<(Number, Standing)> {
         let edit = |number| (number, Standing::NeedsEdit);
-        let statics = self.statics_named_by(error);
-        if !statics.is_empty() {
-            return statics.into_iter().map(edit).collect();
+        let altered = [self.statics_named_by(error), self.made_non_const(error)].concat();
+        if !altered.is_empty() {
+            return altered.into_iter().map(edit).collect();
         }
-        let mut suspects: Vec<_> = self.made_non_const(error).into_iter().map(edit).collect();
         let (primary, others) = (self.spots(&error.spans, true), self.spots(&error.spans, false));
         if let Some((spot, placement)) = primary.iter().find_map(|s| Some((s, s.opening()?))) {
             let code = error.code().unwrap_or_default();
@@ -120,14 +138,12 @@ impl Scene<'_> {
                 || String::from_utf8_lossy(text).contains("__mutate::compared")
                 || BORROW_ERRORS.contains(&code)
                     && others.iter().any(|other| !other.is_in(&placement.opening));
-            suspects.push(match switch_at_fault {
+            return vec![match switch_at_fault {
                 true => edit(placement.number),
                 false => (placement.number, Standing::Unviable(error.summary())),
-            });
-        } else if suspects.is_empty() {
-            suspects.extend(others.iter().filter_map(Spot::opening).map(|p| edit(p.number)));
+            }];
         }
-        suspects
+        others.iter().filter_map(Spot::opening).map(|placement| edit(placement.number)).collect()
     }
 
     fn spots(&self, spans: &[Span], primary: bool) -> Vec<Spot<'_>> {
@@ -141,19 +157,7 @@ impl Scene<'_> {
     }
 
     fn switched(&self) -> impl Iterator<Item = &Mutant> {
-        self.switched_in_files().map(|(_, mutant)| mutant)
-    }
-
-    fn switched_in_files(&self) -> impl Iterator<Item = (&Subject, &Mutant)> {
-        self.files.iter().flat_map(|(subject, woven)| {
-            let placed: HashSet<_> =
-                woven.placements.iter().map(|placement| placement.number).collect();
-            subject
-                .mutants
-                .iter()
-                .filter(move |m| placed.contains(&m.number))
-                .map(|m| (*subject, m))
-        })
+        self.switched.iter().map(|(_, mutant)| *mutant)
     }
 
     /// The switches of each constant that became a static, if that could be the error's cause.
@@ -173,7 +177,8 @@ impl Scene<'_> {
     fn made_non_const(&self, error: &Diagnostic) -> Vec<Number> {
         let called = error.message.split('`').nth(1).filter(|_| error.code() == Some("E0015"));
         let Some(called) = called.map(segments) else { return Vec::new() };
-        let mut rest: Vec<_> = self.switched_in_files().filter(|(_, m)| blanks_const(m)).collect();
+        let mut rest: Vec<_> = self.switched.clone();
+        rest.retain(|(_, mutant)| blanks_const(mutant));
         let name = |mutant: &Mutant| segments(mutant.function.as_deref().unwrap_or_default());
         let shared = |mutant: &Mutant| {
             name(mutant).iter().rev().zip(called.iter().rev()).take_while(|(a, b)| a == b).count()

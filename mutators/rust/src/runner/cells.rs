@@ -15,8 +15,10 @@ use super::{cannot, lock};
 const AGREED: usize = 4;
 const DIFFERED: usize = 5;
 const INCOMPARABLE: usize = 6;
-const REACHED: usize = 8;
-const SIZE: u64 = REACHED as u64 + (1 << 20);
+const MARKS: usize = 8;
+const SIZE: u64 = MARKS as u64 + (1 << 20);
+const REACHED: u8 = 1;
+const REACHED_AT_START: u8 = 2;
 
 pub(super) struct Cells<'a> {
     site: &'a Site,
@@ -101,7 +103,7 @@ impl Wired<'_> {
         count: usize,
         job: impl FnOnce(&mut Self) -> Result<T, Blocked>,
     ) -> Result<(T, Record), Blocked> {
-        let mut bytes = vec![0; REACHED + count];
+        let mut bytes = vec![0; MARKS + count];
         let selected = mutant.map_or(0, |number| number.wrapping_add(1));
         bytes[..AGREED].copy_from_slice(&selected.to_ne_bytes());
         self.channel.write_all_at(&bytes, 0).map_err(cannot("write", &self.path))?;
@@ -110,7 +112,7 @@ impl Wired<'_> {
         self.channel.write_all_at(&[0; AGREED], 0).map_err(cannot("write", &self.path))?;
 
         let marked = |mark: u8| {
-            let flags = (0..).zip(&bytes[REACHED..]);
+            let flags = (0..).zip(&bytes[MARKS..]);
             flags.filter(|(_, flag)| **flag == mark).map(|(number, _)| number).collect()
         };
         let differed = match (bytes[DIFFERED], bytes[AGREED], bytes[INCOMPARABLE]) {
@@ -118,7 +120,10 @@ impl Wired<'_> {
             (_, 1, 0) => Some(false),
             _ => None,
         };
-        Ok((result, Record { reached: marked(1), lasting: marked(2), differed }))
+        Ok((
+            result,
+            Record { reached: marked(REACHED), lasting: marked(REACHED_AT_START), differed },
+        ))
     }
 
     /// Points a command's switches at this channel.

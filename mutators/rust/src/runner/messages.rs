@@ -20,7 +20,7 @@ pub(super) struct Messages {
     pub(super) errors: Vec<(Target, Diagnostic)>,
     pub(super) launches: Vec<Launch>,
     /// The warning that a constant seems to take for ever.
-    pub(super) slow_constant: Option<String>,
+    pub(super) slow_constant: Option<Diagnostic>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -41,7 +41,7 @@ pub(super) struct Diagnostic {
     level: String,
     pub(super) spans: Vec<Span>,
     pub(super) children: Vec<Diagnostic>,
-    rendered: Option<String>,
+    pub(super) rendered: Option<String>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -100,9 +100,7 @@ impl Messages {
         match message {
             Some(count) if count.message.starts_with("aborting due to") => {}
             Some(error) if error.level.starts_with("error") => self.errors.push((target, error)),
-            Some(lint) if lint.code() == Some(ENDLESS_CONSTANT) => {
-                self.slow_constant = lint.rendered
-            }
+            Some(lint) if lint.code() == Some(ENDLESS_CONSTANT) => self.slow_constant = Some(lint),
             Some(note) => {
                 self.units.extend(serde_json::from_str(&note.message).map(|unit| (target, unit)));
             }

@@ -128,8 +128,8 @@ impl<'a, 'site> Built<'a, 'site> {
                 )),
             };
         }
-        if let Some(words) = messages.slow_constant.clone().filter(|_| messages.errors.is_empty()) {
-            return Refusal::FailedToLoad(words);
+        if let Some(lint) = messages.slow_constant.clone().filter(|_| messages.errors.is_empty()) {
+            return Refusal::FailedToLoad(lint.rendered.unwrap_or(lint.message));
         }
         let roots = edited.iter().filter_map(|file| self.catalogue().run_by_builds.get(file));
         let roots: Vec<_> =

@@ -21,9 +21,12 @@ struct Channel {
     differed: AtomicU8,
     incomparable: AtomicU8,
     unused: u8,
-    /// 1 for a switch that was reached, and 2 if that was before `main`.
+    /// For each switch, 0 or one of the marks below.
     reached: [AtomicU8; SWITCHES],
 }
+
+const REACHED: u8 = 1;
+const REACHED_AT_START: u8 = 2;
 
 static CHANNEL: AtomicPtr<Channel> = AtomicPtr::new(null_mut());
 
@@ -49,8 +52,13 @@ pub fn on(number: u32) -> bool {
 
 /// As [`on`], before `main`. Any test of the process may depend on the answer.
 pub fn at_start(number: u32) -> bool {
+    mark(number, REACHED_AT_START)
+}
+
+/// Records that a switch was reached, and says whether it is on.
+fn mark(number: u32, mark: u8) -> bool {
     channel().map_or(false, |channel| {
-        channel.reached[number as usize & (SWITCHES - 1)].store(2, Relaxed);
+        set(&channel.reached[number as usize & (SWITCHES - 1)], mark);
         channel.mutant.load(Relaxed) == number.wrapping_add(1)
     })
 }
@@ -58,21 +66,18 @@ pub fn at_start(number: u32) -> bool {
 /// It cannot unwind, so a switch adds no clean-up path to its function.
 #[inline(never)]
 extern "C" fn reach(number: u32) -> bool {
-    let index = number as usize & (SWITCHES - 1);
-    let on = channel().map_or(false, |channel| {
-        set(&channel.reached[index]);
-        channel.mutant.load(Relaxed) == number.wrapping_add(1)
-    });
+    let on = mark(number, REACHED);
     if !on {
         // SAFETY: see `QUIET`.
-        unsafe { addr_of_mut!(QUIET[index]).write_volatile(true) };
+        unsafe { addr_of_mut!(QUIET[number as usize & (SWITCHES - 1)]).write_volatile(true) };
     }
     on
 }
 
-fn set(flag: &AtomicU8) {
-    if flag.load(Relaxed) == 0 {
-        flag.store(1, Relaxed);
+/// It reads first, so that threads in a hot loop do not fight over the cache line.
+fn set(flag: &AtomicU8, value: u8) {
+    if flag.load(Relaxed) != value {
+        flag.store(value, Relaxed);
     }
 }
 
@@ -138,11 +143,12 @@ unsafe fn record(name: &str, left: *const u8, other: &str, right: *const u8, mas
         Some(channel) if channel.differed.load(Relaxed) == 0 => channel,
         _ => return,
     };
-    set(match if name == other { order(name, left, right) } else { None } {
+    let flag = match if name == other { order(name, left, right) } else { None } {
         Some(ordering) if mask & 1 << (ordering as i8 + 1) != 0 => &channel.differed,
         Some(_) => &channel.agreed,
         None => &channel.incomparable,
-    });
+    };
+    set(flag, 1);
 }
 
 unsafe fn order(name: &str, left: *const u8, right: *const u8) -> Option<Ordering> {

@@ -133,9 +133,7 @@ impl Clues {
         };
         let mut clues = Self::default();
         for file in origin.files.iter().filter(own) {
-            let stored = || std::fs::read(origin.root.join(file)).unwrap_or_default();
-            let bytes = origin.overlay.get(file).cloned().unwrap_or_else(stored);
-            for line in String::from_utf8_lossy(&bytes).lines().map(str::trim_start) {
+            for line in origin.text(file).lines().map(str::trim_start) {
                 if !line.starts_with("//") {
                     clues.strings.extend(line.split('"').skip(1).step_by(2).map(String::from));
                     let words = ["examples", "--example", "example("];

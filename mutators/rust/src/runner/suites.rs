@@ -13,7 +13,7 @@ use super::doctests::{self, Doctest};
 use super::lane::empty;
 use super::messages::Messages;
 use super::program::{Built, State};
-use super::wrapper::{Part, runtime_folder};
+use super::wrapper::{LIBRARY, Part, runtime_folder};
 use super::{libtest, lock, weaving};
 
 /// What holds for every program of one runner.
@@ -157,7 +157,11 @@ impl Built<'_, '_> {
         let target = launch.argv.iter().skip_while(|word| *word != "--target").nth(1);
         let mut argv = vec![self.cargo.toolchain.rustdoc.clone()];
         argv.extend(launch.argv.iter().cloned());
-        argv.push(format!("-Ldependency={}", runtime_folder(&tools, target.map(String::as_str))));
+        let runtime = runtime_folder(&tools, target.map(String::as_str));
+        argv.push(format!("-Ldependency={runtime}"));
+        // Rustdoc forgives a name that it cannot resolve, but only after a search of every crate.
+        let library = runtime.join(LIBRARY);
+        argv.extend(library.exists().then(|| format!("--extern=__mutate={library}")));
         argv.extend((!self.cargo.keeps_backtraces()).then(|| "-Cstrip=debuginfo".into()));
         let command =
             doctests::compile(self.cargo.command(&self.lane, launch, argv), &folder, merge)

@@ -32,7 +32,7 @@ impl Toolchain {
     pub(super) fn of(site: &Site, dir: &Utf8Path) -> Result<Self, Blocked> {
         let config = Config::read(site, dir);
         let program = |name| config.command(&["build", name]).and_then(|w| w.into_iter().next());
-        let rustc = config.variable("RUSTC").or_else(|| program("rustc"));
+        let rustc = site.policy().variable("RUSTC").or_else(|| program("rustc"));
         let rustc = rustc.as_deref().unwrap_or("rustc");
         let query = |option| ask(&Command::new([rustc, option], dir));
         let (version, sysroot) = rayon::join(|| query("-vV"), || query("--print=sysroot"));
@@ -49,8 +49,8 @@ impl Toolchain {
             let key = conditional.into_iter().find(|key| options.satisfy(key));
             runner = key.and_then(|key| config.command(&["target", key, "runner"]));
         }
-        let wrapper = config.variable("RUSTC_WRAPPER").or_else(|| program("rustc-wrapper"));
-        let rustdoc = config.variable("RUSTDOC").or_else(|| program("rustdoc"));
+        let wrapper = site.policy().variable("RUSTC_WRAPPER").or_else(|| program("rustc-wrapper"));
+        let rustdoc = site.policy().variable("RUSTDOC").or_else(|| program("rustdoc"));
         Ok(Self {
             runner_variable: variable_for(&["target", target, "runner"]),
             runner: runner.unwrap_or_default(),
@@ -111,8 +111,8 @@ impl<'a> Config<'a> {
     /// A file that does not parse is left for Cargo to report.
     fn read(site: &'a Site, dir: &'a Utf8Path) -> Self {
         let mut config = Self { site, dir, files: Vec::new() };
-        let default = || Some(format!("{}/.cargo", config.variable("HOME")?));
-        let home = config.variable("CARGO_HOME").or_else(default).map(Utf8PathBuf::from);
+        let default = || Some(format!("{}/.cargo", site.policy().variable("HOME")?));
+        let home = site.policy().variable("CARGO_HOME").or_else(default).map(Utf8PathBuf::from);
         let read = |folder: Utf8PathBuf| {
             let text = |name| std::fs::read_to_string(folder.join(name)).ok();
             let table = text("config").or_else(|| text("config.toml"))?.parse().ok()?;
@@ -123,10 +123,6 @@ impl<'a> Config<'a> {
         config
     }
 
-    fn variable(&self, name: &str) -> Option<String> {
-        self.site.policy().env.get(name).cloned().or_else(|| std::env::var(name).ok())
-    }
-
     /// A program and its arguments.
     fn command(&self, key: &[&str]) -> Option<Vec<String>> {
         let from_file = || {
@@ -135,7 +131,11 @@ impl<'a> Config<'a> {
                 Some((base.as_path(), value.clone()))
             })
         };
-        let set = self.variable(&variable_for(key)).map(|text| (self.dir, Value::String(text)));
+        let set = self
+            .site
+            .policy()
+            .variable(&variable_for(key))
+            .map(|text| (self.dir, Value::String(text)));
         let (base, value) = set.or_else(from_file)?;
         let mut words: Vec<String> = match value {
             Value::String(text) if key[0] == "build" => vec![text],

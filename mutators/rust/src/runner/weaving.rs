@@ -97,12 +97,17 @@ impl Loom<'_, '_> {
             match finished.exit {
                 Exit::Code(0) => return Ok((messages, rounds)),
                 Exit::Exceeded(_) => return Err(too_slow(limits.time).into()),
-                _ if messages.errors.is_empty() => return Err(Refusal::Rejected(finished.output)),
                 _ => {}
             }
-            let scene = Scene { files, locate: &|path| self.lane.locate(path) };
+            let locate = |path: &Utf8Path| self.lane.locate(path);
+            let scene = Scene::new(files, &locate);
             let errors: Vec<_> = messages.errors.iter().map(|(_, error)| error).collect();
-            let blamed = scene.blame(&errors, &mut width);
+            let mut blamed = scene.endless(messages.slow_constant.as_ref());
+            if !errors.is_empty() {
+                blamed.append(&mut scene.blame(&errors, &mut width));
+            } else if blamed.is_empty() {
+                return Err(Refusal::Rejected(finished.output));
+            }
             if blamed.is_empty() {
                 return Err(Refusal::Rejected(messages.rendered_errors()));
             }

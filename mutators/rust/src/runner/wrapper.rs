@@ -2,7 +2,6 @@
 //! those that are not wanted. Cargo's plan, and so every feature, stays that of `cargo test`.
 
 use std::collections::{BTreeMap, BTreeSet};
-
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
@@ -14,8 +13,12 @@ use serde::{Deserialize, Serialize};
 
 use super::lock_file::digest;
 use super::unit::Unit;
+use crate::syntax::MUTANT_CONSTANT;
 
 pub(super) const RUNTIME: &str = include_str!("runtime.rs");
+
+/// The compiled runtime, in its folder.
+pub(super) const LIBRARY: &str = "lib__mutate.rlib";
 
 /// The lint by which the compiler gives up on a constant.
 pub(super) const ENDLESS_CONSTANT: &str = "long_running_const_eval";
@@ -123,17 +126,19 @@ pub(super) fn compile(tools: &Utf8Path, argv: Vec<String>) -> io::Result<ExitCod
         command.args(["-Cdebuginfo=0", "-Cstrip=debuginfo"]);
     }
     command.arg(format!("--force-warn={ENDLESS_CONSTANT}"));
-    if plan.stops_endless_constants { watch(command) } else { Err(command.exec()) }
+    watch(command, plan.stops_endless_constants)
 }
 
-/// Stops the compiler where it would stop by itself, were its lints not capped.
-fn watch(mut command: Command) -> io::Result<ExitCode> {
+/// Stops the compiler where it would stop by itself, were its lints not capped: at `any` constant
+/// that seems to take for ever, or else only at a switch's.
+fn watch(mut command: Command, any: bool) -> io::Result<ExitCode> {
     let mut compiler = command.stderr(Stdio::piped()).spawn()?;
     let said = BufReader::new(compiler.stderr.take().ok_or(io::ErrorKind::BrokenPipe)?);
     for line in said.lines() {
         let line = line?;
         eprintln!("{line}");
-        if line.contains(&format!("\"code\":\"{ENDLESS_CONSTANT}\"")) {
+        let endless = line.contains(&format!("\"code\":\"{ENDLESS_CONSTANT}\""));
+        if endless && (any || line.contains(MUTANT_CONSTANT)) {
             compiler.kill()?;
             break;
         }
@@ -175,7 +180,7 @@ pub(super) fn runtime(
     target: Option<&str>,
 ) -> io::Result<Utf8PathBuf> {
     let folder = runtime_folder(tools, target);
-    let (library, source) = (folder.join("lib__mutate.rlib"), folder.join("runtime.rs"));
+    let (library, source) = (folder.join(LIBRARY), folder.join("runtime.rs"));
     fs::create_dir_all(&folder)?;
     let turn = File::create(folder.join("lock"))?;
     turn.lock()?;

@@ -24,6 +24,9 @@ const PLAIN_WORDS: &str = "u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f
 /// Attributes that mean the same on an extern static.
 const PLAIN_ATTRIBUTES: &str = "doc cfg allow expect deprecated skip";
 
+/// The name of each mutant's value.
+pub(crate) const MUTANT_CONSTANT: &str = "__MUTANT";
+
 const DECLARATION: &str = "safe static ";
 
 const RUN_AT_START: &str = "#[used] \
@@ -39,17 +42,20 @@ pub(super) fn switch(file: &syn::File, text: &Text, proposals: &mut [Proposal]) 
         let inside = |proposal: &&mut Proposal| {
             value.start <= proposal.edit.range.start && proposal.edit.range.end <= value.end
         };
+        let mut shared = None;
         for proposal in proposals.iter_mut().filter(inside) {
             // An edit that spans lines may hold comments, which one line cannot.
             proposal.switch = (!proposal.edit.replacement.contains('\n')).then(|| {
+                let (of, needs) =
+                    shared.get_or_insert_with(|| (constant.of(text), constant.needs(text)));
                 let mutated = text.one_line(&value, std::slice::from_ref(&proposal.edit));
-                let of = constant.of(text);
+                let name = MUTANT_CONSTANT;
                 Switch {
                     span: value.clone(),
                     open: "if __mutate::at_start(".to_owned(),
-                    then: format!(") {{ const __MUTANT: {of} = {mutated}; __MUTANT }} else {{ "),
+                    then: format!(") {{ const {name}: {of} = {mutated}; {name} }} else {{ "),
                     close: " }".to_owned(),
-                    needs: constant.needs(text),
+                    needs: needs.clone(),
                 }
             });
         }
@@ -83,7 +89,6 @@ impl Constant<'_> {
             && text.words(&bytes(self.of)).all(plain)
             && self.attributes.iter().all(|it| among(&last_name(it.path()), PLAIN_ATTRIBUTES))
             && value.len() <= MOST_VALUE_BYTES
-            && !text.words(&value).any(|word| matches!(word, "loop" | "while"))
     }
 
     /// Its type, with the lifetimes that a constant may leave out.

@@ -27,7 +27,7 @@ use camino::Utf8Path;
 use mutate_core::{Blocked, Edit, Mutations, Mutator, Request, Role, Tree};
 use rayon::prelude::*;
 
-pub(crate) use self::constants::made_static;
+pub(crate) use self::constants::{MUTANT_CONSTANT, made_static};
 
 /// Enough for the deepest source that [`parse`] lets through. Only what is used is ever mapped.
 const STACK_BYTES: usize = 512 << 20;
@@ -51,7 +51,7 @@ impl Mutator for Rust {
         self.roles.of(tree, path)
     }
 
-    fn mutate(&self, _: &dyn Tree, requests: &[Request]) -> Result<Vec<Mutations>, Blocked> {
+    fn mutate(&self, requests: &[Request]) -> Result<Vec<Mutations>, Blocked> {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let threads = rayon::ThreadPoolBuilder::new().num_threads(requests.len().clamp(1, cores));
         let pool = threads.stack_size(STACK_BYTES).build();

@@ -57,6 +57,19 @@ fn a_constant_is_switched_unless_some_file_needs_its_value_to_compile() {
 }
 
 #[test]
+fn a_constant_with_a_loop_is_switched_unless_its_mutant_never_ends() {
+    let library = "pub type N = u64; pub const fn same(n: N) -> N { n }
+        pub const LAST: N = { let mut n = 1;
+            while same(n) != 8 {
+                n = n * 2 % 15 } n };
+        #[test] fn value() { assert_eq!(LAST, 8); }";
+    let report = krate("2021", library).report(&["--all"]);
+    assert_eq!(report.with_status("survived"), ["2: 1 -> 2", "4: 15 -> 16"]);
+    assert_eq!(report.with_status("killed").last().unwrap(), "3: 8 -> 9");
+    assert_eq!(unswitched(&report), [3]);
+}
+
+#[test]
 fn a_thousand_term_sum_is_built_once() {
     let sum = vec!["n"; 1000].join(" + ");
     let library = format!(

@@ -40,7 +40,7 @@ impl Tree for Files {
 fn mutated(code: impl Into<Vec<u8>>) -> Result<(Subject, Vec<Skip>), Blocked> {
     let source = Source::new("src/lib.rs", code);
     let request = Request { source: source.clone(), lines: Lines::All };
-    let answer = super::mutator().mutate(&Files::default(), &[request])?.remove(0);
+    let answer = super::mutator().mutate(&[request])?.remove(0);
     let mut mutants = identify(&source, answer.proposals);
     (0..).zip(&mut mutants).for_each(|(number, mutant)| mutant.number = number);
     let (harmless, poison) = (answer.harmless, answer.poison);

@@ -1,19 +1,15 @@
 //! What a command works on: the checkout, the change in it, and the rules that hold for it.
 
-use std::io::Read;
-
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::report::ScopeKind;
-use mutate_core::{Blocked, Notice, Role, Tree, normalise};
+use mutate_core::{Blocked, Notice, Role, Tree, normalise, some_of};
 use mutate_scope::{Change, Checkout, Selection};
 
-use crate::args::ScopeArgs;
 use crate::config::{self, Config, Document, Policy};
-use crate::console::some_of;
 use crate::ignores;
 use crate::languages::Languages;
 
-pub(crate) struct Case {
+pub(crate) struct Submission {
     pub(crate) checkout: Checkout,
     /// The working folder, from the checkout's root.
     pub(crate) dir: Utf8PathBuf,
@@ -32,34 +28,7 @@ pub(crate) fn locate() -> Result<(Checkout, Utf8PathBuf), Blocked> {
     Ok((checkout, dir))
 }
 
-pub(crate) fn selection(scope: &ScopeArgs) -> Result<Selection, Blocked> {
-    Ok(match scope {
-        ScopeArgs { since: Some(reference), .. } => Selection::Since(reference.clone()),
-        ScopeArgs { diff: Some(path), .. } => Selection::Diff(read_input(path)?),
-        ScopeArgs { staged: true, .. } => Selection::Staged,
-        ScopeArgs { all: true, .. } => Selection::All,
-        _ => Selection::DefaultBase,
-    })
-}
-
-/// A file named on the command line, where `-` is standard input.
-pub(crate) fn read_input(path: &Utf8Path) -> Result<Vec<u8>, Blocked> {
-    const MOST_BYTES: u64 = 1 << 30;
-    let unreadable =
-        |error| Blocked::Usage(format!("cannot read {path}: {error}. Check the path."));
-    let input: Box<dyn Read> = match path.as_str() {
-        "-" => Box::new(std::io::stdin()),
-        _ => Box::new(std::fs::File::open(path).map_err(unreadable)?),
-    };
-    let mut bytes = Vec::new();
-    input.take(MOST_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-    if bytes.len() as u64 > MOST_BYTES {
-        return Err(Blocked::TooLarge { what: path.to_string(), limit: "1 GiB".to_owned() });
-    }
-    Ok(bytes)
-}
-
-impl Case {
+impl Submission {
     pub(crate) fn open(selection: &Selection, accept_policy_change: bool) -> Result<Self, Blocked> {
         let (checkout, dir) = locate()?;
         let change = checkout.change(selection)?;
@@ -67,19 +36,22 @@ impl Case {
         let document = found.map(|(path, bytes)| Document::new(path, bytes)).transpose()?;
         let config = document.as_ref().map(Config::parse).transpose()?.unwrap_or_default();
         let languages = Languages::new(&config, checkout.root())?;
-        let mut case =
+        let mut submission =
             Self { policy: Policy::of(&config), checkout, dir, change, config, languages };
 
         // With every line in scope there is no change, and so no base to hold it against.
-        if case.has_past() && case.change.scope.kind != ScopeKind::All {
-            let base = config::nearest(&case.dir, config::FILE, |path| case.read_before(path))?;
-            let files = case.change.tree.files();
-            let notices = case.policy.compare(document.as_ref(), base, files, accept_policy_change);
-            case.change.notices.extend(notices);
+        if submission.has_past() && submission.change.scope.kind != ScopeKind::All {
+            let base = config::nearest(&submission.dir, config::FILE, |path| {
+                submission.read_before(path)
+            })?;
+            let files = submission.change.tree.files();
+            let notices =
+                submission.policy.compare(document.as_ref(), base, files, accept_policy_change);
+            submission.change.notices.extend(notices);
         }
-        case.change.notices.extend(case.idle_patterns());
-        case.change.notices.extend(case.unstaged_settings());
-        Ok(case)
+        submission.change.notices.extend(submission.idle_patterns());
+        submission.change.notices.extend(submission.unstaged_settings());
+        Ok(submission)
     }
 
     pub(crate) fn root(&self) -> &Utf8Path {

@@ -1,0 +1,29 @@
+//! Why a run is blocked when a program with no mutant in it does not build, load or pass.
+
+use mutate_core::{Blocked, Refusal};
+
+/// What a refusal means when the program had no mutant in it.
+pub(crate) fn unmutated(refusal: Refusal) -> Blocked {
+    match refusal {
+        Refusal::Rejected(output) => Blocked::BuildFailed { output },
+        Refusal::FailedToLoad(output) => red_baseline("loading the tests".to_owned(), output),
+        Refusal::Blocked(blocked) => blocked,
+    }
+}
+
+pub(crate) fn red_baseline(test: String, output: String) -> Blocked {
+    let denied = ["Permission denied", "PermissionDenied", "Operation not permitted"];
+    if denied.iter().any(|words| output.contains(words)) {
+        Blocked::BaselineConfined { test, output }
+    } else {
+        Blocked::BaselineFailed { test, output }
+    }
+}
+
+pub(crate) fn harmless_failed(what: &str, output: String) -> Blocked {
+    Blocked::SuspiciousRun {
+        control: format!("{what} once a comment is added to the source, so any mutant would look killed"),
+        cause: "a cache, a checksum or a check that is tied to the source's text. Turn it off for this run, for example with `env` under `[sandbox]` in mutate.toml".to_owned(),
+        output,
+    }
+}

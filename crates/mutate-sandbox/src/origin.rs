@@ -1,0 +1,30 @@
+//! The files being judged, which are not always those on disk.
+
+use std::collections::BTreeMap;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+/// What a replica is a copy of.
+pub struct Origin {
+    pub root: Utf8PathBuf,
+    /// The files that git tracks or would track. Whatever else is under `root` is ignored by git.
+    pub files: Vec<Utf8PathBuf>,
+    /// Contents that take the place of what is on disk.
+    pub overlay: BTreeMap<Utf8PathBuf, Vec<u8>>,
+    /// Files on disk to leave out.
+    pub hidden: Vec<Utf8PathBuf>,
+}
+
+impl Origin {
+    /// Whether a replica has this file, tracked or not.
+    pub fn has(&self, path: &Utf8Path) -> bool {
+        self.overlay.contains_key(path)
+            || (self.root.join(path).is_file() && !self.hidden.iter().any(|file| file == path))
+    }
+
+    /// A file's text, to look for words in. One that cannot be read has none.
+    pub fn text(&self, path: &Utf8Path) -> String {
+        let stored = || std::fs::read(self.root.join(path)).unwrap_or_default();
+        String::from_utf8_lossy(&self.overlay.get(path).cloned().unwrap_or_else(stored)).into()
+    }
+}
