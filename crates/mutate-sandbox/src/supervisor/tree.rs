@@ -13,6 +13,8 @@ use crate::platform::{self, Process};
 /// A process that outlasts SIGKILL for this long is stuck in the kernel, or is not ours to kill.
 const PATIENCE: Duration = Duration::from_secs(10);
 const BETWEEN_SWEEPS: Duration = Duration::from_micros(250);
+/// For this long, a listing that showed only elders is not made again.
+const CALM: Duration = Duration::from_millis(2);
 
 #[derive(Default)]
 pub(super) struct Tree {
@@ -24,12 +26,15 @@ pub(super) struct Tree {
     /// The most that any of those had resident.
     peak: u64,
     reaped_cpu: Duration,
+    /// The listing that found nothing left to kill. It also ends its request, and begins the next.
+    calm: Option<(Instant, Vec<Process>)>,
 }
 
 impl Tree {
     /// Begins a request, and gives the reading to count from.
     pub(super) fn begin(&mut self) -> Reading {
         let processes = self.processes();
+        self.calm = None;
         self.elders = processes.iter().map(|process| process.pid).collect();
         self.ended.clear();
         self.peak = 0;
@@ -89,18 +94,24 @@ impl Tree {
         self.kill_newcomers();
     }
 
-    fn signal_newcomers(&self) -> bool {
-        let mut newcomers = platform::descendants();
-        newcomers.retain(|process| process.alive && !self.elders.contains(&process.pid));
-        for process in &newcomers {
-            let _ = kill_process(process.pid, Signal::KILL);
+    fn signal_newcomers(&mut self) -> bool {
+        let all = platform::descendants();
+        let newcomers: Vec<_> = all.iter().filter(|it| !self.elders.contains(&it.pid)).collect();
+        let living: Vec<_> = newcomers.iter().filter(|it| it.alive).map(|it| it.pid).collect();
+        for pid in &living {
+            let _ = kill_process(*pid, Signal::KILL);
         }
-        !newcomers.is_empty()
+        self.calm = newcomers.is_empty().then(|| (Instant::now(), all));
+        !living.is_empty()
     }
 
     /// Costs one system call when there are none.
     fn processes(&mut self) -> Vec<Process> {
-        if self.reap() { platform::descendants() } else { Vec::new() }
+        match (self.reap(), &self.calm) {
+            (false, _) => Vec::new(),
+            (true, Some((at, all))) if at.elapsed() < CALM => all.clone(),
+            (true, _) => platform::descendants(),
+        }
     }
 
     fn add_up(&self, all: &[Process]) -> Reading {

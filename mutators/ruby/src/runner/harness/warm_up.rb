@@ -15,8 +15,12 @@ module MUTATE__
     class << self
       def run(framework)
         warm_rails
+        # Minitest would start up to three programs to word a failure. It can show both values itself.
+        ::Minitest::Assertions.diff = nil if defined?(::Minitest::Assertions)
         # Ruby fills its call caches as code first runs, and a fork pays for each page that it writes.
         Trial.new(framework, 'trace', '-', framework.rehearsal).run
+        # A collection that falls due in a fork writes to every page.
+        GC.start
       end
 
       private

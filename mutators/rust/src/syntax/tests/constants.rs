@@ -1,3 +1,5 @@
+use expect_test::expect;
+
 use super::{subject, woven};
 use crate::syntax::made_static;
 
@@ -41,4 +43,29 @@ fn nor_is_one_that_a_static_could_not_stand_for() {
     check("static mut K: u8 = 7;", false);
     check("#[used] static K: u8 = 7;", false);
     check("impl T { const K: u8 = 7; }", false);
+}
+
+#[test]
+fn a_long_value_is_not_repeated_for_each_mutant() {
+    let of_length = |bytes: usize| format!("const K: u8 = 7{}* a;", " ".repeat(bytes - 4));
+    check(&of_length(2_000), true);
+    check(&of_length(2_001), false);
+}
+
+#[test]
+fn the_constant_becomes_a_static_that_is_set_before_main() {
+    let subject = subject("#[allow(a)] #[cfg(b)] const K: &[u8] = &[7];");
+    expect![[r#"
+        unsafe extern "Rust" {
+        #[link_name = concat!("__mutate:", module_path!(), cfg!(test), 22)]
+        #[allow(a)]
+        #[cfg(b)] safe static K: &'static [u8];
+        }
+        #[cfg(b)] const _: () = {
+        #[unsafe(export_name = concat!("__mutate:", module_path!(), cfg!(test), 22))] static mut __VALUE: &'static [u8] = &[7];
+        #[used]
+        #[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func"))]
+        #[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".init_array"))] static __START: unsafe extern "C" fn() = __start;
+        unsafe extern "C" fn __start() { __VALUE = if __mutate::at_start(0) { const __MUTANT: &'static [u8] = &[8];
+        __MUTANT } else { __VALUE }} };"#]].assert_eq(&woven(&subject, |_| true).replace("; ", ";\n").replace(" #[", "\n#["));
 }

@@ -1,6 +1,8 @@
-use mutate_core::Position;
+use expect_test::expect;
+use mutate_core::{Lines, Position, Request, Source};
 
-use super::{check_file, in_function, mutated, subject};
+use super::{check_file, in_function, mutated, subject, table};
+use crate::syntax::legacy;
 
 fn refusal(code: impl Into<Vec<u8>>) -> String {
     mutated(code).unwrap_err().to_string()
@@ -84,6 +86,7 @@ fn a_long_flat_file_is_not_taken_for_a_deep_one() {
 fn the_harmless_edit_parses_and_the_poison_does_not() {
     for code in ["fn f() {} // No line end.", "1"] {
         let subject = subject(code);
+        assert!(subject.harmless.replacement.contains("//"));
         assert!(mutated(subject.harmless.apply(code.as_bytes())).is_ok());
         assert!(mutated(subject.poison.apply(code.as_bytes())).is_err());
     }
@@ -97,4 +100,60 @@ fn lines_of_comment_are_accounted_for() {
         (skipped[0].why.as_str(), Vec::from_iter(skipped[0].lines.clone())),
         ("comment", vec![1, 3, 4])
     );
+}
+
+/// The tokens of `code`, as they are respelled for `syn`.
+fn modernised(code: &str) -> String {
+    legacy::modernise(code.parse().unwrap()).to_string()
+}
+
+#[test]
+fn old_editions_are_respelled_and_nothing_else_is() {
+    table(
+        expect![[r#"
+            fn gen(a: &FnOnce(), b: Box<::Fn()>, c: &for<'a> ops::Fn(), d: Fn<A>) {}
+                fn r#gen (a : & dyn FnOnce () , b : Box <dyn :: Fn () >, c : & dyn for <'a > ops :: Fn () , d : Fn < A >) { }
+            fn f<A: Fn(), B: C + Fn()>(a: impl Fn(), b: &dyn Fn(), c: &dyn 'a) {}
+                fn f < A : Fn () , B : C + Fn () > (a : impl Fn () , b : & dyn Fn () , c : & dyn 'a) { }
+            fn f() { g(dyn as u8, dyn); for dyn in a {} }
+                fn f () { g (r#dyn as u8 , r#dyn) ; for r#dyn in a { } }
+            trait A { const B: C = d(e); fn f(g); const H: I = j(k); fn l(m) -> (N) { o(p) } }
+                trait A { const B : C = d (e) ; fn f () ; const H : I = j (k) ; fn l () -> (N) { o (p) } }
+            trait A { fn b(c) { d(e) } f!(g); } impl A { fn h(i) {} } fn j(k) {}
+                trait A { fn b () { d (e) } f ! (g) ; } impl A { fn h (i) { } } fn j (k) { }
+            fn a(b) { fn c(d) {} }
+                fn a (b) { fn c (d) { } }
+        "#]],
+        |code| vec![modernised(code)],
+    );
+    assert_eq!(
+        ["Fn()", "::Fn()", "a::Fn()", "&Fn()"].map(modernised),
+        ["dyn Fn ()", "dyn :: Fn ()", "dyn a :: Fn ()", "& dyn Fn ()"]
+    );
+}
+
+#[test]
+fn the_limits_of_nesting_are_exact() {
+    let nested = |depth: usize| format!("{}1{}", "(".repeat(depth), ")".repeat(depth));
+    assert_eq!([256, 257].map(|depth| mutated(nested(depth)).is_ok()), [true, false]);
+    let long = |tokens: usize| format!("m!{{a; {}}}", "a ".repeat(tokens - 4));
+    assert_eq!([10_000, 10_001].map(|tokens| mutated(long(tokens)).is_ok()), [true, false]);
+}
+
+#[test]
+fn a_phrase_ends_at_a_semicolon_or_after_a_block() {
+    let is_short = |phrase: &str| mutated(format!("m!{{{}}}", phrase.repeat(5_100))).is_ok();
+    for phrase in ["a < b;", "{} a ", "{} 1 ", "#[a] ", "a<b>, "] {
+        assert!(is_short(phrase), "{phrase}");
+    }
+    for phrase in ["{} as ", "() a ", "a < b < c < d > e, "] {
+        assert!(!is_short(phrase), "{phrase}");
+    }
+}
+
+#[test]
+fn only_lines_in_scope_are_accounted_for() {
+    let source = Source::new("a.rs", "// A.\n// B.\n");
+    let request = Request { source, lines: Lines::Only([2].into()) };
+    assert_eq!(crate::mutator().mutate(&[request]).unwrap()[0].skipped[0].lines, [2].into());
 }

@@ -42,3 +42,9 @@ fn a_renamed_function_has_new_ids() {
 fn a_mutant_names_its_function() {
     assert_eq!(subject(PRICE).mutants[0].function.as_deref(), Some("Order::total"));
 }
+
+#[test]
+fn ids_outlast_what_a_formatter_adds_to_a_statement() {
+    let plain = ids("fn f() -> T { g(|| a, 1, \"b\nc\") }");
+    assert_eq!(ids("fn f() -> T { g(|| { a }, 1, \"b\r\nc\",) }"), plain);
+}

@@ -1,16 +1,22 @@
 //! Tests as data: a little source, and the mutants that it gives.
 
 mod constants;
+mod extents;
+mod families;
 mod files;
+mod hoisting;
 mod ids;
 mod operators;
 mod properties;
 mod roles;
+mod skips;
 mod switches;
+mod walking;
 
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use expect_test::Expect;
 use mutate_core::{Blocked, Lines, Mutant, Request, Skip, Source, Subject, Tree, identify, weave};
 
 #[derive(Default)]
@@ -81,4 +87,36 @@ fn check_file(family: &str, code: &str, expected: &[&str]) {
 #[track_caller]
 fn check(family: &str, body: &str, expected: &[&str]) {
     check_file(family, &in_function(body), expected);
+}
+
+/// Each line that is not indented is a file, or else a function's body, with `⏎` for a line break.
+/// Under it stands what `answer` says of it. `UPDATE_EXPECT=1` rewrites those lines.
+fn table(expected: Expect, answer: impl Fn(&str) -> Vec<String>) {
+    let first = expected.data().trim_start_matches('\n');
+    let indent = &first[..first.len() - first.trim_start().len()];
+    let inputs = expected.data().lines().filter_map(|line| line.strip_prefix(indent));
+    let mut actual = String::new();
+    for input in inputs.filter(|line| !line.is_empty() && !line.starts_with(' ')) {
+        let code = input.replace('⏎', "\n");
+        let items = ["fn ", "const ", "static ", "enum ", "impl", "trait ", "mod ", "macro_", "#["];
+        let is_file = items.iter().any(|start| input.starts_with(start));
+        actual += &format!("{input}\n");
+        for line in answer(&if is_file { code } else { in_function(&code) }) {
+            actual += &format!("    {}\n", line.replace('\n', "⏎").trim_end());
+        }
+    }
+    expected.assert_eq(&actual);
+}
+
+/// A table of the mutants of some families, or of all for `""`, and of the lines passed over.
+fn gives(families: &str, expected: Expect) {
+    table(expected, |code| {
+        let (subject, skipped) = mutated(code).unwrap();
+        let wanted = |mutant: &&Mutant| families.is_empty() || families.contains(&mutant.operator);
+        let mutants = subject.mutants.iter().filter(wanted).map(|mutant| describe(code, mutant));
+        let skipped = skipped.iter().filter(|_| families.is_empty());
+        mutants
+            .chain(skipped.map(|skip| format!("{:?} skipped: {}", skip.lines, skip.why)))
+            .collect()
+    });
 }

@@ -99,3 +99,64 @@ fn generated_and_vendored_files_are_skipped() {
         ("vendor/x/src/lib.rs", "", "vendored code"),
     ]);
 }
+
+#[test]
+fn targets_that_a_manifest_names_have_their_roles() {
+    let manifest = "[package]\nbuild = true\n[[bin]]\npath = 'tests/tool.rs'\n\
+        [[bench]]\npath = 'a.rs'\n[[example]]\npath = 'b.rs'";
+    check(&[
+        ("Cargo.toml", manifest, ""),
+        ("a.rs", "", "benchmark"),
+        ("b.rs", "#[path = \"src/lib.rs\"] mod l; #[path = \"src/main.rs\"] mod m;", "example"),
+        ("build.rs", "#[path = \"tests/tool.rs\"] mod tool;", "build script"),
+        ("src/lib.rs", "", "source"),
+        ("src/main.rs", "", "source"),
+        ("tests/tool.rs", "", "source"),
+        ("fuzz/Cargo.toml", "[package.metadata]\ncargo-fuzz = true", ""),
+        ("fuzz/src/main.rs", "", "test"),
+    ]);
+}
+
+#[test]
+fn an_attribute_holds_for_its_own_item_alone() {
+    let library = r#"
+        #![cfg(unix)]
+        #[cfg(test)] use a; mod after_use;
+        #[cfg(test)] fn b() { mod in_function; } mod after_function;
+        #[cfg(test)] mod r#type;
+        #[cfg(test)] struct unit; #[cfg(test)] other!("unit.rs"); // mod unit
+        #[cfg(not(test))] mod both; #[cfg(test)] mod both;
+    "#;
+    check(&[
+        ("Cargo.toml", "[package]", ""),
+        ("src/lib.rs", library, "source"),
+        ("src/after_use.rs", "", "source"),
+        ("src/in_function.rs", "", "test"),
+        ("src/after_function.rs", "", "source"),
+        ("src/type.rs", "", "test"),
+        ("src/unit.rs", "", "source"),
+        ("src/both.rs", "", "source"),
+    ]);
+}
+
+#[test]
+fn a_parent_is_looked_for_in_the_whole_package_and_a_cycle_ends() {
+    check(&[
+        ("a/src/lib.rs", "", "source"),
+        ("b/Cargo.toml", "[package]", ""),
+        ("b/src/one.rs", "#[path = \"two.rs\"] mod two;", "source"),
+        ("b/src/two.rs", "#[path = \"one.rs\"] mod one;", "source"),
+        ("b/src/shared.rs", "", "test"),
+        ("b/tests/a.rs", "#[path = \"../src/shared.rs\"] mod shared;", "test"),
+        ("c/tests.rs", "#[cfg(test)] #[path = \"../b/src/own.rs\"] mod own;", "source"),
+        ("b/src/own.rs", "", "source"),
+    ]);
+}
+
+#[test]
+fn only_a_files_own_header_says_that_it_is_generated() {
+    check(&[
+        ("a.rs", "\u{feff}// @generated", "generated code"),
+        ("b.rs", "/// Do not edit.\nconst A: u8 = 1;", "source"),
+    ]);
+}

@@ -82,3 +82,21 @@ fn a_long_expression_is_woven_in_linear_size() {
         assert!(size(1000) < 3 * size(500), "{operator}");
     }
 }
+
+#[test]
+fn only_operands_that_are_read_without_effect_are_observed() {
+    let is_observed = |body| woven(&subject(&in_function(body)), |_| true).contains("__r, 7)");
+    assert_eq!(["a + b == c", "(a += b) == c", "a() == b"].map(is_observed), [true, false, false]);
+}
+
+#[test]
+fn any_literal_that_spans_lines_is_spelled_on_one() {
+    let subject = subject(&in_function("g(b\"a\\\n b\", cr\"c\nd\", r\"e\") + f"));
+    let switch = subject.mutants.last().unwrap().switch.clone().unwrap();
+    assert_eq!(switch.then, r#") { (g(b"ab", c"c\nd", r"e") - f) } else { ("#);
+}
+
+#[test]
+fn no_edit_joins_two_tokens() {
+    super::check("unary", "return!_a; return-\"b\"", &["! ->  ", "- ->  "]);
+}
