@@ -175,13 +175,13 @@ fn past_two_hundred_tokens_of_a_chain_its_terms_change() {
         ("+", ["arithmetic + -> -", "arithmetic z -> (z + z)"]),
         ("&", ["bitwise & -> |", "bitwise z -> (z ^ z)"]),
         ("&&", ["logical && -> ||", "logical z -> true"]),
-        ("||", ["logical || -> &&", "logical z -> false"]),
+        ("||", ["logical a || a || -> (a || a) &&", "logical z -> false"]),
     ] {
         let last = |tokens: usize| {
             let head = format!("{}a {operator} a", "*".repeat(tokens - 2 - operator.len()));
             let code = in_function(&format!("{head} {operator} z"));
             let mutant = subject(&code).mutants.pop().unwrap();
-            format!("{} {}", mutant.operator, describe(&code, &mutant))
+            format!("{} {}", mutant.operator, describe(&code, &mutant).replace('*', ""))
         };
         assert_eq!([200, 201].map(last), expected);
     }
