@@ -27,3 +27,21 @@ pub(crate) fn harmless_failed(what: &str, output: String) -> Blocked {
         output,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_refusal_blocks_by_its_cause() {
+        let rejected = unmutated(Refusal::Rejected("no such type".to_owned()));
+        assert_eq!(rejected, Blocked::BuildFailed { output: "no such type".to_owned() });
+        let load = |output: &str| unmutated(Refusal::FailedToLoad(output.to_owned()));
+        let (test, output) = ("loading the tests".to_owned(), "no boot".to_owned());
+        assert_eq!(load("no boot"), Blocked::BaselineFailed { test, output });
+        for denied in ["x: Permission denied", "kind: PermissionDenied", "Operation not permitted"]
+        {
+            assert!(matches!(load(denied), Blocked::BaselineConfined { .. }), "{denied}");
+        }
+    }
+}

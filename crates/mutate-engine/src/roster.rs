@@ -165,3 +165,56 @@ impl IndexMut<TestId> for Roster {
         &mut self.witnesses[test as usize]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MIB: u64 = 1 << 20;
+
+    /// Each test has a suite, and takes some milliseconds.
+    fn roster(tests: &[(&str, u64)]) -> Roster {
+        let mut roster = Roster::new(Allowance::default());
+        roster.batching = Batching::Untraced;
+        for (id, (suite, millis)) in (0..).zip(tests) {
+            roster.enlist(Test { suite: (*suite).to_owned(), ..Test::default() }, BTreeSet::new());
+            roster[id].usage =
+                Some(Usage { time: Duration::from_millis(*millis), ..Usage::default() });
+        }
+        roster
+    }
+
+    #[test]
+    fn a_batch_holds_one_suite_and_stays_within_its_room() {
+        let roster = roster(&[("a", 4), ("b", 1), ("a", 6), ("a", 3), ("a", 3), ("a", 2)]);
+        let batches = roster.batches(&[0, 1, 2, 3, 4, 5], Duration::from_millis(10));
+        assert_eq!(batches, [vec![0, 3, 5], vec![1], vec![2, 4]]);
+    }
+
+    #[test]
+    fn a_test_that_needs_care_shares_no_process() {
+        let mut roster = roster(&[("a", 1); 5]);
+        roster[0].collides = true;
+        roster[2].company = Some(vec![1, 2]);
+        roster[3].collides = true;
+        let batches = |roster: &Roster| roster.batches(&[0, 1, 2, 3, 4], Duration::MAX);
+        assert_eq!(batches(&roster), [vec![0], vec![1, 4], vec![2], vec![3]]);
+        roster.batching = Batching::Never;
+        assert_eq!(batches(&roster).len(), 5);
+    }
+
+    #[test]
+    fn limits_grow_with_what_the_tests_used() {
+        let mut roster = roster(&[("a", 100), ("a", 300), ("a", 0)]);
+        roster.overhead = Duration::from_millis(20);
+        roster[1].usage =
+            roster[1].usage.map(|u| Usage { memory: 1000 * MIB, written: 200 * MIB, ..u });
+        roster[2].usage = None;
+        let plainly =
+            |Limits { time, memory, written }| (time.as_millis(), memory / MIB, written / MIB);
+        assert_eq!(plainly(roster.limits(&[0])), (3600, 2048, 512));
+        assert_eq!(plainly(roster.limits(&[0, 1])), (5100, 5000, 1000));
+        assert_eq!(plainly(roster.quick_limits(&[0, 1])), (865, 5000, 1000));
+        assert_eq!(plainly(roster.limits(&[0, 2])), (120_000, 8192, 16384));
+    }
+}

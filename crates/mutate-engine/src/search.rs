@@ -202,3 +202,14 @@ pub(crate) fn tail(output: &str) -> String {
     let start = output.char_indices().rev().take(OUTPUT_KEPT).last().map_or(0, |(at, _)| at);
     output[start..].to_owned()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_end_of_a_long_output_is_kept() {
+        assert_eq!(tail(&format!("start{}\n", "é".repeat(1200))), "é".repeat(1200));
+        assert_eq!([tail(" short \n"), tail("\n")], ["short", ""]);
+    }
+}

@@ -1,5 +1,6 @@
 //! A runner that plays a [`World`], and lies about it in one seeded way. No time really passes.
 
+use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -9,7 +10,7 @@ use mutate_core::{
     Runner, Standing, Suite, Test, TestRun, Trial, Worker,
 };
 
-use crate::world::{Effect, World};
+use crate::world::{Effect, Kind, World};
 
 /// Lies about one test are about test 0, except where said.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,6 +46,16 @@ pub(crate) enum Lie {
     NeedsCompany,
     /// Every test fails on worker 1.
     BreaksOneWorker,
+    /// Every test fails in each process of this range.
+    FailsFor(usize, usize),
+    /// It fails unless the tree was restored just before.
+    Collides,
+    /// The build with switches is rejected.
+    RejectsSwitches,
+    /// Every build is rejected, unless its text is the checkout's.
+    BuildsNoEdit,
+    /// No test loads the code.
+    LoadsNothing,
     /// It is simply red.
     Red,
 }
@@ -56,6 +67,7 @@ pub(crate) struct Liar {
     state: Mutex<State>,
 }
 
+#[derive(Default)]
 struct State {
     rng: fastrand::Rng,
     processes: usize,
@@ -63,13 +75,14 @@ struct State {
     renewed: bool,
     /// By lane.
     markers: [bool; 8],
+    /// The mutants whose one failure is spent.
+    failed_once: BTreeSet<usize>,
 }
 
 impl Liar {
     pub(crate) fn new(world: &World, lie: Lie, batching: Batching, seed: u64) -> Self {
         let rng = fastrand::Rng::with_seed(seed);
-        let state =
-            State { rng, processes: 0, first_text: None, renewed: false, markers: [false; 8] };
+        let state = State { rng, ..State::default() };
         Self { world: world.clone(), lie, batching, state: Mutex::new(state) }
     }
 }
@@ -99,7 +112,8 @@ impl Runner for Liar {
         };
         match program {
             Program::Woven(subjects) => {
-                built.switched = subjects[0].mutants.iter().map(|m| m.switch.is_some()).collect();
+                built.switched =
+                    subjects.iter().flat_map(|s| &s.mutants).map(|m| m.switch.is_some()).collect();
                 built.text = if built.has_switches() { "woven" } else { "#" }.to_owned();
             }
             Program::Edited([]) => {}
@@ -107,6 +121,17 @@ impl Runner for Liar {
                 built.edit = (edit.replacement == "m").then_some(edit.range.start);
                 built.text.clone_from(&edit.replacement);
             }
+        }
+        match (self.lie, built.edit.map(|mutant| self.world.kinds[mutant])) {
+            (Lie::RejectsSwitches, _) if built.has_switches() => {
+                return Err(Refusal::Rejected("no switches".to_owned()));
+            }
+            (Lie::BuildsNoEdit, _) if !built.text.is_empty() => {
+                return Err(Refusal::Rejected("wrong checksum".to_owned()));
+            }
+            (_, Some(Kind::Rejected)) => return Err(Refusal::Rejected("no such type".to_owned())),
+            (_, Some(Kind::Unloadable)) => return Err(Refusal::FailedToLoad("no boot".to_owned())),
+            _ => {}
         }
         let mut state = self.state.lock().unwrap();
         state.first_text.get_or_insert(built.text.clone());
@@ -120,30 +145,34 @@ impl Built<'_> {
     fn has_switches(&self) -> bool {
         self.switched.contains(&true)
     }
-
-    fn suite_of(&self, test: usize) -> &'static str {
-        if test < self.liar.world.costly_from { "quick" } else { "costly" }
-    }
 }
 
 impl Build for Built<'_> {
     fn standing(&self, mutant: Number) -> Standing {
-        if self.switched[mutant as usize] { Standing::Switched } else { Standing::NeedsEdit }
+        match self.liar.world.kinds[mutant as usize] {
+            _ if !self.switched[mutant as usize] => Standing::NeedsEdit,
+            Kind::Unviable => Standing::Unviable("no such operator".to_owned()),
+            Kind::NotBuilt => Standing::NotBuilt,
+            _ => Standing::Switched,
+        }
     }
 
     fn suites(&self) -> Vec<Suite> {
-        ["quick", "costly"]
-            .map(|name| Suite { name: name.to_owned(), costly: name == "costly" })
-            .into()
+        let mut letters = self.liar.world.suites.clone();
+        letters.dedup();
+        let suite = |letter: char| Suite { name: letter.into(), costly: letter.is_uppercase() };
+        letters.into_iter().map(suite).collect()
     }
 
     fn tests(&self, suite: &str) -> Result<Vec<Test>, Refusal> {
-        let tests = (0..self.liar.world.times.len()).filter(|test| self.suite_of(*test) == suite);
+        let World { suites, files, .. } = &self.liar.world;
+        let tests = (0..suites.len()).filter(|test| suite.starts_with(suites[*test]));
         let test = |test: usize| Test {
             name: format!("test_{test}"),
             suite: suite.to_owned(),
             selector: test.to_string(),
-            ..Test::default()
+            file: files.get(test).map(Into::into),
+            line: None,
         };
         Ok(tests.map(test).collect())
     }
@@ -153,17 +182,21 @@ impl Build for Built<'_> {
     }
 
     fn worker(&self, index: usize) -> Result<Box<dyn Worker + '_>, Blocked> {
-        Ok(Box::new(Player { built: self, index }))
+        Ok(Box::new(Player { built: self, index, restored: false }))
     }
 
     fn loading(&self, _: &Utf8Path) -> Loading {
-        Loading::Elsewhere("an installed copy".to_owned())
+        match self.liar.lie {
+            Lie::LoadsNothing => Loading::Nowhere,
+            _ => Loading::Elsewhere("an installed copy".to_owned()),
+        }
     }
 }
 
 struct Player<'a> {
     built: &'a Built<'a>,
     index: usize,
+    restored: bool,
 }
 
 impl Player<'_> {
@@ -182,6 +215,8 @@ impl Player<'_> {
             Lie::LeavesMarker => test == 0 && std::mem::replace(&mut state.markers[*lane], true),
             Lie::NeedsCompany => test == 1 && trial.tests.iter().all(|test| test.selector != "0"),
             Lie::BreaksOneWorker => self.index == 1,
+            Lie::FailsFor(first, last) => (first..=last).contains(&state.processes),
+            Lie::Collides => test == 0 && !self.restored,
             Lie::Red => test == 0,
             _ => false,
         }
@@ -199,47 +234,68 @@ impl Worker for Player<'_> {
             return Ok(seen);
         }
         let stalls = matches!(liar.lie, Lie::Stalls(chance) if state.rng.f64() < chance);
-        let ours = liar.lie != Lie::RunsOtherCopy;
+        let ours = !matches!(liar.lie, Lie::RunsOtherCopy | Lie::LoadsNothing);
         let switch = trial.mutant.map(|number| number as usize).filter(|number| {
             switched.get(*number) == Some(&true) && liar.lie != Lie::IgnoresSwitch
         });
+        let mut idle = stalls;
         for (index, test) in trial.tests.iter().enumerate() {
             let test: usize = test.selector.parse().unwrap();
             let mutant = switch.or(*edit).filter(|_| ours);
             let effect = mutant.map_or(Effect::Unreached, |mutant| world.effects[mutant][test]);
             seen.fired |= switch.is_some() && effect != Effect::Unreached;
+            idle |= effect == Effect::Idles;
+            if effect == Effect::Faults {
+                seen.fault = Some("the runner lost its pipe".to_owned());
+            }
             let time = match effect {
                 _ if stalls => Duration::from_secs(3600),
-                Effect::Hangs => Duration::from_secs(3600),
-                Effect::Dawdles => Duration::from_secs(2),
+                Effect::Hangs | Effect::Idles => Duration::from_secs(3600),
+                Effect::Dawdles | Effect::FailsLate => Duration::from_secs(2),
                 _ => world.times[test],
             };
             let fails = self.fails_anyway(&mut state, test, trial) || (text == "!" && ours);
             let ending = match effect {
                 _ if seen.usage.time + time > trial.limits.time => Ending::Exceeded(Limit::Time),
-                Effect::Fails => Ending::Failed,
                 _ if fails => Ending::Failed,
+                Effect::Fails | Effect::FailsLate => Ending::Failed,
+                Effect::FailsOnce if state.failed_once.insert(mutant.unwrap()) => Ending::Failed,
+                Effect::FailsInCompany if index > 0 => Ending::Failed,
+                Effect::Skips => Ending::Skipped,
                 _ => Ending::Passed,
             };
+            if ending == Ending::Failed {
+                seen.output += &format!("test_{test} failed\n");
+            }
             seen.usage.time = trial.limits.time.min(seen.usage.time + time);
-            let reaches = |mutant: &usize| {
-                trial.trace
-                    && ours
-                    && switched[*mutant]
-                    && world.effects[*mutant][test] != Effect::Unreached
+            let reached = |kind: Kind| {
+                let reaches = move |mutant: &usize| {
+                    trial.trace
+                        && ours
+                        && switched[*mutant]
+                        && world.kinds[*mutant] == kind
+                        && world.effects[*mutant][test] != Effect::Unreached
+                };
+                (0..switched.len()).filter(reaches).map(|mutant| mutant as Number)
             };
-            let reach =
-                (0..switched.len()).filter(reaches).map(|mutant| mutant as Number).collect();
+            seen.lasting.extend(reached(Kind::Lasting));
+            let reach = reached(Kind::Switched).collect();
             seen.runs.push(TestRun { index, ending, time: Some(time), reach });
-            if ending != Ending::Passed && (trial.stop_at_failure || ending != Ending::Failed) {
+            if matches!(ending, Ending::Exceeded(_))
+                || (ending == Ending::Failed && trial.stop_at_failure)
+            {
                 break;
             }
         }
-        seen.usage.cpu = if stalls { Duration::ZERO } else { seen.usage.time };
+        // One that works gets half of a processor at least.
+        seen.usage.cpu = seen.usage.time / if idle { 3 } else { 2 };
+        seen.differed = seen.fired.then_some(!seen.output.is_empty());
+        self.restored = false;
         Ok(seen)
     }
 
     fn restore(&mut self) -> Result<bool, Blocked> {
+        self.restored = true;
         Ok(std::mem::take(&mut self.built.liar.state.lock().unwrap().markers[self.built.lane]))
     }
 }

@@ -1,8 +1,11 @@
 //! The engine against a scripted runner, with no compiler and no clock.
 
+mod findings;
 mod liar;
 mod rates;
+mod recorder;
 mod rules;
+mod steps;
 mod world;
 
 use mutate_core::{Batching, Engine};
@@ -21,7 +24,7 @@ struct Setup {
 }
 
 impl Setup {
-    fn lying(lie: Lie) -> Self {
+    const fn lying(lie: Lie) -> Self {
         Self { lie, engine: Engine::Fast, batching: Batching::Untraced, jobs: 1, seed: 0 }
     }
 
@@ -32,6 +35,6 @@ impl Setup {
     fn judge_with(self, world: &World, options: Options, hints: &mut Hints) -> Judgement {
         let runner = Liar::new(world, self.lie, self.batching, self.seed);
         let options = Options { engine: self.engine, jobs: self.jobs, ..options };
-        mutate_engine::judge(&runner, vec![world.subject()], &options, hints, &())
+        mutate_engine::judge(&runner, world.subjects(), &options, hints, &())
     }
 }

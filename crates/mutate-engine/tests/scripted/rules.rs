@@ -1,6 +1,6 @@
 //! Each rule of evidence on a project small enough to read.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use mutate_core::{Batching, Blocked, ControlKind, Engine};
 use mutate_engine::{Hints, Judgement, Options};
@@ -71,7 +71,7 @@ fn a_kill_names_its_test_and_its_evidence() {
 
 #[test]
 fn a_slow_killer_still_passes_six_times() {
-    let world = World { times: vec![Duration::from_secs(5)], ..World::drawn(&["F", "p"]) };
+    let world = World::drawn(&["F", "p"]).taking(&[5000]);
     assert_eq!(Setup::lying(Lie::None).judge(&world).verdicts[0].evidence.clean_passes, 6);
 }
 
@@ -139,7 +139,7 @@ fn a_flaky_test_is_named_and_others_decide() {
 #[test]
 fn a_costly_suite_decides_what_a_flaky_test_cannot() {
     for rows in [["pF.", "FpF"], ["=pF.", "=FpF"]] {
-        let world = World { costly_from: 2, ..World::drawn(&rows) };
+        let world = World::drawn(&rows).in_suites("aaB");
         let judgement = Setup::lying(Lie::Flakes(0.5)).judge(&world);
         assert_eq!(summary(&judgement), "killed killed flaky_test");
     }
@@ -172,8 +172,7 @@ fn only_an_all_killed_run_is_cross_examined() {
 
 #[test]
 fn a_costly_suite_waits_for_a_missed_mutant() {
-    let judge =
-        |rows| Setup::lying(Lie::None).judge(&World { costly_from: 1, ..World::drawn(rows) });
+    let judge = |rows| Setup::lying(Lie::None).judge(&World::drawn(rows).in_suites("aB"));
     assert_eq!(judge(&["Fp", "=Fp"]).tests.len(), 1);
     assert_eq!(summary(&judge(&["Fp", "pF"])), "killed killed");
     assert_eq!(summary(&judge(&["Fp", "=pF"])), "killed killed");
@@ -183,7 +182,7 @@ fn a_costly_suite_waits_for_a_missed_mutant() {
 fn the_rest_of_a_slow_suite_waits_for_a_missed_mutant() {
     let runs = |last: &str, hints: &mut Hints| {
         let row = format!("{}{last}", ".".repeat(499));
-        let world = World { times: vec![Duration::from_millis(500); 500], ..World::drawn(&[&row]) };
+        let world = World::drawn(&[&row]).taking(&[500]);
         let judgement = Setup::lying(Lie::None).judge_with(&world, Options::default(), hints);
         (summary(&judgement), judgement.test_runs > 500)
     };
@@ -217,7 +216,7 @@ fn a_probe_plants_a_harmless_edit_and_a_poison() {
     let world = World::drawn(&["p"]);
     let probe = |lie| {
         let runner = Liar::new(&world, lie, Batching::Untraced, 0);
-        let controls = mutate_engine::probe(&runner, &world.subject(), &Options::default());
+        let controls = mutate_engine::probe(&runner, &world.subjects()[0], &Options::default());
         controls
             .map(|all| all.iter().map(|c| (c.kind, c.held)).collect::<Vec<_>>())
             .map_err(|b| b.code())

@@ -1,5 +1,6 @@
 //! A made-up project whose true verdicts are known.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use mutate_core::{Edit, Identity, Proposal, Source, Subject, Switch, identify};
@@ -11,8 +12,41 @@ pub(crate) enum Effect {
     Passes,
     /// It passes, after two seconds.
     Dawdles,
+    Skips,
     Fails,
+    /// It fails, after two seconds.
+    FailsLate,
+    /// It fails the first time, and never again.
+    FailsOnce,
+    /// It fails unless it is the first in its process.
+    FailsInCompany,
     Hangs,
+    /// It hangs without using the processor.
+    Idles,
+    /// The runner gives no result.
+    Faults,
+}
+
+/// How a mutant gets into a program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Switched,
+    /// Its switch is reached while the tests load.
+    Lasting,
+    /// The woven build finds that it cannot compile.
+    Unviable,
+    NotBuilt,
+    Edited,
+    /// The compiler rejects its edit.
+    Rejected,
+    /// With its edit, the tests do not load.
+    Unloadable,
+}
+
+impl Kind {
+    pub(crate) fn has_switch(self) -> bool {
+        !matches!(self, Self::Edited | Self::Rejected | Self::Unloadable)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -20,34 +54,66 @@ pub(crate) struct World {
     /// By mutant, then by test.
     pub(crate) effects: Vec<Vec<Effect>>,
     /// By mutant.
-    pub(crate) switchable: Vec<bool>,
+    pub(crate) kinds: Vec<Kind>,
+    /// Mutants from this one on are in a second file.
+    pub(crate) second_file_from: usize,
     /// By test.
     pub(crate) times: Vec<Duration>,
-    /// Tests from this one on are in a costly suite.
-    pub(crate) costly_from: usize,
+    /// By test: the letter that names its suite. A capital's suite is costly.
+    pub(crate) suites: Vec<char>,
+    /// The files of the first tests.
+    pub(crate) files: Vec<&'static str>,
 }
 
 impl World {
-    /// One row for each mutant and one letter for each test: `.` unreached, `p` passes,
-    /// `d` dawdles, `F` fails, `H` hangs. A row that starts with `=` has no switch.
+    /// One row for each mutant: a sign for its [`Kind`], and a letter for each test's [`Effect`].
     pub(crate) fn drawn(rows: &[&str]) -> Self {
+        let kind = |row: &&str| match row.chars().next() {
+            Some('~') => Kind::Lasting,
+            Some('!') => Kind::Unviable,
+            Some('-') => Kind::NotBuilt,
+            Some('=') => Kind::Edited,
+            Some('#') => Kind::Rejected,
+            Some('^') => Kind::Unloadable,
+            _ => Kind::Switched,
+        };
         let effect = |letter| match letter {
             '.' => Effect::Unreached,
             'p' => Effect::Passes,
             'd' => Effect::Dawdles,
+            's' => Effect::Skips,
             'F' => Effect::Fails,
+            'L' => Effect::FailsLate,
+            'O' => Effect::FailsOnce,
+            'C' => Effect::FailsInCompany,
             'H' => Effect::Hangs,
+            'I' => Effect::Idles,
+            'X' => Effect::Faults,
             other => panic!("no effect is written {other}"),
         };
-        let row = |row: &&str| row.trim_start_matches('=').chars().map(effect).collect();
+        let row = |row: &&str| {
+            row.chars().skip(usize::from(kind(row) != Kind::Switched)).map(effect).collect()
+        };
         let effects: Vec<Vec<_>> = rows.iter().map(row).collect();
         let tests = effects[0].len();
         Self {
-            switchable: rows.iter().map(|row| !row.starts_with('=')).collect(),
+            kinds: rows.iter().map(kind).collect(),
+            second_file_from: rows.len(),
             times: vec![Duration::from_millis(2); tests],
-            costly_from: tests,
+            suites: vec!['a'; tests],
+            files: Vec::new(),
             effects,
         }
+    }
+
+    pub(crate) fn in_suites(self, letters: &str) -> Self {
+        Self { suites: letters.chars().collect(), ..self }
+    }
+
+    /// The times repeat if there are more tests.
+    pub(crate) fn taking(self, millis: &[u64]) -> Self {
+        let times = millis.iter().copied().map(Duration::from_millis).cycle();
+        Self { times: times.take(self.times.len()).collect(), ..self }
     }
 
     /// Up to 20 mutants and 8 tests. Scores lie around the threshold, where a lie matters most.
@@ -67,11 +133,20 @@ impl World {
         };
         Self {
             effects: (0..mutants).map(|_| row()).collect(),
-            switchable: (0..mutants).map(|_| rng.u8(..8) > 0).collect(),
+            kinds: (0..mutants)
+                .map(|_| if rng.u8(..8) > 0 { Kind::Switched } else { Kind::Edited })
+                .collect(),
+            second_file_from: mutants,
             times: (0..tests)
                 .map(|_| Duration::from_millis([1, 2, 20, 400][rng.usize(..4)]))
                 .collect(),
-            costly_from: rng.usize(1..=tests),
+            suites: ['a']
+                .repeat(rng.usize(1..=tests))
+                .into_iter()
+                .chain(['B'; 8])
+                .take(tests)
+                .collect(),
+            files: Vec::new(),
         }
     }
 
@@ -88,20 +163,27 @@ impl World {
         world
     }
 
-    /// One file, in which mutant `n` turns byte `n` into `m`.
-    pub(crate) fn subject(&self) -> Subject {
+    pub(crate) fn subjects(&self) -> Vec<Subject> {
+        let (split, count) = (self.second_file_from, self.effects.len());
+        let files = [("code", 0..split), ("more", split..count)];
+        let files = files.into_iter().filter(|(_, mutants)| !mutants.is_empty());
+        files.map(|(path, mutants)| self.subject(path, mutants)).collect()
+    }
+
+    /// A file in which mutant `n` turns byte `n` into `m`.
+    fn subject(&self, path: &str, mutants: Range<usize>) -> Subject {
         let count = self.effects.len();
-        let source = Source::new("code", "x".repeat(count));
+        let source = Source::new(path, "x".repeat(count));
         let proposal = |at: usize| Proposal {
             edit: Edit::new(at..at + 1, "m"),
             at,
             operator: "constant".to_owned(),
             function: None,
             identity: Identity::default(),
-            switch: self.switchable[at].then(Switch::default),
+            switch: self.kinds[at].has_switch().then(Switch::default),
         };
         Subject {
-            mutants: identify(&source, (0..count).map(proposal).collect()),
+            mutants: identify(&source, mutants.map(proposal).collect()),
             source,
             harmless: Edit::new(count..count, "#"),
             poison: Edit::new(0..0, "!"),
