@@ -150,4 +150,41 @@ mod tests {
         assert_eq!(sent("é".as_bytes()), ("é".to_owned(), None));
         assert_eq!(sent(b"\xe9a"), ("?a".to_owned(), Some(b"\xe9a".to_vec())));
     }
+
+    #[test]
+    fn an_adapter_leaves_tests_and_its_own_script_alone() {
+        struct Empty;
+        impl Tree for Empty {
+            fn files(&self) -> &[camino::Utf8PathBuf] {
+                &[]
+            }
+
+            fn read(&self, _: &Utf8Path) -> Option<Vec<u8>> {
+                None
+            }
+        }
+        let command = ["python3", "./tools/adapt.py"].map(String::from).to_vec();
+        let adapter = Adapter::new("demo", command, "/shop/api".into());
+        let paths = ["api/tools/adapt.py", "web/tools/adapt.py", "adapt.py", "api/test_a.py"];
+        let itself = Role::Skipped("the adapter itself".to_owned());
+        let roles = paths.map(|path| adapter.role(&Empty, path.into()));
+        assert_eq!(roles, [itself, Role::Source, Role::Source, Role::Test]);
+    }
+
+    #[test]
+    fn one_process_is_asked_about_256_kib() {
+        // It answers for each file with a skip that says how many it was asked about.
+        let script = "import json, sys; files = json.load(sys.stdin)['files']; \
+            skips = [{'lines': [1], 'why': str(len(files))}]; \
+            json.dump({'version': 1, 'files': [{'path': f['path'], 'skipped': skips} for f in files]}, sys.stdout)";
+        let command = ["python3", "-c", script].map(String::from).to_vec();
+        let request = |(name, kib): (usize, usize)| Request {
+            source: Source::new(format!("{name}.py"), "a".repeat(kib << 10)),
+            lines: Lines::All,
+        };
+        let requests = Vec::from_iter([300, 128, 128, 1].into_iter().enumerate().map(request));
+        let answers = Adapter::new("demo", command, "/".into()).mutate(&requests).unwrap();
+        let counts = Vec::from_iter(answers.iter().map(|answer| &answer.skipped[0].why));
+        assert_eq!(counts, ["1", "2", "2", "1"]);
+    }
 }

@@ -117,4 +117,33 @@ mod tests {
             assert_eq!(loading(target.into(), &command, &files, read), expected, "{target}");
         }
     }
+
+    /// Whether a test of this text may load `target`, beside a note that names every file.
+    fn may_load(text: &str, target: &str) -> bool {
+        let files = ["tests/a.py", "cart.txt", target].map(Utf8PathBuf::from);
+        let read = |path: &Utf8Path| if path == "tests/a.py" { text } else { "import tax" }.into();
+        loading(target.into(), &[], &files, read) != Loading::Nowhere
+    }
+
+    #[test]
+    fn a_name_counts_beside_a_loader_or_in_a_quoted_path() {
+        let loaders = "autoload from import import_module include load require require_once \
+            require_relative source use using";
+        for loader in loaders.split_whitespace() {
+            assert!(may_load(&format!("x = {loader}(tax)"), "tax.py"), "{loader}");
+        }
+        for text in ["run(\"tax.py\")", "run('lib/tax')", "run('a', 'b', 'tax.py')", "x = Tax"] {
+            assert!(may_load(text, "tax.py"), "{text}");
+        }
+        for text in ["x = tax", "x = taX", "run('tax')", "run('a', tax.py, 'b')", "import cart"] {
+            assert!(!may_load(text, "tax.py"), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_entry_file_goes_by_its_folder() {
+        for stem in ["__init__", "__main__", "index", "init", "mod"] {
+            assert!(may_load("import shop", &format!("shop/{stem}.py")), "{stem}");
+        }
+    }
 }

@@ -209,6 +209,15 @@ mod tests {
             (one(with(mutant(0, 2), "at", json!(1))), "`at` 1"),
             (one(switched(3, 3, "")), "around nothing"),
             (one(switched(0, 6, "a\n")), "line break"),
+            (one(switched(0, 6, "a\r")), "line break"),
+            (
+                files(json!([file(json!([
+                    switched(3, 5, ""),
+                    switched(0, 6, ""),
+                    switched(0, 4, "")
+                ]))])),
+                "0..4 and 3..5, which do not nest",
+            ),
             (files(json!([file(json!([switched(0, 4, ""), switched(3, 6, "")]))])), "do not nest"),
             (
                 files(json!([with(file(json!([switched(0, 6, "")])), "harmless", edit(3, " "))])),
@@ -240,5 +249,18 @@ mod tests {
             let proposals = read_for(text, &reply).unwrap().remove(0).proposals;
             assert_eq!(identify(&Source::new("a.py", text), proposals)[0].id.0, "1e35a21651e6");
         }
+    }
+
+    #[test]
+    fn what_a_reply_leaves_out_has_a_default() {
+        let at_end = with(mutant(2, 3), "at", json!(3));
+        let reply = files(json!([{ "path": "a.py", "mutants": [at_end] }]));
+        let read = read_for("a + b", &reply).unwrap().remove(0);
+        assert_eq!(read.harmless.apply(b"a + b"), b"a + b\n");
+        assert_eq!(read.poison, Edit::new(0..5, ")]} mutate poisoned this file {[(\n"));
+
+        let reply = files(json!([{ "path": "a.py", "error": { "line": 2, "message": "no" } }]));
+        let fault = read_for("a\n+", &reply).unwrap_err();
+        assert!(matches!(fault, Fault::Source(Blocked::Parse { line: 2, column: 1, .. })));
     }
 }

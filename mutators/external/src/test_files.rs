@@ -13,3 +13,20 @@ pub(crate) fn is_test(path: &Utf8Path) -> bool {
         || stem.starts_with("test_")
         || ENDINGS.iter().any(|ending| stem.ends_with(ending))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::is_test;
+
+    #[test]
+    fn a_test_is_known_by_its_folder_or_its_name() {
+        let tests = "a/test/b.py tests/a.py spec/a.js specs/a.js a/__tests__/b.js testdata/a.go \
+            test.py a/tests.py conftest.py test_a.py a_test.go a_tests.py a_spec.lua a.test.js a.spec.ts";
+        for path in tests.split_whitespace() {
+            assert!(is_test(path.into()), "{path}");
+        }
+        for path in ["a.py", "testing/latest.py", "a_test_plan.py", "contest_a.py"] {
+            assert!(!is_test(path.into()), "{path}");
+        }
+    }
+}

@@ -55,7 +55,25 @@ fn functions_are_named_as_in_ruby_documentation() {
         ("module A; class_methods do def b = 1; end; end", Some("A.b")),
         ("A = Struct.new(:b) do def c = 1; end", Some("A#c")),
         ("class A; B = 1; end", Some("A")),
+        ("A = Data.define(:b) do def c = 1; end", Some("A#c")),
+        ("A = b do def c = 1; end", Some("c")),
+        ("class A; b do def c = 1; end; end", Some("A#c")),
+        ("class << a; class B; def c = 1; end; end", Some("B#c")),
     ] {
         assert_eq!(subject(ruby).mutants.last().unwrap().function.as_deref(), name, "{ruby}");
     }
+}
+
+#[test]
+fn an_id_ignores_the_statements_and_heredocs_inside_its_own() {
+    let id = |ruby: &str| {
+        let mutants = subject(ruby).mutants.into_iter();
+        Vec::from_iter(mutants.filter(|m| m.operator == "comparison").map(|m| m.id.0))
+    };
+    assert_eq!(id("if a == b then c end"), id("if a == b then d; e end"));
+    assert_eq!(id("f(<<A,\na\nA\nb == c)"), id("f(<<A,\nz\nA\nb == c)"));
+    assert_eq!(id("a == b"), id("a \\\n== b"));
+    assert_ne!(id("f((a == b))"), id("g((a == b))"));
+    assert_ne!(id("f(\"#{a == b}\")"), id("g(\"#{a == b}\")"));
+    assert_eq!(id("a <=> b"), ["99ab99dd2788"]);
 }

@@ -1,0 +1,130 @@
+//! What is passed over, and the reason that is given.
+
+use expect_test::expect;
+use mutate_core::{Lines, Source};
+
+use super::{changes, mutations_of, table};
+
+fn reasons(ruby: &str) -> Vec<String> {
+    let skipped = mutations_of(&Source::new("a.rb", ruby), Lines::All).skipped;
+    skipped.iter().map(|skip| format!("{:?} {}", skip.lines, skip.why)).collect()
+}
+
+#[track_caller]
+fn check_each(why: &str, words: &str, ruby: &str) {
+    for word in words.split_whitespace() {
+        assert_eq!(reasons(&ruby.replace('%', word))[..1], [format!("{{1}} {why}")], "{word}");
+    }
+}
+
+#[test]
+fn logging_and_loading_go_by_their_names() {
+    check_each("logging", "trace debug info warn error fatal unknown add log puts", "logger.% a");
+    let loggers = "log $stderr @log A::Log @@my_logger a.logger(b) A::Deprecation a.deprecator";
+    check_each("logging", loggers, "%.warn a");
+    check_each("logging", "warn pp", "% a");
+    check_each(
+        "require",
+        "require_dependency autoload gem self.require $:.push $LOAD_PATH.push",
+        "% a",
+    );
+}
+
+#[test]
+fn messages_go_by_who_takes_them() {
+    let why = "wording of a message";
+    check_each(why, "raise fail abort Kernel.raise AError.new A::BException.new", "% 'a'");
+    check_each(why, "message notice alert too_short too_long wrong_length", "a %: 'b'");
+    check_each(why, "message msg", "def a; % = 'b'; raise; end");
+}
+
+#[test]
+fn tests_and_aids_go_by_their_classes_and_names() {
+    let cases = "Minitest::Test Minitest::Spec A::TestCase A::IntegrationTest";
+    check_each("test code", cases, "class B < %; end");
+    check_each("abstract method", "NotImplementedError NoMethodError", "def a = raise(%)");
+    check_each("debugging aid", "inspect pretty_print", "def % = a");
+    check_each("version number", "'1.0'", "VERSION = %");
+}
+
+#[test]
+fn more_than_sixteen_literals_are_data() {
+    let list = |entry: &str, count| format!("A = [{}]", vec![entry; count].join(", "));
+    assert_eq!(reasons(&list("{ a: [1] }", 17)), ["{1} table of data"]);
+    assert_eq!(changes("constant", &list("1", 16)).len(), 16);
+    assert_eq!(changes("constant", &list("a(1)", 17)).len(), 17);
+}
+
+#[test]
+fn only_lines_in_scope_are_explained() {
+    let source = Source::new("a.rb", "require 'a'\nwarn(b,\nc)\nd(1)\n");
+    let mutations = mutations_of(&source, Lines::Only([3].into()));
+    assert_eq!(Vec::from_iter(mutations.skipped.iter().map(|skip| &skip.why)), ["logging"]);
+    assert_eq!(mutations.proposals.len(), 0);
+}
+
+#[test]
+fn lookalikes_are_not_passed_over() {
+    explained(expect![[r#"
+        logger.flush a
+        a.require b
+        a.map { warn b }
+            {1} logging
+        a.each(b { warn c })
+            {1} logging
+        a.each { warn b; c }
+            {1} logging
+        a.raise 'b'
+        A.new 'b'
+        a.add 'b'
+        a['b'] = 'c'
+        flash[:a] = 'b'
+            {1} wording of a message
+            {1} wording of a message
+        a(message: b)
+            {1} wording of a message
+        a.b(message: 'c')
+        a(message: :b)
+            {1} wording of a message
+            {1} wording of a message
+        def a; msg = 'b'; end
+        def a; other = 'b'; raise; end
+        def a; msg = :b; raise; end
+        def a; msg ||= 'b'; raise; end
+        class A < B; C = 'd'; end
+        class A < BError; class C < D; E = 'f'; end; G = :h; end
+            {1} wording of a message
+        'a'.raise
+        raise('a'.b)
+            {1} wording of a message
+        class A < B; end
+        describe('a') { b }
+            {1} test code
+        RSpec.describe('a') { b }
+            {1} test code
+        def a = describe('b')
+        A.describe('b')
+        def a = raise(B)
+            {1} wording of a message
+        def a = b(NotImplementedError)
+        a { raise NotImplementedError }
+            {1} wording of a message
+        inspect
+    "#]]);
+}
+
+#[test]
+fn a_comment_is_explained_when_it_has_a_line_to_itself() {
+    explained(expect![[r#"
+        a # b⏎  # c⏎ d # e⏎# f
+            {2, 4} comment
+        ﻿# a⏎b
+            {1} comment
+        =begin⏎a⏎=end⏎b
+            {1, 2, 3} comment
+    "#]]);
+}
+
+fn explained(expected: expect_test::Expect) {
+    table(expected, reasons);
+}
