@@ -48,6 +48,14 @@ pub(crate) enum Lie {
     BreaksOneWorker,
     /// Every test fails in each process of this range.
     FailsFor(usize, usize),
+    /// It fails in every process whose number is a multiple of this.
+    FailsEvery(usize),
+    /// It fails when a real switch is named, although the switch is never reached.
+    FailsUnfired,
+    /// The process of this number ends with no result.
+    CrashesAt(usize),
+    /// Each process takes 40 ms to start.
+    Boots,
     /// It fails unless the tree was restored just before.
     Collides,
     /// The build with switches is rejected.
@@ -216,6 +224,10 @@ impl Player<'_> {
             Lie::NeedsCompany => test == 1 && trial.tests.iter().all(|test| test.selector != "0"),
             Lie::BreaksOneWorker => self.index == 1,
             Lie::FailsFor(first, last) => (first..=last).contains(&state.processes),
+            Lie::FailsEvery(period) => test == 0 && state.processes.is_multiple_of(period),
+            Lie::FailsUnfired => {
+                test == 0 && trial.mutant.is_some_and(|n| (n as usize) < liar.world.kinds.len())
+            }
             Lie::Collides => test == 0 && !self.restored,
             Lie::Red => test == 0,
             _ => false,
@@ -229,16 +241,22 @@ impl Worker for Player<'_> {
         let (world, mut state) = (&liar.world, liar.state.lock().unwrap());
         state.processes += 1;
         let mut seen = Observation::default();
-        if matches!(liar.lie, Lie::Crashes(chance) if state.rng.f64() < chance) {
+        if liar.lie == Lie::CrashesAt(state.processes)
+            || matches!(liar.lie, Lie::Crashes(chance) if state.rng.f64() < chance)
+        {
             seen.fault = Some("the runner crashed".to_owned());
             return Ok(seen);
         }
         let stalls = matches!(liar.lie, Lie::Stalls(chance) if state.rng.f64() < chance);
         let ours = !matches!(liar.lie, Lie::RunsOtherCopy | Lie::LoadsNothing);
         let switch = trial.mutant.map(|number| number as usize).filter(|number| {
-            switched.get(*number) == Some(&true) && liar.lie != Lie::IgnoresSwitch
+            switched.get(*number) == Some(&true)
+                && !matches!(liar.lie, Lie::IgnoresSwitch | Lie::FailsUnfired)
         });
         let mut idle = stalls;
+        if liar.lie == Lie::Boots {
+            seen.usage.time = Duration::from_millis(40);
+        }
         for (index, test) in trial.tests.iter().enumerate() {
             let test: usize = test.selector.parse().unwrap();
             let mutant = switch.or(*edit).filter(|_| ours);

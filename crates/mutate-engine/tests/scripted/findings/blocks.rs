@@ -1,0 +1,184 @@
+//! Why a run ends without a score.
+
+use super::*;
+
+#[test]
+fn another_copy_is_named() {
+    check(
+        Lie::RunsOtherCopy,
+        World::drawn(&["F"]),
+        expect![[r#"
+        pending
+        Poisoned failed: the tests pass even with code poisoned, so no mutant in it could be killed
+        SuspiciousRun {
+            control: "the tests pass even with code poisoned, so no mutant in it could be killed",
+            cause: "they run an installed or cached copy of the code. Make them load it from the project, by a relative path",
+            output: "an installed copy",
+        }
+        2 builds, 3 runs: baseline, build, mutants, poison
+    "#]],
+    );
+}
+
+#[test]
+fn a_project_that_builds_no_edit_is_suspicious() {
+    check(
+        Lie::BuildsNoEdit,
+        World::drawn(&["F"]),
+        expect![[r#"
+        pending
+        SuspiciousRun {
+            control: "the project does not build or load once a comment is added to the source, so any mutant would look killed",
+            cause: "a cache, a checksum or a check that is tied to the source's text. Turn it off for this run, for example with `env` under `[sandbox]` in mutate.toml",
+            output: "wrong checksum",
+        }
+        3 builds, 0 runs: build
+    "#]],
+    );
+}
+
+#[test]
+fn a_red_or_hanging_baseline_is_named() {
+    check(
+        Lie::Red,
+        World::drawn(&["F"]),
+        expect![[r#"
+        pending
+        BaselineFailed {
+            test: "`test_0`",
+            output: "test_0 failed\n",
+        }
+        2 builds, 24 runs: baseline, build
+    "#]],
+    );
+    check(
+        Lie::Crashes(1.0),
+        World::drawn(&["F"]),
+        expect![[r#"
+        pending
+        BaselineFailed {
+            test: "`test_0`",
+            output: "the runner crashed\n",
+        }
+        2 builds, 24 runs: baseline, build
+    "#]],
+    );
+    check(
+        Lie::Stalls(1.0),
+        World::drawn(&["F"]),
+        expect![[r#"
+        pending
+        BaselineHung {
+            test: "`test_0`",
+            limit: "time limit of 120.0 s",
+            output: "",
+        }
+        1 builds, 1 runs: baseline, build
+    "#]],
+    );
+}
+
+#[test]
+fn a_test_that_hangs_after_quick_ones_is_named_at_once() {
+    let world = World::drawn(&["F.."]).taking(&[5000, 6000, 200_000]);
+    let judgement = Setup { batching: Batching::Traced, ..Setup::lying(Lie::None) }.judge(&world);
+    assert!(
+        matches!(&judgement.blocked, Some(Blocked::BaselineHung { test, .. }) if test == "`test_2`")
+    );
+    assert_eq!(judgement.test_runs, 1);
+}
+
+#[test]
+fn a_test_that_goes_red_fails_the_control_of_its_stage() {
+    check(
+        Lie::GoesRed(3),
+        World::drawn(&["F", "p"]),
+        expect![[r#"
+        pending
+        pending
+        Unmutated failed: `test_0` passed at first, and now always fails with no mutant on
+        SuspiciousRun {
+            control: "`test_0` passed at first, and now always fails with no mutant on",
+            cause: "a file, lock, cache or database that an earlier run of the tests left outside the sandbox. Make the tests clean up after themselves, or give each worker its own with `[sandbox] setup`",
+            output: "test_0 failed\n",
+        }
+        1 builds, 16 runs: baseline, build, confirm, mutants
+    "#]],
+    );
+    check(
+        Lie::GoesRed(3),
+        World::drawn(&["=F", "=p"]),
+        expect![[r#"
+        pending
+        pending
+        Harmless failed: `test_0` passed at first, and now always fails with only a comment added
+        SuspiciousRun {
+            control: "`test_0` passed at first, and now always fails with only a comment added",
+            cause: "a cache that is tied to the source's text, or a file, lock or database that an earlier run of the tests left behind. Turn the cache off with `env` under `[sandbox]`, or make the tests clean up after themselves",
+            output: "test_0 failed\n",
+        }
+        4 builds, 31 runs: baseline, build, confirm, edits
+    "#]],
+    );
+    check(
+        Lie::GoesRed(4),
+        World::drawn(&["F"]),
+        expect![[r#"
+        pending
+        FreshSandbox failed: `test_0` passed at first, and now always fails with no mutant on
+        SuspiciousRun {
+            control: "`test_0` passed at first, and now always fails with no mutant on",
+            cause: "a file, lock, cache or database that an earlier run of the tests left outside the sandbox. Make the tests clean up after themselves, or give each worker its own with `[sandbox] setup`",
+            output: "test_0 failed\n",
+        }
+        2 builds, 29 runs: baseline, build, confirm, cross-examine, mutants
+    "#]],
+    );
+}
+
+#[test]
+fn a_project_in_which_every_test_reads_the_source_is_suspicious() {
+    check(
+        Lie::RejectsAnyEdit,
+        World::drawn(&[&"p".repeat(12)]),
+        expect![[r#"
+        pending
+        source_reading_test: Tests that fail on any change to the source's text kill nothing: `test_0`, `test_1`, `test_2`, `test_3`, `test_4`, `test_5`, `test_6`, `test_7`, `test_8`, `test_9`, and 2 more.
+        SuspiciousRun {
+            control: "no test of this code is left to judge it: `test_0` fails once a comment is added to the source, so any mutant would look killed",
+            cause: "a cache, a checksum or a check that is tied to the source's text. Turn it off for this run, for example with `env` under `[sandbox]` in mutate.toml",
+            output: "test_0 failed\n",
+        }
+        7 builds, 324 runs: baseline, build, mutants
+    "#]],
+    );
+}
+
+#[test]
+fn a_budget_that_is_not_spent_changes_nothing() {
+    let (world, honest) = (World::drawn(&["F", "p", "=F", "=p"]), Setup::lying(Lie::None));
+    let deadline = Some(Instant::now() + Duration::from_secs(3600));
+    let judgement = honest.judge_with(
+        &world,
+        Options { deadline, ..Options::default() },
+        &mut Hints::default(),
+    );
+    assert_eq!(describe(&judgement), describe(&honest.judge(&world)));
+}
+
+#[test]
+fn a_spent_budget_runs_nothing_and_keeps_what_is_known() {
+    let options = Options { deadline: Some(Instant::now()), ..Options::default() };
+    let world = World::drawn(&["!p", "F"]);
+    expect![[r#"
+        unviable, "no such operator"
+        pending, Fast
+        BudgetSpent
+        1 builds, 0 runs: baseline, build
+    "#]]
+    .assert_eq(&describe(&Setup::lying(Lie::None).judge_with(
+        &world,
+        options,
+        &mut Hints::default(),
+    )));
+}
