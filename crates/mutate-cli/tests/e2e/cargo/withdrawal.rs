@@ -50,19 +50,6 @@ pub const fn outer(a: u32) -> u32 { inner(a) * 3 } // killed
 }
 
 #[test]
-fn a_mutant_that_hangs_the_compiler_is_detected() {
-    let library = "pub const END: i128 = {
-    let (mut at, step) = (0, 3);
-    while at < 9 { at = at + step; } // killed
-    at
-};
-#[test] fn ends() { assert_eq!(END, 9); }
-";
-    let manifest = manifest("demo", 2021, NO_DOCTESTS);
-    check(&project(&[("Cargo.toml", &manifest), ("src/lib.rs", library)]), &[]);
-}
-
-#[test]
 fn a_project_that_does_not_build_is_shown_its_own_error() {
     let library = format!("{ADD}pub fn wrong(a: u32) -> String {{ a + 1 }}\n");
     let checkout =

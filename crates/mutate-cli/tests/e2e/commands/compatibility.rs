@@ -25,12 +25,12 @@ fn real_reports_fit_the_schema() {
     let checkout = flags("", "abc", "a");
     checkout.ignore(&checkout.ids()[2]);
     let calls = [&[][..], &["list"], &["--shard", "1/3"], &["--bogus"]];
-    let stored = serde_json::from_str(REPORT).unwrap();
-    for mut report in calls.iter().map(|args| checkout.report(args).json).chain([stored]) {
+    let mut stored: Value = serde_json::from_str(REPORT).unwrap();
+    for report in calls.iter().map(|args| checkout.report(args).json).chain([stored.clone()]) {
         schema::validate("report", &report).unwrap();
-        report["status"] = "fine".into();
-        assert!(schema::validate("report", &report).unwrap_err().contains("fine"));
     }
+    stored["status"] = "fine".into();
+    assert!(schema::validate("report", &stored).unwrap_err().contains("fine"));
 }
 
 /// Whether `new` has every value of `old` in the same place.

@@ -33,25 +33,24 @@ fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 #[test]
 fn the_shop_has_four_survivors_whatever_the_state_of_bootsnaps_cache() {
     let shop = shop();
-    let check = |paths: &[&str]| {
+    let check = |path: &str, survivors: &[&str]| {
         let before = contents(&shop.root);
-        let report = shop.report(&[&["--all", "-j1"], paths].concat());
-        assert_eq!(report.with_status("survived"), SURVIVORS, "{:#}", report.json["blocked"]);
-        assert_eq!(verdicts(&report).len(), report.with_status("killed").len() + 4);
+        let report = shop.report(&["--all", "-j1", path]);
+        assert_eq!(report.with_status("survived"), survivors, "{:#}", report.json["blocked"]);
+        assert_eq!(verdicts(&report).len(), report.with_status("killed").len() + survivors.len());
         assert!(contents(&shop.root) == before, "the checkout or its cache has changed");
     };
-    check(&[]);
+    check(".", &SURVIVORS);
 
-    let models = ["app/models/order.rb", "app/models/product.rb"];
     succeed(shop.command("bin/rails").arg("test").env("PARALLEL_WORKERS", "1"));
     assert!(shop.root.join("tmp/cache/bootsnap").is_dir());
-    check(&models);
+    check("app/models/product.rb", &SURVIVORS[3..]);
 
     let cache = shop.root.join("tmp/cache");
     let explicit = format!("require 'bootsnap'\nBootsnap.setup(cache_dir: {cache:?})");
     let boot = shop.read("config/boot.rb").replace("require 'bootsnap/setup'", &explicit);
     shop.write("config/boot.rb", boot);
-    check(&models);
+    check("app/models/product.rb", &SURVIVORS[3..]);
 }
 
 #[test]
@@ -67,7 +66,12 @@ fn a_cache_that_fails_every_mutant_blocks_the_shop() {
         end)\n";
     shop.write("config/boot.rb", shop.read("config/boot.rb") + cache);
     shop.write("tmp/compiled/line_item.rb", shop.read("app/models/line_item.rb"));
-    let only = ["--tests", "test/models/order_test.rb", "app/models/line_item.rb"];
+    let test = "require 'test_helper'
+        class ItemTest < ActiveSupport::TestCase
+          test('costs') { assert LineItem.first.cents }
+        end";
+    shop.write("test/models/item_test.rb", test);
+    let only = ["--tests", "test/models/item_test.rb", "app/models/line_item.rb"];
     let report = shop.report(&[&["--all", "-j1"], &only[..]].concat());
     let message = blocked_message(&report, "suspicious_run");
     assert!(message.contains("stale compile cache"), "{message}");

@@ -58,8 +58,8 @@ fn a_constant_is_switched_unless_some_file_needs_its_value_to_compile() {
 
 #[test]
 fn a_constant_with_a_loop_is_switched_unless_its_mutant_never_ends() {
-    let library = "pub type N = u64; pub const fn same(n: N) -> N { n }
-        pub const LAST: N = { let mut n = 1;
+    let library = "pub const fn same<N>(n: N) -> N { n }
+        pub const LAST: u64 = { let mut n = 1;
             while same(n) != 8 {
                 n = n * 2 % 15 } n };
         #[test] fn value() { assert_eq!(LAST, 8); }";
