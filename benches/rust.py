@@ -34,6 +34,8 @@ CRATES = {
     "shlex": ("1.1.0", "1.3.0"),
 }
 CHANGE_LINES = 20
+# Its exit codes for all caught, some missed, and some timed out.
+JUDGED_BY_CARGO_MUTANTS = (0, 2, 3)
 EVIDENCE_STAGES = ("confirm", "cross-examine", "poison")
 
 
@@ -87,10 +89,12 @@ class Bench:
         if "cargo-mutants" not in self.peers:
             return None
         command = ["cargo", "mutants", "--in-diff", str(diff), f"-j{self.jobs}", *args]
-        command += ["--copy-target", "true", "--timeout", "5", "--output", str(self.work)]
+        command += ["--copy-target", "true", "--output", str(self.work)]
         run = timed(command, repository, limit=self.limit)
         if run.stopped:
             return Entry(run, None)
+        if run.code not in JUDGED_BY_CARGO_MUTANTS:
+            sys.exit(f"cargo-mutants failed on {repository.name}:\n{run.output}{run.errors}")
         totals = json.loads((self.work / "mutants.out/outcomes.json").read_text())
         return Entry(run, totals["total_mutants"] - totals["unviable"])
 
@@ -134,7 +138,7 @@ def peers(bench: Bench) -> None:
         diff = bench.save_diff(git(repository, "diff", "main"))
         first, report = bench.judge(repository, "--since", "main")
         repeat, _ = bench.judge(repository, "--since", "main")
-        mutants = bench.cargo_mutants(repository, diff)
+        mutants = bench.cargo_mutants(repository, diff, "--timeout", "5")
         gamma = bench.cargo_gamma(repository, diff)
         # A stopped run leaves nothing for a repeat to use.
         again = gamma if gamma and gamma.run.stopped else bench.cargo_gamma(repository, diff)
