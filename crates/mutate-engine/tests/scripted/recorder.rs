@@ -11,8 +11,8 @@ use mutate_core::{
 };
 use mutate_engine::Progress;
 
-pub(crate) struct Recorder<'a> {
-    runner: &'a dyn Runner,
+pub(crate) struct Recorder {
+    runner: Box<dyn Runner>,
     /// The switch that no mutant has.
     decoy: Number,
     /// Each stage's name and steps.
@@ -22,8 +22,8 @@ pub(crate) struct Recorder<'a> {
     pub(crate) busy_until: Instant,
 }
 
-impl<'a> Recorder<'a> {
-    pub(crate) fn new(runner: &'a dyn Runner, mutants: usize) -> Self {
+impl Recorder {
+    pub(crate) fn new(runner: Box<dyn Runner>, mutants: usize) -> Self {
         let (stages, counts) = Default::default();
         Self { runner, decoy: mutants as Number, stages, counts, busy_until: Instant::now() }
     }
@@ -50,7 +50,7 @@ impl<'a> Recorder<'a> {
     }
 }
 
-impl Progress for Recorder<'_> {
+impl Progress for Recorder {
     fn stage(&self, name: &'static str) {
         self.stages.lock().unwrap().push((name, Vec::new()));
     }
@@ -61,7 +61,7 @@ impl Progress for Recorder<'_> {
     }
 }
 
-impl Runner for Recorder<'_> {
+impl Runner for Recorder {
     fn build<'a>(
         &'a self,
         program: Program<'_>,
@@ -84,7 +84,7 @@ impl Runner for Recorder<'_> {
 }
 
 struct RecordedBuild<'a> {
-    recorder: &'a Recorder<'a>,
+    recorder: &'a Recorder,
     build: Box<dyn Build + 'a>,
     prepared: Mutex<BTreeSet<String>>,
 }

@@ -1,19 +1,23 @@
 //! Progress, lanes and the end of a budget.
 
+use mutate_engine::Judgement;
+
 use super::*;
+
+/// An honest run whose first mutant takes until `busy`. Both times are in milliseconds from now.
+fn judge(world: &World, busy: u64, budget: Option<u64>) -> (Judgement, Recorder) {
+    let (mut recorder, now) = (HONEST.recorder(world), Instant::now());
+    let after = |millis| now + Duration::from_millis(millis);
+    let options = Options { deadline: budget.map(after), ..Options::default() };
+    recorder.busy_until = after(busy);
+    let hints = &mut Hints::default();
+    (mutate_engine::judge(&recorder, world.subjects(), &options, hints, &recorder), recorder)
+}
 
 #[test]
 fn progress_counts_each_mutant_once() {
     let world = World::drawn(&["!pp", "pF", "Fp", "=pp", "#pp"]).in_suites("aB");
-    let liar = Liar::new(&world, Lie::None, Batching::Untraced, 0);
-    let recorder = Recorder::new(&liar, 5);
-    mutate_engine::judge(
-        &recorder,
-        world.subjects(),
-        &Options::default(),
-        &mut Hints::default(),
-        &recorder,
-    );
+    let (_, recorder) = judge(&world, 0, None);
     let counts = [[0, 0, 1], [0, 1, 1], [1, 1, 1], [2, 0, 1], [2, 1, 1], [2, 1, 2]];
     assert_eq!(*recorder.counts.lock().unwrap(), counts);
 }
@@ -37,15 +41,7 @@ fn a_lane_is_opened_for_every_two_edits() {
 fn the_last_quarter_of_a_budget_takes_up_no_more_work() {
     for rows in [["p.", "F."], ["=p.", "=F."], ["!..", "F."]] {
         let world = World::drawn(&rows).in_suites("aB");
-        let liar = Liar::new(&world, Lie::None, Batching::Untraced, 0);
-        let mut recorder = Recorder::new(&liar, 2);
-        let now = Instant::now();
-        recorder.busy_until = now + Duration::from_millis(170);
-        let options =
-            Options { deadline: Some(now + Duration::from_millis(200)), ..Options::default() };
-        let hints = &mut Hints::default();
-        let judgement =
-            mutate_engine::judge(&recorder, world.subjects(), &options, hints, &recorder);
+        let (judgement, recorder) = judge(&world, 170, Some(200));
         assert_eq!(judgement.blocked, Some(Blocked::BudgetSpent));
         assert!(
             judgement.verdicts.iter().all(|v| ["pending", "unviable"].contains(&v.status.name()))
@@ -57,12 +53,6 @@ fn the_last_quarter_of_a_budget_takes_up_no_more_work() {
 
 #[test]
 fn a_kill_that_the_budget_leaves_unconfirmed_is_pending() {
-    let world = World::drawn(&["F"]);
-    let liar = Liar::new(&world, Lie::None, Batching::Untraced, 0);
-    let mut recorder = Recorder::new(&liar, 1);
-    recorder.busy_until = Instant::now() + Duration::from_millis(100);
-    let options = Options { deadline: Some(recorder.busy_until), ..Options::default() };
-    let hints = &mut Hints::default();
-    let judgement = mutate_engine::judge(&recorder, world.subjects(), &options, hints, &recorder);
+    let (judgement, _) = judge(&World::drawn(&["F"]), 100, Some(100));
     assert_eq!(judgement.verdicts[0].status.name(), "pending");
 }

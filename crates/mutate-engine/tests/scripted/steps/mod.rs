@@ -20,9 +20,13 @@ const HONEST: Setup = Setup::lying(Lie::None);
 const TRACED: Setup = Setup { batching: Batching::Traced, ..HONEST };
 
 impl Setup {
-    fn steps(self, world: &World, stages: &str, options: Options, hints: &mut Hints) -> String {
+    fn recorder(self, world: &World) -> Recorder {
         let liar = Liar::new(world, self.lie, self.batching, self.seed);
-        let recorder = Recorder::new(&liar, world.effects.len());
+        Recorder::new(Box::new(liar), world.effects.len())
+    }
+
+    fn steps(self, world: &World, stages: &str, options: Options, hints: &mut Hints) -> String {
+        let recorder = self.recorder(world);
         let options = Options { engine: self.engine, jobs: self.jobs, ..options };
         mutate_engine::judge(&recorder, world.subjects(), &options, hints, &recorder);
         recorder.transcript(stages)
