@@ -29,9 +29,10 @@ pub(crate) const MUTANT_CONSTANT: &str = "__MUTANT";
 
 const DECLARATION: &str = "safe static ";
 
+/// The number puts it ahead of the project's own constructors, which may read the value.
 const RUN_AT_START: &str = "#[used] \
     #[cfg_attr(target_vendor = \"apple\", unsafe(link_section = \"__DATA,__mod_init_func\"))] \
-    #[cfg_attr(not(target_vendor = \"apple\"), unsafe(link_section = \".init_array\"))]";
+    #[cfg_attr(not(target_vendor = \"apple\"), unsafe(link_section = \".init_array.00100\"))]";
 
 /// Gives a switch to each proposal that lies in the value of such an item.
 pub(super) fn switch(file: &syn::File, text: &Text, proposals: &mut [Proposal]) {

@@ -47,8 +47,12 @@ fn a_constant_is_switched_unless_some_file_needs_its_value_to_compile() {
         pub const PROMOTED: u8 = 5;";
     let tests = "use demo::*;
         fn promoted() -> &'static [u8] { &[PROMOTED] }
+        static EARLY: std::sync::OnceLock<u8> = std::sync::OnceLock::new();
+        #[cfg_attr(target_os = \"linux\", used, link_section = \".init_array\")]
+        static BEFORE_MAIN: extern \"C\" fn() = { extern \"C\" fn f() { EARLY.get_or_init(|| FREE); } f };
         #[test] fn values() {
-            assert_eq!((FREE, NAMES[0], [0; LENGTH].len(), promoted()[0]), (1, \"a\", 4, 5));
+            let free = *EARLY.get_or_init(|| FREE);
+            assert_eq!((free, NAMES[0], [0; LENGTH].len(), promoted()[0]), (1, \"a\", 4, 5));
             assert!(matches!(3, MATCHED));
         }";
     let report = krate("2018", library).write("tests/values.rs", tests).agreed_report();

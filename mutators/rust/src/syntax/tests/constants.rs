@@ -65,7 +65,7 @@ fn the_constant_becomes_a_static_that_is_set_before_main() {
         #[unsafe(export_name = concat!("__mutate:", module_path!(), cfg!(test), 22))] static mut __VALUE: &'static [u8] = &[7];
         #[used]
         #[cfg_attr(target_vendor = "apple", unsafe(link_section = "__DATA,__mod_init_func"))]
-        #[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".init_array"))] static __START: unsafe extern "C" fn() = __start;
+        #[cfg_attr(not(target_vendor = "apple"), unsafe(link_section = ".init_array.00100"))] static __START: unsafe extern "C" fn() = __start;
         unsafe extern "C" fn __start() { __VALUE = if __mutate::at_start(0) { const __MUTANT: &'static [u8] = &[8];
         __MUTANT } else { __VALUE }} };"#]].assert_eq(&woven(&subject, |_| true).replace("; ", ";\n").replace(" #[", "\n#["));
 }
