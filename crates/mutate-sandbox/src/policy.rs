@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use camino::Utf8PathBuf;
 
 /// The user's `[sandbox]` settings, and the run's.
+#[derive(Clone)]
 pub struct Policy {
     pub confine: bool,
     pub writable: Vec<Utf8PathBuf>,

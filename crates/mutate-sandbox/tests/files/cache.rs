@@ -35,7 +35,7 @@ fn second_run_says_that_it_waits_and_then_has_the_sandboxes() {
 #[test]
 fn least_recently_used_checkouts_are_evicted_unless_a_run_holds_them() {
     let mut scene = Scene::new(&[]);
-    scene.cache_limit = 7 << 19;
+    scene.policy.cache_limit = 7 << 19;
     let (_running, in_use) = build_in(&scene, "running");
     let products = ["a", "b", "a", "c"].map(|checkout| build_in(&scene, checkout).1);
     assert!(in_use.exists());
@@ -45,7 +45,7 @@ fn least_recently_used_checkouts_are_evicted_unless_a_run_holds_them() {
 #[test]
 fn checkout_that_is_too_large_by_itself_keeps_only_its_notes() {
     let mut scene = Scene::new(&[]);
-    scene.cache_limit = 1 << 19;
+    scene.policy.cache_limit = 1 << 19;
     let note = Cache::under(&scene.cache, &scene.top.join("a")).notes().unwrap().join("report");
     write(&note, "");
     let product = build_in(&scene, "a").1;

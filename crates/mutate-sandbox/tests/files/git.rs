@@ -1,6 +1,6 @@
 //! Git in a replica.
 
-use crate::scene::{Scene, contents, held, sh};
+use crate::scene::{Scene, contents, crowd, held, sh};
 
 const COMMIT: &str = "git init -q -b main; git add -A; git commit -qm one; git tag -am v1 v1";
 const LOOK: &str = "git rev-parse HEAD; git ls-files; git describe --dirty; git status -sb";
@@ -29,7 +29,7 @@ fn git_answers_as_in_the_checkout_and_writes_only_to_the_copy() {
 #[test]
 fn submodule_is_copied_with_a_repository_of_its_own() {
     let scene = Scene::new(&[("a", "1")]);
-    scene.crowd("../library/src");
+    crowd(&scene, "../library/src");
     sh(&scene.root.join("../library"), &format!("echo 1 > a; {COMMIT}"));
     let add = "git init -q -b main; git -c protocol.file.allow=always submodule -q add ../library";
     sh(&scene.root, &format!("{add}; {COMMIT}"));

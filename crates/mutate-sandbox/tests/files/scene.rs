@@ -1,69 +1,14 @@
-//! A throwaway checkout beside a cache folder.
+//! What the tests do in a throwaway checkout.
 
-use std::collections::BTreeMap;
-use std::fs;
 use std::process::Command;
-use std::time::Duration;
 
-use camino::{Utf8Path, Utf8PathBuf};
-use mutate_sandbox::{Cache, Origin, Policy, Replica, Site};
-use tempfile::TempDir;
+use camino::Utf8Path;
+use mutate_sandbox::{Replica, Site};
+pub(crate) use mutate_testbed::{Scene, write};
 
-pub(crate) struct Scene {
-    pub(crate) top: Utf8PathBuf,
-    pub(crate) root: Utf8PathBuf,
-    pub(crate) cache: Utf8PathBuf,
-    pub(crate) tracked: Vec<Utf8PathBuf>,
-    pub(crate) cache_limit: u64,
-    _scratch: TempDir,
-}
-
-impl Scene {
-    pub(crate) fn new(tracked: &[(&str, &str)]) -> Self {
-        let scratch = TempDir::new().unwrap();
-        let top = Utf8PathBuf::try_from(scratch.path().canonicalize().unwrap()).unwrap();
-        let root = top.join("the café/project");
-        fs::create_dir_all(&root).unwrap();
-        tracked.iter().for_each(|(path, text)| write(&root.join(path), text));
-        let tracked = tracked.iter().map(|(path, _)| path.into()).collect();
-        Self {
-            cache: top.join("cache"),
-            top,
-            root,
-            tracked,
-            cache_limit: u64::MAX,
-            _scratch: scratch,
-        }
-    }
-
-    /// Enough ignored files to make a folder large.
-    pub(crate) fn crowd(&self, folder: &str) {
-        (0..501).for_each(|number| write(&self.root.join(format!("{folder}/{number}")), ""));
-    }
-
-    pub(crate) fn origin(&self) -> Origin {
-        let (root, files) = (self.root.clone(), self.tracked.clone());
-        Origin { root, files, overlay: BTreeMap::new(), hidden: Vec::new() }
-    }
-
-    pub(crate) fn open(&self) -> Site {
-        self.open_with(self.origin(), &|| {})
-    }
-
-    pub(crate) fn open_with(&self, origin: Origin, on_wait: &dyn Fn()) -> Site {
-        let policy = Policy {
-            confine: false,
-            writable: Vec::new(),
-            env: BTreeMap::new(),
-            setup: Vec::new(),
-            teardown: Vec::new(),
-            cache_limit: self.cache_limit,
-            build_time: Duration::MAX,
-            jobs: 1,
-            deadline: None,
-        };
-        Site::open(&Cache::under(&self.cache, &origin.root), origin, policy, on_wait).unwrap()
-    }
+/// Enough ignored files to make a folder large.
+pub(crate) fn crowd(scene: &Scene, folder: &str) {
+    (0..501).for_each(|number| write(&scene.root.join(format!("{folder}/{number}")), ""));
 }
 
 pub(crate) fn held(site: &Site) -> Replica<'_> {
@@ -74,11 +19,6 @@ pub(crate) fn held(site: &Site) -> Replica<'_> {
 
 pub(crate) fn hold(replica: &Replica<'_>, files: &[(&str, &str)]) {
     replica.hold(files.iter().map(|(path, text)| (path.into(), (*text).into())).collect()).unwrap();
-}
-
-pub(crate) fn write(path: &Utf8Path, text: &str) {
-    fs::create_dir_all(path.parent().unwrap()).unwrap();
-    fs::write(path, text).unwrap();
 }
 
 /// What a script prints. It must succeed.

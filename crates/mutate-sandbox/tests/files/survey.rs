@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use mutate_sandbox::Origin;
 
-use crate::scene::{Scene, contents, held, sh, write};
+use crate::scene::{Scene, contents, crowd, held, sh, write};
 
 #[test]
 fn modes_and_links_are_kept_and_links_into_the_checkout_lead_into_the_copy() {
@@ -41,7 +41,7 @@ fn overlay_takes_the_place_of_the_disk_and_hidden_files_are_left_out() {
 fn large_ignored_folders_are_linked_unless_tests_write_to_them() {
     let scene = Scene::new(&[("tmp/.keep", "")]);
     for folder in ["node_modules/tmp", "vendor/bundle/gems", "tmp/cache", "storage/ab", "built"] {
-        scene.crowd(folder);
+        crowd(&scene, folder);
     }
     for file in [
         ".env",

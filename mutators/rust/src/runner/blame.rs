@@ -25,8 +25,11 @@ const BORROW_ERRORS: &[&str] = &[
     "E0506", "E0507", "E0521", "E0524", "E0525", "E0594", "E0596",
 ];
 
-/// Errors about types and calls, for which a static is as good as a constant.
-const TYPE_ERRORS: &[&str] = &["E0015", "E0277", "E0308", "E0368", "E0369", "E0599", "E0600"];
+/// A constant calls a function that is not `const`.
+const NOT_CONSTANT: &str = "E0015";
+
+/// Errors about types, for which a static is as good as a constant.
+const TYPE_ERRORS: &[&str] = &["E0277", "E0308", "E0368", "E0369", "E0599", "E0600"];
 
 /// Words of errors that come from the runtime, or from two arms having to share one type.
 const SWITCH_WORDS: &[&str] = &["__mutate", "incompatible types", "opaque type", "closure"];
@@ -62,7 +65,7 @@ impl<'a> Spot<'a> {
         placements.sort_by_key(|Placement { whole, .. }| {
             let after = whole.start.saturating_sub(self.range.end);
             let gap = after.max(self.range.start.saturating_sub(whole.end));
-            (gap, *whole != self.range, !self.is_in(whole), whole.len())
+            (gap, !self.is_in(whole), whole.len())
         });
         placements.iter().take(count).map(|placement| placement.number).collect()
     }
@@ -122,7 +125,11 @@ impl<'a> Scene<'a> {
 
     fn suspects(&self, error: &Diagnostic) -> Vec<(Number, Standing)> {
         let edit = |number| (number, Standing::NeedsEdit);
-        let altered = [self.statics_named_by(error), self.made_non_const(error)].concat();
+        let altered = match error.code() {
+            Some(NOT_CONSTANT) => self.made_non_const(error),
+            Some(code) if TYPE_ERRORS.contains(&code) => Vec::new(),
+            _ => self.statics_named_by(error),
+        };
         if !altered.is_empty() {
             return altered.into_iter().map(edit).collect();
         }
@@ -160,11 +167,8 @@ impl<'a> Scene<'a> {
         self.switched.iter().map(|(_, mutant)| *mutant)
     }
 
-    /// The switches of each constant that became a static, if that could be the error's cause.
+    /// The switches of each constant that became a static, and that the error names.
     fn statics_named_by(&self, error: &Diagnostic) -> Vec<Number> {
-        if error.code().is_some_and(|code| TYPE_ERRORS.contains(&code)) {
-            return Vec::new();
-        }
         let words = error.words();
         let named = |mutant: &&Mutant| {
             mutant.switch.as_ref().and_then(made_static).is_some_and(|name| words.contains(name))
@@ -175,8 +179,7 @@ impl<'a> Scene<'a> {
     /// The switches in the `const fn` that an error says is no longer constant, and in those that
     /// it calls in turn, which the next round would only name.
     fn made_non_const(&self, error: &Diagnostic) -> Vec<Number> {
-        let called = error.message.split('`').nth(1).filter(|_| error.code() == Some("E0015"));
-        let Some(called) = called.map(segments) else { return Vec::new() };
+        let called = segments(error.message.split('`').nth(1).unwrap_or_default());
         let mut rest: Vec<_> = self.switched.clone();
         rest.retain(|(_, mutant)| blanks_const(mutant));
         let name = |mutant: &Mutant| segments(mutant.function.as_deref().unwrap_or_default());
@@ -201,8 +204,8 @@ impl<'a> Scene<'a> {
 
 /// Whether its switch takes the `const` off its function.
 fn blanks_const(mutant: &Mutant) -> bool {
-    let needs = mutant.switch.iter().flat_map(|switch| &switch.needs);
-    needs.clone().any(|edit| edit.replacement.trim().is_empty())
+    let mut needs = mutant.switch.iter().flat_map(|switch| &switch.needs);
+    needs.any(|edit| edit.replacement.trim().is_empty())
 }
 
 /// Whether `text`, in a method of `owner` if any, plainly calls the function with this path.

@@ -89,7 +89,8 @@ impl<'a> Cargo<'a> {
             None => (checkout.join(&self.workspace.outputs[1]), checkout.join(lock_file)),
         };
         let locked = LockFile::read(&lock_file);
-        let seed = Seed { from: &from, packages: locked.foreign(), profile: self.profile() };
+        let profile = self.selection().profile();
+        let seed = Seed { from: &from, packages: locked.foreign(), profile };
         let plan = self.plan(&lane, &locked, index.is_none());
         let stamp = [RUNTIME, env!("CARGO_PKG_VERSION"), &self.toolchain.version].concat();
         let stamp = blake3::hash(format!("{stamp}{}{}", plan.debug_info, lane.root).as_bytes());
@@ -100,20 +101,6 @@ impl<'a> Cargo<'a> {
                 .map_err(cannot("copy", &lock_file))?;
         }
         Ok(Arc::clone(lock(&self.lanes).entry(index).or_insert(Arc::new(lane))))
-    }
-
-    /// The name of the folder that the tests are built in.
-    fn profile(&self) -> &str {
-        let mut words = self.selection().test.iter().flat_map(|argument| argument.split('='));
-        match words.find(|word| ["--release", "-r", "--profile"].contains(word)) {
-            Some("--profile") => match words.next() {
-                None | Some("dev" | "test") => "debug",
-                Some("bench") => "release",
-                Some(name) => name,
-            },
-            Some(_) => "release",
-            None => "debug",
-        }
     }
 
     fn plan(&self, lane: &Lane<'_>, lock_file: &LockFile, woven: bool) -> Plan {

@@ -138,6 +138,24 @@ mod tests {
     }
 
     #[test]
+    fn conditions_combine_as_the_compiler_combines_them() {
+        let options = Options::parse("unix\nfeature=\"on\"");
+        let holding = "true | r#unix | any(windows, unix) | not(any()) | all() | version(\"1\")";
+        let failing =
+            "false | all(unix, windows) | not(unix) | feature = \"off\" | feature = 1 | (";
+        for (conditions, holds) in [(holding, true), (failing, false)] {
+            for condition in conditions.split(" | ") {
+                assert_eq!(options.satisfy(&format!("cfg({condition})")), holds, "{condition}");
+            }
+        }
+    }
+
+    #[test]
+    fn other_attributes_guard_nothing() {
+        assert!(guarded(&Source::new("lib.rs", "#[cfg_attr(a, b)] fn a() {}")).is_empty());
+    }
+
+    #[test]
     fn ranges_count_a_byte_order_mark_and_a_shebang() {
         check("\u{feff}#!/bin/é\r\n#[cfg(x)] fn a() {}\r\n", &["#[cfg(x)] fn a() {}"]);
     }

@@ -148,6 +148,41 @@ mod tests {
         let stdout = "\nfailures:\n    b\n\ntest result: FAILED. 3 passed; 1 failed; 0 ignored";
         check(stdout, Exit::Code(101), Some(&[(0, Passed), (1, Failed), (2, Passed)]));
         check("test a ... ok\ntest a ... ", Exit::Signal(6), Some(&[(2, Failed)]));
+        check("test a ... FAILED\ntest a ... ", Exit::Code(0), Some(&[(2, Failed)]));
+    }
+
+    #[test]
+    fn a_test_that_ends_the_process_with_success_has_passed() {
+        check("test a ... ok\ntest b ... ", Exit::Code(0), Some(&[(2, Passed), (1, Passed)]));
+    }
+
+    #[test]
+    fn a_crash_before_any_test_falls_on_the_first() {
+        check("", Exit::Code(1), Some(&[(0, Failed)]));
+    }
+
+    #[test]
+    fn a_listing_gives_each_test_that_would_run_once() {
+        let line = |name, ignore| {
+            format!(r#"{{"name":"{name}","ignore":{ignore},"source_path":"a","start_line":1}}"#)
+        };
+        let lines = [line("a", false), "{}".to_owned(), line("b", true), line("a", false)];
+        assert_eq!(Vec::from_iter(listed(&lines.join("\n")).map(|test| test.name)), ["a"]);
+    }
+
+    #[test]
+    fn only_the_ends_of_a_long_file_are_read() {
+        let scene = mutate_testbed::Scene::new(&[("out", "abcdefg")]);
+        let read = |most| ends(&scene.root.join("out"), most).unwrap();
+        assert_eq!([2, 4, 9].map(read), ["abfg", "abcdefg", "abcdefg"]);
+    }
+
+    #[test]
+    fn a_fault_says_what_is_amiss() {
+        let fault = |stdout, exit| endings(&["a", "b"], stdout, &exit).unwrap_err();
+        let unnamed = "\ntest result: FAILED. 1 passed; 2 failed";
+        assert_eq!(fault(unnamed, Exit::Code(101)), "the test binary ran 3 of 2 tests");
+        assert_eq!(fault("", Exit::NotStarted("no".into())), "the test binary did not start: no");
     }
 
     #[test]

@@ -20,6 +20,8 @@ mod seed;
 mod selection;
 mod settings;
 mod suites;
+#[cfg(test)]
+mod tests;
 mod toolchain;
 mod unit;
 mod weaving;

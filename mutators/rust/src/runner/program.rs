@@ -217,7 +217,8 @@ impl Build for Built<'_, '_> {
 
     fn loading(&self, path: &Utf8Path) -> Loading {
         Loading::Elsewhere(format!(
-            "the compiler reads {path}, yet an error in it did not stop the build: a compiler \
+            "the compiler reads {path}, yet an error in it did not stop the build. If it is \
+             only included as text, name it under `exclude` in mutate.toml. If not, a compiler \
              cache may be serving an old result"
         ))
     }

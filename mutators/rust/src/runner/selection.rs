@@ -24,6 +24,22 @@ pub(super) struct Selection {
     pub(super) extras: Vec<String>,
 }
 
+impl Selection {
+    /// The name of the folder that the tests are built in.
+    pub(super) fn profile(&self) -> &str {
+        let mut words = self.test.iter().flat_map(|argument| argument.split('='));
+        match words.find(|word| ["--release", "-r", "--profile"].contains(word)) {
+            Some("--profile") => match words.next() {
+                None | Some("dev" | "test") => "debug",
+                Some("bench") => "release",
+                Some(name) => name,
+            },
+            Some(_) => "release",
+            None => "debug",
+        }
+    }
+}
+
 pub(super) struct Selector<'a> {
     workspace: &'a Workspace,
     settings: &'a Settings,

@@ -17,7 +17,8 @@ use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use expect_test::Expect;
-use mutate_core::{Blocked, Lines, Mutant, Request, Skip, Source, Subject, Tree, identify, weave};
+use mutate_core::{Blocked, Lines, Mutant, Request, Skip, Source, Subject, Tree, weave};
+use mutate_testbed::subject_of;
 
 #[derive(Default)]
 struct Files {
@@ -47,10 +48,8 @@ fn mutated(code: impl Into<Vec<u8>>) -> Result<(Subject, Vec<Skip>), Blocked> {
     let source = Source::new("src/lib.rs", code);
     let request = Request { source: source.clone(), lines: Lines::All };
     let answer = super::mutator().mutate(&[request])?.remove(0);
-    let mut mutants = identify(&source, answer.proposals);
-    (0..).zip(&mut mutants).for_each(|(number, mutant)| mutant.number = number);
-    let (harmless, poison) = (answer.harmless, answer.poison);
-    Ok((Subject { source, mutants, harmless, poison }, answer.skipped))
+    let skipped = answer.skipped.clone();
+    Ok((subject_of(source, answer), skipped))
 }
 
 fn subject(code: &str) -> Subject {
@@ -89,23 +88,13 @@ fn check(family: &str, body: &str, expected: &[&str]) {
     check_file(family, &in_function(body), expected);
 }
 
-/// Each line that is not indented is a file, or else a function's body, with `⏎` for a line break.
-/// Under it stands what `answer` says of it. `UPDATE_EXPECT=1` rewrites those lines.
+/// A table whose inputs are each a file, or else a function's body.
 fn table(expected: Expect, answer: impl Fn(&str) -> Vec<String>) {
-    let first = expected.data().trim_start_matches('\n');
-    let indent = &first[..first.len() - first.trim_start().len()];
-    let inputs = expected.data().lines().filter_map(|line| line.strip_prefix(indent));
-    let mut actual = String::new();
-    for input in inputs.filter(|line| !line.is_empty() && !line.starts_with(' ')) {
-        let code = input.replace('⏎', "\n");
+    mutate_testbed::table(expected, |code| {
         let items = ["fn ", "const ", "static ", "enum ", "impl", "trait ", "mod ", "macro_", "#["];
-        let is_file = items.iter().any(|start| input.starts_with(start));
-        actual += &format!("{input}\n");
-        for line in answer(&if is_file { code } else { in_function(&code) }) {
-            actual += &format!("    {}\n", line.replace('\n', "⏎").trim_end());
-        }
-    }
-    expected.assert_eq(&actual);
+        let is_file = items.iter().any(|start| code.starts_with(start));
+        if is_file { answer(code) } else { answer(&in_function(code)) }
+    });
 }
 
 /// A table of the mutants of some families, or of all for `""`, and of the lines passed over.

@@ -1,0 +1,13 @@
+//! What the tests of the other crates stand on: throwaway checkouts, stand-ins for tools, and tables.
+
+mod roles;
+mod scene;
+mod subjects;
+mod table;
+mod trials;
+
+pub use roles::take_role;
+pub use scene::{Scene, write};
+pub use subjects::{digits, subject_of};
+pub use table::table;
+pub use trials::{LANE_ZERO, refusal, summary, trial, unwrap_err};

@@ -1,0 +1,43 @@
+//! What a runner is asked, and what it answers, in few words.
+
+use std::time::Duration;
+
+use mutate_core::{Limits, Observation, Place, Refusal, Test, Trial};
+
+pub const LANE_ZERO: Place = Place { lane: 0, fresh: false };
+
+/// With no mutant, no tracing, and time to spare.
+pub fn trial<'a>(tests: impl IntoIterator<Item = &'a Test>) -> Trial<'a> {
+    let (tests, limits) = (tests.into_iter().collect(), Limits::time(Duration::from_secs(60)));
+    Trial { tests, mutant: None, trace: false, stop_at_failure: false, limits }
+}
+
+/// All but its usage and its output, as in `0 Passed {1, 2}, 1 Failed, fired`.
+pub fn summary(seen: &Observation) -> String {
+    let runs = seen.runs.iter().map(|run| match run.reach.is_empty() {
+        true => format!("{} {:?}", run.index, run.ending),
+        false => format!("{} {:?} {:?}", run.index, run.ending, run.reach),
+    });
+    let rest = [
+        seen.fired.then(|| "fired".to_owned()),
+        seen.differed.map(|differed| if differed { "differed" } else { "agreed" }.to_owned()),
+        (!seen.lasting.is_empty()).then(|| format!("lasting {:?}", seen.lasting)),
+        seen.fault.as_ref().map(|fault| format!("fault: {fault}")),
+    ];
+    runs.chain(rest.into_iter().flatten()).collect::<Vec<_>>().join(", ")
+}
+
+/// The error of a result whose value cannot be printed.
+#[track_caller]
+pub fn unwrap_err<T, E>(result: Result<T, E>) -> E {
+    result.err().expect("it should have failed")
+}
+
+#[track_caller]
+pub fn refusal<T>(result: Result<T, Refusal>) -> String {
+    match unwrap_err(result) {
+        Refusal::Rejected(words) => format!("rejected: {words}"),
+        Refusal::FailedToLoad(words) => format!("failed to load: {words}"),
+        Refusal::Blocked(blocked) => format!("blocked: {blocked}"),
+    }
+}

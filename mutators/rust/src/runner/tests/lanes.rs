@@ -1,0 +1,187 @@
+use std::fs;
+use std::sync::Arc;
+
+use expect_test::expect;
+use mutate_core::{Place, Program, Runner};
+use mutate_testbed::{Scene, write};
+
+use super::script::{LIBRARY, cargo_does};
+use super::{built, demo, runner, workspace};
+use crate::runner::seed::names;
+
+const LOCK_FILE: &str = "package = [{ name = 'demo' }, { name = 'dep', source = 's' }]";
+
+#[test]
+fn a_plan_tells_the_wrapper_what_to_compile_and_how() {
+    let files = [("Cargo.lock", LOCK_FILE), ("examples/a.rs", "")];
+    let mut scene = workspace("", &[("idle", "")], &files);
+    scene.set("RUSTC_WRAPPER", "cache");
+    let site = scene.open();
+    let cargo = runner(&site);
+    built(&cargo);
+    let plan =
+        |lane| fs::read_to_string(cargo.lane(lane).unwrap().tools().join("plan.json")).unwrap();
+    let plans = scene.portable(plan(None) + "\n" + &plan(Some(1))).replace(",\"", ",\n \"");
+    expect![[r#"
+        {"members":{"<rust-af1349b9-woven>/":"Tested",
+         "<rust-af1349b9-woven>/idle":"Idle"},
+         "examples":["<rust-af1349b9-woven>/examples/a.rs"],
+         "unneeded":["dep"],
+         "lock_file":["<rust-af1349b9-woven>/Cargo.lock",
+         "18c5d75bfefa24b140d62dffe93a4aaa27078fc673606dbd89035f80a73fcff0"],
+         "channels":"<kept>/stores/rust-af1349b9/channels",
+         "wrapper":"cache",
+         "debug_info":false,
+         "stops_endless_constants":false}
+        {"members":{"<rust-af1349b9-1>/":"Tested",
+         "<rust-af1349b9-1>/idle":"Idle"},
+         "examples":["<rust-af1349b9-1>/examples/a.rs"],
+         "unneeded":["dep"],
+         "lock_file":["<rust-af1349b9-1>/Cargo.lock",
+         "18c5d75bfefa24b140d62dffe93a4aaa27078fc673606dbd89035f80a73fcff0"],
+         "channels":null,
+         "wrapper":"cache",
+         "debug_info":false,
+         "stops_endless_constants":true}"#]]
+    .assert_eq(&plans);
+}
+
+#[test]
+fn packages_that_a_busy_member_needs_are_compiled() {
+    let scene =
+        demo(&[("Cargo.lock", &LOCK_FILE.replace("'demo'", "'demo', dependencies = ['dep']"))]);
+    let site = scene.open();
+    let plan = fs::read_to_string(runner(&site).lane(None).unwrap().tools().join("plan.json"));
+    assert!(plan.unwrap().contains(r#""unneeded":[]"#));
+}
+
+#[test]
+fn a_slow_constant_of_the_projects_own_is_not_stopped_in_edits() {
+    let scene = demo(&[]);
+    cargo_does(&scene, &[&LIBRARY.spins(""), "status=0"]);
+    let site = scene.open();
+    let cargo = runner(&site);
+    built(&cargo);
+    let plan = fs::read_to_string(cargo.lane(Some(0)).unwrap().tools().join("plan.json"));
+    assert!(plan.unwrap().contains(r#""stops_endless_constants":false"#));
+}
+
+#[test]
+fn a_lane_has_links_to_this_program_and_is_made_once() {
+    let scene = demo(&[]);
+    for _run in 0..2 {
+        let site = scene.open();
+        let cargo = runner(&site);
+        let lane = cargo.lane(None).unwrap();
+        for role in ["rustc", "rustdoc", "runner"] {
+            let link = lane.root.join(format!("target/mutate/mutate-as-{role}"));
+            assert_eq!(fs::read_link(link).unwrap(), std::env::current_exe().unwrap());
+        }
+        fs::remove_file(lane.tools().join("plan.json")).unwrap();
+        assert!(Arc::ptr_eq(&lane, &cargo.lane(None).unwrap()));
+        assert!(!lane.tools().join("plan.json").exists());
+    }
+}
+
+#[test]
+fn the_users_output_is_not_copied_but_seeds_the_woven_lane_which_seeds_the_others() {
+    let scene =
+        demo(&[("Cargo.lock", LOCK_FILE), (".cargo/config.toml", "build.target-dir = 'out'")]);
+    for path in ["out/debug/.fingerprint/dep-1/a", "out/debug/build/dep-1/output", "target/old"] {
+        write(&scene.root.join(path), "");
+    }
+    let look = "log $(ls -d out target/old target/debug/build/*)";
+    cargo_does(&scene, &[look, "cd target/debug; mkdir -p .fingerprint/dep-2 build/dep-2"]);
+    let site = scene.open();
+    let cargo = runner(&site);
+    built(&cargo);
+    cargo.build(Program::Edited(&[]), Place { lane: 1, fresh: false }).unwrap();
+    assert_eq!(
+        scene.log(),
+        "target/debug/build/dep-1\ntarget/debug/build/dep-1 target/debug/build/dep-2\n"
+    );
+}
+
+#[test]
+fn a_lock_file_that_cargo_makes_is_shared_by_all_lanes() {
+    let scene = demo(&[]);
+    cargo_does(&scene, &["log $(cat Cargo.lock); echo made >Cargo.lock"]);
+    let site = scene.open();
+    let cargo = runner(&site);
+    built(&cargo);
+    cargo.build(Program::Edited(&[]), Place { lane: 1, fresh: true }).unwrap();
+    assert_eq!(scene.log(), "\nmade\n");
+}
+
+#[test]
+fn what_was_built_stays_until_the_compiler_or_the_debug_information_changes() {
+    let mut scene = demo(&[]);
+    let kept = |scene: &Scene| {
+        let site = scene.open();
+        let lane = runner(&site).lane(None).unwrap();
+        let (marker, plan) = (lane.target().join("marker"), lane.tools().join("plan.json"));
+        let time = format!("{:?}", plan.metadata().unwrap().modified());
+        let kept = fs::read_to_string(&marker).map(|earlier| assert_eq!(earlier, time));
+        write(&marker, &time);
+        kept.is_ok()
+    };
+    assert_eq!([kept(&scene), kept(&scene)], [false, true]);
+    write(&scene.top.join("release"), "96");
+    assert_eq!([kept(&scene), kept(&scene)], [false, true]);
+    scene.set("RUST_BACKTRACE", "1");
+    assert_eq!([kept(&scene), kept(&scene)], [false, true]);
+}
+
+#[test]
+fn a_sweep_takes_what_tests_left_in_the_target_folder_and_spares_builds() {
+    let scene = demo(&[]);
+    let site = scene.open();
+    let lane = runner(&site).lane(None).unwrap();
+    let spared = ".future-incompat-report.json .rustc_info.json CACHEDIR.TAG debug/.fingerprint/a \
+        nested/wasm/debug/.cargo-lock";
+    let fill =
+        |paths: &str| paths.split_whitespace().for_each(|p| write(&lane.target().join(p), ""));
+    fill(spared);
+    assert!(!lane.sweep().unwrap());
+    fill("stray deep/a/b/c/.cargo-lock tmp/file tmp/folder/file");
+    assert!(lane.sweep().unwrap());
+    let mut left = names(&lane.target());
+    left.sort();
+    assert_eq!(
+        left.join(" "),
+        ".future-incompat-report.json .rustc_info.json CACHEDIR.TAG debug mutate nested tmp"
+    );
+    assert_eq!(names(&lane.target().join("tmp")), [""; 0]);
+}
+
+#[test]
+fn what_a_build_writes_in_the_tree_stays_until_a_fresh_one() {
+    let scene = demo(&[]);
+    cargo_does(&scene, &["log found $(ls made target/stray); touch made target/stray"]);
+    let site = scene.open();
+    let cargo = runner(&site);
+    for program in [Program::Woven(&[]), Program::Edited(&[])] {
+        for fresh in [false, false, true] {
+            cargo.build(program, Place { lane: 0, fresh }).unwrap();
+        }
+        assert_eq!(scene.log(), "found\nfound made\nfound\n");
+    }
+}
+
+#[test]
+fn setup_runs_before_a_build_and_before_a_worker() {
+    let mut scene = demo(&[]);
+    scene.policy.setup = vec![scene.tool("setup", "log setup $MUTATE_WORKER \"$PWD\"").into()];
+    cargo_does(&scene, &["log cargo $MUTATE_WORKER"]);
+    let site = scene.open();
+    let cargo = runner(&site);
+    built(&cargo).worker(1).unwrap();
+    cargo.build(Program::Edited(&[]), Place { lane: 2, fresh: false }).unwrap();
+    expect![[r#"
+        setup 0 <rust-af1349b9-woven>/
+        cargo 0
+        setup 1 <rust-af1349b9-woven>/
+        setup 2 <rust-af1349b9-2>/
+        cargo 2
+    "#]].assert_eq(&scene.log());
+}
