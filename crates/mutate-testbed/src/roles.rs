@@ -21,8 +21,8 @@ macro_rules! stand_in_for_mutate {
 }
 
 /// Serves and exits, if this process was started as a supervisor or as one of `callbacks`.
-/// Otherwise it removes the variables that start with one of `hidden`, so that the settings of
-/// whoever runs the tests do not reach them.
+/// Otherwise it removes the `hidden` variables, so that the settings of whoever runs the tests do
+/// not reach them. A name that ends in `_` stands for all that start so.
 ///
 /// # Safety
 ///
@@ -35,7 +35,8 @@ pub unsafe fn take_role(callbacks: fn() -> Option<ExitCode>, hidden: &[&str]) {
         process::exit(i32::from(code != ExitCode::SUCCESS));
     }
     for (name, _) in env::vars_os() {
-        if hidden.iter().any(|start| name.as_encoded_bytes().starts_with(start.as_bytes())) {
+        let text = name.to_string_lossy();
+        if hidden.iter().any(|it| *it == text || it.ends_with('_') && text.starts_with(it)) {
             // SAFETY: the caller's promise.
             unsafe { env::remove_var(name) };
         }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use mutate_core::{Limits, Observation, Place, Refusal, Test, Trial};
+use mutate_sandbox::Command;
 
 pub const LANE_ZERO: Place = Place { lane: 0, fresh: false };
 
@@ -25,6 +26,16 @@ pub fn summary(seen: &Observation) -> String {
         seen.fault.as_ref().map(|fault| format!("fault: {fault}")),
     ];
     runs.chain(rest.into_iter().flatten()).collect::<Vec<_>>().join(", ")
+}
+
+/// Its folder and its arguments, then a line for each variable that it sets or removes.
+pub fn spelled_out(command: &Command) -> String {
+    let variable = |(name, value): (_, &Option<_>)| match value {
+        Some(value) => format!("{name}={value}\n"),
+        None => format!("no {name}\n"),
+    };
+    let variables: String = command.env.iter().map(variable).collect();
+    format!("{}$ {}\n{variables}", command.dir, command.argv.join(" "))
 }
 
 /// The error of a result whose value cannot be printed.

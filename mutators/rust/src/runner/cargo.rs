@@ -27,7 +27,7 @@ pub(super) struct Cargo<'a> {
     pub(super) workspace: Workspace,
     pub(super) toolchain: Toolchain,
     pub(super) cells: Cells<'a>,
-    /// What the first woven build showed.
+    /// What the first build showed.
     pub(super) catalogue: OnceLock<Catalogue>,
     name: String,
     /// With the extra members, and without.

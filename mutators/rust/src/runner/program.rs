@@ -17,6 +17,7 @@ use super::lane::Lane;
 use super::messages::Messages;
 use super::suites::{Catalogue, Entry, Ready, qualify};
 use super::worker::Tester;
+use super::wrapper::Wanted;
 use super::{doctests, lock, weaving};
 
 /// An edit that this many suites have missed is likely to need them all, and Cargo can compile
@@ -55,27 +56,12 @@ impl<'a, 'site> Built<'a, 'site> {
                 first.suites.iter().map(|suite| (suite.name.clone(), Arc::clone(&suite.ready)));
             lock(&built.state).ready.extend(kept);
         }
-        let slow_constants = weaving.messages.slow_constant.is_some();
-        let mut suites = built.register(weaving.messages, &mut lock(&built.state));
-        if cargo.catalogue.get().is_none() {
-            for suite in &mut suites {
-                suite.tests = built.list(suite)?;
-            }
-            qualify(&mut suites);
-            let (run_by_builds, limits) = (weaving.run_by_builds, weaving.limits);
-            let unmerged = AtomicBool::new(cargo.toolchain.release() < doctests::MERGING_RELEASE);
-            cargo.catalogue.get_or_init(|| Catalogue {
-                suites,
-                run_by_builds,
-                limits,
-                slow_constants,
-                unmerged,
-            });
-        }
+        built.take_stock(weaving.messages, weaving.run_by_builds, weaving.limits)?;
         Ok(built)
     }
 
-    /// Compiles the libraries and binaries. Tests wait for [`Build::prepare`].
+    /// Compiles the libraries and binaries. Tests wait for [`Build::prepare`], unless the woven
+    /// program was refused and so there is no catalogue yet.
     pub(super) fn edited(
         cargo: &'a Cargo<'site>,
         lane: Arc<Lane<'site>>,
@@ -88,31 +74,56 @@ impl<'a, 'site> Built<'a, 'site> {
         let edited = Some(edits.iter().map(|(file, _)| file.path.clone()).collect());
         let standings = BTreeMap::new();
         let built = Self { cargo, lane, worker, standings, edited, state: Mutex::default() };
-        built.compile(&mut lock(&built.state))?;
+        let messages = built.compile(&cargo.catalogue.get().map(|_| Vec::new()))?;
         built.lane.replica.settle()?;
+        built.take_stock(
+            messages,
+            BTreeMap::new(),
+            Limits::time(cargo.site.policy().build_time),
+        )?;
         Ok(built)
     }
 
+    /// Notes the suites of this program's first build. The runner's first also lists their tests.
+    fn take_stock(
+        &self,
+        messages: Messages,
+        run_by_builds: BTreeMap<Utf8PathBuf, Vec<Utf8PathBuf>>,
+        limits: Limits,
+    ) -> Result<(), Refusal> {
+        let slow_constants = messages.slow_constant.is_some();
+        let mut suites = self.register(messages, &mut lock(&self.state));
+        if self.cargo.catalogue.get().is_none() {
+            for suite in &mut suites {
+                suite.tests = self.list(suite)?;
+            }
+            qualify(&mut suites);
+            let unmerged =
+                AtomicBool::new(self.cargo.toolchain.release() < doctests::MERGING_RELEASE);
+            let catalogue = Catalogue { suites, run_by_builds, limits, slow_constants, unmerged };
+            self.cargo.catalogue.get_or_init(|| catalogue);
+        }
+        Ok(())
+    }
+
     pub(super) fn catalogue(&self) -> &Catalogue {
-        self.cargo.catalogue.get().expect("the engine builds the woven program first")
+        self.cargo.catalogue.get().expect("the first build that succeeds makes it")
     }
 
     pub(super) fn limits(&self) -> Limits {
-        match &self.edited {
-            Some(files) if !files.is_empty() => self.catalogue().limits,
+        match (&self.edited, self.cargo.catalogue.get()) {
+            (Some(files), Some(catalogue)) if !files.is_empty() => catalogue.limits,
             _ => Limits::time(self.cargo.site.policy().build_time),
         }
     }
 
-    fn compile(&self, state: &mut State) -> Result<(), Refusal> {
-        let wanted = Some(state.wanted.clone());
+    fn compile(&self, wanted: &Wanted) -> Result<Messages, Refusal> {
         let (finished, messages) =
-            self.cargo.call(&self.lane, self.worker, &wanted, self.limits())?;
-        if finished.exit != Exit::Code(0) {
-            return Err(self.refusal(finished, &messages));
+            self.cargo.call(&self.lane, self.worker, wanted, self.limits())?;
+        match finished.exit {
+            Exit::Code(0) => Ok(messages),
+            _ => Err(self.refusal(finished, &messages)),
         }
-        self.register(messages, state);
-        Ok(())
     }
 
     /// Why an edited program did not build. Code that runs during a build can be valid itself, and
@@ -160,7 +171,7 @@ impl<'a, 'site> Built<'a, 'site> {
             let entries = self.catalogue().suites.iter().filter(|entry| all || entry.name == suite);
             let roots = entries.filter_map(|entry| entry.root.as_ref());
             state.wanted.extend(roots.map(|root| self.lane.replica.root().join(root)));
-            self.compile(&mut state)?;
+            self.register(self.compile(&Some(state.wanted.clone()))?, &mut state);
         }
         let ready = state.ready.get(suite).cloned();
         Ok(ready.ok_or_else(|| Blocked::io(format!("run {suite}"), "Cargo did not build it"))?)

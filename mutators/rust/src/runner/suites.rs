@@ -30,7 +30,7 @@ pub(super) struct Entry {
     pub(super) name: String,
     /// The root of its crate, from the checkout's root. Doctests have none.
     pub(super) root: Option<Utf8PathBuf>,
-    /// As the woven program has it.
+    /// As the first build has it.
     pub(super) ready: Arc<Ready>,
     /// Doctests are not listed here.
     pub(super) tests: Vec<Test>,

@@ -50,12 +50,24 @@ pub const fn outer(a: u32) -> u32 { inner(a) * 3 } // killed
 }
 
 #[test]
-fn a_project_that_does_not_build_is_shown_its_own_error() {
-    let library = format!("{ADD}pub fn wrong(a: u32) -> String {{ a + 1 }}\n");
+fn a_project_whose_code_or_tests_do_not_build_is_shown_its_own_error() {
+    for condition in ["all()", "test"] {
+        let library = format!("{ADD}#[cfg({condition})] fn wrong(a: u32) -> String {{ a + 1 }}\n");
+        let checkout =
+            project(&[("Cargo.toml", &manifest("demo", 2021, "")), ("src/lib.rs", &library)]);
+        let report = checkout.report(&["--all"]);
+        assert_eq!(report.blocked(), ["build_failed"]);
+        let message = report.json["blocked"][0]["message"].as_str().unwrap();
+        assert!(message.contains("E0308") && !message.contains("__mutate"), "{message}");
+    }
+}
+
+#[test]
+fn a_project_that_refuses_every_switch_is_judged_by_edits() {
+    let library = format!("{ADD}#[test] fn adds() {{ assert_eq!(add(5, 2), 7); }}");
+    let script = r#"fn main() { assert!(!include_str!("src/lib.rs").contains("__mutate")); }"#;
+    let manifest = manifest("demo", 2021, NO_DOCTESTS);
     let checkout =
-        project(&[("Cargo.toml", &manifest("demo", 2021, "")), ("src/lib.rs", &library)]);
-    let report = checkout.report(&["--all"]);
-    assert_eq!(report.blocked(), ["build_failed"]);
-    let message = report.json["blocked"][0]["message"].as_str().unwrap();
-    assert!(message.contains("E0308") && !message.contains("__mutate"), "{message}");
+        project(&[("Cargo.toml", &manifest), ("build.rs", script), ("src/lib.rs", &library)]);
+    assert!(check(&checkout, &[]).notices().contains(&"plain_fallback"));
 }

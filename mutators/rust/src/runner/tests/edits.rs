@@ -40,11 +40,23 @@ fn suites_are_compiled_one_by_one_and_then_all_at_once() {
         a - b ["tests/b.rs"]
         a - b ["tests/b.rs","tests/a.rs"]
         a - b ["tests/b.rs","tests/a.rs","tests/a.rs","tests/b.rs","tests/c.rs","tests/d.rs"]
-    "#]].assert_eq(&scene.log().replace("<rust-af1349b9-0>/", ""));
+    "#]]
+    .assert_eq(&scene.log().replace("<rust-af1349b9-0>/", ""));
     assert!(
         refusal(build.prepare("test/e"))
             .starts_with("blocked: cannot run test/e: Cargo did not build it")
     );
+}
+
+#[test]
+fn with_no_woven_program_the_checkout_is_built_whole_and_lists_the_tests() {
+    let scene = demo(&[]);
+    cargo_does(&scene, &["log $MUTATE_CARGO_WANTED", &OWN_MAIN.tested("")]);
+    let site = scene.open();
+    let cargo = runner(&site);
+    cargo.build(Program::Edited(&[]), LANE_ZERO).unwrap();
+    assert_eq!(edited(&cargo, "src/lib.rs").unwrap().tests("test/own").unwrap().len(), 1);
+    assert_eq!(scene.log(), "null\n[]\n");
 }
 
 #[test]

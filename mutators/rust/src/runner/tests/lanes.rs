@@ -183,5 +183,6 @@ fn setup_runs_before_a_build_and_before_a_worker() {
         setup 1 <rust-af1349b9-woven>/
         setup 2 <rust-af1349b9-2>/
         cargo 2
-    "#]].assert_eq(&scene.log());
+    "#]]
+    .assert_eq(&scene.log());
 }

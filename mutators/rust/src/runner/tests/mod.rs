@@ -28,7 +28,7 @@ use super::cargo::Cargo;
 
 stand_in_for_mutate!(
     super::intercept,
-    &["CARGO_BUILD_", "CARGO_HOME", "CARGO_TARGET_", "RUSTC", "RUSTDOC", "INSTA_"]
+    &["CARGO_BUILD_", "CARGO_HOME", "CARGO_TARGET_", "RUSTC", "RUSTC_WRAPPER", "RUSTDOC", "INSTA_"]
 );
 
 /// Its options are `unix`, and those that it is given.

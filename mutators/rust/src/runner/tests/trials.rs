@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use expect_test::expect;
 use mutate_core::{Edit, Limits, Observation, Program, Runner, Source, Test, Trial};
-use mutate_testbed::{LANE_ZERO, Scene, digits, summary, trial, unwrap_err, write};
+use mutate_testbed::{LANE_ZERO, Scene, digits, spelled_out, summary, trial, unwrap_err, write};
 
 use super::script::{LIBRARY, OWN_MAIN, UNIT_TESTS, cargo_does, harness};
 use super::suites::RUSTDOC;
@@ -274,12 +274,7 @@ fn a_test_gets_cargos_environment_without_what_could_hide_a_kill() {
         };
         let command =
             cargo.command(&lane, &launch, cargo.behind_runner(&lane, vec!["binary".into()]));
-        let variable = |(name, value): (_, &Option<_>)| match value {
-            Some(value) => format!("{name}={value}\n"),
-            None => format!("no {name}\n"),
-        };
-        let variables: String = command.env.iter().map(variable).collect();
-        scene.portable(format!("{}$ {}\n{variables}", command.dir, command.argv.join(" ")))
+        scene.portable(spelled_out(&command))
     };
     expect![[r#"
         /dir$ <rust-af1349b9-woven>/bin/run /other binary
