@@ -11,12 +11,14 @@ Metrics/AbcSize:
   Max: 30
 
 Metrics/ClassLength:
+  CountAsOne: [heredoc]
   Max: 130
 
 Metrics/CyclomaticComplexity:
   Max: 9
 
 Metrics/MethodLength:
+  CountAsOne: [heredoc]
   Max: 12
 
 Metrics/PerceivedComplexity:
@@ -29,3 +31,4 @@ Naming/ClassAndModuleCamelCase:
 Style/Documentation:
   Exclude:
     - 'examples/**/*'
+    - '**/*_test.rb'

@@ -141,10 +141,11 @@ mod tests {
     fn switches_last_when_reached_between_tests_or_less_often_the_second_time() {
         let account = account(concat!(
             r#"{"hit":1} {"start":0} {"hit":2} {"hit":3} {"end":[0,"passed",0.5]} "#,
-            r#"{"done":null} {"hit":4} {"again":[0,[3],0.25]}"#
+            r#"{"done":null} {"hit":4} {"again":[0,[3],0.25]} {"again":[0,[],-1]}"#
         ));
         assert_eq!(account.runs[0].reach, [2, 3].into());
         assert_eq!(account.lasting, [1, 3].into());
+        assert_eq!(account.lazy_time, Duration::from_millis(250));
     }
 
     #[test]

@@ -11,6 +11,8 @@ mod program;
 mod project;
 mod seat;
 mod server;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 

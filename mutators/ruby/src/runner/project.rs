@@ -31,7 +31,7 @@ pub(super) struct RubyRunner<'a> {
 
 #[derive(Default)]
 pub(super) struct Findings {
-    /// The most that any good boot used.
+    /// What the slowest good boot used.
     boot: Option<Usage>,
     /// The most that a test spent on loading what later tests found loaded.
     pub(super) lazy_time: Duration,
@@ -39,6 +39,21 @@ pub(super) struct Findings {
     pub(super) solitary: Option<String>,
     postgres_refused: bool,
     focus: bool,
+}
+
+impl Findings {
+    pub(super) fn note_boot(&mut self, used: Usage) {
+        self.boot = self.boot.into_iter().chain([used]).max_by_key(|usage| usage.time);
+    }
+
+    /// For the boot of an edited program, once a good one has been seen.
+    pub(super) fn boot_limits(&self) -> Option<Limits> {
+        self.boot.map(|good| Limits {
+            time: BOOT_GRACE + good.time * 5,
+            memory: BOOT_MEMORY.max(good.memory * 2),
+            written: BOOT_WRITTEN.max(good.written * 2),
+        })
+    }
 }
 
 pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -86,24 +101,14 @@ impl<'a> RubyRunner<'a> {
         }
         seat.hold(&self.environment, text)?;
         let copy = !self.findings().postgres_refused;
-        let boot = seat.boot(&self.environment, framework, text, self.boot_limits(text), copy)?;
+        let limits = self.findings().boot_limits().filter(|_| text.edited());
+        let limits = limits.unwrap_or(Limits::time(self.environment.site.policy().build_time));
+        let boot = seat.boot(&self.environment, framework, text, limits, copy)?;
         self.learn(&boot.events);
         if boot.succeeded() {
-            let (used, most) = (boot.answer.usage, &mut self.findings().boot);
-            *most = Some(most.filter(|most| most.time > used.time).unwrap_or(used));
+            self.findings().note_boot(boot.answer.usage);
         }
         Ok(boot)
-    }
-
-    fn boot_limits(&self, text: &Text) -> Limits {
-        match self.findings().boot.filter(|_| text.edited()) {
-            Some(good) => Limits {
-                time: BOOT_GRACE + good.time * 5,
-                memory: BOOT_MEMORY.max(good.memory * 2),
-                written: BOOT_WRITTEN.max(good.written * 2),
-            },
-            None => Limits::time(self.environment.site.policy().build_time),
-        }
     }
 
     fn stop_idle_seats(&self) -> Result<(), Blocked> {

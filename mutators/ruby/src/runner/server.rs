@@ -152,7 +152,8 @@ impl Server {
         Ok(())
     }
 
-    fn boot_limits(&self, tests: Limits) -> Limits {
+    /// For a branch to boot, when its tests have these.
+    pub(super) fn boot_limits(&self, tests: Limits) -> Limits {
         Limits {
             time: tests.time.saturating_add(self.usage.time * 3 + FORK_TIME),
             memory: tests.memory.saturating_add(self.usage.memory),

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require 'rbconfig'
+
 module MUTATE__
   # Looks for the code of an edited file in a process that did not notice the edit.
   module Copies

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 # A worker's server: loads the project's tests once, and forks for each run.
-# It loads no gem and no standard library, since the project's Bundler has yet to choose versions.
+# It loads no gem, not even a default one, since the project's Bundler has yet to choose versions.
 
 require_relative 'switch'
 require_relative 'isolation'

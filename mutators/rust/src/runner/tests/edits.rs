@@ -107,9 +107,10 @@ fn a_build_that_an_edit_makes_endless_fails_to_load() {
     let mut cargo = runner(&site);
     built(&cargo);
     cargo.catalogue.get_mut().unwrap().limits = Limits::time(Duration::from_millis(20));
-    cargo_does(&scene, &["sleep 0.2"]);
+    cargo_does(&scene, &["sleep 60"]);
     let refused = refusal(edited(&cargo, "src/lib.rs"));
     assert_eq!(refused, "failed to load: the build went past its time limit\n");
+    cargo_does(&scene, &["sleep 0.1"]);
     assert!(cargo.build(Program::Edited(&[]), LANE_ZERO).is_ok());
 }
 

@@ -1,0 +1,51 @@
+# frozen_string_literal: true
+
+require 'test_helper'
+
+class CopiesTest < HarnessTest
+  CALC = <<~RUBY
+    module Outer; end
+    class Outer::Calc
+      def self.add(a) = a
+      private
+      def ready?; end
+    end
+  RUBY
+
+  # Where the code of the subject is found to come from, after `code` has run.
+  def copy(subject, code, text: '')
+    seat.write(subject => text)
+    seat.list('subjects', [subject])
+    seat.value("#{code}; Copies.note; nil", parts: %w[isolation copies])
+    seat.events.map { |name, (path, copy)| assert_equal(['copy', subject], [name, path]) && copy }.first
+  end
+
+  def test_a_file_that_is_loaded_itself_must_come_from_a_cache
+    assert_equal 'é.rb', copy('é.rb', "require './é'")
+  end
+
+  def test_a_namesake_on_the_load_path_or_in_another_tree_is_a_copy
+    seat.write('../gems/é.rb' => '', '../tree/app/b.rb' => '', '../tree/c.rb' => '')
+    assert_equal '../gems/é.rb', copy('lib/é.rb', "require 'é'")
+    assert_equal '../tree/app/b.rb', copy('app/b.rb', "require '../tree/app/b'")
+    assert_nil copy('c.rb', "require '../tree/c'")
+  end
+
+  def test_a_namesake_in_the_standard_library_is_not
+    assert_nil copy('lib/tsort.rb', "require 'tsort'")
+    assert_nil copy('lib/rbconfig.rb', "require 'rbconfig'")
+  end
+
+  def test_a_copy_is_found_by_the_methods_that_the_file_defines
+    seat.write('../other.rb' => CALC)
+    loaded = "Class.new; class Other; def extra; end; end; load File.expand_path('../other.rb')"
+    assert_equal '../other.rb', copy('a.rb', loaded, text: CALC)
+    assert_nil copy('a.rb', loaded, text: "#{CALC}def extra; end")
+    assert_nil copy('a.rb', loaded, text: "#{CALC}def inspect; end")
+    assert_nil copy('a.rb', loaded, text: "#{CALC}def print; end")
+  end
+
+  def test_a_method_of_rubys_own_is_no_copy
+    assert_nil copy('a.rb', '', text: "class String\n  def upcase; end\nend")
+  end
+end

@@ -1,0 +1,80 @@
+# frozen_string_literal: true
+
+require 'test_helper'
+
+class MinitestTest < HarnessTest
+  def test_a_test_belongs_to_its_own_file_or_to_the_one_that_brought_it_in
+    shared = "require './shared'\n#{minitest('include Shared', name: 'B')}Class.new(B)"
+    tests = boot({ 'shared.rb' => 'module Shared; def test_b; end; end', 'test/b_test.rb' => shared,
+                   'test/c_test.rb' => minitest("def self.runnable_methods = %i[test_c ghost]\ndef test_c; end") })
+    assert_equal ['B#test_b at test/b_test.rb:', 'B#test_b at test/b_test.rb:', 'A#test_c at test/c_test.rb:4',
+                  'A#ghost at test/c_test.rb:'], tests
+    assert_equal %w[passed], endings('c')
+  end
+
+  def test_a_selector_holds_a_tests_name_and_its_place
+    boot({ 'test/é_test.rb' => minitest("i_suck_and_my_tests_are_order_dependent!
+      ['a b', 'c'].each { |name| define_method(\"test_\#{name}\") { assert_equal 'c', name } }") })
+    assert_equal ['test/++_test.rb#A#test_a+b@1 test/++_test.rb:4@1', 'test/++_test.rb#A#test_c@1 test/++_test.rb:4@2'],
+                 @selectors.values
+    assert_equal %w[passed], endings('renamed test/++_test.rb:4@2')
+    assert_equal %w[passed], endings('test/++_test.rb#A#test_c@1 test/++_test.rb:4@1')
+  end
+
+  def order(seed)
+    @seat&.close
+    @seat = nil
+    seat.env['SEED'] = seed
+    boot({ 'test/a_test.rb' => minitest("9.times { define_method(\"test_\#{_1}\") { print Minitest.seed } }") })
+  end
+
+  def test_the_order_is_that_of_one_seed
+    assert_equal order('1'), order(nil)
+    refute_equal order('none'), order('7')
+    trial('0')
+    assert_equal '7', seat.output
+  end
+
+  def test_lib_and_the_tests_folders_are_on_the_load_path
+    boot({ 'test/deep/a_test.rb' => 'puts $:.first(3)', 'test/b_test.rb' => '', 'c_test.rb' => '' })
+    assert_equal "lib\ntest\n../gems\n", seat.output
+  end
+
+  def test_a_rails_application_boots_first_and_sets_its_own_load_path
+    boot({ 'config/application.rb' => '', 'config/boot.rb' => 'puts $:.grep(/caf/), $:.last', 'test/a_test.rb' => '' })
+    assert_equal "test\ntest\n", seat.output
+  end
+
+  def test_a_rails_application_needs_no_boot_file
+    assert_empty boot({ 'config/application.rb' => '', 'test/a_test.rb' => '' })
+  end
+
+  def test_hooks_of_a_class_go_once_around_each_stretch_of_its_tests
+    hooked = "def self.run(*) = print('(').then { super }.tap { print ')' }\ndef test_a = print(1)\ndef test_b = flunk"
+    boot({ 'test/a_test.rb' => minitest(hooked) + minitest('def test_c = print(A.runnable_methods.size)', name: 'B') })
+    assert_equal %w[passed passed failed], endings('a', 'c', 'b')
+    assert_match(/\A\(1\)2\(Failure.*\)\z/m, seat.output)
+    assert_equal [%w[passed failed], %w[(1 )]], [endings('a', 'b', flags: 'stop'), seat.output.scan(/\(1?|\)/)]
+    trial('b', 'c', flags: 'stop')
+    refute_match(/2\z/, seat.output)
+  end
+
+  def test_a_failure_in_a_classs_own_hooks_is_the_next_tests
+    hook = "def self.run(reporter, *) = 3.times { reporter.record(Minitest::Result.from(new('x').run)) }"
+    boot({ 'test/a_test.rb' => minitest("#{hook}\ndef test_a; end\ndef test_b; end") })
+    assert_equal 'start 0, end 0 failed, start 1, end 1 failed, done', trial('b', 'a')
+  end
+
+  def test_parallel_tests_run_in_turn
+    boot({ 'test/a_test.rb' => minitest("parallelize_me!\ndef test_a; end\ndef test_b = flunk") })
+    assert_equal 'start 0, end 0 failed, start 1, end 1 passed, done', trial('b', 'a')
+  end
+
+  def test_the_projects_reporters_and_minitests_own_run_are_off
+    reporters = "module Minitest::Reporters; singleton_class.attr_accessor(:reporters); self.reporters = [1]; end\n"
+    body = "def self.run(reporter, *) = reporter.synchronize { p(reporter.passed?) } && super
+            def test_a = Process.wait(fork { p Minitest::Reporters.reporters })"
+    boot({ 'test/a_test.rb' => "def at_exit = print('hook')\n#{minitest(body)}#{reporters}" })
+    assert_equal [%w[passed], "true\n[]\n"], [endings('a'), seat.output]
+  end
+end
