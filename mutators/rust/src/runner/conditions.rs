@@ -141,8 +141,7 @@ mod tests {
     fn conditions_combine_as_the_compiler_combines_them() {
         let options = Options::parse("unix\nfeature=\"on\"");
         let holding = "true | r#unix | any(windows, unix) | not(any()) | all() | version(\"1\")";
-        let failing =
-            "false | all(unix, windows) | not(unix) | feature = \"off\" | feature = 1 | (";
+        let failing = "false | any(windows) | all(unix, windows) | not(unix) | feature = \"off\" | feature = 1 | (";
         for (conditions, holds) in [(holding, true), (failing, false)] {
             for condition in conditions.split(" | ") {
                 assert_eq!(options.satisfy(&format!("cfg({condition})")), holds, "{condition}");

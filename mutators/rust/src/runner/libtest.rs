@@ -157,6 +157,21 @@ mod tests {
     }
 
     #[test]
+    fn what_a_test_prints_is_not_taken_for_the_summary() {
+        let stdout = "\ntest result: ok. 3 passed; 0 failed\nfailures:\n    a\n    other\n\n\
+            test result: FAILED. 2 passed; 1 failed";
+        check(stdout, Exit::Code(101), Some(&[(0, Passed), (1, Passed), (2, Failed)]));
+        let stdout = "\nfailures:\n    a\ntest result: ok. 3 passed; 0 failed";
+        check(stdout, Exit::Code(0), Some(&[(0, Passed), (1, Passed), (2, Passed)]));
+    }
+
+    #[test]
+    fn a_failure_before_a_crash_stays_with_its_test() {
+        let stdout = "test a ... ok\ntest b ... so ... FAILED\ntest c ... ";
+        check(stdout, Exit::Signal(6), Some(&[(2, Passed), (1, Failed), (0, Failed)]));
+    }
+
+    #[test]
     fn a_crash_before_any_test_falls_on_the_first() {
         check("", Exit::Code(1), Some(&[(0, Failed)]));
     }

@@ -178,6 +178,9 @@ fn check_calls(called: &str, expected: &str) {
         const fn method(a: N) -> N { a + a }
         const fn near(a: N) -> N { a + a }
         const fn builds(a: N) -> N { a + A::new(a) + Self::own(a) }
+        const fn both(a: N) -> N { one(a) + Deep::get(a) }
+        const fn one(a: N) -> N { bottom(a) + a }
+        mod w { impl Deep { const fn get(a: N) -> N { far(a) + a } } }
         fn plain(a: N) -> N { a + a }
         impl A {
             const fn new(a: N) -> N { a + Self::own(a) + self.dotted(a) + other.apart(a) }
@@ -201,6 +204,7 @@ fn check_calls(called: &str, expected: &str) {
 #[test]
 fn a_const_fn_that_the_compiler_runs_goes_with_those_that_it_calls() {
     check_calls("demo::top", "top middle bottom");
+    check_calls("both", "bottom far both one w::Deep::get");
     check_calls("z::first", "z::first z::second");
     check_calls("builds", "builds A::new A::own A::dotted");
 }
@@ -210,7 +214,7 @@ fn a_const_fn_is_known_by_the_last_two_parts_of_its_path() {
     check_calls("B::new", "B::new");
     check_calls("B::<Vec<u8>, N>::new", "B::new");
     check_calls("x::C::get", "x::C::get y::C::get");
-    check_calls("Alias::get", "x::C::get y::C::get");
+    check_calls("Alias::first", "z::first z::second");
     check_calls("plain", "z::second");
 }
 

@@ -31,7 +31,8 @@ fn cargo_builds_in_the_lane_and_calls_us_back() {
         RUSTUP_TOOLCHAIN=named
     "#]]
     .assert_eq(&scene.log());
-    assert_eq!(names(&cargo.cells.folder).len(), 1, "Cargo's output is kept beside the channel");
+    built(&cargo);
+    assert_eq!(names(&cargo.cells.folder).len(), 1, "one cell serves, and keeps no output");
     assert_eq!(cargo.notices(), []);
 }
 

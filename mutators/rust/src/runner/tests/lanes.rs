@@ -47,12 +47,15 @@ fn a_plan_tells_the_wrapper_what_to_compile_and_how() {
 }
 
 #[test]
-fn packages_that_a_busy_member_needs_are_compiled() {
-    let scene =
-        demo(&[("Cargo.lock", &LOCK_FILE.replace("'demo'", "'demo', dependencies = ['dep']"))]);
+fn packages_that_only_idle_members_need_are_passed_over() {
+    let lock_file = "package = [
+        { name = 'demo', dependencies = ['ours'] }, { name = 'ours', source = 's' },
+        { name = 'idle', dependencies = ['theirs'] }, { name = 'theirs', source = 's' },
+    ]";
+    let scene = workspace("", &[("idle", "")], &[("Cargo.lock", lock_file)]);
     let site = scene.open();
     let plan = fs::read_to_string(runner(&site).lane(None).unwrap().tools().join("plan.json"));
-    assert!(plan.unwrap().contains(r#""unneeded":[]"#));
+    assert!(plan.unwrap().contains(r#""unneeded":["theirs"]"#));
 }
 
 #[test]

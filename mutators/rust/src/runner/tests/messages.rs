@@ -23,7 +23,7 @@ fn error(level: &str, message: &str) -> Value {
 #[test]
 fn the_first_five_different_errors_are_shown() {
     let mut lines = vec![error("warning", "w"), error("error", "aborting due to 2 errors")];
-    lines.push(error("error: internal compiler error", "a"));
+    lines.push(error("error: internal", "a"));
     lines.extend(["a", "b", "c", "b", "d", "e", "f"].map(|message| error("error", message)));
     let messages = read(&lines);
     assert_eq!(messages.rendered_errors(), "abcde");

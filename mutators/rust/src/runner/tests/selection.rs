@@ -52,16 +52,13 @@ fn layers() -> Project {
     let files = [
         ("tool/src/main.rs", ""),
         ("runs/tests/a.rs", r#"run(a, "../target/debug/tool"); // "demo""#),
-        ("app/src/a.rs", "  // \"tool\"\nfn a() { \"a\".tool(\"b\") }"),
+        ("app/src/a.rs", "  // \"tool\"\nfn a() { \"a\"tool\"b\" }"),
         ("kit/notes.md", r#""tool""#),
         (
             "includes/src/a.rs",
             r#"#[path = "../../base/src/shared/mod.rs"] "../x/../kit/src/lib.rs""#,
         ),
-        (
-            "includes/src/b.rs",
-            r#"include!("../../base/src/one.rs"); "base/src/two.rs"; "../base/src""#,
-        ),
+        ("includes/src/b.rs", r#"include!("../src/one.rs"); "base/src/two.rs"; "../base/src""#),
     ];
     Project::of(workspace("[dependencies]\nbase.path = 'base'", &members, &files))
 }
@@ -178,7 +175,7 @@ fn examples_are_idle_unless_a_tested_members_code_speaks_of_them() {
     for code in ["run(\"target/debug/examples/a\")\nrest", "arg(\"--example\")", "example(\"a\")"] {
         assert_eq!(idle(code, ""), [""; 0], "{code}");
     }
-    assert_eq!(idle("// examples\n  fn examples() {}", ""), ["examples/a.rs"]);
+    assert_eq!(idle("// examples\n  fn examples() {}\nrest", ""), ["examples/a.rs"]);
 
     let files = [("a/examples/a.rs", ""), ("a/src/lib.rs", "examples"), ("examples/b.rs", "")];
     let project = Project::of(workspace("", &[("a", "")], &files));
@@ -199,7 +196,7 @@ fn settings_become_arguments_and_name_the_profiles_folder() {
         "--features=a --features=b --all-features --no-default-features --lib"
     );
     let options = "--exact --ignored --include-ignored --no-capture --nocapture --show-output \
-        --skip=a --test-threads=1";
+        --skip=a=b --test-threads=1";
     for option in options.split_whitespace() {
         assert_eq!(select(&settings(option)).test, ["--", option]);
     }

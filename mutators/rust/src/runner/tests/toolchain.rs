@@ -51,6 +51,13 @@ fn programs_come_from_the_environment_or_else_the_nearest_file() {
 }
 
 #[test]
+fn with_no_setting_the_compiler_is_the_one_on_the_path() {
+    let mut scene = configured("", "");
+    scene.policy.env.remove("RUSTC");
+    assert!(toolchain(&scene).release() > 0);
+}
+
+#[test]
 fn settings_in_the_users_home_come_last() {
     let mut scene = configured("[build]\nrustdoc = 'near'", "not TOML");
     write(

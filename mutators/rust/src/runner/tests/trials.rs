@@ -99,6 +99,13 @@ fn a_binary_with_its_own_main_speaks_through_its_exit_status() {
         assert_eq!(scene.log(), "given\ngiven\n");
         assert_eq!(summary(&run(&Trial { stop_at_failure: true, ..trial(&own) })), "0 Failed");
 
+        scene.tool(
+            "own",
+            "if mkdir \"$TOP/ran\" 2>/dev/null; then echo first; else echo second; exit 1; fi",
+        );
+        let seen = run(&Trial { stop_at_failure: true, ..trial(own.iter().chain(&own)) });
+        assert_eq!((&*summary(&seen), &*seen.output), ("0 Passed, 1 Failed", "second\n"));
+
         scene.tool("own", "sleep 60");
         let limits = Limits::time(Duration::from_millis(20));
         assert_eq!(summary(&run(&Trial { limits, ..trial(&own) })), "0 Exceeded(Time)");

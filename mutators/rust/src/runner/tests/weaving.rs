@@ -78,7 +78,10 @@ fn an_unviable_mutant_is_tried_again_when_anything_that_it_rested_on_changed() {
     let other = Crate("bin", "other", "src/main.rs", "");
     assert_eq!(rounds(&scene, "0 1 2", &[&other.compiled(""), &other.rebuilt()]), ["<0:0> 1 2"]);
     let again = ["<0:0> 1 2", "<0:0> <1:1> 2", "<0:0> 1 2"];
-    assert_eq!(rounds(&scene, "0 1 2", &[&first, &LIBRARY.rebuilt()]), again);
+    assert_eq!(
+        rounds(&scene, "0 1 2", &[&first, &other.compiled("src/lib.rs"), &LIBRARY.rebuilt()]),
+        again
+    );
     let second = LIBRARY.fails("E0716", "<0:");
     assert_eq!(rounds(&scene, "0 1 2", &[&second]), ["<0:0> 1 2", "0 1 2", "0 <1:1> 2"]);
 }
@@ -125,6 +128,24 @@ fn a_mutant_is_not_built_if_no_crate_reads_its_file_with_its_conditions_true() {
         rustc --print=cfg --cfg second
     "#]]
     .assert_eq(&scene.log());
+}
+
+#[test]
+fn an_edit_of_the_whole_of_a_guarded_statement_is_not_built() {
+    let scene = demo(&[]);
+    cargo_does(&scene, &[&LIBRARY.compiled("")]);
+    let mut subject = digits("src/lib.rs", "fn f() { #[cfg(off)] g(0); }");
+    subject.mutants[0].edit.range = 9..26;
+    assert_eq!(standings(&scene, &[subject]), "NotBuilt");
+}
+
+#[test]
+fn the_same_text_with_other_switches_is_another_program() {
+    let scene = demo(&[]);
+    rounds(&scene, "0 1", &[&LIBRARY.fails("E0716", "<1:")]);
+    let mut subject = digits("src/lib.rs", "0 1");
+    subject.mutants[1].switch.as_mut().unwrap().open = "(".into();
+    assert_eq!(standings(&scene, &[subject]), "Switched Switched");
 }
 
 #[test]

@@ -24,6 +24,7 @@ fn files_are_sorted_into_their_workspaces() {
         ("w/b/Cargo.toml", &manifest("b", "")),
         ("w/b/src/lib.rs", ""),
         ("loose.rs", ""),
+        ("z/z/z/Cargo.toml", ""),
     ]);
     let (site, files) =
         (scene.open(), "w/a/src/lib.rs deep/down/src/lib.rs w/b/src/lib.rs loose.rs");
@@ -32,6 +33,8 @@ fn files_are_sorted_into_their_workspaces() {
         "deep/down [down@0.1.0] [deep/down/src/lib.rs]",
     ];
     assert_eq!(sorted(&site, files), expected);
+    let members = Workspace::read(&scene.root, "w/a".into()).unwrap().members;
+    assert!(members.iter().all(|member| member.default));
     let projects = crate::projects(&site, &settings(""), &paths(files), &[]).unwrap();
     assert_eq!(Vec::from_iter(projects.iter().map(|project| project.files.len())), [3, 1]);
 }

@@ -96,6 +96,9 @@ fn only_what_the_tested_members_need_is_compiled() {
         tested a.rs --test -C incremental=own --cap-lints warn
             rustc a.rs --test -C incremental=own --cap-lints warn -Cdebuginfo=0 -Cstrip=debuginfo --force-warn=long_running_const_eval
             reported
+        tested a.rs --cap-lints=warn
+            rustc a.rs --cap-lints=warn -Cincremental=<top>/incremental -Cdebuginfo=0 -Cstrip=debuginfo --force-warn=long_running_const_eval
+            reported
         tested example.rs
             passed over: unit: <top>/plan.json
         needed a.rs --cfg testing -C incrementally
@@ -121,7 +124,9 @@ fn only_what_the_tested_members_need_is_compiled() {
 #[test]
 fn a_test_crate_waits_until_it_is_wanted() {
     let compiler = Compiler::new();
-    let wanted = serde_json::to_string(&[compiler.scene.root.join("a.rs")]).unwrap();
+    let wanted =
+        serde_json::to_string(&["other.rs", "a.rs"].map(|it| compiler.scene.root.join(it)))
+            .unwrap();
     let last_word = |arguments| {
         let mut command = compiler.command("tested", arguments);
         compiler.outcome(command.env("MUTATE_CARGO_WANTED", &wanted)).pop().unwrap()
@@ -129,6 +134,15 @@ fn a_test_crate_waits_until_it_is_wanted() {
     assert_eq!(last_word("--edition 2021 a.rs --test"), "reported");
     assert_eq!(last_word("b.rs"), "reported");
     assert_eq!(last_word("b.rs --test"), "passed over: unit: <top>/never-there");
+}
+
+#[test]
+fn a_space_in_the_plans_path_is_escaped_for_cargo() {
+    let mut compiler = Compiler::new();
+    compiler.scene.top.push("my tools");
+    compiler.command("idle", "a.rs").status().unwrap();
+    let rule = fs::read_to_string(compiler.out().join("c.d")).unwrap();
+    assert!(rule.ends_with("/my\\ tools/plan.json\n"), "{rule}");
 }
 
 #[test]
