@@ -175,11 +175,11 @@ fn tests_that_load_in_one_place_only_get_one_worker() {
 
 #[test]
 fn tests_that_load_nowhere_are_not_taken_for_such() {
-    let scene = with_two_jobs(&[], "exit");
+    let scene = with_two_jobs(&[(".rspec", "")], "[ $suite = minitest ] || exit");
     let site = scene.open();
     let runner = runner(&site);
     refusal(runner.build(Program::Woven(&library()), LANE_ZERO));
-    assert_eq!((&*sorted_log(&scene), &*notices(&runner)), ("0, 0, 1", ""));
+    assert_eq!((&*sorted_log(&scene), &*notices(&runner)), ("0, 0, 0, 0, 1, 1", ""));
 }
 
 #[test]

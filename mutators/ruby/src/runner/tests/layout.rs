@@ -1,4 +1,4 @@
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use expect_test::expect;
 use mutate_sandbox::Origin;
 use mutate_testbed::{Scene, table};
@@ -44,6 +44,8 @@ fn tests_are_known_by_their_names_and_folders() {
         a_test.rb lib/b_test.rb
             minitest a_test.rb
         test/a_test.rb | | test
+        gem/a_test.rb | | gem
+            minitest gem/a_test.rb
         gem/test/a_test.rb test/b_test.rb | | gem
             minitest gem/test/a_test.rb
         config/application.rb test/a_test.rb test/system/b_test.rb
@@ -61,7 +63,8 @@ fn chosen_paths_narrow_the_tests_and_may_name_any_ruby_file() {
             minitest test/system/b_test.rb
         test/b_test.rb test/c_test.rb check.rb notes.md | test/b_test.rb check.rb notes.md absent.rb
             minitest check.rb test/b_test.rb
-        gem/test/a_test.rb check.rb | check.rb | gem
+        gem/check.rb check.rb | check.rb gem/check.rb | gem
+            minitest gem/check.rb
         .rspec spec/a_spec.rb spec/b_spec.rb test/a_test.rb | spec/b_spec.rb
             rspec spec/b_spec.rb
         .rspec spec/a_spec.rb test/a_test.rb | test
@@ -127,12 +130,13 @@ fn the_lock_file_names_a_database_that_cannot_be_copied() {
         let mut origin = origin(gemfile);
         let text: String = gems.split(' ').map(|gem| format!("\n    {gem} (1.0)")).collect();
         origin.overlay.insert(lock.into(), text.into());
-        Layout::of(&origin, "".into(), &[]).uncopied_database(&origin)
+        Layout::of(&origin, Utf8Path::new(gemfile).parent().unwrap(), &[])
+            .uncopied_database(&origin)
     };
     for gem in ["mysql2", "trilogy", "mongo", "tiny_tds", "ruby-oci8", "pg"] {
         assert_eq!(uncopied("Gemfile", "Gemfile.lock", gem), Some(gem));
     }
-    assert_eq!(uncopied("gems.rb", "gems.locked", "pg activerecord sequel"), Some("pg"));
+    assert_eq!(uncopied("a/gems.rb", "a/gems.locked", "pg activerecord sequel"), Some("pg"));
     assert_eq!(uncopied("Gemfile", "Gemfile.lock", "pg activerecord mongo_like"), None);
     assert_eq!(uncopied("Gemfile", "Gemfile.lock", "sequel"), None);
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use mutate_core::{
-    Edit, Limits, Loading, Number, Observation, Program, Runner, Source, Test, Trial,
+    Edit, Limits, Loading, Number, Observation, Place, Program, Runner, Source, Test, Trial,
 };
 use mutate_testbed::{LANE_ZERO, Scene, summary, trial};
 
@@ -251,6 +251,32 @@ fn a_run_teaches_what_a_boot_could() {
     let build = woven(&runner);
     build.worker(1).unwrap().run(&trial(&tests("a"))).unwrap();
     assert_eq!(build.most_workers(), 1);
+}
+
+#[test]
+fn a_worker_that_served_another_program_boots_this_one() {
+    let scene = project(&[]);
+    serves(&scene, "run() { log $(head -n1 lib/a.rb); }");
+    let site = scene.open();
+    let runner = runner(&site);
+    let build = woven(&runner);
+    runner.build(Program::Edited(&[]), Place { lane: 1, fresh: false }).unwrap();
+    build.worker(1).unwrap().run(&trial(&tests("a"))).unwrap();
+    assert_eq!(scene.log(), "stop\nrun 0 off -,- a\n<0:0> <1:1>\n");
+}
+
+#[test]
+fn a_test_that_hung_on_a_branch_goes_down_one_in_its_next_control() {
+    booted(REACHED_BOOTING, |scene, run| {
+        let one = tests("a");
+        run(r#"run() { note '{"again":[0,[],30]}'; }"#, &Trial { trace: true, ..trial(&one) });
+        let limits = Limits::time(Duration::ZERO);
+        let hung = run("run() { sleep 20; }", &Trial { mutant: Some(0), limits, ..trial(&one) });
+        assert_eq!(summary(&hung), "0 Exceeded(Time)");
+        scene.log();
+        run("", &Trial { mutant: CONTROL, ..trial(&one) });
+        assert!(scene.log().starts_with("ready 2 9\n"));
+    });
 }
 
 #[test]
