@@ -20,6 +20,16 @@ pub(crate) fn red_baseline(test: String, output: String) -> Blocked {
     }
 }
 
+/// What a refusal means when the program had only its harmless edits, and the checkout builds.
+pub(crate) fn harmless_refused(refusal: Refusal) -> Refusal {
+    match refusal {
+        Refusal::Rejected(output) | Refusal::FailedToLoad(output) => {
+            harmless_failed("the project does not build or load", output).into()
+        }
+        blocked @ Refusal::Blocked(_) => blocked,
+    }
+}
+
 pub(crate) fn harmless_failed(what: &str, output: String) -> Blocked {
     Blocked::SuspiciousRun {
         control: format!("{what} once a comment is added to the source, so any mutant would look killed"),

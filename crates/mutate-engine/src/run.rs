@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use mutate_core::{Build, Edit, Number, Place, Program, Refusal, Runner, Subject};
 
-use crate::blocks::harmless_failed;
+use crate::blocks::harmless_refused;
 use crate::ledger::Ledger;
 use crate::order::Order;
 use crate::{Hints, Options, Progress};
@@ -81,12 +81,7 @@ impl<'a> Run<'a> {
         };
         let edits: Vec<Edit> = self.subjects.iter().map(repeated).collect();
         let edits: Vec<_> = self.subjects.iter().map(|s| &s.source).zip(&edits).collect();
-        self.build(Program::Edited(&edits), place).map_err(|refusal| match refusal {
-            Refusal::Rejected(output) | Refusal::FailedToLoad(output) => {
-                harmless_failed("the project does not build or load", output).into()
-            }
-            blocked @ Refusal::Blocked(_) => blocked,
-        })
+        self.build(Program::Edited(&edits), place).map_err(harmless_refused)
     }
 
     /// Calls `work` with each lane below `lanes`, side by side.

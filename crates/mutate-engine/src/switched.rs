@@ -5,6 +5,7 @@ use std::sync::Once;
 
 use mutate_core::{Build, Ending, Notice, Place, Program, Refusal, Standing, Status};
 
+use crate::blocks::harmless_refused;
 use crate::case::{Case, Route, State};
 use crate::crew::Crew;
 use crate::inquiry::Inquiry;
@@ -17,6 +18,7 @@ impl<'a> Inquiry<'a> {
     pub(crate) fn judge_switched(&mut self) -> Result<(), Refusal> {
         self.run.ledger.stage("build");
         let build = self.first_build()?;
+        self.route(&*build);
         self.most_lanes = self.run.jobs().min(build.most_workers()).max(1);
         let woven = self.cases.iter().any(|case| case.is_switched());
         let lanes = if woven { self.most_lanes } else { 1 };
@@ -35,18 +37,19 @@ impl<'a> Inquiry<'a> {
         Ok(())
     }
 
+    /// If the switches are refused, the run goes on as the plain engine's would.
     fn first_build(&mut self) -> Result<Box<dyn Build + 'a>, Refusal> {
         let place = Place { lane: 0, fresh: false };
         let output = match self.run.build(Program::Woven(self.run.subjects), place) {
-            Ok(build) => {
-                self.route(&*build);
-                return Ok(build);
-            }
             Err(Refusal::Rejected(output) | Refusal::FailedToLoad(output)) => output,
-            Err(blocked) => return Err(blocked),
+            built => return built,
         };
-        self.run.build(Program::Edited(&[]), place)?;
-        let build = self.run.build_harmless(1, place)?;
+        let mut bare = self.run.subjects.to_vec();
+        bare.iter_mut().flat_map(|it| &mut it.mutants).for_each(|mutant| mutant.switch = None);
+        let build = self.run.build(Program::Woven(&bare), place).or_else(|refusal| {
+            self.run.build(Program::Edited(&[]), place)?;
+            Err(harmless_refused(refusal))
+        })?;
         let message = format!(
             "The project does not work with switches woven in, so each mutant gets a build of its own. {}",
             tail(&output)

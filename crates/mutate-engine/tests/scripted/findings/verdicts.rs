@@ -169,7 +169,7 @@ fn a_rejected_weave_falls_back_to_edits() {
         Harmless held: a comment added to each file killed nothing
         Unmutated held: each killing test passed unmutated, 16 times or more
         plain_fallback: The project does not work with switches woven in, so each mutant gets a build of its own. no switches
-        6 builds, 19 runs: baseline, build, confirm, edits
+        5 builds, 19 runs: baseline, build, confirm, edits
     "#]],
     );
 }
