@@ -24,7 +24,7 @@ const FILES: &[(&str, &str)] = embed![
     "frameworks/listing.rb",
     "frameworks/minitest.rb",
     "frameworks/rspec.rb",
-    "frameworks/test_unit.rb",
+    "frameworks/testunit.rb",
     "isolation.rb",
     "journal.rb",
     "main.rb",

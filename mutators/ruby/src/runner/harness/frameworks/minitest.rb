@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 require_relative 'listing'
-require_relative 'test_unit'
+require_relative 'testunit'
 
 module MUTATE__
   module Frameworks
