@@ -17,7 +17,8 @@ class CopiesTest < HarnessTest
     seat.write(subject => text)
     seat.list('subjects', [subject])
     seat.value("#{code}; Copies.note; nil", parts: %w[isolation copies])
-    seat.events.map { |name, (path, copy)| assert_equal(['copy', subject], [name, path]) && copy }.first
+    noted = seat.events.to_h
+    noted.empty? ? :none : [noted.fetch('copy')].to_h.fetch(subject)
   end
 
   def test_a_file_that_is_loaded_itself_must_come_from_a_cache
@@ -28,24 +29,27 @@ class CopiesTest < HarnessTest
     seat.write('../gems/é.rb' => '', '../tree/app/b.rb' => '', '../tree/c.rb' => '')
     assert_equal '../gems/é.rb', copy('lib/é.rb', "require 'é'")
     assert_equal '../tree/app/b.rb', copy('app/b.rb', "require '../tree/app/b'")
-    assert_nil copy('c.rb', "require '../tree/c'")
+    assert_equal :none, copy('c.rb', "require '../tree/c'")
   end
 
   def test_a_namesake_in_the_standard_library_is_not
-    assert_nil copy('lib/tsort.rb', "require 'tsort'")
-    assert_nil copy('lib/rbconfig.rb', "require 'rbconfig'")
+    assert_equal :none, copy('lib/tsort.rb', "require 'tsort'")
+    assert_equal :none, copy('lib/rbconfig.rb', "require 'rbconfig'")
   end
 
   def test_a_copy_is_found_by_the_methods_that_the_file_defines
     seat.write('../other.rb' => CALC)
     loaded = "Class.new; class Other; def extra; end; end; load File.expand_path('../other.rb')"
     assert_equal '../other.rb', copy('a.rb', loaded, text: CALC)
-    assert_nil copy('a.rb', loaded, text: "#{CALC}def extra; end")
-    assert_nil copy('a.rb', loaded, text: "#{CALC}def inspect; end")
-    assert_nil copy('a.rb', loaded, text: "#{CALC}def print; end")
+    inherits = "#{loaded}; class Heir < Outer::Calc; end; class Other; def add; end; end"
+    assert_equal :none, copy('a.rb', inherits, text: "class Heir\n  def ready?; end\n  def add; end\nend")
+    assert_equal '../other.rb', copy('a.rb', loaded, text: "class Calc\n  def ready?; end\nend")
+    assert_equal :none, copy('a.rb', loaded, text: "#{CALC}def extra; end")
+    assert_equal :none, copy('a.rb', loaded, text: "#{CALC}def inspect; end")
+    assert_equal :none, copy('a.rb', loaded, text: "#{CALC}def print; end")
   end
 
   def test_a_method_of_rubys_own_is_no_copy
-    assert_nil copy('a.rb', '', text: "class String\n  def upcase; end\nend")
+    assert_equal :none, copy('a.rb', '', text: "class String\n  def upcase; end\nend")
   end
 end

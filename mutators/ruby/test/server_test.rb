@@ -24,6 +24,7 @@ class ServerTest < HarnessTest
     assert_equal [%w[passed]] * 2, Array.new(2) { endings('a') }
     assert_match(/\Apid \d+ exit 0\z/, @reply)
     assert_equal ['kept', nil], [seat.ask('ready', LAST_LINK, 'off'), seat.ask('stop')]
+    assert_empty seat.output
   end
 
   def test_a_branch_boots_on_with_the_switch_on_and_is_kept_for_the_same_setting
@@ -78,6 +79,11 @@ class ServerTest < HarnessTest
       assert_equal 'booted', seat.ask('ready', 1, 'off')
       assert_equal [%w[passed], 'died'], [endings('a', link: 1), @reply]
     end
+  end
+
+  def test_a_thread_that_a_test_file_starts_is_seen_at_the_end_of_the_boot
+    serve('Thread.new { sleep }', helper: '')
+    assert_equal 'link 0, link 1, link 2, threads', story(@boot_events)
   end
 
   def test_a_gems_threads_are_expected_to_be_forked

@@ -23,8 +23,8 @@ class SwitchTest < HarnessTest
   end
 
   def test_a_switch_fires_again_only_after_another_was_on
-    assert_equal [true, true, false, true], value('%w[1 1 off 1].map { HARNESS__.turn(_1); HARNESS__.on(1) }')
-    assert_equal 'hit 1, hit 1', story
+    value('%w[1 1 1 off 1].map { HARNESS__.turn(_1); Journal.note(HARNESS__.on(1).to_s) }')
+    assert_equal 'hit 1, true, true, true, false, hit 1, true', story
   end
 
   def test_tracing_counts_every_switch_and_turns_none_on
@@ -41,6 +41,6 @@ class SwitchTest < HarnessTest
         pairs.map { |pair| HARNESS__.boundary(*pair) { |*sides| sides } }
       end.first.values_at(0, 2)
     RUBY
-    assert_equal [false, true, true, false, nil], seat.events.map(&:last)
+    assert_equal 'equal false, equal true, equal true, equal false, equal', story
   end
 end

@@ -75,19 +75,25 @@ impl Layout {
     }
 }
 
-/// The nearest folder that is a gem or an application with tests, or else that has tests.
-pub(super) fn project_folder<'a>(origin: &Origin, folder: &'a Utf8Path) -> &'a Utf8Path {
+/// The nearest folder that is a gem or an application with tests, or else that has tests. One
+/// with some of the `chosen` tests comes before any other.
+pub(super) fn project_folder<'a>(
+    origin: &Origin,
+    folder: &'a Utf8Path,
+    chosen: &[Utf8PathBuf],
+) -> &'a Utf8Path {
+    let has_tests =
+        |dir: &&Utf8Path| origin.has(&dir.join(".rspec")) || !test_files(origin, dir).is_empty();
     let marked = |dir: &Utf8Path| {
         has_gemspec(origin, dir)
             || GEMFILES.iter().chain(&[".rspec"]).any(|name| origin.has(&dir.join(name)))
     };
-    let tested = || {
-        let has_tests = |dir: &&Utf8Path| {
-            origin.has(&dir.join(".rspec")) || !test_files(origin, dir).is_empty()
-        };
-        folder.ancestors().filter(has_tests)
+    let has_chosen = |dir: &Utf8Path| {
+        let holds = |path| test_files(origin, dir).iter().any(|file| file.starts_with(path));
+        chosen.iter().any(holds)
     };
-    tested().find(|dir| marked(dir)).or_else(|| tested().next()).unwrap_or(Utf8Path::new(""))
+    let tested = folder.ancestors().filter(has_tests);
+    tested.min_by_key(|dir| (!has_chosen(dir), !marked(dir))).unwrap_or(Utf8Path::new(""))
 }
 
 /// The folder of the nearest `mutate.toml`, where its `test-command` runs.

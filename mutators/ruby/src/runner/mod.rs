@@ -44,7 +44,7 @@ pub fn projects<'a>(
         let folder = file.parent().unwrap_or(Utf8Path::new(""));
         let home = homes.entry(folder).or_insert_with(|| match settings.test_command {
             Some(_) => layout::config_folder(origin, folder),
-            None => layout::project_folder(origin, folder),
+            None => layout::project_folder(origin, folder, tests),
         });
         groups.entry(home).or_default().push(file.clone());
     }

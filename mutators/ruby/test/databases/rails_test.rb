@@ -44,6 +44,9 @@ class RailsTest < HarnessTest
     connected = Item.connection.pool.db_config.database == own
     Databases.changed(own)
     Databases::ActiveRecordHooks.load_schema
+    ActiveRecord::Tasks::DatabaseTasks.define_singleton_method(:schema_up_to_date?) { |*| raise }
+    HARNESS__.send(:remove_const, :Server)
+    Databases::ActiveRecordHooks.load_schema
     [connected, copies.values, copies.keys.map { File.exist?(_1.name + '.base') }, Item.count,
      Databases.snapshot('two').values, Dir['db/{main,log}']]
   RUBY
@@ -70,11 +73,14 @@ class RailsTest < HarnessTest
     counts << loaded.call
     open = Item.connection.transaction_open?
     Databases.snapshot('one')
-    [early, $routes, I18n.backend.send(:eager_loaded?), !waiting, counts, open, Item.method_defined?(:name_was),
+    pool = Struct.new(:db_config).new(Item.connection_db_config)
+    by_pool = Class.new { prepend WarmUp::FixturesByDatabase; def cache_for_connection_pool(key) = key }.new
+    [by_pool.cache_for_connection_pool(pool) == pool.db_config.database,
+     early, $routes, I18n.backend.send(:eager_loaded?), !waiting, counts, open, Item.method_defined?(:name_was),
      ActiveRecord::FixtureSet.fixture_is_cached?(Item.connection, 'items').nil?]
   RUBY
 
   def test_the_warm_up_loads_translations_routes_and_those_fixtures_that_every_test_would
-    assert_equal [nil, :loaded, true, false, [0, 0, 0, 0, 0, 1], false, true, false], value(WARM_UP)
+    assert_equal [true, nil, :loaded, true, false, [0, 0, 0, 0, 0, 1], false, true, false], value(WARM_UP)
   end
 end

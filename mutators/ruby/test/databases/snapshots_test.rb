@@ -47,8 +47,8 @@ class SnapshotsTest < HarnessTest
 
   def test_a_name_keeps_the_copy_that_was_first_registered
     code = "#{COPY}[Databases.register(Struct.new(:name).new('b')), Databases.open('b').class.name,
-             Databases.copy?('c')]"
-    assert_equal ['b', 'Copy', false], seat.value(code)
+             %w[b c].map { Databases.copy?(_1) }]"
+    assert_equal ['b', 'Copy', [true, false]], seat.value(code)
   end
 
   def test_a_digest_is_short_and_the_same_in_every_process

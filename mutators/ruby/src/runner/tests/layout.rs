@@ -114,7 +114,7 @@ fn a_gem_without_a_gemfile_uses_the_repositorys() {
 
 #[test]
 fn a_project_is_the_nearest_marked_folder_with_tests_or_else_the_nearest_with_tests() {
-    let folder = |files: &str| project_folder(&origin(files), "a/b/lib".into()).to_owned();
+    let folder = |files: &str| project_folder(&origin(files), "a/b/lib".into(), &[]).to_owned();
     for mark in ["a.gemspec", "Gemfile", "gems.rb", ".rspec"] {
         assert_eq!(folder(&format!("a/{mark} a/test/a_test.rb a/b/test/b_test.rb")), "a", "{mark}");
     }
@@ -122,6 +122,16 @@ fn a_project_is_the_nearest_marked_folder_with_tests_or_else_the_nearest_with_te
     assert_eq!(folder("a/.rspec"), "a");
     assert_eq!(folder("a/test/a_test.rb a/b/test/b_test.rb"), "a/b");
     assert_eq!(folder("a/Gemfile"), "");
+}
+
+#[test]
+fn chosen_tests_of_a_project_further_up_judge_a_nested_gem() {
+    let origin = origin("test/a_test.rb a/a.gemspec a/test/a_test.rb b/test/b_test.rb");
+    let folder = |chosen: &[&str]| {
+        project_folder(&origin, "a/lib".into(), &Vec::from_iter(chosen.iter().map(Into::into)))
+    };
+    assert_eq!(folder(&["b/test", "test"]), "");
+    assert_eq!([folder(&["b/test"]), folder(&["test", "a/test/a_test.rb"])], ["a"; 2]);
 }
 
 #[test]
