@@ -25,7 +25,9 @@ class MinitestTest < HarnessTest
     @seat&.close
     @seat = nil
     seat.env['SEED'] = seed
-    boot({ 'test/a_test.rb' => minitest("9.times { define_method(\"test_\#{_1}\") { print Minitest.seed } }") })
+    body = "def self.runnable_methods = methods_matching(/^test_/).sort.shuffle
+            9.times { define_method(\"test_\#{_1}\") { print Minitest.seed } }"
+    boot({ 'test/a_test.rb' => minitest(body) })
   end
 
   def test_the_order_is_that_of_one_seed
@@ -59,6 +61,19 @@ class MinitestTest < HarnessTest
     refute_match(/2\z/, seat.output)
   end
 
+  def test_a_class_that_runs_its_suite_as_minitest_six_does_is_not_started_after_a_stop
+    six = "def self.run_suite(...) = print('suite') || run(...)\ndef test_b; end"
+    boot({ 'test/a_test.rb' => minitest('def test_a = flunk') + minitest(six, name: 'B') })
+    assert_equal [%w[passed], 'suite'], [endings('b'), seat.output]
+    assert_equal %w[failed], endings('a', 'b', flags: 'stop')
+    refute_match(/suite/, seat.output)
+  end
+
+  def test_a_test_that_the_helper_defines_has_no_file
+    tests = boot({ 'test/a_test.rb' => "require 'test_helper'", 'test/test_helper.rb' => minitest('def test_a; end') })
+    assert_equal [['A#test_a at :'], %w[passed]], [tests, endings('a')]
+  end
+
   def test_a_failure_in_a_classs_own_hooks_is_the_next_tests
     hook = "def self.run(reporter, *) = 3.times { reporter.record(Minitest::Result.from(new('x').run)) }"
     boot({ 'test/a_test.rb' => minitest("#{hook}\ndef test_a; end\ndef test_b; end") })
@@ -68,6 +83,7 @@ class MinitestTest < HarnessTest
   def test_parallel_tests_run_in_turn
     boot({ 'test/a_test.rb' => minitest("parallelize_me!\ndef test_a; end\ndef test_b = flunk") })
     assert_equal 'start 0, end 0 failed, start 1, end 1 passed, done', trial('b', 'a')
+    assert_equal %w[failed], endings('b', 'a', flags: 'stop')
   end
 
   def test_the_projects_reporters_and_minitests_own_run_are_off

@@ -55,6 +55,23 @@ class RSpecTest < HarnessTest
     refute_match(/\(\)/, seat.output)
   end
 
+  def test_groups_run_in_the_order_that_is_asked_for
+    spec = 'RSpec.describe { %w[a b c].each { |name| context(name) { 2.times { |n| it(n.to_s) { print name, n } } } } }'
+    specs({ 'spec/a_spec.rb' => spec })
+    trial('c 1', 'a 0', 'c 0')
+    assert_equal 'c1c0a0', seat.output
+  end
+
+  def test_a_process_that_an_example_forks_does_not_run_the_suite
+    specs({ 'spec/a_spec.rb' => "require 'rspec/autorun'; RSpec.describe { it('a') { Process.wait(fork {}) } }" })
+    assert_equal [%w[passed], ''], [endings('a'), seat.output]
+  end
+
+  def test_a_filter_that_leaves_nothing_may_give_way
+    spec = "RSpec.configure { _1.run_all_when_everything_filtered = true }; RSpec.describe { it('a') {} }"
+    assert_equal ['a at spec/a_spec.rb:1'], specs({ '.rspec' => '--tag none', 'spec/a_spec.rb' => spec })
+  end
+
   def test_an_example_that_runs_again_starts_anew
     specs({ 'spec/a_spec.rb' => "RSpec.describe { after { p _1.exception, _1.execution_result.status }
       it('a') { raise 'once' if !HARNESS__.on(1) && ($runs = $runs.to_i + 1) == 1 } }" })

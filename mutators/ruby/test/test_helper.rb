@@ -38,9 +38,9 @@ class HarnessTest < Minitest::Test
     story(@events = seat.events)
   end
 
-  # How each ends, in order.
+  # How each ends, in order, in a run that comes to its end.
   def endings(...)
-    trial(...)
+    assert_match(/\bdone\b/, trial(...))
     @events.filter_map { |name, value| value[1] if name == 'end' }
   end
 

@@ -30,8 +30,8 @@ class TestUnitTest < HarnessTest
   end
 
   def test_each_kind_of_fault_gives_its_ending_to_its_own_test_alone
-    assert_equal %w[passed failed skipped failed skipped passed],
-                 endings('other', 'fails', 'omitted', 'raises', 'pending', 'passes')
+    assert_equal %w[passed skipped failed failed skipped passed],
+                 endings('other', 'omitted', 'fails', 'raises', 'pending', 'passes')
     assert_match(/loud.*boom/m, seat.output)
     assert_equal %w[failed], endings('fails', 'passes', flags: 'stop')
   end
