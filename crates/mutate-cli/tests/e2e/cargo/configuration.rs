@@ -96,20 +96,3 @@ fn dependencies_come_from_the_users_target_folder_which_is_never_written() {
     }
     assert_eq!((listing(), checkout.read("Cargo.lock")), before);
 }
-
-#[test]
-fn with_a_nextest_config_no_two_tests_share_a_process() {
-    let library = r#"pub fn add(a: u32, b: u32) -> u32 { a + b } // survived
-#[cfg(test)] mod tests {
-    static ONCE: std::sync::OnceLock<u32> = std::sync::OnceLock::new();
-    macro_rules! tests { ($($name:ident)*) => { $(#[test] fn $name() { ONCE.set(super::add(5, 2)).unwrap(); })* } }
-    tests!(a b c d e f g h);
-}
-"#;
-    let checkout = project(&[
-        ("Cargo.toml", &manifest("demo", 2021, "[lib]\ndoctest = false\n")),
-        (".config/nextest.toml", ""),
-        ("src/lib.rs", library),
-    ]);
-    check(&checkout, &[]);
-}

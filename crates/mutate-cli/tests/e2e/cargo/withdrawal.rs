@@ -65,7 +65,7 @@ fn a_project_whose_code_or_tests_do_not_build_is_shown_its_own_error() {
 #[test]
 fn a_project_that_refuses_every_switch_is_judged_by_edits() {
     let off = "#[cfg(any())] fn off(a: u32) -> u32 { a + 2 } // not_built\n";
-    let library = format!("{ADD}{off}#[test] fn adds() {{ assert_eq!(add(5, 2), 7); }}");
+    let library = ADD.replace("killed", "survived") + off + "#[test] fn calls() { add(5, 2); }";
     let script = r#"fn main() { assert!(!include_str!("src/lib.rs").contains("__mutate")); }"#;
     let manifest = manifest("demo", 2021, NO_DOCTESTS);
     let checkout =

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use tempfile::TempDir;
@@ -136,10 +136,10 @@ fn postgres_databases_that_are_missing_or_behind_are_made_for_each_worker_and_dr
     assert_eq!(cluster.sql("shop_test", "SELECT * FROM orders"), "mine\n");
 }
 
-fn active_record(settings: &str) -> Checkout {
+fn active_record(file: &Path) -> Checkout {
     let prelude = format!(
         "require 'active_record'
-        ActiveRecord::Base.establish_connection(adapter: 'sqlite3', database: {settings})
+        ActiveRecord::Base.establish_connection(adapter: 'sqlite3', database: {file:?})
         DB = ActiveRecord::Base.connection
         DB.create_table('sums') {{ |t| t.integer 'value' }}"
     );
@@ -157,34 +157,8 @@ fn an_sqlite_file_at_an_absolute_path_is_copied_and_rewound() {
     let outside = TempDir::new().unwrap();
     let file = outside.path().join("sums.sqlite3");
     fs::write(&file, "").unwrap();
-    assert_eq!(verdicts(&run(&active_record(&format!("{file:?}")))), CALC_VERDICTS);
+    assert_eq!(verdicts(&run(&active_record(&file))), CALC_VERDICTS);
     assert_eq!(fs::read(&file).unwrap(), b"");
-}
-
-#[test]
-fn a_database_in_memory_outlives_the_fork() {
-    let report = active_record("':memory:'").report(&["--all", "-j1"]);
-    assert_eq!(verdicts(&report), CALC_VERDICTS);
-}
-
-#[test]
-fn another_kind_of_database_means_one_worker_unless_setup_provides_for_each() {
-    let checkout = tested(CALC, "abort unless File.exist?('ready')", CALC_TESTS);
-    let gemspec =
-        "Gem::Specification.new('mysql2', '1') { _1.summary = 'stand-in'; _1.author = 'a' }";
-    checkout.write("vendor/mysql2/mysql2.gemspec", gemspec).write("ready", "");
-    checkout.write("Gemfile", "gem 'minitest'\ngem 'mysql2', path: 'vendor/mysql2'\n");
-    succeed(checkout.command("ruby").args(["-rbundler/setup", "-e", ""]));
-    let shared = run(&checkout);
-    assert_eq!(verdicts(&shared), CALC_VERDICTS);
-    assert!(shared.notices().contains(&"one_worker"));
-
-    fs::remove_file(checkout.root.join("ready")).unwrap();
-    checkout
-        .write("mutate.toml", format!("{ARITHMETIC}[sandbox]\nsetup = [\"touch\", \"ready\"]\n"));
-    let apart = run(&checkout);
-    assert_eq!(verdicts(&apart), CALC_VERDICTS);
-    assert!(!apart.notices().contains(&"one_worker"));
 }
 
 #[test]

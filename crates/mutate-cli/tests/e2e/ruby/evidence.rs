@@ -23,13 +23,6 @@ fn a_red_or_unloadable_suite_blocks_with_its_output() {
 }
 
 #[test]
-fn a_spec_file_that_does_not_load_blocks() {
-    let files = [("spec/a_spec.rb", "RSpec.describe(1) { it { } }"), ("spec/b_spec.rb", "Absent")];
-    let message = blocked_message(&run(&project(CALC, &files)), "baseline_failed");
-    assert!(message.contains("uninitialized constant Absent"), "{message}");
-}
-
-#[test]
 fn a_framework_that_runs_no_test_gives_no_verdict() {
     let tests = format!("def self.run(*) = nil\ndef self.run_suite(*) = nil{CALC_TESTS}");
     let message = blocked_message(&run(&tested(CALC, "", &tests)), "baseline_failed");

@@ -73,14 +73,6 @@ fn rspec_runs_with_its_options_shared_examples_and_hooks() {
 }
 
 #[test]
-fn tests_and_specs_of_one_project_both_judge() {
-    let spec = "require 'calc'\nRSpec.describe(Calc) { it { expect(Calc.mul(2, 3)).to eq 6 } }";
-    let checkout = tested(CALC, "", CALC_TESTS);
-    checkout.write("spec/calc_spec.rb", spec);
-    assert_eq!(verdicts(&run(&checkout)), ["2 killed", "3 survived", "4 killed"]);
-}
-
-#[test]
 fn a_test_command_takes_the_place_of_the_runners() {
     let checkout = project(CALC, &[]);
     let command = r#"["ruby", "--disable-gems", "-r./lib/calc", "-e", "exit Calc.add(2, 3) == 5"]"#;

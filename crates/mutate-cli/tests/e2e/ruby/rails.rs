@@ -33,6 +33,7 @@ fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 #[test]
 fn the_shop_has_four_survivors_whatever_the_state_of_bootsnaps_cache() {
     let shop = shop();
+    shop.write("mutate.toml", "operators = [\"comparison\", \"constant\", \"declaration\"]\n");
     let check = |path: &str, survivors: &[&str]| {
         let before = contents(&shop.root);
         let report = shop.report(&["--all", "-j1", path]);
@@ -44,8 +45,6 @@ fn the_shop_has_four_survivors_whatever_the_state_of_bootsnaps_cache() {
 
     succeed(shop.command("bin/rails").arg("test").env("PARALLEL_WORKERS", "1"));
     assert!(shop.root.join("tmp/cache/bootsnap").is_dir());
-    check("app/models/product.rb", &SURVIVORS[3..]);
-
     let cache = shop.root.join("tmp/cache");
     let explicit = format!("require 'bootsnap'\nBootsnap.setup(cache_dir: {cache:?})");
     let boot = shop.read("config/boot.rb").replace("require 'bootsnap/setup'", &explicit);

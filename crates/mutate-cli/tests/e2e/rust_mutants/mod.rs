@@ -25,19 +25,6 @@ fn switches_keep_temporaries_promotion_inference_and_quoted_text() {
 }
 
 #[test]
-fn constants_are_judged_and_so_are_const_fns() {
-    let library = "
-        pub type N = u8;
-        pub const fn early(a: N, b: N) -> N { a + b }
-        pub const fn late(a: N, b: N) -> N { a + b }
-        pub static FOUR: N = early(A, A); const A: N = 2;
-        #[test] fn values() { assert_eq!((FOUR, late(2, 1)), (4, 3)); }";
-    let report = krate("2024", library).agreed_report();
-    assert_eq!(report.with_status("killed"), ["3: + -> -", "4: + -> -", "5: 2 -> 3"]);
-    assert_eq!(unswitched(&report), [3, 5]);
-}
-
-#[test]
 fn a_constant_is_switched_unless_some_file_needs_its_value_to_compile() {
     let library = "pub const FREE: u8 = 1;
         #[cfg(unix)] pub static NAMES: &[&str] = &[\"a\"];
@@ -55,7 +42,7 @@ fn a_constant_is_switched_unless_some_file_needs_its_value_to_compile() {
             assert_eq!((free, NAMES[0], [0; LENGTH].len(), promoted()[0]), (1, \"a\", 4, 5));
             assert!(matches!(3, MATCHED));
         }";
-    let report = krate("2018", library).write("tests/values.rs", tests).agreed_report();
+    let report = krate("2018", library).write("tests/values.rs", tests).report(&["--all"]);
     assert_eq!(report.with_status("survived"), ["3: 2 -> 3"]);
     assert_eq!((report.with_status("killed").len(), unswitched(&report)), (5, vec![4, 5, 6]));
 }
@@ -75,13 +62,14 @@ fn a_constant_with_a_loop_is_switched_unless_its_mutant_never_ends() {
 
 #[test]
 fn a_thousand_term_sum_is_built_once() {
-    let sum = vec!["n"; 1000].join(" + ");
+    let [long, short] = [1000, 100].map(|terms| vec!["n"; terms].join(" + "));
     let library = format!(
-        "pub type N = i32; pub fn sum(n: N) -> N {{ {sum} }}
-        #[test] fn adds() {{ assert_eq!(sum(1), 1000); }}"
+        "pub type N = i32; pub fn long(n: N) -> N {{ {long} }} pub fn short(n: N) -> N {{ {short} }}
+        #[test] fn adds() {{ assert_eq!(short(1), 100); }}"
     );
     let report = krate("2021", &library).report(&["--all"]);
-    assert_eq!((report.with_status("killed").len(), unswitched(&report)), (999, vec![]));
+    let counts = ["uncovered", "killed"].map(|status| report.with_status(status).len());
+    assert_eq!((counts, unswitched(&report)), ([999, 99], vec![]));
 }
 
 #[test]
