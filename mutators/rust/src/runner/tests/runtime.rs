@@ -11,9 +11,13 @@ use crate::runner::wrapper::runtime;
 
 /// Does what each of its arguments says.
 const PROBE: &str = r#"
+use std::os::unix::{fs::FileExt, io::AsRawFd};
+use std::{env, fs::File, io, process};
 extern "C" { fn setsid() -> i32; }
 fn main() {
-    for word in std::env::args().skip(1) {
+    let next_file = || File::open("/").unwrap().as_raw_fd();
+    let (first_file, mut words) = (next_file(), env::args().skip(1));
+    while let Some(word) = words.next() {
         let (verb, n) = (&word[..1], word[1..].parse::<u32>().unwrap_or(0));
         let mask = n as u8;
         match verb {
@@ -24,12 +28,26 @@ fn main() {
             ">" => __mutate::compared(&2.0f64, &1.0f64, mask),
             "~" => __mutate::compared(&1u8, &1i8, mask),
             "$" => __mutate::compared("a", "a", mask),
-            "e" => std::env::remove_var("MUTATE_CHANNEL"),
-            "x" => std::env::set_var("MUTATE_CHANNEL", "/dev/null"),
+            // Wipes a switch's mark.
+            "z" => {
+                let channel = File::options().write(true).open(env::var("MUTATE_CHANNEL").unwrap());
+                channel.unwrap().write_all_at(&[0], 8 + u64::from(n)).unwrap();
+            }
+            "e" => env::remove_var("MUTATE_CHANNEL"),
+            "x" => env::set_var("MUTATE_CHANNEL", "/dev/null"),
             "s" => assert!(unsafe { setsid() } > 0),
+            // Leaves the rest to a child, which waits until this process has left the session.
+            "c" => {
+                let mut child = process::Command::new("./probe");
+                let child = child.arg("w").args(&mut words).stdin(process::Stdio::piped()).spawn();
+                unsafe { setsid() };
+                assert!(child.unwrap().wait().unwrap().success());
+            }
+            "w" => drop(io::read_to_string(io::stdin())),
             _ => unreachable!(),
         }
     }
+    assert_eq!(next_file(), first_file);
 }"#;
 
 #[test]
@@ -54,11 +72,13 @@ fn switches_are_read_and_marked_through_the_channel() {
         assert_eq!(finished.exit, Exit::Code(0), "{script}: {}", finished.output);
         (format!("{} {:?} {:?}", finished.output, record.reached, record.lasting), record.differed)
     };
-    let switches = |words: &str, mutant| run(&format!("./probe {words}; :"), mutant).0;
+    let switches = |words: &str, mutant| run(&format!("./probe {words} || exit"), mutant).0;
     assert_eq!(switches("?0 ?1 ?1 ?2 ?1 ?0 ^3", Some(1)), "0110100 {0, 1, 2} {3}");
     assert_eq!(switches("^0 ?0 ?1048575", None), "000 {0, 1048575} {}");
     assert_eq!(switches("^0", Some(0)), "1 {} {0}");
-    for lost in ["e", "x", "e s"] {
+    assert_eq!(switches("?0 ?1 z0 z1 ?0 ?1", Some(1)), "0101 {1} {}", "one that is off goes quiet");
+    assert_eq!(switches("c s ?0 e ?1", Some(1)), "01 {0, 1} {}", "the channel is found once");
+    for lost in ["e", "x", "e s", "c e", "c s"] {
         assert_eq!(switches(&format!("{lost} ?1"), Some(1)), "1 {1} {}", "{lost}");
     }
     let apart = process::Command::new(scene.root.join("probe")).args(["e", "?0", "<1"]).output();
