@@ -58,7 +58,9 @@ class RailsTest < HarnessTest
 
   WARM_UP = <<~RUBY
     loaded = -> { warm_up.call.then { Item.count } }
+    I18n.backend = Class.new { def available_locales = raise }.new
     counts = [loaded.call]
+    I18n.backend = Class.new(I18n::Backend::Simple).new
     waiting = ActiveSupport.autoload?(:TestCase)
     base = ActiveSupport::TestCase
     counts << loaded.call
@@ -76,7 +78,7 @@ class RailsTest < HarnessTest
     pool = Struct.new(:db_config).new(Item.connection_db_config)
     by_pool = Class.new { prepend WarmUp::FixturesByDatabase; def cache_for_connection_pool(key) = key }.new
     [by_pool.cache_for_connection_pool(pool) == pool.db_config.database,
-     early, $routes, I18n.backend.send(:eager_loaded?), !waiting, counts, open, Item.method_defined?(:name_was),
+     early, $routes, I18n.backend.initialized?, !waiting, counts, open, Item.method_defined?(:name_was),
      ActiveRecord::FixtureSet.fixture_is_cached?(Item.connection, 'items').nil?]
   RUBY
 

@@ -28,7 +28,8 @@ module MUTATE__
       def warm_rails
         return unless defined?(::Rails.application) && ::Rails.application&.initialized?
 
-        ::I18n.backend.eager_load! if ::I18n.backend.instance_of?(::I18n::Backend::Simple)
+        # This reads the translations. Other kinds of backend may ask a database or a service.
+        ::I18n.backend.available_locales if ::I18n.backend.is_a?(::I18n::Backend::Simple)
         ::Rails.application.try(:reload_routes_unless_loaded)
         load_fixtures if fixtures?
       end
