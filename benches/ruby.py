@@ -4,7 +4,8 @@
 liquid, addressable, shop   the fast engine against the plain one: time, and every verdict
 large                       a 20-line change in an app of 5,000 tests, against one run of its suite
 mutineer-liquid,            time for each mutant against Mutineer, on Ruby 3.4
-mutineer-addressable        (these need --mutineer and --ruby34)
+mutineer-addressable,       (these need --mutineer and --ruby34)
+mutineer-shop               (and this needs the example's gems for that Ruby)
 """
 
 import argparse
@@ -19,7 +20,8 @@ import reports
 import ruby_projects
 from timing import Timed, timed
 
-CASES = ["liquid", "addressable", "shop", "large", "mutineer-liquid", "mutineer-addressable"]
+PROJECTS = ["liquid", "addressable", "shop"]
+CASES = [*PROJECTS, "large", *(f"mutineer-{name}" for name in PROJECTS)]
 SINCE = ["--since", "main"]
 
 
@@ -58,7 +60,7 @@ class Bench:
 
     def engines(self, name: str) -> bool:
         if name == "shop":
-            project, scope = ruby_projects.shop(self.work / name), ["--all"]
+            project, scope = ruby_projects.shop(self.work / name, {}), ["--all"]
         else:
             project, scope = ruby_projects.gem(name, self.work / name), SINCE
         first, ours = self.mutate("fast, first run", project, scope)
@@ -90,15 +92,23 @@ class Bench:
     def peer(self, name: str) -> bool:
         if not (self.mutineer and self.ruby34):
             sys.exit("this case needs --mutineer and --ruby34")
-        project = ruby_projects.gem(name, self.work / f"{name}-3.4")
-        env = ruby_projects.modernize(name, project)
-        env["PATH"] = f"{self.ruby34}:{os.environ['PATH']}"
-        ours, outcomes = self.mutate("fast, first run", project, SINCE, env)
+        project = self.work / f"{name}-3.4"
+        env = {"PATH": f"{self.ruby34}:{os.environ['PATH']}"}
+        if name == "shop":
+            env["RAILS_ENV"] = "test"
+            ruby_projects.shop(project, env)
+            # Mutineer uses the database and the Bootsnap cache that this leaves.
+            timed(["bin/rails", "test"], project, env)
+            scope, args = ["--all"], ["app", "--rails", "--daemon"]
+        else:
+            env |= ruby_projects.modernize(name, ruby_projects.gem(name, project))
+            scope, args = SINCE, [ruby_projects.GEMS[name][1]]
+        ours, outcomes = self.mutate("fast, first run", project, scope, env)
 
         mutineer = ["ruby", str(self.mutineer / "bin/mutineer")]
         version = timed([*mutineer, "--version"], project, env).output.strip()
         tests = sorted([*project.glob("test/**/*_test.rb"), *project.glob("spec/**/*_spec.rb")])
-        command = [*mutineer, "run", ruby_projects.GEMS[name][1], "--jobs", str(self.jobs)]
+        command = [*mutineer, "run", *args, "--jobs", str(self.jobs)]
         command += [word for test in tests for word in ("--test", str(test.relative_to(project)))]
         if name == "liquid":
             # Its mutated file cannot be loaded alone.

@@ -1,5 +1,6 @@
 """Makes the Ruby projects that ruby.py measures. `main` holds each one before its change."""
 
+import os
 import shutil
 import subprocess
 import tempfile
@@ -100,9 +101,9 @@ def start(repository: Path) -> None:
     git(repository, "checkout", "-qb", "change")
 
 
-def bundle(project: Path) -> None:
+def bundle(project: Path, env: dict[str, str]) -> None:
     command = ["ruby", "-rbundler/setup", "-e", ""]
-    subprocess.run(command, cwd=project, check=True, capture_output=True)
+    subprocess.run(command, cwd=project, env=os.environ | env, check=True, capture_output=True)
 
 
 def gem(name: str, project: Path) -> Path:
@@ -118,7 +119,7 @@ def gem(name: str, project: Path) -> Path:
     if name == "addressable":
         gems = ["rspec", "rspec-its", "simplecov", "public_suffix"]
         (project / "Gemfile").write_text("".join(f"gem '{gem}'\n" for gem in gems))
-        bundle(project)
+        bundle(project, {})
     added = (project / changed).read_bytes()
     (project / changed).unlink()
     start(project)
@@ -142,15 +143,15 @@ def modernize(name: str, project: Path) -> dict[str, str]:
     return {"RUBYLIB": ":".join(dict.fromkeys(found.splitlines()))}
 
 
-def shop(project: Path) -> Path:
+def shop(project: Path, env: dict[str, str]) -> Path:
     shutil.copytree(SHOP, project)
-    bundle(project)
+    bundle(project, env)
     return project
 
 
 def large_app(project: Path) -> Path:
     """The shop with a hundred more resources, each with 25 model tests and 25 request tests."""
-    shop(project)
+    shop(project, {})
     tables, routes = "", ""
     for name in (f"part{index}" for index in range(RESOURCES)):
         names = {"name": name, "Name": name.capitalize()}
