@@ -8,3 +8,6 @@ mod syntax;
 
 pub use runner::{Settings, projects};
 pub use syntax::{mutator, serve};
+
+const GEMFILES: [&str; 2] = ["Gemfile", "gems.rb"];
+const TEST_FOLDERS: [&str; 3] = ["test", "tests", "spec"];

@@ -3,8 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_sandbox::Origin;
 
-const GEMFILES: [&str; 2] = ["Gemfile", "gems.rb"];
-const TEST_FOLDERS: [&str; 3] = ["test", "tests", "spec"];
+use crate::{GEMFILES, TEST_FOLDERS};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Framework {

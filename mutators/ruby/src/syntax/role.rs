@@ -1,7 +1,9 @@
 //! Which Ruby files are mutated.
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Role, Tree};
+
+use crate::{GEMFILES, TEST_FOLDERS};
 
 /// What the comments at the top of a generated file say.
 const GENERATED: &[&str] = &[
@@ -26,26 +28,26 @@ pub(super) fn of(tree: &dyn Tree, path: &Utf8Path) -> Role {
     }
 }
 
-/// The outermost folder that says anything decides, so `lib/rack/test/` holds source.
+/// The outermost folder that says anything decides, so `lib/rack/test/` holds source. A project may
+/// live in `gems/config/` or `examples/`, but not among tests or vendored code.
 fn by_path(tree: &dyn Tree, path: &Utf8Path) -> Role {
     let folders: Vec<_> = path.ancestors().skip(1).collect();
     for (depth, folder) in folders.iter().enumerate().rev() {
         let below = path.strip_prefix(folder).unwrap_or(path);
         let next = below.iter().next().unwrap_or_default();
-        match folder.file_name().unwrap_or_default() {
-            "app" | "lib" if !folders[..=depth].iter().any(|f| is_project(tree, f)) => {
-                return within_source(below);
-            }
-            "test" | "tests" | "spec" => return Role::Test,
-            "features" if matches!(next, "step_definitions" | "support") => return Role::Test,
+        let role = match folder.file_name().unwrap_or_default() {
+            name if TEST_FOLDERS.contains(&name) => return Role::Test,
             "vendor" | "node_modules" => return skipped("vendored code"),
-            "config" => return skipped("configuration"),
-            "db" if next.ends_with("migrate") => return skipped("migration"),
-            "db" => return skipped("database schema or seeds"),
-            "bench" | "benchmark" | "benchmarks" | "examples" => {
-                return skipped("example or benchmark");
-            }
-            _ => {}
+            "app" | "lib" => within_source(below),
+            "features" if matches!(next, "step_definitions" | "support") => Role::Test,
+            "config" => skipped("configuration"),
+            "db" if next.ends_with("migrate") => skipped("migration"),
+            "db" => skipped("database schema or seeds"),
+            "bench" | "benchmark" | "benchmarks" | "examples" => skipped("example or benchmark"),
+            _ => continue,
+        };
+        if !folders[..=depth].iter().any(|folder| is_project(tree, folder)) {
+            return role;
         }
     }
     let stem = path.file_stem().unwrap_or_default();
@@ -71,9 +73,17 @@ fn within_source(path: &Utf8Path) -> Role {
     }
 }
 
+/// A gem or an application with tests of its own.
 fn is_project(tree: &dyn Tree, folder: &Utf8Path) -> bool {
-    let gemspec = format!("{}.gemspec", folder.file_name().unwrap_or_default());
-    ["Gemfile", &gemspec].iter().any(|name| tree.read(&folder.join(name)).is_some())
+    let within = |folder: Utf8PathBuf| {
+        let first = tree.files().partition_point(|file| *file < folder);
+        tree.files()[first..].iter().take_while(move |file| file.starts_with(&folder))
+    };
+    let marks = |file: &Utf8PathBuf| {
+        file.extension() == Some("gemspec") || GEMFILES.iter().any(|name| file.ends_with(name))
+    };
+    TEST_FOLDERS.iter().any(|name| within(folder.join(name)).next().is_some())
+        && within(folder.to_owned()).any(|file| file.parent() == Some(folder) && marks(file))
 }
 
 fn is_generated(bytes: &[u8]) -> bool {
