@@ -11,7 +11,6 @@ steady     ten runs at 1 and 8 jobs, idle and with every core busy
 import argparse
 import json
 import os
-import re
 import shutil
 import statistics
 import subprocess
@@ -48,8 +47,10 @@ class Entry:
     mutants: int | None
 
     def __str__(self) -> str:
+        if self.mutants is None:
+            return f"over {self.run.seconds:.1f} s"
         if not self.mutants:
-            return f"{'over ' * self.run.stopped}{self.run.seconds:.1f} s"
+            return f"{self.run.seconds:.1f} s, no viable mutant"
         each = 1000 * self.run.seconds / self.mutants
         return (
             f"{self.run.seconds:.1f} s, {self.mutants} at {each:.0f} ms, {self.run.peak_mb:.0f} MB"
@@ -104,10 +105,13 @@ class Bench:
         command = ["cargo", "gamma", "run", "--in-diff", str(diff), f"-j{self.jobs}", *args]
         command += ["--memory", "off", "--no-relaunch", "--minimum-test-timeout", "1"]
         run = timed(command, repository, {"XDG_CACHE_HOME": str(self.work / "gamma")}, self.limit)
-        count = re.search(r"Summary: (\d+) mutants", run.output + run.errors)
-        if not count and not run.stopped:
+        if run.stopped:
+            return Entry(run, None)
+        if "Summary: " not in run.output + run.errors:
             sys.exit(f"cargo-gamma failed on {repository.name}:\n{run.errors}")
-        return Entry(run, int(count[1]) if count and not run.stopped else None)
+        report = json.loads((repository / "target/cargo-gamma/gamma-report.json").read_text())
+        mutants = [mutant for file in report["files"].values() for mutant in file["mutants"]]
+        return Entry(run, sum(mutant["status"] != "CompileError" for mutant in mutants))
 
     def save_diff(self, text: str) -> Path:
         diff = self.work / "change.diff"
@@ -149,7 +153,7 @@ def peers(bench: Bench) -> None:
             "cargo-gamma, repeat": (again, repeat),
         }
         for name, (theirs, ours) in pairs.items():
-            if theirs:
+            if theirs and theirs.mutants != 0:
                 ratios.setdefault(name, []).append(theirs.run.seconds / ours.run.seconds)
     for name, each in ratios.items():
         listed = ", ".join(f"{ratio:.1f}" for ratio in each)
