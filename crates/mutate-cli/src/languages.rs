@@ -8,24 +8,50 @@ use crate::config::{Config, Pattern};
 pub(crate) struct Language {
     pub(crate) name: String,
     pub(crate) mutator: Box<dyn Mutator>,
-    /// The command of an adapter in `mutate.toml`.
-    pub(crate) adapter: Option<Vec<String>>,
-    pub(crate) tester: Tester,
+    pub(crate) adapter: Option<Adapter>,
+    /// Unless a config says otherwise: see [`Language::tester`].
+    tester: Tester,
+}
+
+/// An adapter in `mutate.toml`.
+pub(crate) struct Adapter {
+    pub(crate) command: Vec<String>,
+    /// Where its command and its patterns start.
+    pub(crate) folder: Utf8PathBuf,
+    files: Vec<Pattern>,
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Tester {
     Cargo,
-    Ruby,
-    Command { name: String, argv: Vec<String> },
+    Ruby(mutate_ruby::Settings),
+    Command { name: String, argv: Vec<String>, folder: Utf8PathBuf },
 }
 
+impl Language {
+    /// How `config` would have its files tested.
+    pub(crate) fn tester(&self, config: &Config) -> Tester {
+        let configured = self.adapter.as_ref().and(config.adapters.get(&self.name));
+        match (configured.map(|adapter| adapter.test_command.clone()), &self.tester) {
+            (Some(Some(argv)), _) => Tester::Command {
+                name: self.name.clone(),
+                argv,
+                folder: config.folder().to_owned(),
+            },
+            (Some(None), _) | (None, Tester::Ruby(_)) => Tester::Ruby(config.ruby.clone()),
+            (None, tester) => tester.clone(),
+        }
+    }
+}
+
+/// A value serves one tree, since mutators remember what they have read.
 pub(crate) struct Languages {
-    /// Where the adapters' patterns start.
-    folder: Utf8PathBuf,
-    adapters: Vec<(Vec<Pattern>, Language)>,
+    /// These take their files before the built-in languages do.
+    adapters: Vec<Language>,
     rust: Language,
     ruby: Language,
+    /// The adapters of a change that may not loosen its gate. They take what is left.
+    newcomers: Vec<Language>,
 }
 
 /// This binary, to start again.
@@ -35,31 +61,33 @@ pub(crate) fn own_path() -> Result<String, Blocked> {
 }
 
 impl Languages {
-    pub(crate) fn new(config: &Config, root: &Utf8Path) -> Result<Self, Blocked> {
-        let language = |name: &str, mutator, adapter, tester| Language {
+    /// A file that `base` has a parser for keeps that parser.
+    pub(crate) fn new(
+        head: &Config,
+        base: Option<&Config>,
+        root: &Utf8Path,
+    ) -> Result<Self, Blocked> {
+        let built_in = |name: &str, mutator, tester| Language {
             name: name.to_owned(),
             mutator,
-            adapter,
+            adapter: None,
             tester,
         };
-        let dir = root.join(config.folder());
-        let adapters = config.adapters.iter().map(|(name, adapter)| {
-            let command = |argv| Tester::Command { name: name.clone(), argv };
-            let tester = adapter.test_command.clone().map_or(Tester::Ruby, command);
-            let mutator = mutate_external::adapter(name, adapter.command.clone(), &dir);
-            (adapter.files.clone(), language(name, mutator, Some(adapter.command.clone()), tester))
-        });
         let ruby_adapter = vec![own_path()?, "adapter".to_owned(), "ruby".to_owned()];
         Ok(Self {
-            folder: config.folder().to_owned(),
-            adapters: adapters.collect(),
-            rust: language("rust", mutate_rust::mutator(), None, Tester::Cargo),
-            ruby: language("ruby", mutate_ruby::mutator(ruby_adapter, root), None, Tester::Ruby),
+            adapters: adapters(base.unwrap_or(head), root),
+            rust: built_in("rust", mutate_rust::mutator(), Tester::Cargo),
+            ruby: built_in(
+                "ruby",
+                mutate_ruby::mutator(ruby_adapter, root),
+                Tester::Ruby(head.ruby.clone()),
+            ),
+            newcomers: base.map(|_| adapters(head, root)).unwrap_or_default(),
         })
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = &Language> {
-        self.adapters.iter().map(|(_, language)| language).chain([&self.rust, &self.ruby])
+        self.adapters.iter().chain([&self.rust, &self.ruby]).chain(&self.newcomers)
     }
 
     /// The file's language and what it is there, unless it is foreign to all.
@@ -67,16 +95,35 @@ impl Languages {
         let role_in = |language: &Language| {
             Some(language.mutator.role(tree, path)).filter(|role| *role != Role::Foreign)
         };
-        let adapter = self.adapters.iter().find(|(patterns, _)| {
-            patterns.iter().any(|pattern| pattern.matches(&self.folder, path))
-        });
-        match adapter {
-            // Another parser for Ruby keeps Ruby's idea of what is a test or a migration.
-            Some((_, language)) => {
-                let role = role_in(&self.ruby).or_else(|| role_in(language));
-                Some((language, role.unwrap_or(Role::Source)))
-            }
-            None => [&self.rust, &self.ruby].into_iter().find_map(|l| Some((l, role_in(l)?))),
-        }
+        self.all().find_map(|language| {
+            let role = match &language.adapter {
+                None => role_in(language)?,
+                // Another parser for Ruby keeps Ruby's idea of what is a test or a migration.
+                Some(it) if it.files.iter().any(|pattern| pattern.matches(&it.folder, path)) => {
+                    role_in(&self.ruby).or_else(|| role_in(language))?
+                }
+                Some(_) => return None,
+            };
+            Some((language, role))
+        })
     }
+}
+
+fn adapters(config: &Config, root: &Utf8Path) -> Vec<Language> {
+    let folder = config.folder();
+    let languages = config.adapters.iter().map(|(name, adapter)| {
+        let (command, files) = (adapter.command.clone(), adapter.files.clone());
+        let language = Language {
+            name: name.clone(),
+            mutator: Box::new(mutate_external::Adapter::new(
+                name,
+                command.clone(),
+                &root.join(folder),
+            )),
+            adapter: Some(Adapter { command, folder: folder.to_owned(), files }),
+            tester: Tester::Cargo,
+        };
+        Language { tester: language.tester(config), ..language }
+    });
+    languages.collect()
 }

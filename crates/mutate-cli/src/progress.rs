@@ -4,6 +4,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use mutate_core::Status;
 use mutate_report::Style;
 
 use crate::console;
@@ -50,11 +51,14 @@ impl Meter {
         }
     }
 
-    /// The engine counts each project from zero.
-    pub(crate) fn next_project(&self) {
+    /// The engine counts each project from zero. `others` are the mutants that it leaves alone.
+    pub(crate) fn next_project(&self, others: impl Iterator<Item = Status>) {
         let mut state = self.state.lock().unwrap();
-        state.earlier = state.sums();
-        state.current = [0; 3];
+        (state.earlier, state.current) = Default::default();
+        for status in others.filter(|status| *status != Status::Pending) {
+            let place = [status.is_detected(), status.is_missed()].iter().position(|it| *it);
+            state.earlier[place.unwrap_or(2)] += 1;
+        }
     }
 }
 

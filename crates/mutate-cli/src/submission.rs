@@ -7,16 +7,19 @@ use mutate_scope::{Change, Checkout, Selection};
 
 use crate::config::{self, Config, Document, Policy};
 use crate::ignores;
-use crate::languages::Languages;
+use crate::languages::{Language, Languages};
 
 pub(crate) struct Submission {
     pub(crate) checkout: Checkout,
     /// The working folder, from the checkout's root.
     pub(crate) dir: Utf8PathBuf,
     pub(crate) change: Change,
+    /// The head's, tightened by the policy.
     pub(crate) config: Config,
     pub(crate) policy: Policy,
     pub(crate) languages: Languages,
+    /// The same, for the files as the change found them.
+    pub(crate) languages_before: Languages,
 }
 
 /// The checkout that holds the working folder, and that folder from its root.
@@ -31,27 +34,31 @@ pub(crate) fn locate() -> Result<(Checkout, Utf8PathBuf), Blocked> {
 impl Submission {
     pub(crate) fn open(selection: &Selection, accept_policy_change: bool) -> Result<Self, Blocked> {
         let (checkout, dir) = locate()?;
-        let change = checkout.change(selection)?;
+        let mut change = checkout.change(selection)?;
         let found = config::nearest(&dir, config::FILE, |path| read_setting(&change.tree, path))?;
         let document = found.map(|(path, bytes)| Document::new(path, bytes)).transpose()?;
         let config = document.as_ref().map(Config::parse).transpose()?.unwrap_or_default();
-        let languages = Languages::new(&config, checkout.root())?;
-        let mut submission =
-            Self { policy: Policy::of(&config), checkout, dir, change, config, languages };
-
+        let mut policy = Policy::of(&config, accept_policy_change);
         // With every line in scope there is no change, and so no base to hold it against.
-        if submission.has_past() && submission.change.scope.kind != ScopeKind::All {
-            let base = config::nearest(&submission.dir, config::FILE, |path| {
-                submission.read_before(path)
-            })?;
-            let files = submission.change.tree.files();
-            let notices =
-                submission.policy.compare(document.as_ref(), base, files, accept_policy_change);
-            submission.change.notices.extend(notices);
+        if checkout.head().is_some() && change.before().is_some() {
+            let base =
+                config::nearest(&dir, config::FILE, |path| checkout.read_before(&change, path))?;
+            change.notices.extend(policy.compare(document.as_ref(), base, change.tree.files()));
         }
+        let languages = || Languages::new(&config, policy.base(), checkout.root());
+        let (languages, languages_before) = (languages()?, languages()?);
+        let config = policy.tightened(&config);
+        let mut submission =
+            Self { checkout, dir, change, config, policy, languages, languages_before };
         submission.change.notices.extend(submission.idle_patterns());
         submission.change.notices.extend(submission.unstaged_settings());
         Ok(submission)
+    }
+
+    /// For commands that look a mutant up by its id: the default change if there is one, since
+    /// restore mutants exist only in a change, and else every line.
+    pub(crate) fn open_any() -> Result<Self, Blocked> {
+        Self::open(&Selection::DefaultBase, false).or_else(|_| Self::open(&Selection::All, false))
     }
 
     pub(crate) fn root(&self) -> &Utf8Path {
@@ -71,8 +78,28 @@ impl Submission {
         self.checkout.read_before(&self.change, path)
     }
 
+    /// The file's language and what it is there. A change cannot put source out of reach by a
+    /// header, a manifest or a move.
+    pub(crate) fn claim(&self, path: &Utf8Path) -> Option<(&Language, Role)> {
+        let (language, role) = self.languages.claim(self.tree(), path)?;
+        let is_held = !self.policy.accepted && self.hides(path, &role);
+        Some((language, if is_held { Role::Source } else { role }))
+    }
+
+    /// Whether `role` takes a file that was source out of the gate.
+    pub(crate) fn hides(&self, path: &Utf8Path, role: &Role) -> bool {
+        matches!(role, Role::Skipped(_) | Role::Unjudged(_)) && self.source_before(path).is_some()
+    }
+
+    /// The path that a file had, if it was source then.
+    pub(crate) fn source_before<'a>(&'a self, path: &'a Utf8Path) -> Option<&'a Utf8Path> {
+        let before = self.change.before()?;
+        let was = before.path_of(path)?;
+        (self.languages_before.claim(&before, was)?.1 == Role::Source).then_some(was)
+    }
+
     pub(crate) fn role(&self, path: &Utf8Path) -> Role {
-        self.languages.claim(self.tree(), path).map_or(Role::Foreign, |(_, role)| role)
+        self.claim(path).map_or(Role::Foreign, |(_, role)| role)
     }
 
     /// Whether an untracked file is part of what is tested, as logs and reports are not.

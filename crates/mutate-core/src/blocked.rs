@@ -62,9 +62,9 @@ pub enum Blocked {
     BaselineHung { test: String, limit: String, output: String },
 
     #[error(
-        "{test} fails before any mutation, and was denied a write. Tests may write only inside their sandbox: add the path to `writable` under `[sandbox]` in mutate.toml, or set `confine = false` there.\n{output}"
+        "{test} fails before any mutation, and the sandbox refused a write to {path}. Tests may write only inside their sandbox: add the path to `writable` under `[sandbox]` in mutate.toml, or set `confine = false` there.\n{output}"
     )]
-    BaselineConfined { test: String, output: String },
+    BaselineConfined { test: String, path: String, output: String },
 
     #[error("this run cannot be trusted: {control}. Likely cause: {cause}.\n{output}")]
     SuspiciousRun { control: String, cause: String, output: String },
@@ -81,6 +81,15 @@ pub enum Blocked {
         "this change passes only by the {count} ignore entries that it adds. Have them reviewed, then run with --accept-policy-change."
     )]
     NeedsReview { count: usize },
+
+    /// The text says what the change did to its own gate.
+    #[error("{0} Have that reviewed, then run with --accept-policy-change.")]
+    GateChanged(String),
+
+    #[error(
+        "changed lines of {path} are compiled only with `{arguments}`, and that does not work here. Make `cargo test {arguments}` pass, or name the feature under `rust.skip-features` in mutate.toml. {cause}"
+    )]
+    FeatureSet { path: Utf8PathBuf, arguments: String, cause: Box<Blocked> },
 
     #[error(
         "the budget ran out before the outcome was known. Run again with a larger --budget, or a narrower scope."
@@ -134,7 +143,8 @@ impl Blocked {
             Self::SuspiciousRun { .. } => ("suspicious_run", FixSetup),
             Self::SourceChanged { .. } => ("source_changed", Retry),
             Self::AdapterFailed { .. } => ("adapter_failed", FixSetup),
-            Self::NeedsReview { .. } => ("needs_review", Review),
+            Self::NeedsReview { .. } | Self::GateChanged(_) => ("needs_review", Review),
+            Self::FeatureSet { cause, .. } => cause.class(),
             Self::BudgetSpent | Self::Incomplete(_) => ("incomplete", Retry),
             Self::Undecided { .. } => ("undecided", FixCode),
             Self::Environment { .. } => ("environment", FixSetup),

@@ -7,7 +7,9 @@ mod blocked;
 mod gate;
 mod mutant;
 mod mutator;
+mod outline;
 mod path;
+mod removal;
 pub mod report;
 mod runner;
 mod source;
@@ -19,10 +21,12 @@ mod wording;
 pub use blocked::{Action, Blocked};
 pub use gate::{Gate, Tally};
 pub use mutant::{Edit, Identity, Mutant, MutantId, Number, Proposal, Subject, Switch, identify};
-pub use mutator::{Mutations, Mutator, OPERATORS, Request, Role, Skip, Tree};
+pub use mutator::{Mutations, Mutator, OPERATORS, RESTORE, Request, Role, Skip, SkipKind, Tree};
+pub use outline::{Outline, Part, PartKind, Sketch};
 pub use path::normalise;
+pub use removal::{Removal, Restored, removals};
 pub use runner::{
-    Batching, Build, Ending, Loading, Observation, Place, Program, Project, Refusal, Runner,
+    Batching, Build, Ending, Judge, Loading, Observation, Place, Program, Project, Refusal, Runner,
     Standing, Suite, Test, TestRun, Trial, Worker,
 };
 pub use source::{Lines, Position, Source};

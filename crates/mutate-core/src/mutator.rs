@@ -4,7 +4,13 @@ use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use crate::{Blocked, Edit, Lines, Proposal, Source};
+
+/// The family of mutants that put back what a change only removed.
+pub const RESTORE: &str = "restore";
 
 /// The built-in operator families. All are in the `default` set.
 pub const OPERATORS: &[&str] = &[
@@ -20,6 +26,7 @@ pub const OPERATORS: &[&str] = &[
     "match-arm",
     "method",
     "range",
+    RESTORE,
     "result",
     "safe-navigation",
     "shift",
@@ -43,13 +50,24 @@ pub enum Role {
     Foreign,
     Source,
     Test,
-    /// This language's, and never mutated, for the reason given.
+    /// This language's, and no part of the product's logic, for the reason given.
     Skipped(String),
+    /// Logic that is never mutated, for the reason given. The result counts its changed lines.
+    Unjudged(String),
 }
 
 pub struct Request {
     pub source: Source,
     pub lines: Lines,
+    /// The file as the change found it, if it was source then.
+    pub before: Option<Source>,
+}
+
+impl Request {
+    /// For a file with no past.
+    pub fn new(source: Source, lines: Lines) -> Self {
+        Self { source, lines, before: None }
+    }
 }
 
 /// Lines that were passed over on purpose.
@@ -58,19 +76,38 @@ pub struct Skip {
     pub lines: BTreeSet<u32>,
     /// A few words, such as `logging`. Test code says [`Skip::TEST_CODE`].
     pub why: String,
+    pub kind: SkipKind,
 }
 
 impl Skip {
     pub const TEST_CODE: &str = "test code";
+    pub const COMMENT: &str = "comment";
+    pub const NO_OPERATOR: &str = "no operator applies";
+}
+
+/// What the lines are to the product.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum SkipKind {
+    /// Code that nobody should have to test, such as logging.
+    #[default]
+    Needless,
+    /// Not its code: a comment, a test or text. A change that makes it code has changed it.
+    Dormant,
+    /// One piece of code under a mark that asks for no mutants. Its mutants are given all the
+    /// same, since a mark that the change adds excuses nothing.
+    Marked,
+    /// Logic. The result counts such a line if no mutant judges it.
+    Logic,
 }
 
 /// What one file gave.
 #[derive(Clone, Debug)]
 pub struct Mutations {
     /// At least every mutant of each item that has a line in scope, since ids count twins.
-    /// The caller narrows them to the scope.
+    /// The caller narrows them to the scope, which every [`RESTORE`] mutant is in.
     pub proposals: Vec<Proposal>,
-    /// May name lines out of scope, or lines that gave a mutant as well. The first reason wins.
+    /// For the whole file. May name lines that gave a mutant as well. The first reason wins.
     pub skipped: Vec<Skip>,
     pub harmless: Edit,
     pub poison: Edit,
@@ -80,5 +117,16 @@ pub trait Mutator: Sync {
     fn role(&self, tree: &dyn Tree, path: &Utf8Path) -> Role;
 
     /// One answer for each request, in order. A file that does not parse blocks.
-    fn mutate(&self, requests: &[Request]) -> Result<Vec<Mutations>, Blocked>;
+    fn mutate(&self, tree: &dyn Tree, requests: &[Request]) -> Result<Vec<Mutations>, Blocked>;
+
+    /// The files that are no part of the product in `before`, and that the change to `path`
+    /// makes part of it in `now`.
+    fn brought_in(
+        &self,
+        _before: &dyn Tree,
+        _now: &dyn Tree,
+        _path: &Utf8Path,
+    ) -> Vec<Utf8PathBuf> {
+        Vec::new()
+    }
 }

@@ -2,7 +2,7 @@
 //!
 //! This is a released format: add fields, with defaults, and never rename or remove one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -55,6 +55,9 @@ pub struct Report {
     #[serde(default)]
     pub files: BTreeMap<String, File>,
     pub stats: Stats,
+    /// How many changed lines of logic nothing judged.
+    #[serde(default)]
+    pub unjudged_lines: usize,
 }
 
 impl Report {
@@ -83,11 +86,24 @@ impl Report {
             tests: BTreeMap::new(),
             files: BTreeMap::new(),
             stats: Stats::default(),
+            unjudged_lines: 0,
         }
     }
 
     pub fn tally(&self) -> Tally {
         self.mutants.iter().map(|mutant| mutant.status).collect()
+    }
+
+    /// Counts the lines of logic that have no mutant, or only mutants that say nothing of the tests.
+    pub fn count_unjudged(&mut self) {
+        let lines = |blind: bool| -> BTreeSet<_> {
+            let is_blind =
+                |it| matches!(it, Status::Unviable | Status::NotBuilt | Status::Undecided);
+            let mutants = self.mutants.iter().filter(|mutant| is_blind(mutant.status) == blind);
+            mutants.map(|mutant| (&mutant.path, mutant.line)).collect()
+        };
+        let bare = self.skipped.iter().filter(|skip| skip.logic).map(|skip| skip.lines.len());
+        self.unjudged_lines = bare.sum::<usize>() + lines(true).difference(&lines(false)).count();
     }
 
     /// Takes away the score, for the reason given.
@@ -244,6 +260,9 @@ pub struct Skipped {
     pub path: String,
     pub lines: Vec<u32>,
     pub why: String,
+    /// They hold logic that no mutant stands for, and count in `unjudged_lines`.
+    #[serde(default)]
+    pub logic: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -5,13 +5,29 @@ use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use crate::{Blocked, Edit, Limit, Limits, Notice, Number, Source, Subject, Usage};
+use crate::{
+    Blocked, Edit, Limit, Limits, MutantId, Notice, Number, Source, Status, Subject, Usage,
+};
 
 /// One thing that is built and tested as a whole, such as a Cargo workspace or a gem.
 pub struct Project<'a> {
     pub runner: Box<dyn Runner + 'a>,
     /// Those of the files under test that it judges.
     pub files: Vec<Utf8PathBuf>,
+}
+
+/// The engine and the report, for a language whose next project depends on the verdicts so far.
+pub trait Judge {
+    /// Judges with one project's tests, and adds the verdicts to those of earlier projects: any
+    /// kill wins. After an error other than [`Blocked::BudgetSpent`], it has added none.
+    fn judge(&mut self, runner: &dyn Runner, subjects: Vec<Subject>) -> Result<(), Blocked>;
+
+    fn status(&self, mutant: &MutantId) -> Status;
+
+    /// Gives a mutant a status that no project's run gave it, with the reason.
+    fn settle(&mut self, mutant: &MutantId, status: Status, why: &str);
+
+    fn notice(&mut self, notice: Notice);
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -34,8 +50,12 @@ pub struct Place {
 pub enum Refusal {
     /// The compiler or the parser rejects the program. Holds what it printed.
     Rejected(String),
-    /// The program is valid, and fails or hangs while its tests load. Holds what it printed.
+    /// The program is valid, and its tests fail to compile or to load. Holds what it printed.
     FailedToLoad(String),
+    /// The program is valid, and its tests ran past a limit as they loaded. Holds what it printed.
+    LoadOverran(Limit, String),
+    /// The compiler ran past a limit, so no test has seen the program. Says what happened.
+    BuildOverran(String),
     /// Nothing was learned about the program.
     Blocked(Blocked),
 }

@@ -1,6 +1,7 @@
 //! A source file as its bytes, and lines and columns in it.
 
 use std::collections::BTreeSet;
+use std::ops::{Range, RangeInclusive};
 
 use camino::Utf8PathBuf;
 
@@ -44,6 +45,16 @@ impl Source {
         self.line_starts.partition_point(|start| *start <= offset).max(1) as u32
     }
 
+    /// The offset at which a line starts. Past the last line, the file's end.
+    pub fn start_of(&self, line: u32) -> usize {
+        self.line_starts.get(line as usize - 1).copied().unwrap_or(self.bytes.len())
+    }
+
+    /// The lines that hold some of these bytes.
+    pub fn lines_of(&self, bytes: &Range<usize>) -> RangeInclusive<u32> {
+        self.line_of(bytes.start)..=self.line_of(bytes.end.saturating_sub(1).max(bytes.start))
+    }
+
     pub fn position(&self, offset: usize) -> Position {
         let line = self.line_of(offset);
         let start = self.line_starts[line as usize - 1].min(offset);
@@ -74,6 +85,14 @@ pub enum Lines {
 }
 
 impl Lines {
+    pub const NONE: Self = Self::Only(BTreeSet::new());
+
+    pub fn extend(&mut self, more: impl IntoIterator<Item = u32>) {
+        if let Self::Only(lines) = self {
+            lines.extend(more);
+        }
+    }
+
     pub fn contains(&self, line: u32) -> bool {
         self.touches(line, line)
     }

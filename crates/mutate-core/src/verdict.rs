@@ -22,7 +22,7 @@ pub enum Status {
     Ignored,
     /// The compiler or parser rejects it.
     Unviable,
-    /// This configuration does not compile its line.
+    /// Its line is for another platform or toolchain, or for a feature that the policy leaves out.
     NotBuilt,
     /// No verdict can be trusted.
     Undecided,

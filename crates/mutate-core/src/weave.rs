@@ -23,11 +23,12 @@ pub struct Placement {
     pub whole: Range<usize>,
 }
 
-/// At one offset, switches close from the inside out, then open from the outside in, and only
-/// then is text replaced.
+/// At one offset, switches close from the inside out, then those around nothing come whole, then
+/// others open from the outside in, and only then is text replaced.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Step {
     Close(Reverse<usize>),
+    Whole(usize),
     Open(usize),
     Replace(usize),
 }
@@ -36,7 +37,9 @@ enum Step {
 pub fn weave(subject: &Subject, keep: impl Fn(&Mutant) -> bool) -> Woven {
     let kept = subject.mutants.iter().filter(|mutant| keep(mutant));
     let mut switches: Vec<_> = kept.filter_map(|m| Some((m.number, m.switch.as_ref()?))).collect();
-    switches.sort_by_key(|(_, switch)| (switch.span.start, Reverse(switch.span.end)));
+    switches.sort_by_key(|(_, switch)| {
+        (switch.span.start, !switch.span.is_empty(), Reverse(switch.span.end))
+    });
 
     let mut seen = HashSet::new();
     let needs = switches.iter().flat_map(|(_, switch)| &switch.needs);
@@ -44,8 +47,12 @@ pub fn weave(subject: &Subject, keep: impl Fn(&Mutant) -> bool) -> Woven {
 
     let mut steps = Vec::new();
     for (index, (_, switch)) in switches.iter().enumerate() {
-        steps.push((switch.span.start, Step::Open(index)));
-        steps.push((switch.span.end, Step::Close(Reverse(index))));
+        if switch.span.is_empty() {
+            steps.push((switch.span.start, Step::Whole(index)));
+        } else {
+            steps.push((switch.span.start, Step::Open(index)));
+            steps.push((switch.span.end, Step::Close(Reverse(index))));
+        }
     }
     steps.extend(edits.iter().enumerate().map(|(i, edit)| (edit.range.start, Step::Replace(i))));
     steps.sort();
@@ -57,12 +64,15 @@ pub fn weave(subject: &Subject, keep: impl Fn(&Mutant) -> bool) -> Woven {
         bytes.extend_from_slice(&original[copied..offset]);
         copied = offset;
         match step {
-            Step::Open(index) => {
+            Step::Whole(index) | Step::Open(index) => {
                 let (number, switch) = switches[index];
                 let start = bytes.len();
                 bytes.extend(format!("{}{number}{}", switch.open, switch.then).bytes());
                 let opening = start..bytes.len();
-                placements.push(Placement { number, whole: opening.clone(), opening });
+                if switch.span.is_empty() {
+                    bytes.extend(switch.close.bytes());
+                }
+                placements.push(Placement { number, whole: start..bytes.len(), opening });
             }
             Step::Close(Reverse(index)) => {
                 bytes.extend(switches[index].1.close.bytes());
@@ -118,6 +128,11 @@ mod tests {
     fn switches_nest_from_the_widest_and_the_earliest() {
         check("ab", &[0..1, 0..2, 1..2], &[], "<1:<0:a:0><2:b:2>:1>#");
         check("ab", &[0..2, 0..2], &[], "<0:<1:ab:1>:0>#");
+    }
+
+    #[test]
+    fn a_switch_around_nothing_stands_between_its_neighbours() {
+        check("ab", &[1..2, 1..1, 0..1, 1..1], &[], "<2:a:2><1::1><3::3><0:b:0>#");
     }
 
     #[test]

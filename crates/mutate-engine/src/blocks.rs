@@ -2,21 +2,21 @@
 
 use mutate_core::{Blocked, Refusal};
 
+const LOADING: &str = "loading the tests";
+
 /// What a refusal means when the program had no mutant in it.
 pub(crate) fn unmutated(refusal: Refusal) -> Blocked {
     match refusal {
         Refusal::Rejected(output) => Blocked::BuildFailed { output },
-        Refusal::FailedToLoad(output) => red_baseline("loading the tests".to_owned(), output),
+        Refusal::FailedToLoad(output) => Blocked::BaselineFailed { test: LOADING.to_owned(), output },
+        Refusal::LoadOverran(limit, output) => {
+            Blocked::BaselineHung { test: LOADING.to_owned(), limit: format!("{limit} limit"), output }
+        }
+        Refusal::BuildOverran(problem) => Blocked::Environment {
+            problem,
+            fix: "Run again when the machine is less busy, or raise `build-time` under `[limits]` in mutate.toml.".to_owned(),
+        },
         Refusal::Blocked(blocked) => blocked,
-    }
-}
-
-pub(crate) fn red_baseline(test: String, output: String) -> Blocked {
-    let denied = ["Permission denied", "PermissionDenied", "Operation not permitted"];
-    if denied.iter().any(|words| output.contains(words)) {
-        Blocked::BaselineConfined { test, output }
-    } else {
-        Blocked::BaselineFailed { test, output }
     }
 }
 
@@ -26,7 +26,7 @@ pub(crate) fn harmless_refused(refusal: Refusal) -> Refusal {
         Refusal::Rejected(output) | Refusal::FailedToLoad(output) => {
             harmless_failed("the project does not build or load", output).into()
         }
-        blocked @ Refusal::Blocked(_) => blocked,
+        unrelated => unrelated,
     }
 }
 
@@ -49,9 +49,9 @@ mod tests {
         let load = |output: &str| unmutated(Refusal::FailedToLoad(output.to_owned()));
         let (test, output) = ("loading the tests".to_owned(), "no boot".to_owned());
         assert_eq!(load("no boot"), Blocked::BaselineFailed { test, output });
-        for denied in ["x: Permission denied", "kind: PermissionDenied", "Operation not permitted"]
-        {
-            assert!(matches!(load(denied), Blocked::BaselineConfined { .. }), "{denied}");
-        }
+        assert_eq!(load("x: Permission denied").action(), mutate_core::Action::FixCode);
+        let hung = unmutated(Refusal::LoadOverran(mutate_core::Limit::Time, String::new()));
+        assert!(matches!(hung, Blocked::BaselineHung { .. }));
+        assert_eq!(unmutated(Refusal::BuildOverran("slow".to_owned())).code(), "environment");
     }
 }

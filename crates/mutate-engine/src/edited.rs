@@ -90,7 +90,7 @@ fn judge_edit(
 ) -> Result<Vec<TestId>, Refusal> {
     let mut wavered = Vec::new();
     let mut attempt = try_edit(run, roster, lane, case, &mut wavered);
-    if matches!(attempt, Err(Refusal::FailedToLoad(_))) {
+    if !matches!(attempt, Ok(()) | Err(Refusal::Rejected(_) | Refusal::Blocked(_))) {
         attempt = try_edit(run, roster, lane, case, &mut wavered);
     }
     case.built = true;
@@ -99,22 +99,20 @@ fn judge_edit(
         Err(Refusal::Rejected(why)) => {
             case.state = State::LeftOut(Status::Unviable, Some(tail(&why)))
         }
-        // No test can pass, twice over. The first that is trusted answers for them all.
         Err(Refusal::FailedToLoad(output)) => {
-            let mut tests = roster.select(|w| matches!(w.trust, Trust::Full | Trust::EditsOnly));
-            run.order.rank(&mut tests, case, roster);
-            case.state = match tests.first() {
-                Some(killer) => State::Claimed(Claim {
-                    killer: *killer,
-                    batch: None,
-                    ending: Ending::Failed,
-                    output: tail(&output),
-                    failures: 2,
-                    seen_alone: true,
-                    vouched: false,
-                }),
-                None => State::LeftOut(Status::Undecided, Some(tail(&output))),
-            };
+            let output = format!("the tests do not build or load with it:\n{}", tail(&output));
+            case.state = stops_every_test(run, roster, case, Ending::Failed, output);
+        }
+        Err(Refusal::LoadOverran(limit, output)) => {
+            let output =
+                format!("stopped at the {limit} limit as the tests loaded\n{}", tail(&output));
+            case.state = stops_every_test(run, roster, case, Ending::Exceeded(limit), output);
+        }
+        Err(Refusal::BuildOverran(what)) => {
+            let why = format!(
+                "{what}, twice, so no test has seen it. If it makes the build endless, ignore it with that reason"
+            );
+            case.state = State::LeftOut(Status::Undecided, Some(why));
         }
         Err(blocked) => {
             case.built = false;
@@ -122,6 +120,30 @@ fn judge_edit(
         }
     }
     Ok(wavered)
+}
+
+/// No test can pass, twice over. The likeliest of those that are trusted answers for them all.
+fn stops_every_test(
+    run: &Run<'_>,
+    roster: &Roster,
+    case: &Case<'_>,
+    ending: Ending,
+    output: String,
+) -> State {
+    let mut tests = roster.select(|w| matches!(w.trust, Trust::Full | Trust::EditsOnly));
+    run.order.rank(&mut tests, case, roster);
+    let Some(&killer) = tests.first() else {
+        return State::LeftOut(Status::Undecided, Some(output));
+    };
+    State::Claimed(Claim {
+        killer,
+        batch: None,
+        ending,
+        output,
+        failures: 2,
+        seen_alone: true,
+        vouched: false,
+    })
 }
 
 /// A failure is repeated at once, since the build will not be there later, and alone, since the

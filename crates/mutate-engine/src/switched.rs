@@ -41,7 +41,11 @@ impl<'a> Inquiry<'a> {
     fn first_build(&mut self) -> Result<Box<dyn Build + 'a>, Refusal> {
         let place = Place { lane: 0, fresh: false };
         let output = match self.run.build(Program::Woven(self.run.subjects), place) {
-            Err(Refusal::Rejected(output) | Refusal::FailedToLoad(output)) => output,
+            Err(
+                Refusal::Rejected(output)
+                | Refusal::FailedToLoad(output)
+                | Refusal::LoadOverran(_, output),
+            ) => output,
             built => return built,
         };
         let mut bare = self.run.subjects.to_vec();

@@ -1,9 +1,9 @@
 //! Finds out whose fault it is that tests are red on the first build: the project's, the
 //! harmless edit's, or the switches'.
 
-use mutate_core::{Place, Program, Refusal};
+use mutate_core::{Blocked, Place, Program, Refusal};
 
-use crate::blocks::{harmless_failed, red_baseline};
+use crate::blocks::harmless_failed;
 use crate::crew::Seat;
 use crate::examine::{Finding, examine};
 use crate::inquiry::Inquiry;
@@ -22,7 +22,7 @@ impl Inquiry<'_> {
         for test in tests {
             if let Some(output) = self.red_output(&mut seat, *test)? {
                 let name = format!("`{}`", self.roster[*test].test.name);
-                return Err(red_baseline(name, output).into());
+                return Err(Blocked::BaselineFailed { test: name, output }.into());
             }
         }
         Ok(())

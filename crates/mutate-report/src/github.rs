@@ -34,7 +34,7 @@ pub(crate) fn render(report: &Report) -> String {
     let mut notes: Vec<_> = notices.chain(ignores).collect();
     let unshown = notes.split_off(notes.len().min(SHOWN - 1)).len();
     let conclusion = conclusion(report, missed.len().saturating_sub(SHOWN), unshown);
-    notes.insert(0, command("notice", "mutate", None, &conclusion));
+    notes.push(command("notice", "mutate", None, &conclusion));
 
     blockers.chain(survivors).chain(notes).collect()
 }

@@ -27,9 +27,10 @@ pub(crate) fn render(report: &Report) -> String {
         let key = format!("ignored-{}", mutant.id);
         finding("ignored", "info", &key, Some(mutant), &excuse(mutant, reason))
     });
-    crate::json::pretty(
-        &blockers.chain(partial).chain(survivors).chain(ignores).collect::<Vec<_>>(),
-    )
+    let unjudged = summary::unjudged(report)
+        .map(|_| finding("unjudged", "info", "unjudged", None, &summary::conclusion(report)));
+    let findings = blockers.chain(partial).chain(survivors).chain(ignores).chain(unjudged);
+    crate::json::pretty(&findings.collect::<Vec<_>>())
 }
 
 fn finding(check: &str, severity: &str, key: &str, at: Option<&Entry>, text: &str) -> Value {

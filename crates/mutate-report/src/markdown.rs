@@ -40,11 +40,13 @@ pub(crate) fn render(report: &Report, limit: usize) -> String {
     page += &section(&summary::stale_ignores_title(report), &ignores(&report.stale_ignores), share);
     page += &section("No verdict can be trusted", &lines(report, Status::Undecided), share);
 
-    let room = limit.saturating_sub(page.len());
-    if summary::is_listing(report) {
-        return page + &section("Mutants", &lines(report, Status::Pending), room);
-    }
-    page + &survivors(report, room)
+    let last = summary::unjudged(report).map(|it| format!("\n**{it}.**\n")).unwrap_or_default();
+    let room = limit.saturating_sub(page.len() + last.len());
+    page += &match summary::is_listing(report) {
+        true => section("Mutants", &lines(report, Status::Pending), room),
+        false => survivors(report, room),
+    };
+    page + &last
 }
 
 /// With their patches if all of them fit so, and else one line each.

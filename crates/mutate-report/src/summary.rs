@@ -43,8 +43,17 @@ pub(crate) fn outcome(report: &Report) -> &'static str {
     }
 }
 
-/// What the outcome rests on.
+/// What the outcome rests on, and how much of the change it says nothing of.
 pub(crate) fn grounds(report: &Report) -> String {
+    [Some(score(report)), unjudged(report)].into_iter().flatten().collect::<Vec<_>>().join("; ")
+}
+
+pub(crate) fn unjudged(report: &Report) -> Option<String> {
+    let lines = plural(report.unjudged_lines, "line");
+    (report.unjudged_lines > 0).then(|| format!("{lines} of logic not judged"))
+}
+
+fn score(report: &Report) -> String {
     let (tally, count) = (report.tally(), plural(report.mutants.len(), "mutant"));
     let detected = format!("{} of {} detected", tally.detected, tally.detected + tally.missed);
     match (report.status, report.score, &report.shard) {

@@ -142,5 +142,5 @@ fn outcome(page: &mut Page, report: &Report) {
         Outcome::Partial => WARNING,
     };
     let label = format!("{}: ", summary::outcome(report));
-    page.labelled(color.bold(), &label, &summary::grounds(report));
+    page.led_line(color.bold(), label.len(), &(label + &summary::grounds(report)));
 }

@@ -16,7 +16,9 @@ pub(crate) fn meaning(mutant: &Entry) -> &'static str {
         Status::Uncovered => "No test reaches this code: add one that runs it and checks it.",
         Status::Ignored => "No test detects it, and the ignore list gives a reason.",
         Status::Unviable => "The compiler or parser rejects this change.",
-        Status::NotBuilt => "This configuration does not compile its line.",
+        Status::NotBuilt => {
+            "Its line is for another platform or toolchain, or for a feature that is left out."
+        }
         Status::Undecided => "No verdict on it can be trusted.",
         Status::Pending => "It was not run.",
     }

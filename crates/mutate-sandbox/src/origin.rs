@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use mutate_core::Tree;
 
 /// What a replica is a copy of.
 pub struct Origin {
@@ -24,7 +25,16 @@ impl Origin {
 
     /// A file's text, to look for words in. One that cannot be read has none.
     pub fn text(&self, path: &Utf8Path) -> String {
-        let stored = || std::fs::read(self.root.join(path)).unwrap_or_default();
-        String::from_utf8_lossy(&self.overlay.get(path).cloned().unwrap_or_else(stored)).into()
+        String::from_utf8_lossy(&self.read(path).unwrap_or_default()).into()
+    }
+}
+
+impl Tree for Origin {
+    fn files(&self) -> &[Utf8PathBuf] {
+        &self.files
+    }
+
+    fn read(&self, path: &Utf8Path) -> Option<Vec<u8>> {
+        self.overlay.get(path).cloned().or_else(|| std::fs::read(self.root.join(path)).ok())
     }
 }

@@ -17,6 +17,8 @@ pub(crate) struct Charter {
     /// The supervisor empties it between commands, and removes it at the end.
     pub(crate) temporary: Utf8PathBuf,
     pub(crate) confinement: Option<Confinement>,
+    /// Where to list the writes that the confinement refuses, if they are watched.
+    pub(crate) refusals: Option<Utf8PathBuf>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -39,6 +39,8 @@ pub struct Site {
     policy: Policy,
     /// With the name of its means; or the reason that there is none.
     confinement: Result<(Confinement, &'static str), &'static str>,
+    /// The list of refused writes, once they are watched.
+    refusals: Option<Utf8PathBuf>,
     supervisor: PathBuf,
     replicas: Replicas,
     setups: Mutex<HashMap<(usize, Utf8PathBuf), Setup>>,
@@ -73,6 +75,7 @@ impl Site {
             origin,
             policy,
             confinement,
+            refusals: None,
             supervisor: std::env::current_exe().map_err(|e| Blocked::io("find this program", e))?,
             replicas: Replicas::new(checkout),
             setups: Mutex::default(),
@@ -101,6 +104,20 @@ impl Site {
             Ok((_, means)) => format!("writes confined by {means}"),
             Err(reason) => format!("writes not confined: {reason}"),
         }
+    }
+
+    /// Has new cells note the writes that their confinement refuses, which slows them. False if
+    /// nothing is confined.
+    pub fn watch_refusals(&mut self) -> bool {
+        let log = self.cache.kept.join("refusals");
+        self.refusals =
+            (self.confinement.is_ok() && std::fs::write(&log, "").is_ok()).then_some(log);
+        self.refusals.is_some()
+    }
+
+    /// The last path that a watched cell could not write to, and could have without confinement.
+    pub fn refused_write(&self) -> Option<String> {
+        std::fs::read_to_string(self.refusals.as_ref()?).ok()?.lines().last().map(str::to_owned)
     }
 
     /// A writable folder that outlives the run. Its path is stable.
@@ -132,7 +149,7 @@ impl Site {
         launcher.env("GIT_CEILING_DIRECTORIES", &self.cache.copies).env("TMPDIR", &temporary);
         launcher.envs(&self.policy.env).env("MUTATE_WORKER", worker.to_string());
 
-        let charter = Charter { temporary, confinement };
+        let charter = Charter { temporary, confinement, refusals: self.refusals.clone() };
         let link = Link::open(launcher, &self.lock, &charter)
             .map_err(|error| Blocked::io("start a process to supervise the tests", error))?;
         Ok(Cell { site: self, link, temporary: charter.temporary })

@@ -12,6 +12,7 @@ use crate::base::{self, Variables};
 use crate::compare::{Difference, compare};
 use crate::diff;
 use crate::git::Git;
+use crate::past::{Before, Past};
 use crate::snapshot::{Side, Snapshot};
 
 /// A repository's working tree, or a plain folder.
@@ -19,8 +20,8 @@ pub struct Checkout {
     root: Utf8PathBuf,
     /// The folder given, which may lie below the root.
     dir: Utf8PathBuf,
-    git: Option<Arc<Git>>,
-    variables: Variables,
+    pub(crate) git: Option<Arc<Git>>,
+    pub(crate) variables: Variables,
 }
 
 /// Which lines to mutate.
@@ -43,6 +44,7 @@ pub struct Change {
     pub reduced: BTreeSet<Utf8PathBuf>,
     pub notices: Vec<Notice>,
     pub tree: Snapshot,
+    past: Past,
 }
 
 impl Checkout {
@@ -140,10 +142,15 @@ impl Checkout {
 }
 
 impl Change {
+    /// None for a selection of every line, which is no change.
+    pub fn before(&self) -> Option<Before<'_>> {
+        (self.scope.kind != ScopeKind::All).then_some(Before { past: &self.past, now: &self.tree })
+    }
+
     fn new(kind: ScopeKind, base: Option<Oid>, difference: Difference, tree: Snapshot) -> Self {
-        let Difference { files, reduced, mut notices } = difference;
+        let Difference { files, reduced, mut notices, past } = difference;
         notices.extend(tree.notice.clone());
         let scope = Scope { kind, ..Scope::default() };
-        Self { scope, base: base.map(|id| id.to_string()), files, reduced, notices, tree }
+        Self { scope, base: base.map(|id| id.to_string()), files, reduced, notices, tree, past }
     }
 }

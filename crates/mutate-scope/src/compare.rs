@@ -8,6 +8,7 @@ use mutate_core::{Blocked, Lines, Notice, Tree, some_of};
 
 use crate::entry::{Entry, Kind, LARGEST_TEXT};
 use crate::git::{absent, unreadable};
+use crate::past::{Content, Past};
 use crate::renames;
 use crate::snapshot::Snapshot;
 use crate::text::lines;
@@ -17,6 +18,7 @@ pub(crate) struct Difference {
     pub(crate) files: BTreeMap<Utf8PathBuf, Lines>,
     pub(crate) reduced: BTreeSet<Utf8PathBuf>,
     pub(crate) notices: Vec<Notice>,
+    pub(crate) past: Past,
 }
 
 impl Difference {
@@ -55,7 +57,7 @@ pub(crate) fn compare(base: Option<Oid>, tree: &Snapshot) -> Result<Difference, 
         let Some(kind) = tree.kind(entry) else { continue };
         match (kind, before.remove(entry.path.as_str())) {
             (_, Some(old)) if tree.id(entry) == Some(old) => {}
-            (Kind::File, Some(old)) => edited.push((entry, old)),
+            (Kind::File, Some(old)) => edited.push((entry, entry.path.to_string(), old)),
             (Kind::File, None) => added.push(entry),
             (Kind::Elsewhere, _) => elsewhere.push(&entry.path),
             (Kind::Link, _) => {}
@@ -66,7 +68,8 @@ pub(crate) fn compare(base: Option<Oid>, tree: &Snapshot) -> Result<Difference, 
     difference.leave_out(&elsewhere);
     if let Some((git, base)) = past {
         edited.extend(renames::take(git, tree, &mut before, &mut added));
-        for (entry, old) in edited.into_iter().filter(|(it, old)| tree.id(it) != Some(*old)) {
+        difference.past = past_of(&added, &edited, &before);
+        for (entry, _, old) in edited.into_iter().filter(|(it, _, old)| tree.id(it) != Some(*old)) {
             match text(tree, entry) {
                 Some(new) => {
                     let old = git.blob(old).map_err(|error| absent(error, base))?;
@@ -76,10 +79,25 @@ pub(crate) fn compare(base: Option<Oid>, tree: &Snapshot) -> Result<Difference, 
                 None => added.push(entry),
             }
         }
+    } else {
+        difference.past = past_of(&added, &[], &before);
     }
     difference.files.extend(added.iter().map(|entry| (entry.path.clone(), Lines::All)));
     difference.reduced.extend(HashMap::into_keys(before).map(Utf8PathBuf::from));
     Ok(difference)
+}
+
+fn past_of(
+    added: &[&Entry],
+    edited: &[(&Entry, String, Oid)],
+    removed: &HashMap<String, Oid>,
+) -> Past {
+    let mut past = Past::default();
+    let was = |path: &String, id: &Oid| Some((path.into(), Content::Blob(*id)));
+    added.iter().for_each(|entry| past.record(Some(&entry.path), None));
+    edited.iter().for_each(|(entry, path, id)| past.record(Some(&entry.path), was(path, id)));
+    removed.iter().for_each(|(path, id)| past.record(None, was(path, id)));
+    past
 }
 
 /// None for a file that is huge or unreadable. It stays in scope, for its parser to refuse.

@@ -10,10 +10,13 @@ mod compare;
 mod diff;
 mod entry;
 mod git;
+mod past;
 mod renames;
 mod snapshot;
+mod standing;
 mod text;
 mod walk;
 
 pub use checkout::{Change, Checkout, Selection};
+pub use past::Before;
 pub use snapshot::Snapshot;

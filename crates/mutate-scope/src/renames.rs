@@ -19,13 +19,13 @@ const LEAST_SHARED: usize = 50;
 /// Past this many pairs of one extension, a file that was both moved and edited counts as new.
 const MOST_PAIRS: usize = 4_000_000;
 
-/// Takes the renamed files out of `removed` and `added`, and gives each with its old content.
+/// Takes the renamed files out of `removed` and `added`, and gives each with its old path and content.
 pub(crate) fn take<'a>(
     git: &Git,
     tree: &Snapshot,
     removed: &mut HashMap<String, Oid>,
     added: &mut Vec<&'a Entry>,
-) -> Vec<(&'a Entry, Oid)> {
+) -> Vec<(&'a Entry, String, Oid)> {
     if removed.is_empty() {
         return Vec::new();
     }
@@ -45,12 +45,13 @@ pub(crate) fn take<'a>(
             let old = sources.iter().map(|path| git.blob(removed[path]).unwrap_or_default());
             let new = targets.iter().map(|entry| text(tree, entry).unwrap_or_default());
             for (source, target) in alike(old, new) {
-                origins[target] = origins[target].or_else(|| removed.remove(&sources[source]));
+                origins[target] =
+                    origins[target].take().or_else(|| removed.remove_entry(&sources[source]));
             }
         }
         for (entry, origin) in targets.into_iter().zip(origins) {
             match origin {
-                Some(old) => renamed.push((entry, old)),
+                Some((path, old)) => renamed.push((entry, path, old)),
                 None => added.push(entry),
             }
         }
@@ -62,7 +63,7 @@ fn take_identical<'a>(
     tree: &Snapshot,
     removed: &mut HashMap<String, Oid>,
     added: &mut Vec<&'a Entry>,
-) -> Vec<(&'a Entry, Oid)> {
+) -> Vec<(&'a Entry, String, Oid)> {
     let mut sources = HashMap::<Oid, Vec<String>>::new();
     for (path, id) in removed.iter().collect::<BTreeMap<_, _>>() {
         sources.entry(*id).or_default().push(path.clone());
@@ -70,9 +71,10 @@ fn take_identical<'a>(
     let mut renamed = Vec::new();
     added.retain(|entry| {
         let source = tree.id(entry).and_then(|id| sources.get_mut(&id)?.pop());
-        let old = source.and_then(|path| removed.remove(&path));
-        renamed.extend(old.map(|old| (*entry, old)));
-        old.is_none()
+        let old = source.and_then(|path| removed.remove_entry(&path));
+        let is_new = old.is_none();
+        renamed.extend(old.map(|(path, old)| (*entry, path, old)));
+        is_new
     });
     renamed
 }

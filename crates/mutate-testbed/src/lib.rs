@@ -1,11 +1,13 @@
 //! What the tests of the other crates stand on: throwaway checkouts, stand-ins for tools, and tables.
 
+mod files;
 mod roles;
 mod scene;
 mod subjects;
 mod table;
 mod trials;
 
+pub use files::Files;
 pub use roles::take_role;
 pub use scene::{Scene, write};
 pub use subjects::{digits, subject_of};

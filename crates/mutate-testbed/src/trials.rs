@@ -49,6 +49,10 @@ pub fn refusal<T>(result: Result<T, Refusal>) -> String {
     match unwrap_err(result) {
         Refusal::Rejected(words) => format!("rejected: {words}"),
         Refusal::FailedToLoad(words) => format!("failed to load: {words}"),
+        Refusal::LoadOverran(limit, words) => {
+            format!("loading ran past the {limit} limit: {words}")
+        }
+        Refusal::BuildOverran(words) => format!("overran: {words}"),
         Refusal::Blocked(blocked) => format!("blocked: {blocked}"),
     }
 }

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use camino::Utf8Path;
-use mutate_core::{Blocked, Limit, Mutations, Mutator, Request, Role, Tree};
+use mutate_core::{Blocked, Limit, Mutations, Mutator, Request, Role, Source, Tree};
 use mutate_sandbox::{Command, Exit, converse};
 
-use crate::protocol::{self, VERSION};
+use crate::protocol::{self, OwnMethods, VERSION};
 use crate::reply::{self, Fault, squeezed};
 use crate::test_files::is_test;
 
@@ -17,26 +17,47 @@ const BATCH_BYTES: usize = 256 << 10;
 const TIME: Duration = Duration::from_secs(30);
 const REPLY_BYTES: u64 = 32 << 20;
 
-/// A parser in another process, started in `dir`. It claims no file itself: the caller matches
-/// the adapter's `files`, and asks [`Mutator::role`] only whether a match is a test.
-pub fn adapter(name: &str, command: Vec<String>, dir: &Utf8Path) -> Box<dyn Mutator> {
-    Box::new(Adapter::new(name, command, dir))
-}
-
-pub(crate) struct Adapter {
+/// A parser in another process. It claims no file itself: the caller matches the adapter's
+/// `files`, and asks [`Mutator::role`] only whether a match is a test.
+pub struct Adapter {
     name: String,
     command: Command,
     time: Duration,
 }
 
 impl Adapter {
-    pub(crate) fn new(name: &str, command: Vec<String>, dir: &Utf8Path) -> Self {
+    /// It is started in `dir`.
+    pub fn new(name: &str, command: Vec<String>, dir: &Utf8Path) -> Self {
         Self { name: name.to_owned(), command: Command::new(command, dir), time: TIME }
     }
 
-    pub(crate) fn ask(&self, requests: &[Request]) -> Result<Vec<Mutations>, Blocked> {
-        let request =
-            protocol::Request { version: VERSION, files: requests.iter().map(file).collect() };
+    /// One answer for each request, in order.
+    pub fn ask(
+        &self,
+        mut requests: &[Request],
+        own_methods: &OwnMethods,
+    ) -> Result<Vec<Mutations>, Blocked> {
+        let mut mutations = Vec::with_capacity(requests.len());
+        while !requests.is_empty() {
+            let mut bytes = 0;
+            let fitting = requests.iter().take_while(|request| {
+                bytes += request.source.bytes().len();
+                bytes <= BATCH_BYTES
+            });
+            let (batch, rest) = requests.split_at(fitting.count().max(1));
+            mutations.extend(self.ask_one_process(batch, own_methods)?);
+            requests = rest;
+        }
+        Ok(mutations)
+    }
+
+    fn ask_one_process(
+        &self,
+        requests: &[Request],
+        own_methods: &OwnMethods,
+    ) -> Result<Vec<Mutations>, Blocked> {
+        let (files, own_methods) = (requests.iter().map(file).collect(), own_methods.clone());
+        let request = protocol::Request { version: VERSION, files, own_methods };
         let input = serde_json::to_vec(&request).expect("a request is plain data");
         let reply = converse(&self.command, &input, self.time, REPLY_BYTES)?;
         let problem = match reply.exit {
@@ -73,19 +94,8 @@ impl Mutator for Adapter {
         }
     }
 
-    fn mutate(&self, mut requests: &[Request]) -> Result<Vec<Mutations>, Blocked> {
-        let mut mutations = Vec::with_capacity(requests.len());
-        while !requests.is_empty() {
-            let mut bytes = 0;
-            let fitting = requests.iter().take_while(|request| {
-                bytes += request.source.bytes().len();
-                bytes <= BATCH_BYTES
-            });
-            let (batch, rest) = requests.split_at(fitting.count().max(1));
-            mutations.extend(self.ask(batch)?);
-            requests = rest;
-        }
-        Ok(mutations)
+    fn mutate(&self, _: &dyn Tree, requests: &[Request]) -> Result<Vec<Mutations>, Blocked> {
+        self.ask(requests, &OwnMethods::new())
     }
 }
 
@@ -96,6 +106,7 @@ fn file(request: &Request) -> protocol::File {
         bytes: (text.as_bytes() != bytes).then(|| bytes.to_vec()),
         text,
         lines: wanted_lines(request),
+        before: request.before.as_ref().map(Source::text),
     }
 }
 
@@ -110,15 +121,15 @@ fn wanted_lines(request: &Request) -> Vec<u32> {
 
 #[cfg(test)]
 mod tests {
-    use mutate_core::{Lines, Source};
+    use mutate_core::Lines;
 
     use super::*;
 
     fn failure(script: &str, time: Duration) -> String {
         let command = ["sh", "-c", script].map(String::from).to_vec();
         let adapter = Adapter { time, ..Adapter::new("demo", command, "/".into()) };
-        let request = Request { source: Source::new("a.py", "a"), lines: Lines::All };
-        let blocked = adapter.ask(&[request]).unwrap_err();
+        let request = Request::new(Source::new("a.py", "a"), Lines::All);
+        let blocked = adapter.ask(&[request], &OwnMethods::new()).unwrap_err();
         assert_eq!(blocked.code(), "adapter_failed");
         blocked.to_string()
     }
@@ -138,13 +149,13 @@ mod tests {
     #[test]
     fn lines_that_read_like_a_changed_one_are_asked_for() {
         let source = Source::new("a.py", "\u{feff}a + b\nc\n  a+b\r\n");
-        assert_eq!(file(&Request { source, lines: Lines::Only([3].into()) }).lines, [1, 3]);
+        assert_eq!(file(&Request::new(source, Lines::Only([3].into()))).lines, [1, 3]);
     }
 
     #[test]
     fn stored_bytes_are_sent_only_when_they_are_not_utf8() {
         let sent = |bytes: &[u8]| {
-            let file = file(&Request { source: Source::new("a.py", bytes), lines: Lines::All });
+            let file = file(&Request::new(Source::new("a.py", bytes), Lines::All));
             (file.text, file.bytes)
         };
         assert_eq!(sent("é".as_bytes()), ("é".to_owned(), None));
@@ -178,12 +189,12 @@ mod tests {
             skips = [{'lines': [1], 'why': str(len(files))}]; \
             json.dump({'version': 1, 'files': [{'path': f['path'], 'skipped': skips} for f in files]}, sys.stdout)";
         let command = ["python3", "-c", script].map(String::from).to_vec();
-        let request = |(name, kib): (usize, usize)| Request {
-            source: Source::new(format!("{name}.py"), "a".repeat(kib << 10)),
-            lines: Lines::All,
+        let request = |(name, kib): (usize, usize)| {
+            Request::new(Source::new(format!("{name}.py"), "a".repeat(kib << 10)), Lines::All)
         };
         let requests = Vec::from_iter([300, 128, 128, 1].into_iter().enumerate().map(request));
-        let answers = Adapter::new("demo", command, "/".into()).mutate(&requests).unwrap();
+        let answers =
+            Adapter::new("demo", command, "/".into()).ask(&requests, &OwnMethods::new()).unwrap();
         let counts = Vec::from_iter(answers.iter().map(|answer| &answer.skipped[0].why));
         assert_eq!(counts, ["1", "2", "2", "1"]);
     }

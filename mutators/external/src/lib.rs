@@ -12,7 +12,7 @@ mod screen;
 mod serve;
 mod test_files;
 
-pub use adapter::adapter;
+pub use adapter::Adapter;
 pub use command::command_runner;
 pub use screen::screened;
 pub use serve::serve;

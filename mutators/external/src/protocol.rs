@@ -1,10 +1,17 @@
 //! What `mutate` and an adapter say to each other. These types are a released format, and their
 //! comments are the text of the published schemas.
 
+use std::collections::BTreeMap;
+
+use mutate_core::SkipKind;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub const VERSION: u32 = 1;
+
+/// For the built-in Ruby parser, which passes over logging by its names: the methods that the
+/// project defines and that such code calls, each with whether it has an effect.
+pub type OwnMethods = BTreeMap<String, bool>;
 
 /// What an adapter reads from its standard input. It ignores fields that it does not know.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -12,6 +19,8 @@ pub struct Request {
     #[schemars(extend("const" = VERSION))]
     pub version: u32,
     pub files: Vec<File>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub own_methods: OwnMethods,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -26,6 +35,10 @@ pub struct File {
     pub bytes: Option<Vec<u8>>,
     /// The lines whose mutants are wanted, from 1. Mutants on other lines may be given too.
     pub lines: Vec<u32>,
+    /// The content before the change, as `text` is. Mutants of the family `restore`, which put
+    /// back what the change removed, are in scope on any line.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub before: Option<String>,
 }
 
 /// What an adapter writes to its standard output.
@@ -84,7 +97,7 @@ pub struct Mutant {
 
 /// Makes the bytes from `start` to `end` behave as mutated while the mutant's number is on. They
 /// become `open`, the number, `then`, themselves, `close`. No part holds a line break, and the
-/// spans of a file nest or lie apart.
+/// spans of a file nest or lie apart. Only a mutant that inserts text may have an empty span.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Switch {
@@ -111,6 +124,8 @@ pub struct Skip {
     pub lines: Vec<u32>,
     /// A few words, such as `logging`.
     pub why: String,
+    #[serde(default)]
+    pub kind: SkipKind,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]

@@ -76,8 +76,11 @@ impl File<'_> {
         let proposals = answer.mutants.into_iter().map(|mutant| self.proposal(mutant));
         let proposals = proposals.collect::<Result<Vec<_>, _>>()?;
         check_spans(&proposals, &harmless.range)?;
-        let skip =
-            |skip: protocol::Skip| Skip { lines: skip.lines.into_iter().collect(), why: skip.why };
+        let skip = |skip: protocol::Skip| Skip {
+            lines: skip.lines.into_iter().collect(),
+            why: skip.why,
+            kind: skip.kind,
+        };
         let skipped = answer.skipped.into_iter().map(skip).collect();
         Ok(Mutations { proposals, skipped, harmless, poison })
     }
@@ -102,7 +105,7 @@ impl File<'_> {
             Some(change) => Identity { item, change, statement: String::new() },
             None => self.default_identity(item, &edit, at),
         };
-        let switch = mutant.switch.map(|switch| self.switch(switch)).transpose()?;
+        let switch = mutant.switch.map(|switch| self.switch(switch, &edit)).transpose()?;
         let (operator, function) = (mutant.operator, mutant.function);
         Ok(Proposal { edit, at, operator, function, identity, switch })
     }
@@ -115,10 +118,10 @@ impl File<'_> {
         Identity { item, change, statement: line.cloned().unwrap_or_default() }
     }
 
-    fn switch(&self, switch: protocol::Switch) -> Result<Switch, String> {
+    fn switch(&self, switch: protocol::Switch, edit: &Edit) -> Result<Switch, String> {
         let protocol::Switch { start, end, open, then, close } = switch;
         let span = self.range(start, end)?;
-        if span.is_empty() {
+        if span.is_empty() && !edit.range.is_empty() {
             return Err(format!("a switch around nothing, at {start}"));
         }
         if [&open, &then, &close].iter().any(|part| part.contains(['\n', '\r'])) {
@@ -168,7 +171,7 @@ mod tests {
     use super::*;
 
     fn read_for(text: &str, reply: &Value) -> Result<Vec<Mutations>, Fault> {
-        let request = Request { source: Source::new("a.py", text), lines: Lines::All };
+        let request = Request::new(Source::new("a.py", text), Lines::All);
         read(reply.to_string().as_bytes(), &[request])
     }
 

@@ -1,6 +1,6 @@
 //! Keeps a mutant that does not parse from counting as killed.
 
-use camino::Utf8Path;
+use camino::Utf8PathBuf;
 use mutate_core::{
     Blocked, Build, Edit, Lines, Mutations, Notice, Place, Program, Refusal, Request, Runner,
     Source,
@@ -8,26 +8,25 @@ use mutate_core::{
 
 use crate::adapter::Adapter;
 
-/// `runner`, refusing any edit that the adapter's own parser rejects. A test command cannot tell
-/// a syntax error from a failing test. The other arguments are those of [`crate::adapter`].
+/// `runner`, refusing any edit of `file` that the adapter's own parser rejects. A test command
+/// cannot tell a syntax error from a failing test.
 pub fn screened<'a>(
     runner: Box<dyn Runner + 'a>,
-    name: &str,
-    command: Vec<String>,
-    dir: &Utf8Path,
+    adapter: Adapter,
+    file: Utf8PathBuf,
 ) -> Box<dyn Runner + 'a> {
-    Box::new(Screened { runner, adapter: Adapter::new(name, command, dir) })
+    Box::new(Screened { runner, adapter, file })
 }
 
 struct Screened<'a> {
     runner: Box<dyn Runner + 'a>,
     adapter: Adapter,
+    file: Utf8PathBuf,
 }
 
 impl Screened<'_> {
     fn parse(&self, source: Source) -> Result<Mutations, Blocked> {
-        let request = Request { source, lines: Lines::Only([].into()) };
-        Ok(self.adapter.ask(&[request])?.remove(0))
+        Ok(self.adapter.ask(&[Request::new(source, Lines::NONE)], &Default::default())?.remove(0))
     }
 
     fn screen(&self, source: &Source, edit: &Edit) -> Result<(), Refusal> {
@@ -48,7 +47,8 @@ impl Runner for Screened<'_> {
         place: Place,
     ) -> Result<Box<dyn Build + 'a>, Refusal> {
         if let Program::Edited(edits) = program {
-            edits.iter().try_for_each(|(source, edit)| self.screen(source, edit))?;
+            let mut own = edits.iter().filter(|(source, _)| source.path == self.file);
+            own.try_for_each(|(source, edit)| self.screen(source, edit))?;
         }
         self.runner.build(program, place)
     }

@@ -6,11 +6,11 @@ use std::process::ExitCode;
 
 use mutate_core::{Edit, Lines, Mutations, Proposal, Request, Source, Switch};
 
-use crate::protocol::{self, Answer, ParseError, Reply, VERSION};
+use crate::protocol::{self, Answer, OwnMethods, ParseError, Reply, VERSION};
 
-/// Reads one request from standard input, and writes what `mutate` says of each file. Of an
-/// identity, only the change is sent: the item is the function.
-pub fn serve(mutate: impl Fn(&Request) -> Result<Mutations, ParseError>) -> ExitCode {
+/// Reads one request from standard input, and writes what `mutate` says of each file, given the
+/// project's own methods. Of an identity, only the change is sent: the item is the function.
+pub fn serve(mutate: impl Fn(&Request, &OwnMethods) -> Result<Mutations, ParseError>) -> ExitCode {
     match exchange(mutate) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -21,7 +21,7 @@ pub fn serve(mutate: impl Fn(&Request) -> Result<Mutations, ParseError>) -> Exit
 }
 
 fn exchange(
-    mutate: impl Fn(&Request) -> Result<Mutations, ParseError>,
+    mutate: impl Fn(&Request, &OwnMethods) -> Result<Mutations, ParseError>,
 ) -> Result<(), Box<dyn Error>> {
     let request: protocol::Request = serde_json::from_reader(io::stdin().lock())?;
     if request.version != VERSION {
@@ -29,7 +29,9 @@ fn exchange(
     }
     let files = request.files.into_iter().map(|file| {
         let source = Source::new(&file.path, file.bytes.unwrap_or(file.text.into_bytes()));
-        match mutate(&Request { source, lines: Lines::Only(file.lines.into_iter().collect()) }) {
+        let lines = Lines::Only(file.lines.into_iter().collect());
+        let before = file.before.map(|text| Source::new(&file.path, text));
+        match mutate(&Request { source, lines, before }, &request.own_methods) {
             Ok(mutations) => answer(file.path, mutations),
             Err(error) => Answer { path: file.path, error: Some(error), ..Answer::default() },
         }
@@ -41,8 +43,11 @@ fn exchange(
 
 fn answer(path: String, mutations: Mutations) -> Answer {
     let skipped = mutations.skipped.into_iter();
-    let skipped =
-        skipped.map(|skip| protocol::Skip { lines: Vec::from_iter(skip.lines), why: skip.why });
+    let skipped = skipped.map(|skip| protocol::Skip {
+        lines: Vec::from_iter(skip.lines),
+        why: skip.why,
+        kind: skip.kind,
+    });
     Answer {
         path,
         mutants: mutations.proposals.into_iter().map(mutant).collect(),

@@ -6,5 +6,5 @@
 mod runner;
 mod syntax;
 
-pub use runner::{Settings, intercept, projects};
+pub use runner::{Settings, intercept, judge};
 pub use syntax::mutator;

@@ -7,7 +7,9 @@ use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::report::Outcome;
-use mutate_core::{Blocked, Control, ControlKind, Role, plural};
+use mutate_core::{
+    Blocked, Control, ControlKind, Judge, MutantId, Notice, Role, Runner, Status, Subject, plural,
+};
 use mutate_engine::Options;
 use mutate_report::Style;
 use mutate_sandbox::{Command, Exit, Site};
@@ -84,10 +86,13 @@ fn examine(chart: &mut Chart, args: &CheckArgs, style: Style) -> Option<()> {
         return None;
     }
     let meter = Meter::start(0, Style { quiet: true, ..style });
-    let site = chart.attempt("sandbox", judging::open_site(&submission, &options, &meter))?;
+    let site = chart.attempt(
+        "sandbox",
+        judging::open_site(&submission, &submission.config, &options, &meter),
+    )?;
     chart.record("sandbox", true, &site.confinement());
     for (tester, files) in sources {
-        if has_tool(chart, &submission, tester, files[0]) {
+        if has_tool(chart, &submission, &tester, files[0]) {
             plant(chart, &submission, &site, &options, &files);
         }
     }
@@ -116,13 +121,12 @@ fn open(chart: &mut Chart, args: &CheckArgs) -> Option<Submission> {
 fn sources<'a>(
     submission: &'a Submission,
     paths: &[Utf8PathBuf],
-) -> BTreeMap<&'a Tester, Vec<&'a Utf8Path>> {
+) -> BTreeMap<Tester, Vec<&'a Utf8Path>> {
     let mut sources = BTreeMap::<_, Vec<_>>::new();
     let files = submission.tree().files().iter().map(Utf8PathBuf::as_path);
     for file in files.filter(|file| plan::within(paths, file) && submission.policy.admits(file)) {
-        if let Some((language, Role::Source)) = submission.languages.claim(submission.tree(), file)
-        {
-            sources.entry(&language.tester).or_default().push(file);
+        if let Some((language, Role::Source)) = submission.claim(file) {
+            sources.entry(language.tester(&submission.config)).or_default().push(file);
         }
     }
     for files in sources.values_mut() {
@@ -138,7 +142,7 @@ fn sources<'a>(
 fn has_tool(chart: &mut Chart, submission: &Submission, tester: &Tester, file: &Utf8Path) -> bool {
     let program = match tester {
         Tester::Cargo => "cargo",
-        Tester::Ruby if submission.config.ruby.test_command.is_none() => "ruby",
+        Tester::Ruby(settings) if settings.test_command.is_none() => "ruby",
         // A test command shows whether it works when it is run.
         _ => return true,
     };
@@ -197,9 +201,36 @@ fn probe(
     options: &Options,
     file: &Parsed<'_>,
 ) -> Result<Option<Vec<Control>>, Blocked> {
-    let projects = judging::projects(submission, site, std::slice::from_ref(file), &options.tests)?;
-    let probe = |project: &mutate_core::Project<'_>| {
-        mutate_engine::probe(&*project.runner, &file.subject, options)
-    };
-    projects.first().map(probe).transpose()
+    let mut probe = Probe { options, controls: None };
+    let mut subject = file.subject.clone();
+    subject.mutants.truncate(1);
+    judging::judge_each(
+        site,
+        &submission.config,
+        &[(file.language, subject)],
+        &options.tests,
+        &mut probe,
+    )?;
+    Ok(probe.controls)
+}
+
+/// Plants the controls in the first project that would judge a mutant, and asks for no other.
+struct Probe<'a> {
+    options: &'a Options,
+    controls: Option<Vec<Control>>,
+}
+
+impl Judge for Probe<'_> {
+    fn judge(&mut self, runner: &dyn Runner, subjects: Vec<Subject>) -> Result<(), Blocked> {
+        self.controls = Some(mutate_engine::probe(runner, &subjects[0], self.options)?);
+        Ok(())
+    }
+
+    fn status(&self, _: &MutantId) -> Status {
+        if self.controls.is_some() { Status::Killed } else { Status::Pending }
+    }
+
+    fn settle(&mut self, _: &MutantId, _: Status, _: &str) {}
+
+    fn notice(&mut self, _: Notice) {}
 }

@@ -2,9 +2,8 @@
 
 use std::process::ExitCode;
 
-use mutate_core::Blocked;
 use mutate_core::report::{Entry, Ignore, Report, ScopeKind};
-use mutate_scope::Selection;
+use mutate_core::{Blocked, RESTORE};
 
 use super::show::unjudged;
 use crate::args::IgnoreArgs;
@@ -14,7 +13,7 @@ use crate::notes::Notes;
 use crate::submission::Submission;
 
 pub(super) fn ignore(args: &IgnoreArgs) -> Result<ExitCode, Blocked> {
-    let submission = Submission::open(&Selection::All, false)?;
+    let submission = Submission::open_any()?;
     // Without a cache there are no saved runs, and all else still works.
     let notes = Notes::of(submission.root()).ok();
     let mut said = Vec::new();
@@ -58,8 +57,8 @@ fn current(submission: &Submission, saved: Option<Report>, prefix: &str) -> Resu
         return Ok(unjudged(submission, submission.tree().files(), prefix)?.mutants.remove(0));
     };
     let mutant = saved.mutants.remove(0);
-    // A staged mutant need not be in the working tree.
-    if saved.scope.kind != ScopeKind::Staged {
+    // A staged mutant need not be in the working tree, nor a restore one in the default change.
+    if saved.scope.kind != ScopeKind::Staged && mutant.operator != RESTORE {
         unjudged(submission, &[mutant.path.as_str().into()], &mutant.id.0)?;
     }
     Ok(mutant)
@@ -72,7 +71,8 @@ fn prune(submission: &Submission, notes: Option<&Notes>) -> Result<String, Block
     let mut judged = super::blank_report();
     let runs = notes.iter().flat_map(|notes| notes.runs(|id| list.entries.contains_key(id)));
     judged.mutants = runs.flat_map(|run| run.mutants).collect();
-    judged.stale_ignores = list.gone(submission, [].into_iter(), true);
+    let restores = judged.mutants.iter().filter(|mutant| mutant.operator == RESTORE);
+    judged.stale_ignores = list.gone(submission, restores.map(|mutant| &mutant.id), true);
     list.apply(&mut judged);
     judged.stale_ignores.dedup_by(|a, b| a.id == b.id);
     if judged.stale_ignores.is_empty() {

@@ -12,7 +12,7 @@ use crate::{config, ignores, interrupt};
 
 const RUST: &str = r#"
 [rust]
-# all-features = true               # or features = ["serde"]; code that is not built is not judged
+# skip-features = ["cuda"]          # never turned on; any other feature that a changed line needs is
 # test-args = ["--skip", "slow"]
 "#;
 
@@ -43,7 +43,10 @@ pub(super) fn init() -> Result<ExitCode, Blocked> {
     let path = folder(&submission)?.join(config::FILE);
     let text = text(&submission, path.parent().unwrap_or(&path));
     interrupt::write_whole(&submission.root().join(&path), text.as_bytes())?;
-    super::done(&format!("Wrote {path}. `mutate doctor` checks that the gate fires here."))
+    super::done(&format!(
+        "Wrote {path}. `mutate doctor` checks that the gate fires here.\n\
+         A setting that is looser than the defaults holds once it is on the base branch: merge it by itself, or run that one change with --accept-policy-change."
+    ))
 }
 
 /// Beside the ignore list, which would otherwise stop counting; or else the top of the project
@@ -75,6 +78,7 @@ fn text(submission: &Submission, folder: &Utf8Path) -> String {
     let include = toml::Value::from(include);
     let mut text = format!(
         r#"# Settings for `mutate`. All are optional, and paths start at this folder.
+# A change cannot loosen its own gate: commit a looser setting by itself, and it holds from then on.
 
 threshold = 90                      # the percentage of a change's mutants that tests must notice
 # new-ignores = "review"            # block a change that passes only by its own new ignores

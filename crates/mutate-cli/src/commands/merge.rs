@@ -150,6 +150,7 @@ fn join(mut shards: Vec<Report>) -> Report {
     }
     whole.stale_ignores.sort_by(|a, b| a.id.cmp(&b.id));
     whole.complete = true;
+    whole.count_unjudged();
     whole
 }
 

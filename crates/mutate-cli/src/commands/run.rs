@@ -72,16 +72,19 @@ impl Run<'_> {
         let ignores = IgnoreList::load(&submission)?;
         self.report.new_ignores = ignores.added(&submission)?;
         let scoped = self.start.elapsed();
-        let plan = self.plan(&submission, &ignores)?;
+        let scope = plan::scope::of(&submission);
+        let plan = self.plan(&submission, &scope, &ignores)?;
         for (stage, time) in [("scope", scoped), ("mutate", self.start.elapsed() - scoped)] {
             self.report.stats.stages.insert(stage.to_owned(), time.as_secs_f64());
         }
 
         let judged = match depth {
             Depth::List => Ok(()),
-            Depth::Judge => self.judge(&submission, plan, &options),
+            Depth::Judge => plan::scope::require_unchanged_adapters(&submission, &scope)
+                .and_then(|()| self.judge(&submission, plan, &options)),
         };
         ignores.apply(&mut self.report);
+        self.report.count_unjudged();
         self.advise(&submission);
         match judged {
             // A shard cannot tell whether the mutants left could change the outcome.
@@ -124,18 +127,20 @@ impl Run<'_> {
     fn plan<'c>(
         &mut self,
         submission: &'c Submission,
+        scope: &plan::scope::Scope,
         ignores: &IgnoreList,
     ) -> Result<Plan<'c>, Blocked> {
         let paths = submission.resolve(&self.args.scope.paths)?;
         self.report.scope.paths = shown(&paths);
         let mut plan = if self.args.only.is_empty() {
-            let plan = Plan::new(submission, &submission.change.files, &paths)?;
+            let plan = Plan::new(submission, scope, &paths)?;
             let everywhere = self.args.scope.all && paths.is_empty();
             self.report.stale_ignores = ignores.gone(submission, plan.ids(), everywhere);
             plan
         } else {
-            self.plan_only(submission, &paths)?
+            self.plan_only(submission, scope, &paths)?
         };
+        self.report.notices.append(&mut plan.notices);
         if plan.files.is_empty() {
             self.report.notices.push(plan::why_empty(submission, &paths, &plan.skipped));
         }
@@ -148,11 +153,12 @@ impl Run<'_> {
     fn plan_only<'c>(
         &mut self,
         submission: &'c Submission,
+        scope: &plan::scope::Scope,
         paths: &[Utf8PathBuf],
     ) -> Result<Plan<'c>, Blocked> {
         let only = &self.args.only;
         if !self.roams() || submission.change.scope.kind != ScopeKind::All {
-            let mut plan = Plan::new(submission, &submission.change.files, paths)?;
+            let mut plan = Plan::new(submission, scope, paths)?;
             match plan.only(only) {
                 Err(Unmatched::Missing(_)) if self.roams() => {}
                 named => return Ok(named.map(|()| plan)?),

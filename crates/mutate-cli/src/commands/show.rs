@@ -6,7 +6,6 @@ use camino::Utf8PathBuf;
 use mutate_core::Blocked;
 use mutate_core::report::Report;
 use mutate_report::Style;
-use mutate_scope::Selection;
 
 use crate::notes::Notes;
 use crate::submission::{self, Submission};
@@ -16,7 +15,7 @@ pub(super) fn show(prefix: &str, style: Style) -> Result<ExitCode, Blocked> {
     let report = match Notes::of(submission::locate()?.0.root())?.recall(prefix)? {
         Some(report) => report,
         None => {
-            let submission = Submission::open(&Selection::All, false)?;
+            let submission = Submission::open_any()?;
             unjudged(&submission, submission.tree().files(), prefix)?
         }
     };

@@ -1,6 +1,7 @@
 //! `mutate.toml`. Every key here is released: add, and never rename.
 
 mod document;
+mod loosening;
 mod pattern;
 mod policy;
 mod values;

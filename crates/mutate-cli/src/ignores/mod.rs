@@ -151,7 +151,8 @@ impl IgnoreList {
             } else {
                 mutant.ignore_reason = Some(entry.reason.clone());
             }
-            if mutant.status.is_missed() {
+            // An undecided mutant is either detected or excused, so neither way can it fail the run.
+            if mutant.status.is_missed() || mutant.status == Status::Undecided {
                 mutant.status = Status::Ignored;
             }
         }

@@ -1,28 +1,30 @@
 //! Has the engine judge each project that holds some of the mutants.
 
+mod projects;
 mod record;
 mod site;
+mod under_base;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::time::Instant;
 
-use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::report::Report;
-use mutate_core::{Blocked, Project, Status, Subject};
-use mutate_engine::{Hints, Options};
+use mutate_core::{Blocked, Status};
+use mutate_engine::Options;
 use mutate_sandbox::Site;
 
-use self::record::record;
+use self::projects::Work;
+pub(crate) use self::projects::judge_each;
+use self::record::Recorder;
 pub(crate) use self::site::open_site;
 use crate::args::JudgingArgs;
-use crate::languages::Tester;
+use crate::config::Config;
+use crate::languages::Language;
 use crate::notes::Notes;
-use crate::plan::{Parsed, Plan};
+use crate::plan::Plan;
 use crate::progress::Meter;
 use crate::submission::Submission;
-
-const HINTS: &str = "hints.json";
 
 pub(crate) fn options(
     submission: &Submission,
@@ -46,47 +48,6 @@ pub(crate) fn options(
     })
 }
 
-/// The projects that test `files`.
-pub(crate) fn projects<'a>(
-    submission: &Submission,
-    site: &'a Site,
-    files: &[Parsed<'_>],
-    tests: &[Utf8PathBuf],
-) -> Result<Vec<Project<'a>>, Blocked> {
-    let mut by_tester = BTreeMap::<_, Vec<_>>::new();
-    for file in files {
-        by_tester.entry(&file.language.tester).or_default().push(file.path().to_owned());
-    }
-    let (config, mut projects) = (&submission.config, Vec::new());
-    for (tester, files) in by_tester {
-        projects.extend(match tester {
-            Tester::Cargo => mutate_rust::projects(site, &config.rust, &files, tests)?,
-            Tester::Ruby => mutate_ruby::projects(site, &config.ruby, &files, tests)?,
-            Tester::Command { name, argv } => {
-                let dir = config.folder();
-                let runner = mutate_external::command_runner(site, name, argv.clone(), dir, tests)?;
-                vec![Project { runner, files }]
-            }
-        });
-    }
-    Ok(projects.into_iter().map(|project| screen(submission, files, project)).collect())
-}
-
-/// Lets an adapter refuse the edits that it cannot parse, which tests would take for kills.
-fn screen<'a>(
-    submission: &Submission,
-    files: &[Parsed<'_>],
-    mut project: Project<'a>,
-) -> Project<'a> {
-    let adapted = files.iter().filter_map(|file| Some((file, file.language.adapter.as_ref()?)));
-    let mut own = adapted.filter(|(file, _)| project.files.iter().any(|path| path == file.path()));
-    if let Some((file, command)) = own.next() {
-        let (name, dir) = (&file.language.name, submission.root().join(submission.config.folder()));
-        project.runner = mutate_external::screened(project.runner, name, command.clone(), &dir);
-    }
-    project
-}
-
 /// Judges the plan's mutants, which the report already lists. After [`Blocked::BudgetSpent`], the
 /// verdicts reached still stand.
 pub(crate) fn judge(
@@ -96,37 +57,65 @@ pub(crate) fn judge(
     meter: &Meter,
     report: &mut Report,
 ) -> Result<(), Blocked> {
-    let start = Instant::now();
-    let site = open_site(submission, options, meter)?;
-    report.confinement = Some(site.confinement());
-    let projects = projects(submission, &site, &plan.files, &options.tests)?;
-    report.stats.stages.insert("sandbox".to_owned(), start.elapsed().as_secs_f64());
+    let work: Vec<_> = plan.files.into_iter().map(|file| (file.language, file.subject)).collect();
+    let session = Session { submission, options, meter };
+    let judged = session.judge(&submission.config, &work, report);
+    if matches!(judged, Ok(()) | Err(Blocked::BudgetSpent)) {
+        under_base::judge_again(&session, &work, report)?;
+    }
+    judged
+}
 
-    let mut subjects: BTreeMap<_, _> =
-        plan.files.into_iter().map(|file| (file.path().to_owned(), file.subject)).collect();
-    let mut take = |files: &[Utf8PathBuf]| -> Vec<Subject> {
-        files.iter().filter_map(|path| subjects.remove(path)).collect()
-    };
-    let work: Vec<_> = projects.into_iter().map(|p| (take(&p.files), p.runner)).collect();
-    for mutant in &mut report.mutants {
-        if subjects.contains_key(Utf8Path::new(&mutant.path)) {
-            mutant.status = Status::NotBuilt;
-            mutant.evidence.detail = Some("no project builds this file".to_owned());
+struct Session<'a> {
+    submission: &'a Submission,
+    options: &'a Options,
+    meter: &'a Meter,
+}
+
+impl Session<'_> {
+    /// Builds and tests as `config` says. If the tests are red, they run once more, watched, to
+    /// see whether the sandbox refused them a write.
+    fn judge(
+        &self,
+        config: &Config,
+        work: &[Work<'_>],
+        report: &mut Report,
+    ) -> Result<(), Blocked> {
+        let start = Instant::now();
+        let mut site = open_site(self.submission, config, self.options, self.meter)?;
+        report.confinement = Some(site.confinement());
+        *report.stats.stages.entry("sandbox".to_owned()).or_default() +=
+            start.elapsed().as_secs_f64();
+        let notes = Notes::of(self.submission.root())?;
+        let judge_on = |site: &Site, work: &[Work<'_>], report: &mut Report| {
+            let mut recorder = Recorder::new(report, self.options, self.meter, &notes);
+            judge_each(site, config, work, &self.options.tests, &mut recorder)
+        };
+        match judge_on(&site, work, report) {
+            Err(Blocked::BaselineFailed { test, output }) if site.watch_refusals() => {
+                let left = narrowed(work, report, |_, status| status == Status::Pending);
+                let _ = judge_on(&site, &left, &mut report.clone());
+                Err(match site.refused_write() {
+                    Some(path) => Blocked::BaselineConfined { test, path, output },
+                    None => Blocked::BaselineFailed { test, output },
+                })
+            }
+            judged => judged,
         }
     }
+}
 
-    let notes = Notes::of(submission.root())?;
-    let mut hints: Hints = notes.load(HINTS).unwrap_or_default();
-    for (subjects, runner) in work.into_iter().filter(|(subjects, _)| !subjects.is_empty()) {
-        let mutants = subjects.iter().flat_map(|subject| &subject.mutants);
-        let ids: Vec<_> = mutants.map(|mutant| mutant.id.clone()).collect();
-        meter.next_project();
-        let mut judgement = mutate_engine::judge(&*runner, subjects, options, &mut hints, meter);
-        // Hints only save time, so losing them is no reason to lose the verdicts.
-        let _ = notes.save(HINTS, &hints);
-        let blocked = judgement.blocked.take();
-        record(report, &ids, judgement);
-        blocked.map_or(Ok(()), Err)?;
-    }
-    Ok(())
+/// The files that have wanted mutants, with those alone.
+fn narrowed<'a>(
+    work: &[Work<'a>],
+    report: &Report,
+    wanted: impl Fn(&Language, Status) -> bool,
+) -> Vec<Work<'a>> {
+    let statuses: BTreeMap<_, _> = report.mutants.iter().map(|it| (&it.id, it.status)).collect();
+    let mut work = work.to_vec();
+    work.retain_mut(|(language, subject)| {
+        subject.mutants.retain(|mutant| wanted(language, statuses[&mutant.id]));
+        !subject.mutants.is_empty()
+    });
+    work
 }

@@ -5,11 +5,13 @@ use mutate_core::Blocked;
 use mutate_engine::Options;
 use mutate_sandbox::{Cache, Origin, Policy, Site};
 
+use crate::config::Config;
 use crate::progress::Meter;
 use crate::submission::Submission;
 
 pub(crate) fn open_site(
     submission: &Submission,
+    config: &Config,
     options: &Options,
     meter: &Meter,
 ) -> Result<Site, Blocked> {
@@ -19,8 +21,8 @@ pub(crate) fn open_site(
         overlay: submission.change.tree.overlay(),
         hidden: submission.change.tree.hidden(),
     };
-    let (sandbox, limits) = (&submission.config.sandbox, &submission.config.limits);
-    let folder = submission.root().join(submission.config.folder());
+    let (sandbox, limits) = (&config.sandbox, &config.limits);
+    let folder = submission.root().join(config.folder());
     let policy = Policy {
         confine: sandbox.confine.unwrap_or(true),
         writable: sandbox.writable.iter().map(|path| folder.join(expand_home(path))).collect(),

@@ -10,7 +10,6 @@ use super::skipped::BLANK;
 use super::within;
 use crate::submission::Submission;
 
-const COMMENT: &str = "comment";
 const REMOVED: &str = "removed lines";
 
 pub(crate) fn why_empty(
@@ -25,7 +24,7 @@ pub(crate) fn why_empty(
             Role::Foreign => false,
             Role::Test => reasons.insert(Skip::TEST_CODE),
             Role::Source if lost_only_tests(submission, path) => reasons.insert(Skip::TEST_CODE),
-            Role::Source | Role::Skipped(_) => reasons.insert(REMOVED),
+            Role::Source | Role::Skipped(_) | Role::Unjudged(_) => reasons.insert(REMOVED),
         };
     }
     if reasons.len() > 1 {
@@ -40,8 +39,8 @@ pub(crate) fn why_empty(
         [] if paths.is_empty() => "no line changed".to_owned(),
         [] => format!("no line changed in {}", some_of(paths)),
         [Skip::TEST_CODE] if !whole => "only tests changed".to_owned(),
-        [COMMENT] if !whole => "only comments changed".to_owned(),
-        [COMMENT, Skip::TEST_CODE] if !whole => "only tests changed, and comments".to_owned(),
+        [Skip::COMMENT] if !whole => "only comments changed".to_owned(),
+        [Skip::COMMENT, Skip::TEST_CODE] if !whole => "only tests changed, and comments".to_owned(),
         reasons => format!("the lines in scope gave no mutant ({})", reasons.join(", ")),
     };
     if !foreign.is_empty() {
@@ -53,9 +52,9 @@ pub(crate) fn why_empty(
 /// Whether the lines that a source file lost were all its own inline tests.
 fn lost_only_tests(submission: &Submission, path: &Utf8Path) -> bool {
     let product = |bytes: Option<Vec<u8>>| {
-        let (language, _) = submission.languages.claim(submission.tree(), path)?;
-        let request = [Request { source: Source::new(path, bytes?), lines: Lines::All }];
-        let skipped = language.mutator.mutate(&request).ok()?.pop()?.skipped;
+        let (language, _) = submission.claim(path)?;
+        let request = [Request::new(Source::new(path, bytes?), Lines::NONE)];
+        let skipped = language.mutator.mutate(submission.tree(), &request).ok()?.pop()?.skipped;
         let tests = skipped.into_iter().filter(|skip| skip.why == Skip::TEST_CODE);
         let tests: BTreeSet<_> = tests.flat_map(|skip| skip.lines).collect();
         let rest = request[0].source.lines().filter(|(line, _)| !tests.contains(line));

@@ -3,15 +3,20 @@
 mod empty;
 mod narrow;
 mod parse;
+mod restores;
+pub(crate) mod scope;
 mod search;
 mod skipped;
 mod test_file;
+mod waking;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::report::{Entry, File, Report, Skipped};
-use mutate_core::{Blocked, Evidence, Lines, Role, Skip, Status};
+use mutate_core::{
+    Blocked, Evidence, Lines, Notice, RESTORE, Role, Skip, SkipKind, Status, some_of,
+};
 
 pub(crate) use empty::why_empty;
 pub(crate) use narrow::{Unmatched, matching};
@@ -19,14 +24,17 @@ pub(crate) use parse::Parsed;
 pub(crate) use search::{find, search};
 pub(crate) use test_file::{namesake, test_file};
 
+use self::scope::Scope;
 use crate::submission::Submission;
 
 const MOST_MUTANTS: usize = 100_000;
 
+#[derive(Default)]
 pub(crate) struct Plan<'a> {
     /// The files that have mutants, in order of path.
     pub(crate) files: Vec<Parsed<'a>>,
     pub(crate) skipped: Vec<Skipped>,
+    pub(crate) notices: Vec<Notice>,
 }
 
 /// Whether PATH arguments, of which there may be none, leave `path` in scope.
@@ -37,36 +45,54 @@ pub(crate) fn within(paths: &[Utf8PathBuf], path: &Utf8Path) -> bool {
 impl<'a> Plan<'a> {
     pub(crate) fn new(
         submission: &'a Submission,
-        scope: &BTreeMap<Utf8PathBuf, Lines>,
+        scope: &Scope,
         paths: &[Utf8PathBuf],
     ) -> Result<Self, Blocked> {
-        let mut plan = Self { files: Vec::new(), skipped: Vec::new() };
+        let mut plan = Self::default();
         let mut sources = Vec::new();
-        for (path, lines) in scope.iter().filter(|(path, _)| within(paths, path)) {
-            let Some((language, role)) = submission.languages.claim(submission.tree(), path) else {
-                continue;
-            };
-            let why = match role {
-                Role::Test => Skip::TEST_CODE.to_owned(),
-                Role::Skipped(why) => why,
-                _ if !submission.policy.admits(path) => "excluded by mutate.toml".to_owned(),
+        let in_scope = || scope.iter().filter(|(path, _)| within(paths, path));
+        for (path, lines) in in_scope() {
+            let Some((language, role)) = submission.claim(path) else { continue };
+            let (why, logic) = match &role {
+                Role::Test => (Skip::TEST_CODE, false),
+                Role::Skipped(why) => (why.as_str(), false),
+                Role::Unjudged(why) => (why.as_str(), true),
+                _ if !scope::admits(submission, path) => ("excluded by mutate.toml", true),
                 _ => {
                     sources.push((language, path.as_path(), lines));
                     continue;
                 }
             };
-            plan.skipped.extend(skipped::whole_file(submission.tree(), path, lines, why));
+            plan.skipped.extend(skipped::whole_file(submission.tree(), path, lines, why, logic));
         }
-        let mut total = 0;
+        plan.notices.extend(scope::hidden(submission, in_scope().map(|(path, _)| path)));
+
+        let (mut total, mut new_marks) = (0, Vec::new());
         parse::each(submission, &sources, |mut file| {
-            file.subject.mutants.retain(|mutant| file.lines.contains(mutant.position.line));
-            let offered = lines_with_mutants(&file);
-            file.subject.mutants.retain(|mutant| submission.policy.uses(&mutant.operator));
-            plan.skipped.extend(skipped::account(&file, &offered, &lines_with_mutants(&file)));
-            total += file.subject.mutants.len();
+            file.subject
+                .mutants
+                .retain(|it| it.operator == RESTORE || file.lines.contains(it.position.line));
+            new_marks.extend(honour_marks(submission, &mut file));
+            total += file
+                .subject
+                .mutants
+                .iter()
+                .filter(|it| submission.policy.uses(&it.operator))
+                .count();
             plan.files.push(file);
             check_count("the number of mutants in scope", total)
         })?;
+        if !new_marks.is_empty() {
+            let what =
+                format!("This change marks code to have no mutants: {}.", some_of(new_marks));
+            plan.notices.push(submission.policy.notice(&what));
+        }
+        restores::drop_needless(submission, &mut plan.files);
+        for file in &mut plan.files {
+            let offered = lines_with_mutants(file);
+            file.subject.mutants.retain(|mutant| submission.policy.uses(&mutant.operator));
+            plan.skipped.extend(skipped::account(file, &offered));
+        }
         plan.files.retain(|file| !file.subject.mutants.is_empty());
         plan.files.sort_by(|a, b| a.path().as_str().cmp(b.path().as_str()));
         plan.skipped.sort_by(|a, b| (&a.path, &a.lines).cmp(&(&b.path, &b.lines)));
@@ -85,6 +111,25 @@ impl<'a> Plan<'a> {
             report.files.insert(file.path().to_string(), File { language, source, changed_lines });
         }
     }
+}
+
+/// Drops the mutants under the marks that hold, and gives the places of those that the change adds.
+fn honour_marks(submission: &Submission, file: &mut Parsed<'_>) -> Vec<String> {
+    let Parsed { subject, skipped, earlier, lines, .. } = file;
+    let mut added = Vec::new();
+    skipped.retain(|mark| {
+        if mark.kind != SkipKind::Marked {
+            return true;
+        }
+        let first = mark.lines.first().copied().unwrap_or_default();
+        let is_new =
+            submission.change.before().is_some() && lines.contains(first) && !earlier.had(mark);
+        added.extend(is_new.then(|| format!("{}:{first}", subject.source.path)));
+        let holds = !is_new || submission.policy.accepted;
+        subject.mutants.retain(|mutant| !(holds && mark.lines.contains(&mutant.position.line)));
+        holds
+    });
+    added
 }
 
 fn check_count(what: &str, mutants: usize) -> Result<(), Blocked> {

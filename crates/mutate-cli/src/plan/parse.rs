@@ -1,8 +1,9 @@
 //! Hands source files to their languages, and names the mutants that come back.
 
 use camino::Utf8Path;
-use mutate_core::{Blocked, Lines, Mutations, Request, Skip, Source, Subject, identify};
+use mutate_core::{Blocked, Lines, Mutations, Request, Skip, Source, Subject, Tree, identify};
 
+use super::waking::{Earlier, asleep};
 use crate::languages::Language;
 use crate::submission::{Submission, unreadable};
 
@@ -13,8 +14,10 @@ pub(super) const BATCH: usize = 128;
 pub(crate) struct Parsed<'a> {
     pub(crate) language: &'a Language,
     pub(crate) subject: Subject,
+    /// Those asked for, and those that the change makes code.
     pub(super) lines: Lines,
     pub(super) skipped: Vec<Skip>,
+    pub(super) earlier: Earlier,
 }
 
 impl Parsed<'_> {
@@ -32,15 +35,22 @@ pub(super) fn each<'a>(
         let own: Vec<_> = files.iter().filter(|file| std::ptr::eq(file.0, language)).collect();
         for batch in own.chunks(BATCH) {
             let requests = batch.iter().map(|(_, path, lines)| request(submission, path, lines));
-            let requests = requests.collect::<Result<Vec<_>, _>>()?;
-            let answers = language.mutator.mutate(&requests)?;
-            for (Request { source, lines }, answer) in requests.into_iter().zip(answers) {
+            let mut requests = requests.collect::<Result<Vec<_>, _>>()?;
+            let pasts = pasts(submission, language, &requests);
+            for (request, earlier) in requests.iter_mut().zip(&pasts) {
+                request.lines.extend(earlier.asleep.iter().copied());
+            }
+            let answers = language.mutator.mutate(submission.tree(), &requests)?;
+            let files = batch.iter().zip(requests).zip(answers).zip(pasts);
+            for ((((_, _, lines), Request { source, .. }), answer), earlier) in files {
                 let Mutations { proposals, skipped, harmless, poison } = answer;
                 let what = format!("the number of mutants in {}", source.path);
                 super::check_count(&what, proposals.len())?;
+                let mut lines = (*lines).clone();
+                lines.extend(&earlier.asleep - &asleep(&skipped));
                 let mutants = identify(&source, proposals);
                 let subject = Subject { source, mutants, harmless, poison };
-                take(Parsed { language, subject, lines, skipped })?;
+                take(Parsed { language, subject, lines, skipped, earlier })?;
             }
         }
     }
@@ -48,10 +58,32 @@ pub(super) fn each<'a>(
 }
 
 fn request(submission: &Submission, path: &Utf8Path, lines: &Lines) -> Result<Request, Blocked> {
+    let fits = |bytes: &Vec<u8>| bytes.len() <= MOST_MEBIBYTES << 20;
     let bytes = submission.tree().read(path).ok_or_else(|| unreadable(path))?;
-    if bytes.len() > MOST_MEBIBYTES << 20 {
+    if !fits(&bytes) {
         let (what, limit) = (format!("the size of {path}"), format!("{MOST_MEBIBYTES} MiB"));
         return Err(Blocked::TooLarge { what, limit });
     }
-    Ok(Request { source: Source::new(path, bytes), lines: lines.clone() })
+    let before = || submission.change.before()?.read(submission.source_before(path)?);
+    let before =
+        before().filter(|old| fits(old) && *old != bytes).map(|old| Source::new(path, old));
+    Ok(Request { source: Source::new(path, bytes), lines: lines.clone(), before })
+}
+
+/// One for each request. A base that does not parse tells nothing.
+fn pasts(submission: &Submission, language: &Language, requests: &[Request]) -> Vec<Earlier> {
+    let bases = requests.iter().filter_map(|request| request.before.clone());
+    let bases: Vec<_> = bases.map(|before| Request::new(before, Lines::NONE)).collect();
+    let mut answers = match language.mutator.mutate(submission.tree(), &bases) {
+        Ok(answers) => answers.into_iter(),
+        Err(Blocked::Parse { .. }) if requests.len() > 1 => {
+            let halves = requests.chunks(requests.len().div_ceil(2));
+            return halves.flat_map(|half| pasts(submission, language, half)).collect();
+        }
+        Err(_) => Vec::new().into_iter(),
+    };
+    let past = |request: &Request| {
+        Some(Earlier::new(request.before.as_ref()?, &answers.next()?.skipped, &request.source))
+    };
+    requests.iter().map(past).map(Option::unwrap_or_default).collect()
 }

@@ -20,13 +20,12 @@ pub(crate) fn search<'a, 'p>(
     paths: impl IntoIterator<Item = &'p Utf8Path>,
     wanted: &dyn Fn(&MutantId) -> bool,
 ) -> Found<'a> {
-    let source = |path| match submission.languages.claim(submission.tree(), path)? {
+    let source = |path| match submission.claim(path)? {
         (language, Role::Source) => Some((language, path, &Lines::All)),
         _ => None,
     };
     let sources: Vec<_> = paths.into_iter().filter_map(source).collect();
-    let plan = Plan { files: Vec::new(), skipped: Vec::new() };
-    let mut found = Found { plan, unread: BTreeMap::new() };
+    let mut found = Found { plan: Plan::default(), unread: BTreeMap::new() };
     sources.chunks(parse::BATCH).for_each(|batch| found.add(submission, batch, wanted));
     found
 }

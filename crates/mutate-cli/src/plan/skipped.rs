@@ -1,53 +1,78 @@
-//! Gives a reason for each line in scope that has no mutant.
+//! Gives a reason for each line in scope that has no mutant, and says whether it holds logic.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
 use mutate_core::report::Skipped;
-use mutate_core::{Lines, Source, Tree};
+use mutate_core::{Lines, Mutant, Skip, SkipKind, Source, Tree};
 
 use super::Parsed;
 
 pub(super) const BLANK: &str = "blank";
 
+/// Such a file is not parsed, so where it has `logic`, each line that looks like code counts.
 pub(super) fn whole_file(
     tree: &dyn Tree,
     path: &Utf8Path,
     lines: &Lines,
-    why: String,
-) -> Option<Skipped> {
-    let lines: Vec<_> = match lines {
-        Lines::Only(lines) => lines.iter().copied().collect(),
-        Lines::All => Source::new(path, tree.read(path)?).lines().map(|(line, _)| line).collect(),
-    };
-    (!lines.is_empty()).then(|| Skipped { path: path.to_string(), lines, why })
+    why: &str,
+    logic: bool,
+) -> Vec<Skipped> {
+    let source = Source::new(path, tree.read(path).unwrap_or_default());
+    let in_scope = source.lines().filter(|(line, _)| lines.contains(*line));
+    grouped(
+        path,
+        in_scope.map(|(line, text)| (line, why, logic && looks_like_code(text.trim_ascii()))),
+    )
 }
 
-/// `offered` are the lines that some operator could mutate, and `mutated` those that have a mutant.
-pub(super) fn account(
-    file: &Parsed<'_>,
-    offered: &BTreeSet<u32>,
-    mutated: &BTreeSet<u32>,
-) -> Vec<Skipped> {
-    // Reversed, because of several reasons for a line the first wins.
-    let skips = file.skipped.iter().rev();
-    let reasons: BTreeMap<_, _> =
-        skips.flat_map(|skip| skip.lines.iter().map(|line| (*line, skip.why.as_str()))).collect();
-    let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for (line, text) in file.subject.source.lines() {
-        let why = match reasons.get(&line) {
-            _ if !file.lines.contains(line) || mutated.contains(&line) => continue,
-            _ if offered.contains(&line) => "operator switched off in mutate.toml",
-            Some(why) => why,
-            None if text.trim_ascii().is_empty() => BLANK,
-            None => "no operator applies",
+fn looks_like_code(line: &[u8]) -> bool {
+    let is_comment = [&b"#"[..], b"//", b"/*", b"* "].iter().any(|mark| line.starts_with(mark));
+    !is_comment && line != b"end" && line.iter().any(u8::is_ascii_alphanumeric)
+}
+
+/// `offered` are the lines that some operator could mutate.
+pub(super) fn account(file: &Parsed<'_>, offered: &BTreeSet<u32>) -> Vec<Skipped> {
+    let (source, mutants) = (&file.subject.source, &file.subject.mutants);
+    let mutated = super::lines_with_mutants(file);
+    // A replaced result says that a function's value is checked, and nothing of any one line.
+    let spans = mutants.iter().filter(|mutant| mutant.operator != "result");
+    let spanned: BTreeSet<_> =
+        spans.flat_map(|Mutant { edit, .. }| source.lines_of(&edit.range)).collect();
+    let reasons = |wanted: &dyn Fn(SkipKind) -> bool| -> BTreeMap<u32, &str> {
+        // Reversed, because of several reasons for a line the first wins.
+        let skips = file.skipped.iter().rev().filter(|skip| wanted(skip.kind));
+        skips.flat_map(|skip| skip.lines.iter().map(|line| (*line, skip.why.as_str()))).collect()
+    };
+    let (any, logic) = (reasons(&|_| true), reasons(&|kind| kind == SkipKind::Logic));
+    let marked = reasons(&|kind| kind == SkipKind::Marked);
+    let bare =
+        source.lines().filter(|(line, _)| file.lines.contains(*line) && !mutated.contains(line));
+    let reason =
+        |(line, text): (u32, &[u8])| match (marked.get(&line), logic.get(&line), any.get(&line)) {
+            _ if offered.contains(&line) => (line, "operator switched off in mutate.toml", true),
+            (Some(why), logic, _) => (line, *why, logic.is_some()),
+            (_, Some(_), _) if spanned.contains(&line) => {
+                (line, "within another line's mutant", false)
+            }
+            (_, Some(why), _) => (line, *why, true),
+            (_, _, Some(why)) => (line, *why, false),
+            _ if text.trim_ascii().is_empty() => (line, BLANK, false),
+            _ => (line, Skip::NO_OPERATOR, false),
         };
-        groups.entry(why).or_default().push(line);
+    grouped(file.path(), bare.map(reason))
+}
+
+fn grouped<'a>(path: &Utf8Path, lines: impl Iterator<Item = (u32, &'a str, bool)>) -> Vec<Skipped> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for (line, why, logic) in lines {
+        groups.entry((why, logic)).or_default().push(line);
     }
-    let skipped = |(why, lines): (&str, _)| Skipped {
-        path: file.path().to_string(),
+    let skipped = |((why, logic), lines): ((&str, _), _)| Skipped {
+        path: path.to_string(),
         lines,
         why: why.to_owned(),
+        logic,
     };
     groups.into_iter().map(skipped).collect()
 }

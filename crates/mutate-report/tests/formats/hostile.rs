@@ -25,7 +25,7 @@ pub(crate) fn hostile() -> Report {
     report.new_ignores.push(ignore(&report.mutants[1], HOSTILE));
     report.stale_ignores = report.new_ignores.clone();
     report.notices.push(Notice::new(HOSTILE, "word ::error::wrapped ".repeat(40) + HOSTILE));
-    report.skipped.push(Skipped { path: text(), lines: vec![1], why: text() });
+    report.skipped.push(Skipped { path: text(), lines: vec![1], why: text(), logic: true });
     (report.scope.reference, report.scope.tests) = (Some(text()), vec![text()]);
     report.block(&Blocked::BaselineFailed { test: text(), output: text() });
     advise(&mut report, &[text()], &|_| Some(text()));

@@ -50,7 +50,12 @@ fn a_long_change_is_cut_down_to_what_differs() {
 #[test]
 fn a_failed_run_gives_survivor_lines_and_then_its_score() {
     let mut report = price(&[Survived, Uncovered, Killed]);
-    report.skipped.push(Skipped { path: "a.rs".into(), lines: vec![4, 5], why: "logging".into() });
+    report.skipped.push(Skipped {
+        path: "a.rs".into(),
+        lines: vec![4, 5],
+        why: "logging".into(),
+        logic: false,
+    });
     let expected = "\
 src/price.rs:2:17: `>=` -> `>` in `discount` [000000000001]: add a test that fails under this change
 src/price.rs:2:20: `10` -> `11` in `discount` [000000000002], which no test reaches: add a test that fails under this change

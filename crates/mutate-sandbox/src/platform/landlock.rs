@@ -38,12 +38,17 @@ pub(crate) fn launcher(program: &Path, _: Option<&Confinement>) -> Command {
 
 /// Binds the calling thread, and all that it starts.
 pub(crate) fn confine(confinement: &Confinement) -> io::Result<()> {
-    let allowed = confinement.open.iter().flat_map(|folder| unguarded_parts(confinement, folder));
+    let allowed = allowed(confinement);
     let rights = AccessFs::from_write(RIGHTS);
     let ruleset = Ruleset::default().handle_access(rights).and_then(Ruleset::create);
     let ruleset =
         ruleset.and_then(|ruleset| ruleset.add_rules(path_beneath_rules(allowed, rights)));
     ruleset.and_then(|ruleset| ruleset.restrict_self()).map(drop).map_err(io::Error::other)
+}
+
+/// The paths beneath which it lets a command write.
+pub(super) fn allowed(confinement: &Confinement) -> Vec<Utf8PathBuf> {
+    confinement.open.iter().flat_map(|folder| unguarded_parts(confinement, folder)).collect()
 }
 
 /// Landlock cannot take back part of a folder, so one that holds a guarded folder is allowed

@@ -14,7 +14,9 @@ mod landlock;
 #[cfg(target_os = "linux")]
 mod procfs;
 #[cfg(target_os = "linux")]
-pub(crate) use {self::landlock::*, inotify::*, procfs::*};
+mod refusals;
+#[cfg(target_os = "linux")]
+pub(crate) use {self::landlock::*, inotify::*, procfs::*, refusals::*};
 
 #[cfg(not(target_os = "linux"))]
 mod ps;

@@ -50,6 +50,9 @@ fn prepare(charter: &Charter, control: &UnixStream) -> io::Result<Supervisor> {
     inheritance::reset()?;
     platform::become_supervisor()?;
     if let Some(confinement) = &charter.confinement {
+        if let Some(log) = &charter.refusals {
+            platform::watch_refusals(confinement, log)?;
+        }
         platform::confine(confinement)?;
     }
     Supervisor::new(control.try_clone()?, charter.temporary.clone())

@@ -9,6 +9,7 @@ use mutate_core::{Blocked, Lines, Notice, Tree, some_of};
 use self::series::{Claim, claims};
 use crate::compare::Difference;
 use crate::entry::Kind;
+use crate::past::Content;
 use crate::snapshot::Snapshot;
 use crate::text::{lines, without_bom};
 
@@ -24,6 +25,14 @@ pub(crate) fn read(text: &[u8], tree: &Snapshot, dir: &Utf8Path) -> Result<Diffe
     let (mut difference, mut elsewhere) = (Difference::default(), Vec::new());
     for (name, claim) in claims(parsed.sections) {
         let path = locate(&name, &claim, tree, dir)?;
+        let now = tree.read(&path).filter(|_| !claim.is_removed);
+        let was = claim.origin.as_ref().filter(|_| !claim.is_binary).map(|origin| {
+            // A name starts where the other one does, and a file that kept its name kept its path.
+            let start = path.as_str().strip_suffix(&name).filter(|_| *origin != name);
+            let origin = start.map_or(path.clone(), |start| format!("{start}{origin}").into());
+            (origin, Content::Bytes(claim.undone(now.as_deref().unwrap_or_default())))
+        });
+        difference.past.record(now.is_some().then_some(&path), was);
         match tree.entry(&path).and_then(|entry| tree.kind(entry)) {
             _ if claim.is_removed => difference.record(&path, [].into()),
             Some(Kind::File) if claim.is_binary || tree.is_filtered(&path) => {

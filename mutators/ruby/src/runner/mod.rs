@@ -13,6 +13,7 @@ mod seat;
 mod server;
 #[cfg(test)]
 mod tests;
+mod views;
 
 use std::collections::BTreeMap;
 
@@ -24,7 +25,7 @@ use layout::Layout;
 use project::RubyRunner;
 
 /// The `[ruby]` table of `mutate.toml`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Settings {
     pub test_command: Option<Vec<String>>,
@@ -53,7 +54,7 @@ pub fn projects<'a>(
             Some(command) => mutate_external::command_runner(site, "ruby", command, dir, tests)?,
             None => Box::new(RubyRunner::new(site, Layout::of(origin, dir, tests))?),
         };
-        Ok(Project { runner, files })
+        Ok(Project { runner: Box::new(views::Screened(runner)), files })
     };
     groups.into_iter().map(project).collect()
 }

@@ -16,6 +16,7 @@ use super::layout::Framework;
 use super::project::{RubyRunner, lock};
 use super::seat::{Boot, Seat};
 use super::server::Errand;
+use crate::syntax::Dialect;
 
 /// The files in which a program differs from the checkout.
 pub(super) struct Text {
@@ -59,11 +60,16 @@ impl Text {
 
     /// As the worker whose harness is in `folder` holds them.
     pub(super) fn files(&self, folder: &Utf8Path) -> BTreeMap<Utf8PathBuf, Vec<u8>> {
-        let bytes = |(bytes, switches): &(Vec<u8>, BTreeSet<Number>)| match switches.is_empty() {
-            true => bytes.clone(),
-            false => harness::with_switch(bytes, folder),
+        let file = |(path, (bytes, switches)): (&Utf8PathBuf, &(Vec<u8>, BTreeSet<Number>))| {
+            // Views and `config.ru` are evaluated inside other code, where `BEGIN` is not allowed.
+            let is_nested = Dialect::of(path).is_view() || path.extension() == Some("ru");
+            let loads_switch = !switches.is_empty() && !is_nested;
+            (
+                path.clone(),
+                if loads_switch { harness::with_switch(bytes, folder) } else { bytes.clone() },
+            )
         };
-        self.files.iter().map(|(path, file)| (path.clone(), bytes(file))).collect()
+        self.files.iter().map(file).collect()
     }
 
     pub(super) fn paths(&self) -> impl Iterator<Item = &Utf8PathBuf> {

@@ -235,6 +235,8 @@ fn refusal(boots: &[Boot], root: &Utf8Path, checkout: &Utf8Path) -> Option<Refus
         return Some(Refusal::Rejected(relocate(words)));
     }
     let answer = &boots.iter().find(|boot| !boot.succeeded())?.answer;
-    let stopped = answer.exceeded.map(|limit| format!("\nStopped at the {limit} limit."));
-    Some(Refusal::FailedToLoad(relocate(&answer.output) + &stopped.unwrap_or_default()))
+    Some(match answer.exceeded {
+        Some(limit) => Refusal::LoadOverran(limit, relocate(&answer.output)),
+        None => Refusal::FailedToLoad(relocate(&answer.output)),
+    })
 }

@@ -16,6 +16,7 @@ use super::journal::{self, Event};
 use super::layout::Framework;
 use super::program::Text;
 use super::server::{Errand, Server};
+use crate::syntax::Dialect;
 
 /// For the harness, the databases and Bootsnap's cache. These may hold secrets, so they lie in the
 /// copy and not in a store.
@@ -102,6 +103,7 @@ impl<'a> Seat<'a> {
         }
         environment.site.set_up(self.index, &self.replica, dir)?;
         self.write_paths("subjects", text.paths())?;
+        self.write_paths("scripts", text.paths().filter(|path| !Dialect::of(path).is_view()))?;
         for (framework, files) in &environment.layout.suites {
             self.write_paths(&format!("{}.tests", framework.name()), files)?;
         }

@@ -72,6 +72,14 @@ fn takes_effect(expr: Expr<'_>) -> usize {
     if is_capture { expr.parent().range().end } else { expr.range().start }
 }
 
+/// Where the name is, if it declares or assigns a variable.
+pub(super) fn binding(expr: Expr<'_>) -> Option<Range<usize>> {
+    let (name, _) = mention(expr).filter(|_| !is!(expr, CallNode))?;
+    let start =
+        expr.range().start + expr.text().windows(name.len().max(1)).position(|it| it == name)?;
+    Some(start..start + name.len())
+}
+
 /// The name, and whether it is assigned to a variable of the node's own scope.
 fn mention(expr: Expr<'_>) -> Option<(&[u8], bool)> {
     let node = expr.node();

@@ -25,6 +25,14 @@ pub(super) fn of(expr: Expr<'_>) -> Option<String> {
     }
 }
 
+/// What a method, a class or a module calls itself.
+pub(super) fn own(item: Expr<'_>) -> String {
+    let receiver = item.node().as_def_node().and_then(|def| def.receiver());
+    namespace(item).unwrap_or_else(|| {
+        format!("{}{} ", if receiver.is_some() { "." } else { "#" }, item.method())
+    })
+}
+
 /// A class, a module, or the block of `Point = Struct.new(:x, :y) do`.
 fn namespace(scope: Expr<'_>) -> Option<String> {
     let node = scope.node();

@@ -6,6 +6,8 @@ use mutate_core::{Position, Source};
 use mutate_external::protocol::ParseError;
 use ruby_prism::{Options, ParseOptions, ParseResult, Version, parse_with_options};
 
+use super::dialect::Dialect;
+
 /// Enough for Prism at its own depth limit. Only the pages that are touched cost memory.
 const STACK_BYTES: usize = 512 << 20;
 
@@ -22,15 +24,21 @@ pub(super) struct Parser(ParseOptions);
 impl Parser {
     /// The newest syntax, or else that of 3.3, which serves 3.1 and 3.2 too.
     pub(super) fn accepting(source: &Source) -> Result<Self, ParseError> {
-        let newest = Self::new(Version::Latest);
+        let is_view = Dialect::of(&source.path).is_view();
+        let newest = Self::new(Version::Latest, is_view);
         let Some(error) = newest.first_error(source) else { return Ok(newest) };
-        Some(Self::new(Version::CRuby3_3))
+        Some(Self::new(Version::CRuby3_3, is_view))
             .filter(|older| older.accepts(source.bytes()))
             .ok_or(error)
     }
 
-    fn new(version: Version) -> Self {
-        Self(Options::default().version(version).build())
+    /// For a view, in the newest syntax.
+    pub(super) fn for_views() -> Self {
+        Self::new(Version::Latest, true)
+    }
+
+    fn new(version: Version, is_view: bool) -> Self {
+        Self(Options::default().version(version).partial_script(is_view).build())
     }
 
     pub(super) fn parse<'a>(&'a self, bytes: &'a [u8]) -> ParseResult<'a> {

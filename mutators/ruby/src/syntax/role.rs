@@ -1,8 +1,9 @@
-//! Which Ruby files are mutated.
+//! Which files are Ruby, and which of those are mutated.
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Role, Tree};
 
+use super::dialect::{Dialect, below_config};
 use crate::{GEMFILES, TEST_FOLDERS};
 
 /// What the comments at the top of a generated file say.
@@ -15,35 +16,80 @@ const GENERATED: &[&str] = &[
     "do not modify",
 ];
 
+/// The scripts that Rails and Bundler write into `bin/`, and words that only theirs hold.
+const BINSTUBS: &[(&str, &str)] = &[
+    ("setup update", "APP_ROOT"),
+    ("rails", "rails/commands"),
+    ("rails", "rails/engine/commands"),
+    ("rake", "Rake.application.run"),
+    ("spring", "spring/binstub"),
+    ("yarn", "yarnpkg"),
+    ("yarn", "Yarn executable"),
+    ("dev", "exec \"./bin/rails\""),
+    ("ci", "active_support/continuous_integration"),
+    ("jobs", "solid_queue/cli"),
+    ("importmap", "importmap/commands"),
+    ("bundler-audit", "bundler/audit/cli"),
+    ("webpack webpack-dev-server shakapacker shakapacker-dev-server", "packer"),
+    ("test", "rails/plugin/test"),
+    ("console", "IRB.start"),
+];
+
 pub(super) fn of(tree: &dyn Tree, path: &Utf8Path) -> Role {
-    match path.extension() {
-        Some("rb") => match by_path(tree, path) {
-            Role::Source if is_generated(&tree.read(path).unwrap_or_default()) => {
-                skipped("generated file")
-            }
-            role => role,
-        },
-        Some("rake") => skipped("rake task"),
-        _ => Role::Foreign,
+    let text = || String::from_utf8_lossy(&tree.read(path).unwrap_or_default()).into_owned();
+    let by_name = matches!(path.extension(), Some("rb" | "thor"))
+        || !matches!(Dialect::of(path), Dialect::Plain | Dialect::Settings | Dialect::Deployment)
+        || path.extension() == Some("ru");
+    if !by_name && (path.extension().is_some() || !has_shebang(&text())) {
+        return Role::Foreign;
+    }
+    match by_path(tree, path) {
+        Role::Source => by_text(path, &text()),
+        role => role,
     }
 }
 
-/// The outermost folder that says anything decides, so `lib/rack/test/` holds source. A project may
-/// live in `gems/config/` or `examples/`, but not among tests or vendored code.
+fn has_shebang(text: &str) -> bool {
+    let line = text.trim_start_matches('\u{feff}').lines().next().unwrap_or_default();
+    line.starts_with("#!")
+        && line
+            .split(['/', ' '])
+            .any(|word| word.starts_with("ruby") || word == "jruby" || word == "runner")
+}
+
+/// A folder's name counts at the top of a project alone, so `lib/shop/db/` and `packs/vendor/app/`
+/// hold source. A project may live in `examples/`, but not among tests or vendored code.
 fn by_path(tree: &dyn Tree, path: &Utf8Path) -> Role {
     let folders: Vec<_> = path.ancestors().skip(1).collect();
     for (depth, folder) in folders.iter().enumerate().rev() {
         let below = path.strip_prefix(folder).unwrap_or(path);
         let next = below.iter().next().unwrap_or_default();
+        let at_top = || folder.parent().is_some_and(|parent| is_top(tree, parent));
         let role = match folder.file_name().unwrap_or_default() {
-            name if TEST_FOLDERS.contains(&name) => return Role::Test,
-            "vendor" | "node_modules" => return skipped("vendored code"),
-            "app" | "lib" => within_source(below),
+            name if TEST_FOLDERS.contains(&name)
+                && (!matches!(next, "app" | "lib") || at_top()) =>
+            {
+                return Role::Test;
+            }
+            "node_modules" => return unjudged("vendored code"),
+            "vendor" if at_top() => return unjudged("vendored code"),
+            "app" | "lib" => within_source(tree, path, below),
             "features" if matches!(next, "step_definitions" | "support") => Role::Test,
-            "config" => skipped("configuration"),
-            "db" if next.ends_with("migrate") => skipped("migration"),
-            "db" => skipped("database schema or seeds"),
-            "bench" | "benchmark" | "benchmarks" | "examples" => skipped("example or benchmark"),
+            "db" if at_top() => match next.trim_end_matches(".rb") {
+                name if name.ends_with("migrate")
+                    || name.ends_with("migrations")
+                    || name == "data" =>
+                {
+                    unjudged("migration")
+                }
+                name if name.ends_with("schema") || matches!(name, "seeds" | "fixtures") => {
+                    skipped("database schema or seeds")
+                }
+                _ => continue,
+            },
+            "bench" | "benchmark" | "benchmarks" | "examples" if at_top() => {
+                skipped("example or benchmark")
+            }
             _ => continue,
         };
         if !folders[..=depth].iter().any(|folder| is_project(tree, folder)) {
@@ -52,8 +98,12 @@ fn by_path(tree: &dyn Tree, path: &Utf8Path) -> Role {
     }
     let stem = path.file_stem().unwrap_or_default();
     match stem {
-        "extconf" | "gems" => skipped("build script"),
-        "schema" => skipped("database schema or seeds"),
+        _ if Dialect::of(path).is_template() && below_config(path).is_some() => {
+            unjudged("template of a config file")
+        }
+        _ if Dialect::of(path) != Dialect::Plain => Role::Source,
+        "extconf" => unjudged("build script"),
+        "gems" => skipped("list of gems"),
         _ if stem.starts_with("test_") || stem.ends_with("_test") || stem.ends_with("_spec") => {
             Role::Test
         }
@@ -61,33 +111,62 @@ fn by_path(tree: &dyn Tree, path: &Utf8Path) -> Role {
     }
 }
 
-/// Templates are named `.rb`, and are ERB.
-fn within_source(path: &Utf8Path) -> Role {
-    let has = |name| path.iter().any(|folder| folder == name);
-    if has("templates") && (has("generators") || path.starts_with("templates")) {
-        skipped("generator template")
-    } else if has("vendor") {
-        skipped("vendored code")
+/// A generator's templates are named as what they make, and are ERB.
+fn within_source(tree: &dyn Tree, path: &Utf8Path, below: &Utf8Path) -> Role {
+    let has = |name| below.iter().any(|folder| folder == name);
+    let has_tags = || {
+        let opener: &[u8] = if Dialect::of(path) == Dialect::Erb { b"<%%" } else { b"<%" };
+        tree.read(path).unwrap_or_default().windows(opener.len()).any(|it| it == opener)
+    };
+    match has("templates") && (has("generators") || below.starts_with("templates") && has_tags()) {
+        true => skipped("generator template"),
+        false => Role::Source,
+    }
+}
+
+fn by_text(path: &Utf8Path, text: &str) -> Role {
+    let name = path.file_name().unwrap_or_default();
+    let is_stub = |(names, words): &(&str, &str)| {
+        names.split(' ').any(|it| it == name) && text.contains(words)
+    };
+    let in_bin = path.parent().is_some_and(|folder| folder.ends_with("bin"));
+    if in_bin && (text.contains("Gem.bin_path(") || BINSTUBS.iter().any(is_stub)) {
+        skipped("binstub")
+    } else if name == "schema.rb" && text.contains("ActiveRecord::Schema") {
+        skipped("database schema or seeds")
+    } else if is_generated(text) {
+        unjudged("generated file")
     } else {
         Role::Source
     }
 }
 
+/// The repository's root, or the folder of a gem, an application or a pack.
+fn is_top(tree: &dyn Tree, folder: &Utf8Path) -> bool {
+    folder == ""
+        || is_marked(tree, folder)
+        || ["app", "lib"].iter().any(|name| within(tree, folder.join(name)).next().is_some())
+}
+
 /// A gem or an application with tests of its own.
 fn is_project(tree: &dyn Tree, folder: &Utf8Path) -> bool {
-    let within = |folder: Utf8PathBuf| {
-        let first = tree.files().partition_point(|file| *file < folder);
-        tree.files()[first..].iter().take_while(move |file| file.starts_with(&folder))
-    };
+    TEST_FOLDERS.iter().any(|name| within(tree, folder.join(name)).next().is_some())
+        && is_marked(tree, folder)
+}
+
+fn is_marked(tree: &dyn Tree, folder: &Utf8Path) -> bool {
     let marks = |file: &Utf8PathBuf| {
         file.extension() == Some("gemspec") || GEMFILES.iter().any(|name| file.ends_with(name))
     };
-    TEST_FOLDERS.iter().any(|name| within(folder.join(name)).next().is_some())
-        && within(folder.to_owned()).any(|file| file.parent() == Some(folder) && marks(file))
+    within(tree, folder.to_owned()).any(|file| file.parent() == Some(folder) && marks(file))
 }
 
-fn is_generated(bytes: &[u8]) -> bool {
-    let text = String::from_utf8_lossy(bytes);
+fn within(tree: &dyn Tree, folder: Utf8PathBuf) -> impl Iterator<Item = &Utf8PathBuf> {
+    let first = tree.files().partition_point(|file| *file < folder);
+    tree.files()[first..].iter().take_while(move |file| file.starts_with(&folder))
+}
+
+fn is_generated(text: &str) -> bool {
     let lines = text.trim_start_matches('\u{feff}').lines().take(6);
     let header = lines.take_while(|line| line.starts_with('#') || line.trim().is_empty());
     let header = header.collect::<String>().to_lowercase();
@@ -96,4 +175,8 @@ fn is_generated(bytes: &[u8]) -> bool {
 
 fn skipped(why: &str) -> Role {
     Role::Skipped(why.to_owned())
+}
+
+fn unjudged(why: &str) -> Role {
+    Role::Unjudged(why.to_owned())
 }

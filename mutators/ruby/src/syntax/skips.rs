@@ -2,10 +2,19 @@
 
 use mutate_core::Skip;
 
+use super::dialect::Dialect;
 use super::shapes::is;
 use super::tree::Expr;
 
-const LOADING: &[&str] = &["require", "require_relative", "require_dependency", "autoload", "gem"];
+pub(super) const LOGGING: &str = "logging";
+pub(super) const REQUIRE: &str = "require";
+pub(super) const WORDING: &str = "wording of a message";
+pub(super) const DEBUGGING: &str = "debugging aid";
+pub(super) const VERSION: &str = "version number";
+pub(super) const TABLE: &str = "table of data";
+
+pub(super) const LOADING: &[&str] =
+    &["require", "require_relative", "require_dependency", "autoload", "gem"];
 const LOG_LEVELS: &[&str] =
     &["trace", "debug", "info", "warn", "error", "fatal", "unknown", "add", "log"];
 const LOGGERS: &[&str] = &["log", "stderr", "deprecation", "deprecator"];
@@ -19,36 +28,48 @@ const MOST_ENTRIES: usize = 16;
 
 type Applies = fn(Expr<'_>) -> bool;
 
-/// Why it is passed over, with all that is inside it.
+/// Why its names say to pass it over, with all that is inside it. [`super::misnamed`] checks them.
 pub(super) fn reason(expr: Expr<'_>) -> Option<&'static str> {
     let tests: [(Applies, _); 8] = [
-        (is_logging, "logging"),
-        (is_loading, "require"),
-        (is_wording, "wording of a message"),
+        (is_logging, LOGGING),
+        (is_loading, REQUIRE),
+        (is_wording, WORDING),
         (is_test, Skip::TEST_CODE),
         (is_abstract, "abstract method"),
-        (is_for_debugging, "debugging aid"),
-        (is_version, "version number"),
-        (is_table, "table of data"),
+        (is_for_debugging, DEBUGGING),
+        (is_version, VERSION),
+        (is_table, TABLE),
     ];
     tests.into_iter().find_map(|(applies, why)| applies(expr).then_some(why))
 }
 
 fn is_logging(expr: Expr<'_>) -> bool {
-    let logs = match expr.receiver() {
+    is_named_as_logging(expr) || only_does(expr, is_logging)
+}
+
+pub(super) fn is_named_as_logging(expr: Expr<'_>) -> bool {
+    match expr.receiver() {
+        // A task says how it is getting on.
+        None if expr.tree.dialect == Dialect::Tasks && expr.method() == "puts" => {
+            expr.arguments().all(|text| is!(text, StringNode))
+        }
         None => matches!(expr.method(), "warn" | "pp") && is!(expr, CallNode),
         Some(receiver) => {
             (LOG_LEVELS.contains(&expr.method()) || expr.method() == "puts") && is_logger(receiver)
         }
-    };
-    logs || only_does(expr, is_logging)
+    }
 }
 
 fn is_logger(receiver: Expr<'_>) -> bool {
+    let name = last_name(receiver);
+    name.ends_with("logger") || LOGGERS.contains(&name.as_str())
+}
+
+/// In lower case, and without a sigil or a namespace.
+pub(super) fn last_name(receiver: Expr<'_>) -> String {
     let name = if is!(receiver, CallNode) { receiver.method().as_bytes() } else { receiver.text() };
     let name = name.rsplit(|byte| b"@$:".contains(byte)).next().unwrap_or_default();
-    let name = String::from_utf8_lossy(name).to_lowercase();
-    name.ends_with("logger") || LOGGERS.contains(&name.as_str())
+    String::from_utf8_lossy(name).to_lowercase()
 }
 
 fn is_loading(expr: Expr<'_>) -> bool {
@@ -97,7 +118,7 @@ fn takes_wording(call: Expr<'_>) -> bool {
     }
 }
 
-fn is_raising(expr: Expr<'_>) -> bool {
+pub(super) fn is_raising(expr: Expr<'_>) -> bool {
     RAISING.contains(&expr.method())
         && is!(expr, CallNode)
         && expr.receiver().is_none_or(|r| r.constant() == "Kernel")

@@ -8,7 +8,7 @@ use super::shapes::is;
 use super::tree::Expr;
 
 /// The harness defines it before any of the project's code loads.
-const TEST: &str = "::MUTATE__.on(";
+pub(super) const TEST: &str = "::MUTATE__.on(";
 
 pub(super) fn of(change: &Change<'_>) -> Option<Switch> {
     let expr = change.expr;

@@ -7,13 +7,18 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::{iter, mem};
 
+use mutate_external::protocol::OwnMethods;
 use ruby_prism::{Location, Node, ParseResult, Visit};
+
+use super::dialect::Dialect;
 
 /// Each term of `a + b + c` is a level, as is each call of a chain.
 pub(super) const MOST_DEPTH: usize = 4000;
 
 pub(super) struct Tree<'a> {
     pub(super) bytes: &'a [u8],
+    pub(super) dialect: Dialect,
+    pub(super) own: &'a OwnMethods,
     entries: Vec<Entry<'a>>,
     /// In order of position.
     pub(super) comments: Vec<Range<usize>>,
@@ -50,7 +55,11 @@ pub(super) struct Place {
 pub(super) struct TooDeep(pub(super) usize);
 
 impl<'a> Tree<'a> {
-    pub(super) fn new(parsed: &'a ParseResult<'a>) -> Result<Self, TooDeep> {
+    pub(super) fn new(
+        parsed: &'a ParseResult<'a>,
+        dialect: Dialect,
+        own: &'a OwnMethods,
+    ) -> Result<Self, TooDeep> {
         let mut builder = Builder::default();
         // A visitor has no way to stop but to unwind.
         if let Err(payload) = catch_unwind(AssertUnwindSafe(|| builder.visit(&parsed.node()))) {
@@ -62,7 +71,14 @@ impl<'a> Tree<'a> {
         let mut heredocs: Vec<_> =
             builder.entries.iter().filter_map(|e| heredoc(parsed.source(), &e.node)).collect();
         heredocs.sort_by_key(|heredoc| heredoc.opener);
-        Ok(Self { bytes: parsed.source(), entries: builder.entries, comments, heredocs })
+        Ok(Self {
+            bytes: parsed.source(),
+            dialect,
+            own,
+            entries: builder.entries,
+            comments,
+            heredocs,
+        })
     }
 
     pub(super) fn root(&'a self) -> Expr<'a> {

@@ -43,17 +43,19 @@ impl<'a> Cargo<'a> {
         site: &'a Site,
         settings: &Settings,
         workspace: Workspace,
+        toolchain: Toolchain,
         files: &[Utf8PathBuf],
         tests: &[Utf8PathBuf],
     ) -> Result<Self, Blocked> {
         let origin = site.origin();
-        let name =
-            format!("rust-{}", &blake3::hash(workspace.root.as_str().as_bytes()).to_hex()[..8]);
+        // Each set of features has lanes of its own, and so stays built.
+        let name = [workspace.root.to_string(), settings.feature_arguments().concat()].concat();
+        let name = format!("rust-{}", &blake3::hash(name.as_bytes()).to_hex()[..8]);
         let selector = Selector::new(origin, &workspace, settings, files, tests);
         Ok(Self {
             selections: [selector.select(true), selector.select(false)],
             narrowed: AtomicBool::new(false),
-            toolchain: Toolchain::of(site, &origin.root.join(&workspace.root))?,
+            toolchain,
             cells: Cells::new(site, &name)?,
             catalogue: OnceLock::new(),
             lanes: Mutex::default(),

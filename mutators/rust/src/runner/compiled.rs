@@ -3,16 +3,16 @@
 use std::collections::{BTreeSet, HashMap};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::cargo_platform::CfgExpr;
 use mutate_core::{Blocked, Number, Subject};
 
-use rayon::prelude::*;
-
 use super::cannot;
-use super::conditions::{Options, guarded};
+use super::conditions::Options;
 use super::lane::Lane;
 use super::messages::Target;
 use super::toolchain::{Toolchain, ask};
 use super::unit::Unit;
+use crate::syntax::Crates;
 
 /// A compiled crate that read some of the files under test.
 pub(super) struct Reader<'a> {
@@ -45,19 +45,21 @@ pub(super) fn readers<'a>(
 
 /// The mutants in files that no crate reads, or behind a `cfg` that holds in none that does.
 pub(super) fn not_built(
+    crates: &Crates<'_>,
     toolchain: &Toolchain,
     lane: &Lane<'_>,
     readers: &[Reader<'_>],
     subjects: &[Subject],
 ) -> Result<BTreeSet<Number>, Blocked> {
-    let conditions: Vec<_> = subjects.par_iter().map(conditions_of).collect();
     let mut options = HashMap::new();
     let mut absent = BTreeSet::new();
-    for (subject, conditions) in subjects.iter().zip(conditions) {
-        for (mutant, conditions) in subject.mutants.iter().zip(conditions) {
+    for subject in subjects {
+        let guards = crates.guards_in(&subject.source);
+        for mutant in &subject.mutants {
+            let condition = guards.around(&mutant.edit.range);
             let mut built = false;
             for reader in readers.iter().filter(|r| r.files.contains(&subject.source.path)) {
-                if built || conditions.is_empty() {
+                if built || condition == CfgExpr::True {
                     built = true;
                     break;
                 }
@@ -66,23 +68,12 @@ pub(super) fn not_built(
                     let printed = ask(&toolchain.command(&query, &lane.root))?;
                     options.insert(query.clone(), Options::parse(&printed));
                 }
-                built = conditions.iter().all(|condition| options[&query].satisfy(condition));
+                built = options[&query].satisfy(&condition);
             }
             absent.extend((!built).then_some(mutant.number));
         }
     }
     Ok(absent)
-}
-
-/// For each mutant, the conditions around the whole of its edit.
-fn conditions_of(subject: &Subject) -> Vec<Vec<String>> {
-    let parts = guarded(&subject.source);
-    let around = |edit: &std::ops::Range<usize>| {
-        let around =
-            parts.iter().filter(|p| p.range.start <= edit.start && edit.end <= p.range.end);
-        around.map(|part| part.condition.clone()).collect()
-    };
-    subject.mutants.iter().map(|mutant| around(&mutant.edit.range)).collect()
 }
 
 impl Reader<'_> {

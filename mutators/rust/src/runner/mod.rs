@@ -11,6 +11,7 @@ mod compiled;
 mod conditions;
 mod doctests;
 mod environment;
+mod features;
 mod lane;
 mod libtest;
 mod lock_file;
@@ -30,24 +31,27 @@ mod workspace;
 mod wrapper;
 
 use camino::Utf8PathBuf;
-use mutate_core::{Blocked, Project};
+use mutate_core::{Blocked, Judge, Subject};
 use mutate_sandbox::Site;
 
 pub use callback::intercept;
 pub use settings::Settings;
 
-/// One project for each workspace that holds some of `files`. `tests` are the `--tests` paths.
-pub fn projects<'a>(
-    site: &'a Site,
+/// Has `judge` judge the subjects, with one project for each workspace and each set of features
+/// that they need. `tests` are the `--tests` paths.
+pub fn judge(
+    site: &Site,
     settings: &Settings,
-    files: &[Utf8PathBuf],
+    subjects: &[&Subject],
     tests: &[Utf8PathBuf],
-) -> Result<Vec<Project<'a>>, Blocked> {
-    let project = |(workspace, files): (workspace::Workspace, Vec<Utf8PathBuf>)| {
-        let runner = cargo::Cargo::new(site, settings, workspace, &files, tests)?;
-        Ok(Project { runner: Box::new(runner), files })
-    };
-    workspace::holding(site, files)?.into_iter().map(project).collect()
+    judge: &mut dyn Judge,
+) -> Result<(), Blocked> {
+    let paths: Vec<_> = subjects.iter().map(|subject| subject.source.path.clone()).collect();
+    for (workspace, files) in workspace::holding(site, &paths)? {
+        let own = subjects.iter().copied().filter(|subject| files.contains(&subject.source.path));
+        features::judge(site, &settings.normalised(), &workspace, own.collect(), tests, judge)?;
+    }
+    Ok(())
 }
 
 /// Words a failed operation on `path`, for `map_err`.

@@ -134,13 +134,14 @@ impl<'a, 'site> Built<'a, 'site> {
         if let Exit::Exceeded(limit) = finished.exit {
             return match edited {
                 [] => weaving::too_slow(self.limits().time).into(),
-                _ => Refusal::FailedToLoad(format!(
-                    "the build went past its {limit} limit\n{output}"
-                )),
+                _ => {
+                    let most = self.limits().describe(limit);
+                    Refusal::BuildOverran(format!("a build went past its {limit} limit of {most}"))
+                }
             };
         }
         if let Some(lint) = messages.slow_constant.clone().filter(|_| messages.errors.is_empty()) {
-            return Refusal::FailedToLoad(lint.rendered.unwrap_or(lint.message));
+            return Refusal::Rejected(lint.rendered.unwrap_or(lint.message));
         }
         let roots = edited.iter().filter_map(|file| self.catalogue().run_by_builds.get(file));
         let roots: Vec<_> =

@@ -19,6 +19,8 @@ pub struct Settings {
     pub features: Vec<String>,
     pub all_features: bool,
     pub no_default_features: bool,
+    /// Never turned on, or off, for a changed line.
+    pub skip_features: Vec<String>,
     /// What would follow `cargo test` on a command line.
     pub test_args: Vec<String>,
 }
@@ -30,6 +32,30 @@ impl Settings {
         arguments.extend(self.all_features.then(|| "--all-features".into()));
         arguments.extend(self.no_default_features.then(|| "--no-default-features".into()));
         arguments
+    }
+
+    /// The same, with any features among `test-args` moved to their own keys.
+    pub(super) fn normalised(&self) -> Self {
+        let mut settings = Self { test_args: Vec::new(), ..self.clone() };
+        let mut words = self.test_args.iter();
+        while let Some(word) = words.next() {
+            match option(word) {
+                "--all-features" => settings.all_features = true,
+                "--no-default-features" => settings.no_default_features = true,
+                "--features" | "-F" => {
+                    let list = word
+                        .split_once('=')
+                        .map(|it| it.1)
+                        .or_else(|| words.next().map(String::as_str));
+                    settings.features.extend(list.map(String::from));
+                }
+                "--" => {
+                    settings.test_args.extend([word].into_iter().chain(words.by_ref()).cloned())
+                }
+                _ => settings.test_args.push(word.clone()),
+            }
+        }
+        settings
     }
 
     pub(super) fn test_arguments(&self) -> Vec<String> {

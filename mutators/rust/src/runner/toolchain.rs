@@ -12,6 +12,7 @@ use super::conditions::Options;
 /// Rustup may have to install a toolchain first.
 const PATIENCE: Duration = Duration::from_secs(600);
 
+#[derive(Clone)]
 pub(super) struct Toolchain {
     /// What `rustc -vV` prints.
     pub(super) version: String,
@@ -23,6 +24,8 @@ pub(super) struct Toolchain {
     pub(super) rustdoc: String,
     /// The compiler itself, behind any proxy.
     pub(super) rustc: String,
+    /// The platform that it compiles for.
+    pub(super) target: String,
     /// Rustup's name for it. An override for the checkout's folder does not hold in a replica.
     name: Option<String>,
 }
@@ -46,7 +49,7 @@ impl Toolchain {
         if runner.is_none() && !conditional.is_empty() {
             let printed = ask(&Command::new([rustc, "--print=cfg", "--target", target], dir))?;
             let options = Options::parse(&printed);
-            let key = conditional.into_iter().find(|key| options.satisfy(key));
+            let key = conditional.into_iter().find(|key| options.match_key(key));
             runner = key.and_then(|key| config.command(&["target", key, "runner"]));
         }
         let wrapper = site.policy().variable("RUSTC_WRAPPER").or_else(|| program("rustc-wrapper"));
@@ -58,6 +61,7 @@ impl Toolchain {
             rustdoc: rustdoc.unwrap_or_else(|| "rustdoc".into()),
             rustc: format!("{}/bin/rustc", sysroot.trim()),
             name: sysroot.trim().rsplit_once("rustup/toolchains/").map(|(_, name)| name.into()),
+            target: target.to_owned(),
             version,
         })
     }

@@ -122,7 +122,13 @@ impl Loom<'_, '_> {
 
     fn finish(self, messages: Messages) -> Result<Weaving, Blocked> {
         let readers = readers(self.lane, &messages.units, self.subjects)?;
-        let absent = not_built(&self.cargo.toolchain, self.lane, &readers, self.subjects)?;
+        let absent = not_built(
+            &self.cargo.workspace.crates(self.cargo.site.origin()),
+            &self.cargo.toolchain,
+            self.lane,
+            &readers,
+            self.subjects,
+        )?;
         let run_by_builds = self.run_by_builds(&readers);
         let mut standings = BTreeMap::new();
         for subject in self.subjects {

@@ -30,9 +30,12 @@ impl Worker for Tester<'_, '_> {
         match self.observe(trial) {
             Ok(observation) => Ok(observation),
             Err(Refusal::Blocked(blocked)) => Err(blocked),
-            Err(Refusal::Rejected(words) | Refusal::FailedToLoad(words)) => {
-                Ok(Observation { fault: Some(words), ..Observation::default() })
-            }
+            Err(
+                Refusal::Rejected(words)
+                | Refusal::FailedToLoad(words)
+                | Refusal::LoadOverran(_, words)
+                | Refusal::BuildOverran(words),
+            ) => Ok(Observation { fault: Some(words), ..Observation::default() }),
         }
     }
 

@@ -8,8 +8,10 @@ use mutate_core::Blocked;
 use mutate_sandbox::{Command, Origin, Site};
 
 use super::toolchain::ask;
+use crate::syntax::{Crates, all};
 
 /// Paths are relative to the checkout's root, unless they lie outside it.
+#[derive(Clone)]
 pub(super) struct Workspace {
     pub(super) root: Utf8PathBuf,
     /// Where the user's own builds go: the target folder, then the build folder.
@@ -17,6 +19,7 @@ pub(super) struct Workspace {
     pub(super) members: Vec<Member>,
 }
 
+#[derive(Clone)]
 pub(super) struct Member {
     pub(super) name: String,
     /// Selects it on Cargo's command line.
@@ -29,6 +32,11 @@ pub(super) struct Member {
     proc_macro: bool,
     pub(super) binaries: Vec<String>,
     pub(super) examples: Vec<Utf8PathBuf>,
+    /// Each of its features, with what that turns on.
+    pub(super) features: BTreeMap<String, Vec<String>>,
+    /// The root of each target that `cargo test` can build, with its `required-features`.
+    pub(super) roots: Vec<(Utf8PathBuf, Vec<String>)>,
+    pub(super) build_script: Option<Utf8PathBuf>,
     /// The folders of its path dependencies.
     dependencies: Vec<(DependencyKind, Utf8PathBuf)>,
 }
@@ -113,6 +121,11 @@ impl Workspace {
                 proc_macro: package.targets.iter().any(|target| target.is_proc_macro()),
                 binaries: of(Target::is_bin).map(|t| t.name.clone()).collect(),
                 examples: of(Target::is_example).map(|target| relative(&target.src_path)).collect(),
+                features: package.features.clone(),
+                roots: of(|it| !it.is_example() && !it.is_bench() && !it.is_custom_build())
+                    .map(|target| (relative(&target.src_path), target.required_features.clone()))
+                    .collect(),
+                build_script: of(Target::is_custom_build).next().map(|it| relative(&it.src_path)),
                 dependencies: paths
                     .filter_map(|d| Some((d.kind, relative(d.path.as_ref()?))))
                     .collect(),
@@ -129,6 +142,17 @@ impl Workspace {
     pub(super) fn owner(&self, file: &Utf8Path) -> Option<&Member> {
         let above = self.members.iter().filter(|member| file.starts_with(&member.dir));
         above.max_by_key(|member| member.dir.as_str().len())
+    }
+
+    pub(super) fn crates<'a>(&self, origin: &'a Origin) -> Crates<'a> {
+        let feature = |name: &String| format!("feature = {name:?}").parse().ok();
+        let roots = self.members.iter().flat_map(|member| &member.roots);
+        Crates::new(
+            origin,
+            roots
+                .map(|(root, needs)| (root.clone(), all(needs.iter().filter_map(feature))))
+                .collect(),
+        )
     }
 
     /// `from`, and all that it needs in order to build.

@@ -15,11 +15,25 @@ const TEST_SETTINGS: &str = "test doctest kani fuzzing";
 
 /// Why the code under these attributes gets no mutants.
 pub(super) fn exemption(attributes: &[Attribute]) -> Option<&'static str> {
-    attributes.iter().find_map(|attribute| match &attribute.meta {
-        meta if marks_test_code(meta) => Some(Skip::TEST_CODE),
-        meta if meta.path().is_ident("automatically_derived") => Some("generated code"),
-        _ => None,
-    })
+    attributes.iter().any(|attribute| marks_test_code(&attribute.meta)).then_some(Skip::TEST_CODE)
+}
+
+/// Why the attributes ask for no mutants, though the code under them is the product's.
+pub(super) fn mark(attributes: &[Attribute]) -> Option<&'static str> {
+    attributes
+        .iter()
+        .any(|it| it.path().is_ident("automatically_derived"))
+        .then_some("generated code")
+}
+
+/// Whether they are a way to comment code out, as `#[cfg(any())]` is.
+pub(super) fn never_compile(attributes: &[Attribute]) -> bool {
+    let never = |it: &Attribute| {
+        let list = it.meta.require_list().map(|list| list.tokens.to_string().replace(' ', ""));
+        it.path().is_ident("cfg")
+            && list.is_ok_and(|it| among(&it, "any() false FALSE never not(all())"))
+    };
+    attributes.iter().any(never)
 }
 
 pub(super) fn marks_test_code(meta: &Meta) -> bool {
@@ -40,7 +54,7 @@ fn only_if(value: bool, predicate: &Meta) -> bool {
     }
 }
 
-fn arguments(meta: &Meta) -> Punctuated<Meta, Token![,]> {
+pub(super) fn arguments(meta: &Meta) -> Punctuated<Meta, Token![,]> {
     let parsed =
         meta.require_list().and_then(|it| it.parse_args_with(Punctuated::parse_terminated));
     parsed.unwrap_or_default()

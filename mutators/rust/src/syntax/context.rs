@@ -5,7 +5,9 @@ use std::iter;
 
 use syn::Expr;
 
+use super::definitions::Definitions;
 use super::locals::Locals;
+use super::secrets::Fields;
 use super::text::{Bytes, Text};
 
 /// The function, constant or module that code belongs to.
@@ -54,6 +56,8 @@ pub(super) struct Context<'a> {
     pub(super) text: &'a Text<'a>,
     /// The file's types that have a `Default`.
     pub(super) defaults: &'a HashSet<String>,
+    pub(super) fields: &'a Fields,
+    pub(super) own: &'a Definitions<'a>,
     pub(super) owner: &'a Owner,
     /// The expression that the node is an operand of.
     pub(super) parent: Option<(&'a Expr, &'a Context<'a>)>,
@@ -65,6 +69,21 @@ pub(super) struct Context<'a> {
     pub(super) mode: Mode,
     /// Strings here word an error.
     pub(super) wording: bool,
+    /// The macro call that switches must stay outside of.
+    pub(super) call: Option<Call<'a>>,
+    /// The `$( … )` of the macro bodies around it. None outside any.
+    pub(super) repetitions: Option<&'a [Bytes]>,
+    /// The code lies in a macro's tokens, or under a name that seems to excuse it. Ids count twins,
+    /// and count these apart, so that no such mutant changes the id of one outside.
+    pub(super) apart: bool,
+}
+
+/// A macro may do anything with its tokens, so a switch repeats the whole call.
+#[derive(Clone, Copy)]
+pub(super) struct Call<'a> {
+    pub(super) cx: &'a Context<'a>,
+    /// It makes text of them. Any other is taken to run the blocks and items among them.
+    pub(super) quotes: bool,
 }
 
 impl<'a> Context<'a> {
@@ -87,6 +106,15 @@ impl<'a> Context<'a> {
             Mode::Quoted => self.clone(),
             _ => Self { scope: Some(Scope { bytes, form }), ..self.clone() },
         }
+    }
+
+    pub(super) fn apart(&self) -> Self {
+        Self { apart: true, ..self.clone() }
+    }
+
+    /// For a block or an item, which has a place for switches unless a macro quotes it.
+    pub(super) fn in_block(&self) -> Self {
+        Self { call: self.call.filter(|call| call.quotes), ..self.clone() }
     }
 
     /// For code that no switch further out may stand for.

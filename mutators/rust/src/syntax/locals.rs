@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, Local, Pat, PatIdent, Stmt};
 
+use super::definitions::Definitions;
 use super::extent::{bytes, extent};
-use super::needless::HINTS;
+use super::needless::{HINTS, is_hint};
 use super::shapes::{among, callee, calls, capitalised, operands, variable};
 use super::text::Text;
 
@@ -22,36 +23,51 @@ pub(super) struct Locals {
     pub(super) untyped: HashSet<String>,
     /// Read once, as a capacity.
     pub(super) hints: HashSet<String>,
+    /// Read once, by a call that is only named like a capacity hint.
+    pub(super) limits: HashSet<String>,
 }
 
 impl Locals {
-    pub(super) fn of(body: &Block, text: &Text) -> Self {
-        let mut locals = Self::default();
-        locals.visit_block(body);
+    pub(super) fn of(body: &Block, text: &Text, own: &Definitions<'_>) -> Self {
+        let mut survey = Survey { own, locals: Self::default() };
+        survey.visit_block(body);
+        let mut locals = survey.locals;
         if let Some(Stmt::Expr(result, None)) = body.stmts.last() {
             let before = bytes(&body.brace_token.span.open()).start..extent(result).start;
             let words: Vec<_> = text.words(&before).collect();
             locals.untyped.retain(|name| !(returns(result, name) && is_only_filled(name, &words)));
         }
         let all = body.brace_token.span.join().byte_range();
-        locals.hints.retain(|name| text.words(&all).filter(|word| word == name).count() == 2);
+        for names in [&mut locals.hints, &mut locals.limits] {
+            names.retain(|name| text.words(&all).filter(|word| word == name).count() == 2);
+        }
         locals
     }
 }
 
-impl Visit<'_> for Locals {
+struct Survey<'a> {
+    own: &'a Definitions<'a>,
+    locals: Locals,
+}
+
+impl Visit<'_> for Survey<'_> {
     fn visit_expr(&mut self, expr: &Expr) {
         if calls(expr, HINTS) {
-            self.hints.extend(operands(expr).pop().and_then(variable).map(ToString::to_string));
+            let names = if is_hint(expr, self.own) {
+                &mut self.locals.hints
+            } else {
+                &mut self.locals.limits
+            };
+            names.extend(operands(expr).pop().and_then(variable).map(ToString::to_string));
         }
         visit::visit_expr(self, expr);
     }
 
     fn visit_local(&mut self, local: &Local) {
         match &local.init {
-            None => self.unassigned.extend(names(&local.pat)),
+            None => self.locals.unassigned.extend(names(&local.pat)),
             Some(init) if leaves_type_open(&init.expr) && !matches!(local.pat, Pat::Type(_)) => {
-                self.untyped.extend(names(&local.pat));
+                self.locals.untyped.extend(names(&local.pat));
             }
             Some(_) => {}
         }

@@ -3,18 +3,26 @@
 //! [`walk`] shows each node of a file to the families in [`operators`]. Each answers with changes,
 //! which become edits of the file's own bytes, and [`switch`] finds each change a switch.
 
+mod arguments;
 mod attributes;
 mod change;
 mod constants;
 mod context;
+mod crates;
+mod definitions;
+mod effects;
 mod extent;
+mod guards;
 mod legacy;
 mod locals;
+mod metavariables;
 mod modules;
 mod needless;
 mod operators;
 mod parse;
+mod restore;
 mod role;
+mod secrets;
 mod shapes;
 mod switch;
 mod temporaries;
@@ -23,11 +31,16 @@ mod tests;
 mod text;
 mod walk;
 
-use camino::Utf8Path;
+use std::collections::{BTreeSet, HashMap};
+
+use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, Edit, Mutations, Mutator, Request, Role, Tree};
 use rayon::prelude::*;
 
 pub(crate) use self::constants::{MUTANT_CONSTANT, made_static};
+pub(crate) use self::crates::Crates;
+use self::definitions::{Definitions, package_of};
+pub(crate) use self::guards::all;
 
 /// Enough for the deepest source that [`parse`] lets through. Only what is used is ever mapped.
 const STACK_BYTES: usize = 512 << 20;
@@ -44,6 +57,8 @@ pub fn mutator() -> Box<dyn Mutator> {
 #[derive(Default)]
 struct Rust {
     roles: role::Roles,
+    /// For the same tree before a change.
+    earlier: role::Roles,
 }
 
 impl Mutator for Rust {
@@ -51,18 +66,43 @@ impl Mutator for Rust {
         self.roles.of(tree, path)
     }
 
-    fn mutate(&self, requests: &[Request]) -> Result<Vec<Mutations>, Blocked> {
+    fn mutate(&self, tree: &dyn Tree, requests: &[Request]) -> Result<Vec<Mutations>, Blocked> {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let threads = rayon::ThreadPoolBuilder::new().num_threads(requests.len().clamp(1, cores));
         let pool = threads.stack_size(STACK_BYTES).build();
         let pool = pool.map_err(|error| Blocked::io("start the Rust parser", error))?;
-        let answers: Vec<_> = pool.install(|| requests.par_iter().map(mutations).collect());
+        let package = |request: &Request| {
+            package_of(tree, &request.source.path).unwrap_or("".into()).to_owned()
+        };
+        let own: HashMap<_, _> =
+            requests.iter().map(|it| (package(it), Definitions::new(tree, &package(it)))).collect();
+        let answers: Vec<_> = pool
+            .install(|| requests.par_iter().map(|it| mutations(it, &own[&package(it)])).collect());
         answers.into_iter().collect()
+    }
+
+    fn brought_in(&self, before: &dyn Tree, now: &dyn Tree, path: &Utf8Path) -> Vec<Utf8PathBuf> {
+        let mut next = self.roles.declared_in(now, path);
+        if !next.is_empty() && self.earlier.of(before, path) != Role::Test {
+            let known = self.earlier.declared_in(before, path);
+            next.retain(|file| !known.contains(file));
+        }
+        let mut woken = BTreeSet::new();
+        while let Some(file) = next.pop() {
+            let existed = before.files().binary_search(&file).is_ok();
+            let wakes = existed
+                && !self.earlier.is_compiled(before, &file)
+                && self.roles.is_compiled(now, &file);
+            if wakes && woken.insert(file.clone()) {
+                next.extend(self.roles.declared_in(now, &file));
+            }
+        }
+        woken.into_iter().collect()
     }
 }
 
 /// Lets `look` see a file's syntax, on a stack that is deep enough. Spans count the file's bytes.
-pub(crate) fn inspect<T: Send>(
+fn inspect<T: Send>(
     source: &mutate_core::Source,
     look: impl FnOnce(&syn::File) -> T + Send,
 ) -> Option<T> {
@@ -73,14 +113,15 @@ pub(crate) fn inspect<T: Send>(
     })
 }
 
-fn mutations(request: &Request) -> Result<Mutations, Blocked> {
+fn mutations(request: &Request, own: &Definitions<'_>) -> Result<Mutations, Blocked> {
     // Frees the text of the last file that this thread read.
     proc_macro2::extra::invalidate_current_thread_spans();
     let (text, syntax) = parse::parse(&request.source)?;
-    let (mut proposals, skipped) = walk::file(request, &text, &syntax);
+    let (mut proposals, skipped) = walk::file(request, &text, &syntax, own);
     if let parse::Syntax::File(file) = &syntax {
         constants::switch(file, &text, &mut proposals);
     }
+    proposals.extend(restore::proposals(request, &text, &syntax, own));
     let end = request.source.bytes().len();
     let (harmless, poison) = (Edit::new(end..end, HARMLESS), Edit::new(end..end, POISON));
     Ok(Mutations { proposals, skipped, harmless, poison })

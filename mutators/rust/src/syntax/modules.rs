@@ -1,11 +1,13 @@
 //! Which other files a file brings into its crate, read from its tokens alone.
 
 use camino::{Utf8Path, Utf8PathBuf};
+use cargo_metadata::cargo_platform::CfgExpr;
 use mutate_core::normalise;
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use syn::{Expr, Lit, LitStr, Meta};
 
-use super::attributes::marks_test_code;
+use super::attributes::{self, marks_test_code};
+use super::guards::{all, not, predicate};
 use super::parse::lex;
 use super::shapes::literal;
 
@@ -13,10 +15,14 @@ use super::shapes::literal;
 const MOST_DEPTH: usize = 16;
 
 /// A `mod name;` or an `include!`.
+#[derive(Clone)]
 pub(super) struct Declaration {
     /// The files that it may name.
     pub(super) targets: Vec<Utf8PathBuf>,
     pub(super) test_only: bool,
+    /// Its offset in the file, and the condition under which `#[cfg_attr]` gives it these targets.
+    pub(super) at: usize,
+    pub(super) condition: CfgExpr,
 }
 
 #[derive(Default)]
@@ -73,7 +79,7 @@ impl Outline {
                 [.., Ident(name), Punct(_), Group(argument)] if name == "include" => {
                     let path = syn::parse2::<LitStr>(argument.stream()).map(|path| path.value());
                     let targets = path.iter().map(|path| nest.file_folder.join(path));
-                    self.declare(targets, &nest.under(&attributes));
+                    self.declare(targets, name.span(), CfgExpr::True, &nest.under(&attributes));
                 }
                 [.., Group(block)] if block.delimiter() == Delimiter::Brace => {
                     self.read_nested(block, nest.under(&attributes));
@@ -96,22 +102,37 @@ impl Outline {
         let path = attributes.iter().find_map(path_attribute);
         let within =
             |name: &str| nest.folders.iter().map(|folder| folder.join(name)).collect::<Vec<_>>();
+        for (condition, path) in attributes.iter().filter_map(conditional_path) {
+            self.declare(within(&path), rest.span(), condition, &nest);
+        }
         match (rest, path) {
             (TokenTree::Group(block), path) => {
                 let folders = within(path.as_deref().unwrap_or(name));
                 self.read_nested(block, Nest { folders, ..nest });
             }
-            (_, Some(path)) => self.declare(within(&path), &nest),
+            (_, Some(path)) => self.declare(within(&path), rest.span(), CfgExpr::True, &nest),
             (_, None) => {
                 let targets = [within(&format!("{name}.rs")), within(&format!("{name}/mod.rs"))];
-                self.declare(targets.concat(), &nest);
+                let others = attributes.iter().filter_map(conditional_path).map(|(it, _)| not(it));
+                self.declare(targets.concat(), rest.span(), all(others), &nest);
             }
         }
     }
 
-    fn declare(&mut self, targets: impl IntoIterator<Item = Utf8PathBuf>, nest: &Nest) {
+    fn declare(
+        &mut self,
+        targets: impl IntoIterator<Item = Utf8PathBuf>,
+        place: Span,
+        condition: CfgExpr,
+        nest: &Nest,
+    ) {
         let targets = targets.into_iter().map(|path| normalise(&path)).collect();
-        self.declarations.push(Declaration { targets, test_only: nest.test_only });
+        self.declarations.push(Declaration {
+            targets,
+            test_only: nest.test_only,
+            at: place.byte_range().start,
+            condition,
+        });
     }
 }
 
@@ -124,7 +145,14 @@ impl Nest<'_> {
 /// Only the attributes that matter are parsed: most are documentation.
 fn meta(brackets: &Group) -> Option<Meta> {
     let name = brackets.stream().into_iter().next()?.to_string();
-    matches!(name.as_str(), "cfg" | "path").then(|| syn::parse2(brackets.stream()).ok())?
+    matches!(name.as_str(), "cfg" | "cfg_attr" | "path")
+        .then(|| syn::parse2(brackets.stream()).ok())?
+}
+
+fn conditional_path(meta: &Meta) -> Option<(CfgExpr, String)> {
+    let list = meta.require_list().ok().filter(|list| list.path.is_ident("cfg_attr"))?;
+    let path = attributes::arguments(meta).iter().skip(1).find_map(path_attribute)?;
+    Some((predicate(list.tokens.clone()), path))
 }
 
 fn path_attribute(meta: &Meta) -> Option<String> {

@@ -1,10 +1,14 @@
-//! What nobody should test, and the reason that the report gives for leaving it alone.
+//! What nobody should test, and the reason that the report gives for leaving it alone. Most is known
+//! by its name, unless the project gives that name a meaning of its own.
 
+use syn::visit::{self, Visit};
 use syn::{Block, Expr, Lit, Macro, Stmt};
 
-use super::context::Owner;
+use super::context::Context;
+use super::definitions::Definitions;
+use super::secrets;
 use super::shapes::{
-    among, callee, calls, is_comparison, is_constant, is_place, last_name, operands,
+    among, callee, calls, is_comparison, is_constant, is_place, last_name, literal, operands,
 };
 
 pub(super) const LOGGING: &str = "logging";
@@ -24,6 +28,13 @@ const MACROS: &[(&str, &str)] = &[
 pub(super) const HINTS: &str = "with_capacity with_capacity_and_hasher with_capacity_in reserve reserve_exact \
     shrink_to shrink_to_fit";
 
+/// Types that grow past their capacity. For a cache or a channel, it is a limit.
+const GROWING: &str = "Vec VecDeque String OsString PathBuf HashMap HashSet BinaryHeap BufReader BufWriter \
+    LineWriter BytesMut IndexMap IndexSet SmallVec Slab FxHashMap FxHashSet AHashMap AHashSet DashMap";
+
+/// Traits whose `size_hint` promises nothing.
+const HINTING: &str = "Iterator Stream AsyncIterator SeqAccess MapAccess Arbitrary";
+
 /// Calls that mark a place which no test can reach.
 const DEAD_ENDS: &str = "unreachable unreachable_unchecked handle_alloc_error";
 
@@ -38,6 +49,47 @@ const HELP: &str = "HELP USAGE ABOUT";
 pub(super) fn macro_call(call: &Macro) -> Option<&'static str> {
     let name = last_name(&call.path);
     MACROS.iter().find(|(names, _)| among(&name, names)).map(|(_, why)| *why)
+}
+
+/// Whether a macro of this name only puts something into words.
+pub(super) fn only_reports(name: &str) -> bool {
+    among(name, "print println format format_args")
+        || MACROS.iter().any(|(names, _)| among(name, names))
+}
+
+/// Whether code that is needless by its names calls something that only shares such a name.
+pub(super) fn is_misnamed(expr: &Expr, own: &Definitions<'_>) -> bool {
+    struct Search<'a>(&'a Definitions<'a>, bool);
+    impl Visit<'_> for Search<'_> {
+        fn visit_macro(&mut self, call: &Macro) {
+            let of_a_library = call.path.segments.len() > 1
+                && among(&call.path.segments[0].ident.to_string(), "log tracing std core");
+            self.1 |= macro_call(call).is_some()
+                && !of_a_library
+                && self.0.macro_acts(&last_name(&call.path));
+        }
+        fn visit_expr(&mut self, expr: &Expr) {
+            self.1 |= calls(expr, HINTS) && !is_hint(expr, self.0);
+            visit::visit_expr(self, expr);
+        }
+    }
+    let mut search = Search(own, false);
+    search.visit_expr(expr);
+    search.1
+}
+
+/// For a call that is named like a capacity hint.
+pub(super) fn is_hint(call: &Expr, own: &Definitions<'_>) -> bool {
+    match call {
+        Expr::MethodCall(it) => {
+            (it.args.len() == 1 || it.method == "shrink_to_fit")
+                && !own.has_function(&it.method.to_string())
+        }
+        Expr::Call(it) => {
+            matches!(&*it.func, Expr::Path(it) if it.path.segments.iter().any(|it| among(&it.ident.to_string(), GROWING)))
+        }
+        _ => false,
+    }
 }
 
 /// Why an expression, with all that is in it, is left alone.
@@ -119,22 +171,32 @@ fn is_debug_build(condition: &Expr) -> bool {
 }
 
 /// Why a whole function is left alone. `implemented` is the trait of its `impl`.
-pub(super) fn function(name: &str, implemented: &str, outer: &Owner) -> Option<&'static str> {
-    let of_error = outer.self_type.as_deref().is_some_and(names_an_error);
+pub(super) fn function(
+    name: &str,
+    body: &Block,
+    implemented: &str,
+    cx: &Context,
+) -> Option<&'static str> {
+    let of = cx.owner.self_type.as_deref().unwrap_or_default();
     match (implemented, name) {
-        ("Debug", "fmt") => Some("debug output"),
-        ("Display", "fmt") if of_error => Some(WORDING),
+        ("Debug", "fmt") if !secrets::are_hidden(of, body, cx.fields, cx.text) => {
+            Some("debug output")
+        }
+        ("Display", "fmt") if names_an_error(of) => Some(WORDING),
         ("Error", "description") | ("Visitor", "expecting") => Some(WORDING),
-        (_, "size_hint") => Some(HINT),
+        (_, "size_hint") if among(implemented, HINTING) && !cx.own.is_exact_size(of) => Some(HINT),
         _ => None,
     }
 }
 
 /// Why a `const` or a `static` is left alone.
 pub(super) fn constant(name: &str, value: &Expr) -> Option<&'static str> {
-    let is_text = matches!(value, Expr::Lit(it) if matches!(it.lit, Lit::Str(_)));
+    let is_text =
+        matches!(literal(value), Some(Lit::Str(it)) if it.value().contains(char::is_whitespace));
+    // `const _` also gives a scope of their own to items such as an `impl`.
+    let holds_code = matches!(value, Expr::Block(it) if it.block.stmts.iter().any(|it| matches!(it, Stmt::Item(syn::Item::Impl(_)))));
     match name {
-        "_" => Some("compile-time assertion"),
+        "_" if !holds_code => Some("compile-time assertion"),
         _ if is_text && name.split('_').any(|word| among(word, HELP)) => Some("help text"),
         _ => None,
     }
@@ -142,16 +204,32 @@ pub(super) fn constant(name: &str, value: &Expr) -> Option<&'static str> {
 
 /// Whether the strings among the operands of `expr` word a failure.
 pub(super) fn words_a_failure(expr: &Expr) -> bool {
-    let of_error =
-        |path: &syn::Path| path.segments.iter().any(|it| names_an_error(&it.ident.to_string()));
     match expr {
-        Expr::Struct(it) => of_error(&it.path),
-        Expr::Call(call) if matches!(&*call.func, Expr::Path(it) if of_error(&it.path)) => true,
+        Expr::Struct(it) => is_of_an_error(&it.path),
+        _ if words_a_failure_of_type(expr) => true,
         _ => callee(expr).is_some_and(|name| among(&name, FAILURES) || names_an_error(&name)),
     }
 }
 
-fn names_an_error(name: &str) -> bool {
+/// Whether a call that seems to word a failure is the project's own, such as a parser's `expect`.
+pub(super) fn takes_data(call: &Expr, own: &Definitions<'_>) -> bool {
+    let gives_up = |name: &str| {
+        name.starts_with("invalid_") || name == "custom" && words_a_failure_of_type(call)
+    };
+    callee(call)
+        .is_some_and(|name| among(&name, FAILURES) && !gives_up(&name) && own.has_function(&name))
+        && !matches!(call, Expr::MethodCall(it) if !is_place(&it.receiver))
+}
+
+fn words_a_failure_of_type(call: &Expr) -> bool {
+    matches!(call, Expr::Call(call) if matches!(&*call.func, Expr::Path(it) if is_of_an_error(&it.path)))
+}
+
+fn is_of_an_error(path: &syn::Path) -> bool {
+    path.segments.iter().any(|it| names_an_error(&it.ident.to_string()))
+}
+
+pub(super) fn names_an_error(name: &str) -> bool {
     let endings = ["Error", "ErrorKind", "Err", "error", "_err"];
     endings.iter().any(|ending| name.ends_with(ending)) || name == "err"
 }

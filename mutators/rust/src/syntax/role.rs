@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Role, Tree, normalise};
 
-use super::modules::Outline;
+use super::definitions::package_of;
+use super::modules::{Declaration, Outline};
 
 /// The kinds of Cargo target that are never mutated: the manifest's key, the usual place, and why.
 const UNSHIPPED: &[(&str, &str, Option<&str>)] = &[
@@ -33,7 +34,7 @@ const GENERATED: &[&str] = &[
 /// A chain of modules longer than this is a cycle.
 const MOST_PARENTS: usize = 32;
 
-type Memo<T> = Mutex<HashMap<Utf8PathBuf, Arc<T>>>;
+pub(super) type Memo<T> = Mutex<HashMap<Utf8PathBuf, Arc<T>>>;
 
 #[derive(Default)]
 pub(super) struct Roles {
@@ -48,7 +49,7 @@ impl Roles {
             return Role::Foreign;
         }
         match self.by_place(tree, path, 0) {
-            Role::Source if is_generated(&self.text(tree, path)) => skipped("generated code"),
+            Role::Source if is_generated(&self.text(tree, path)) => unjudged("generated code"),
             role => role,
         }
     }
@@ -61,58 +62,60 @@ impl Roles {
             return Role::Test;
         }
         if holds(tree, &package.join(".cargo-checksum.json")) {
-            return skipped("vendored code");
+            return unjudged("vendored code");
         }
-        let manifest = remembered(&self.manifests, package, || {
-            self.text(tree, &package.join("Cargo.toml")).parse().unwrap_or_default()
-        });
         if self.text(tree, path).contains("#![cfg") && self.outline(tree, path).test_only {
             return Role::Test;
         }
         let inside = path.strip_prefix(package).unwrap_or(path);
-        by_manifest(&manifest, inside)
-            .unwrap_or_else(|| self.by_parents(tree, package, path, depth))
+        // Source can bring in a file from among the tests or the examples, by its path.
+        let is_included = || {
+            let (source, ending) = (package.join("src"), format!("{inside}\""));
+            sources_in(tree, &source).any(|file| self.text(tree, file).contains(&ending))
+        };
+        match by_manifest(&self.manifest(tree, package), inside) {
+            Some(role) if role == Role::Source || !is_included() => role,
+            by_folder => self.by_parents(tree, path, depth).or(by_folder).unwrap_or(Role::Source),
+        }
     }
 
     /// A module is source if any declaration of it is.
-    fn by_parents(
+    fn by_parents(&self, tree: &dyn Tree, path: &Utf8Path, depth: usize) -> Option<Role> {
+        let role = |(parent, declaration): (Utf8PathBuf, Declaration)| match declaration.test_only {
+            true => Role::Test,
+            false => self.by_place(tree, &parent, depth + 1),
+        };
+        let parents = (depth < MOST_PARENTS).then(|| self.parents(tree, path)).unwrap_or_default();
+        let mut roles: Vec<_> = parents.into_iter().map(role).collect();
+        if roles.contains(&Role::Source) { Some(Role::Source) } else { roles.pop() }
+    }
+
+    /// The files of its package that declare `path` as a module, each with that declaration.
+    pub(super) fn parents(
         &self,
         tree: &dyn Tree,
-        package: &Utf8Path,
         path: &Utf8Path,
-        depth: usize,
-    ) -> Role {
+    ) -> Vec<(Utf8PathBuf, Declaration)> {
+        let Some(package) = package_of(tree, path) else { return Vec::new() };
         let folders = path.ancestors().skip(1).take_while(|folder| folder.starts_with(package));
         let usual = folders.flat_map(|it| {
             [it.with_extension("rs"), it.join("mod.rs"), it.join("lib.rs"), it.join("main.rs")]
         });
         let usual: Vec<_> = usual.filter(|parent| holds(tree, parent)).collect();
-        let mut roles = self.declared_by(tree, &usual, path, depth);
-        if roles.is_empty() {
-            let first = tree.files().partition_point(|file| file.as_path() < package);
-            let files = tree.files()[first..].iter().take_while(|file| file.starts_with(package));
-            roles = self.declared_by(
-                tree,
-                files.filter(|it| it.extension() == Some("rs")),
-                path,
-                depth,
-            );
-        }
-        if roles.contains(&Role::Source) {
-            Role::Source
+        let found = self.declared_by(tree, &usual, path);
+        if found.is_empty() {
+            self.declared_by(tree, sources_in(tree, package), path)
         } else {
-            roles.pop().unwrap_or(Role::Source)
+            found
         }
     }
 
-    /// The role that each declaration of `path` among `parents` gives it.
     fn declared_by<'a>(
         &self,
         tree: &dyn Tree,
         parents: impl IntoIterator<Item = &'a Utf8PathBuf>,
         path: &Utf8Path,
-        depth: usize,
-    ) -> Vec<Role> {
+    ) -> Vec<(Utf8PathBuf, Declaration)> {
         let module = if path.ends_with("mod.rs") { path.parent().unwrap_or(path) } else { path };
         let name = module.file_stem().unwrap_or_default();
         let mentions = [
@@ -120,27 +123,52 @@ impl Roles {
             format!("r#{name}"),
             format!("{}\"", path.file_name().unwrap_or(name)),
         ];
-        let mut roles = Vec::new();
-        for parent in parents.into_iter().filter(|parent| *parent != path && depth < MOST_PARENTS) {
+        let mut found = Vec::new();
+        for parent in parents.into_iter().filter(|parent| *parent != path) {
             let text = self.text(tree, parent);
-            if !mentions.iter().any(|mention| text.contains(mention)) {
-                continue;
-            }
-            for declaration in &self.outline(tree, parent).declarations {
-                if declaration.targets.iter().any(|target| target == path) {
-                    let test_only = declaration.test_only;
-                    roles.push(if test_only {
-                        Role::Test
-                    } else {
-                        self.by_place(tree, parent, depth + 1)
-                    });
-                }
+            if mentions.iter().any(|mention| text.contains(mention)) {
+                let declarations = &self.outline(tree, parent).declarations;
+                let own =
+                    declarations.iter().filter(|it| it.targets.iter().any(|target| target == path));
+                found.extend(own.map(|declaration| (parent.clone(), declaration.clone())));
             }
         }
-        roles
+        found
     }
 
-    fn text(&self, tree: &dyn Tree, path: &Utf8Path) -> Arc<String> {
+    /// Whether a crate that ships has the file: as its root, or as a module of its source.
+    pub(super) fn is_compiled(&self, tree: &dyn Tree, path: &Utf8Path) -> bool {
+        let is_root = |package| {
+            roots(&self.manifest(tree, package)).iter().any(|root| package.join(root) == path)
+        };
+        self.of(tree, path) == Role::Source
+            && (package_of(tree, path).is_some_and(is_root) || !self.parents(tree, path).is_empty())
+    }
+
+    /// The files that a file or a manifest brings into a crate that ships.
+    pub(super) fn declared_in(&self, tree: &dyn Tree, path: &Utf8Path) -> Vec<Utf8PathBuf> {
+        let mut declared: Vec<_> = match path.parent() {
+            Some(package) if path.ends_with("Cargo.toml") => {
+                roots(&self.manifest(tree, package)).iter().map(|root| package.join(root)).collect()
+            }
+            _ if path.extension() == Some("rs") => {
+                let outline = self.outline(tree, path);
+                let shipped = outline.declarations.iter().filter(|it| !it.test_only);
+                shipped.flat_map(|declaration| declaration.targets.clone()).collect()
+            }
+            _ => Vec::new(),
+        };
+        declared.retain(|file| holds(tree, file));
+        declared
+    }
+
+    fn manifest(&self, tree: &dyn Tree, package: &Utf8Path) -> Arc<toml::Table> {
+        remembered(&self.manifests, package, || {
+            self.text(tree, &package.join("Cargo.toml")).parse().unwrap_or_default()
+        })
+    }
+
+    pub(super) fn text(&self, tree: &dyn Tree, path: &Utf8Path) -> Arc<String> {
         let read = || String::from_utf8_lossy(&tree.read(path).unwrap_or_default()).into_owned();
         remembered(&self.texts, path, read)
     }
@@ -154,17 +182,10 @@ impl Roles {
 fn by_manifest(manifest: &toml::Table, inside: &Utf8Path) -> Option<Role> {
     let setting =
         |keys: &[&str]| keys[1..].iter().try_fold(manifest.get(keys[0])?, |it, key| it.get(key));
-    let paths = |kind: &str| -> Vec<Utf8PathBuf> {
-        let targets = manifest.get(kind).into_iter();
-        let each =
-            targets.flat_map(|it| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice));
-        each.filter_map(|target| Some(normalise(target.get("path")?.as_str()?.as_ref()))).collect()
-    };
     if setting(&["package", "metadata", "cargo-fuzz"]).is_some() {
-        return Some(Role::Test);
+        return Some(skipped("fuzz target"));
     }
-    let roots =
-        [paths("lib"), paths("bin"), vec!["src/lib.rs".into(), "src/main.rs".into()]].concat();
+    let roots = roots(manifest);
     if roots.iter().any(|root| root == inside) {
         return Some(Role::Source);
     }
@@ -173,14 +194,30 @@ fn by_manifest(manifest: &toml::Table, inside: &Utf8Path) -> Option<Role> {
         None => it.as_str(),
     });
     if script.is_some_and(|script| normalise(script.as_ref()) == inside) {
-        return Some(skipped("build script"));
+        return Some(unjudged("build script"));
     }
     let (_, _, why) = UNSHIPPED.iter().find(|(kind, folder, _)| {
         let usual =
             inside.starts_with(folder) && !roots.iter().any(|root| root.starts_with(folder));
-        usual || paths(kind).iter().any(|root| root == inside)
+        usual || paths(manifest, kind).iter().any(|root| root == inside)
     })?;
     Some(why.map_or(Role::Test, skipped))
+}
+
+/// The roots of a package's library and binaries, as far as its manifest tells.
+fn roots(manifest: &toml::Table) -> Vec<Utf8PathBuf> {
+    [
+        paths(manifest, "lib"),
+        paths(manifest, "bin"),
+        vec!["src/lib.rs".into(), "src/main.rs".into()],
+    ]
+    .concat()
+}
+
+fn paths(manifest: &toml::Table, kind: &str) -> Vec<Utf8PathBuf> {
+    let targets = manifest.get(kind).into_iter();
+    let each = targets.flat_map(|it| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice));
+    each.filter_map(|target| Some(normalise(target.get("path")?.as_str()?.as_ref()))).collect()
 }
 
 fn is_generated(text: &str) -> bool {
@@ -196,11 +233,24 @@ fn skipped(why: &str) -> Role {
     Role::Skipped(why.to_owned())
 }
 
+fn unjudged(why: &str) -> Role {
+    Role::Unjudged(why.to_owned())
+}
+
+pub(super) fn sources_in<'a>(
+    tree: &'a dyn Tree,
+    folder: &'a Utf8Path,
+) -> impl Iterator<Item = &'a Utf8PathBuf> {
+    let first = tree.files().partition_point(|file| file.as_path() < folder);
+    let files = tree.files()[first..].iter().take_while(move |file| file.starts_with(folder));
+    files.filter(|file| file.extension() == Some("rs"))
+}
+
 fn holds(tree: &dyn Tree, path: &Utf8Path) -> bool {
     tree.files().binary_search_by(|file| file.as_path().cmp(path)).is_ok()
 }
 
-fn remembered<T>(memo: &Memo<T>, path: &Utf8Path, make: impl FnOnce() -> T) -> Arc<T> {
+pub(super) fn remembered<T>(memo: &Memo<T>, path: &Utf8Path, make: impl FnOnce() -> T) -> Arc<T> {
     let lock = || memo.lock().unwrap_or_else(PoisonError::into_inner);
     let known = lock().get(path).cloned();
     known.unwrap_or_else(|| {

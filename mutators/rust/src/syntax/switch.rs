@@ -10,15 +10,17 @@ use super::extent::extent;
 use super::temporaries::can_stand_in_an_if;
 use super::text::Bytes;
 
-const ON: &str = "__mutate::on(";
+pub(super) const ON: &str = "__mutate::on(";
 
 /// Each switch repeats its span, so this bounds the woven file's growth.
 const MOST_REPEATED_BYTES: usize = 8_000;
 
 /// `expr` is the expression that the change was made for, if it was made for one.
 pub(super) fn switch(change: &Change, expr: Option<&Expr>, cx: &Context) -> Option<Switch> {
+    let (quoted, cx) = cx.call.map_or((false, cx), |call| (true, call.cx));
     let mut switch = match (&change.shape, cx.mode) {
         (_, Mode::CompileTime) => return None,
+        _ if quoted => hoisted(&change.splices(cx.text), true, cx)?,
         (_, Mode::Quoted) | (Shape::Scope, _) => hoisted(&change.splices(cx.text), true, cx)?,
         (Shape::Value, _) => nearest(&change.splices(cx.text), expr, cx)?,
         (Shape::Observed(splices), _) => nearest(splices, expr, cx)?,
@@ -28,6 +30,9 @@ pub(super) fn switch(change: &Change, expr: Option<&Expr>, cx: &Context) -> Opti
         }
         (Shape::Guard(arrow), _) => around(arrow.clone(), &format!(" if !{ON}"), ") ".into(), ""),
     };
+    if cx.repetitions.is_some() && !cx.text.is_balanced(&switch.span) {
+        return None;
+    }
     let blank = |keyword: Bytes| Edit::new(keyword.clone(), " ".repeat(keyword.len()));
     switch.needs.extend(cx.owner.const_keyword.clone().map(blank));
     Some(switch)
@@ -58,7 +63,9 @@ fn hoisted(splices: &[Edit], retypes: bool, cx: &Context) -> Option<Switch> {
 /// The inner parentheses keep an operand that starts with a block from being read as a statement.
 fn either(scope: &Scope, splices: &[Edit], cx: &Context) -> Option<Switch> {
     let mutated = cx.text.one_line(&scope.bytes, splices);
-    if mutated.len() > MOST_REPEATED_BYTES {
+    // A macro that calls itself would double with each copy of that call, at each level.
+    let recurses = cx.repetitions.is_some() && calls_own_macro(&scope.bytes, cx);
+    if mutated.len() > MOST_REPEATED_BYTES || recurses && !mutated.is_empty() {
         return None;
     }
     let (outer, inner) = match scope.form {
@@ -69,4 +76,9 @@ fn either(scope: &Scope, splices: &[Edit], cx: &Context) -> Option<Switch> {
     let then = format!(") {{ {}{mutated}{} }} else {{ {}", inner[0], inner[1], inner[0]);
     let (open, close) = (format!("{}if {ON}", outer[0]), format!("{} }}{}", inner[1], outer[1]));
     Some(around(scope.bytes.clone(), &open, then, &close))
+}
+
+fn calls_own_macro(code: &Bytes, cx: &Context) -> bool {
+    let words: Vec<_> = cx.text.words(code).collect();
+    words.windows(2).any(|pair| pair[1] == "!" && !cx.own.macros(pair[0]).is_empty())
 }

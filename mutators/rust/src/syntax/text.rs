@@ -60,6 +60,20 @@ impl<'a> Text<'a> {
         self.within(bytes).iter().map(|token| self.slice(token.clone()))
     }
 
+    pub(super) fn tokens(&self) -> &[Bytes] {
+        &self.tokens
+    }
+
+    /// Whether each bracket in these bytes has its partner in them.
+    pub(super) fn is_balanced(&self, bytes: &Bytes) -> bool {
+        let depth = self.words(bytes).try_fold(0_usize, |depth, word| match word {
+            "(" | "[" | "{" => Some(depth + 1),
+            ")" | "]" | "}" => depth.checked_sub(1),
+            _ => Some(depth),
+        });
+        depth == Some(0)
+    }
+
     /// Whether any token lies in these bytes, even in part.
     pub(super) fn has_code(&self, bytes: &Bytes) -> bool {
         let next = self.tokens.partition_point(|token| token.end <= bytes.start);

@@ -57,7 +57,7 @@ module MUTATE__
     def check_syntax
       verbose = $VERBOSE
       $VERBOSE = nil
-      SUBJECTS.grep(/\.rb\z/).each do |path|
+      MUTATE__.paths('scripts').each do |path|
         CompileCache.serve { CompileCache.fetch(path) } || RubyVM::InstructionSequence.compile_file(path)
       rescue SyntaxError => e
         Journal.note(:rejected, [path, e.message])

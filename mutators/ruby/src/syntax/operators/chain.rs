@@ -28,6 +28,11 @@ pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
     dropped(expr).into_iter().collect()
 }
 
+/// Whether it narrows a query or tidies a value, so that the code around it works without it.
+pub(in crate::syntax) fn is_refining(expr: Expr<'_>) -> bool {
+    dropped(expr).is_some()
+}
+
 fn dropped(expr: Expr<'_>) -> Option<Change<'_>> {
     let (call, mut receiver) = (expr.call()?, expr.receiver()?);
     let name = range(&call.message_loc()?);

@@ -45,10 +45,7 @@ pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
         return Vec::new();
     }
     let name = expr.method();
-    let stays = STRUCTURAL.contains(&name)
-        || ASSOCIATIONS.contains(&name)
-        || defines(expr)
-        || expr.parent().is_inline_branch();
+    let stays = is_structural(expr) || defines(expr) || expr.parent().is_inline_branch();
     let mut changes = if stays { Vec::new() } else { vec![expr.replaced("nil")] };
     let is_options = |argument: &Expr<'_>| is!(argument, KeywordHashNode);
     let names: Vec<_> = expr.arguments().filter(|argument| !is_options(argument)).collect();
@@ -67,7 +64,13 @@ pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
     changes
 }
 
-pub(super) fn each_left_out<'a>(
+/// Whether it is a declaration that defines or hides names, and does nothing else.
+pub(in crate::syntax) fn is_structural(expr: Expr<'_>) -> bool {
+    expr.is_declaration()
+        && (STRUCTURAL.contains(&expr.method()) || ASSOCIATIONS.contains(&expr.method()))
+}
+
+pub(in crate::syntax) fn each_left_out<'a>(
     members: &[Expr<'a>],
     wanted: impl Fn(Expr<'a>) -> bool,
 ) -> Vec<Change<'a>> {
@@ -79,7 +82,7 @@ pub(super) fn each_left_out<'a>(
         .collect()
 }
 
-pub(super) fn is_removable_option(option: Expr<'_>) -> bool {
+pub(in crate::syntax) fn is_removable_option(option: Expr<'_>) -> bool {
     let name = option.option();
     let call = (!name.is_empty()).then(|| option.argument_of()).flatten();
     let Some(call) = call.filter(|call| call.is_declaration()) else { return false };

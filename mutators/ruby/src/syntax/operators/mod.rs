@@ -47,6 +47,20 @@ pub(super) const FAMILIES: &[(&str, Family)] = &[
     ("unary", unary::changes),
 ];
 
+pub(super) use self::chain::is_refining;
+pub(super) use self::declaration::{each_left_out, is_removable_option, is_structural};
+
+/// `a += b` and the like, but for a remembered value.
+pub(super) fn is_compound_assignment(expr: Expr<'_>) -> bool {
+    assignment::token(expr).is_some_and(|token| token.as_slice() != b"||=")
+}
+
+/// The changes to which branch is taken, and their families.
+pub(super) fn of_branch(expr: Expr<'_>) -> impl Iterator<Item = (&'static str, Change<'_>)> {
+    let conditions = condition::changes(expr).into_iter().map(|change| ("condition", change));
+    conditions.chain(match_arm::changes(expr).into_iter().map(|change| ("match-arm", change)))
+}
+
 /// The change for one part of a pattern, and its family.
 pub(super) fn in_pattern(expr: Expr<'_>) -> Option<(&'static str, Change<'_>)> {
     let parent = expr.parent();

@@ -152,8 +152,8 @@ fn control_edits_leave_magic_comments_and_data_alone() {
 #[test]
 fn a_file_that_does_not_parse_or_nests_too_deeply_is_refused() {
     let refusal = |ruby: String| {
-        let request = Request { source: Source::new("a.rb", ruby), lines: Lines::All };
-        parse::on_deep_stack(|| mutations::of(&request)).unwrap_err()
+        let request = Request::new(Source::new("a.rb", ruby), Lines::All);
+        parse::on_deep_stack(|| mutations::of(&request, &Default::default())).unwrap_err()
     };
     let error = refusal("a = 1\né = )\n".to_owned());
     assert_eq!((error.line, error.column), (2, Some(3)));
@@ -165,8 +165,8 @@ fn a_file_that_does_not_parse_or_nests_too_deeply_is_refused() {
 fn the_nesting_limit_is_exact() {
     let parses = |levels: usize| {
         let source = Source::new("a.rb", format!("a{}", ".b".repeat(levels)));
-        let request = Request { source, lines: Lines::All };
-        parse::on_deep_stack(|| mutations::of(&request)).is_ok()
+        let request = Request::new(source, Lines::All);
+        parse::on_deep_stack(|| mutations::of(&request, &Default::default())).is_ok()
     };
     assert!(parses(3999) && !parses(4000));
 }

@@ -39,7 +39,8 @@ pub(super) fn faults(subject: &Subject, mut chosen: impl FnMut() -> bool) -> Vec
 
 fn with_root<T>(parser: &Parser, bytes: &[u8], read: impl FnOnce(Expr<'_>) -> T) -> Option<T> {
     let parsed = parser.parse(bytes);
-    let tree = Tree::new(&parsed).ok().filter(|_| parsed.is_success())?;
+    let own = Default::default();
+    let tree = Tree::new(&parsed, Default::default(), &own).ok().filter(|_| parsed.is_success())?;
     Some(read(tree.root()))
 }
 

@@ -16,8 +16,8 @@ use mutate_testbed::{subject_of, table};
 use super::{mutations, parse};
 
 fn mutations_of(source: &Source, lines: Lines) -> Mutations {
-    let request = Request { source: source.clone(), lines };
-    parse::on_deep_stack(|| mutations::of(&request)).unwrap()
+    let request = Request::new(source.clone(), lines);
+    parse::on_deep_stack(|| mutations::of(&request, &Default::default())).unwrap()
 }
 
 fn subject(ruby: impl AsRef<[u8]>) -> Subject {

@@ -85,7 +85,10 @@ fn awkward_shapes_are_all_switched_without_the_parser_stepping_in() {
         "begin\n a\nend until b",
     ] {
         let source = Source::new("a.rb", ruby);
-        let mutations = unscreened(&Parser::accepting(&source).unwrap(), &source).unwrap();
+        let request = mutate_core::Request::new(source.clone(), mutate_core::Lines::All);
+        let mutations =
+            unscreened(&Parser::accepting(&source).unwrap(), &request, &Default::default())
+                .unwrap();
         let subject = subject_of(source, mutations);
         assert!(
             !subject.mutants.is_empty() && subject.mutants.iter().all(|m| m.switch.is_some()),

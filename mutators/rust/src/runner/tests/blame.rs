@@ -31,8 +31,11 @@ impl Case {
     /// With the real mutants of one family.
     fn rust(family: &str, code: &str) -> Self {
         let source = Source::new("a.rs", code);
-        let request = Request { source: source.clone(), lines: Lines::All };
-        let mut mutations = crate::mutator().mutate(&[request]).unwrap().remove(0);
+        let request = Request::new(source.clone(), Lines::All);
+        let mut mutations = crate::mutator()
+            .mutate(&mutate_testbed::Files::default(), &[request])
+            .unwrap()
+            .remove(0);
         mutations.proposals.retain(|proposal| proposal.operator == family);
         Self(subject_of(source, mutations))
     }

@@ -86,7 +86,9 @@ fn runner(site: &Site) -> Cargo<'_> {
 fn runner_with<'a>(site: &'a Site, test_args: &str) -> Cargo<'a> {
     let (workspace, files) =
         super::workspace::holding(site, &paths("src/lib.rs")).unwrap().remove(0);
-    Cargo::new(site, &settings(test_args), workspace, &files, &[]).unwrap()
+    let toolchain =
+        super::toolchain::Toolchain::of(site, &site.origin().root.join(&workspace.root)).unwrap();
+    Cargo::new(site, &settings(test_args), workspace, toolchain, &files, &[]).unwrap()
 }
 
 /// A woven program with no mutant.

@@ -35,8 +35,6 @@ fn files_are_sorted_into_their_workspaces() {
     assert_eq!(sorted(&site, files), expected);
     let members = Workspace::read(&scene.root, "w/a".into()).unwrap().members;
     assert!(members.iter().all(|member| member.default));
-    let projects = crate::projects(&site, &settings(""), &paths(files), &[]).unwrap();
-    assert_eq!(Vec::from_iter(projects.iter().map(|project| project.files.len())), [3, 1]);
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod match_arm;
 mod method;
 mod range;
 mod result;
+mod reveal;
 mod statement;
 mod swap;
 mod term;
@@ -19,8 +20,10 @@ use syn::{Arm, Block, Expr, ExprIf, ItemEnum, Lit, Pat, Signature, Stmt};
 
 use super::change::Change;
 use super::context::{Context, Mode};
+use super::text::Bytes;
 
 pub(super) use result::types_with_a_default;
+pub(super) use reveal::masked_field;
 
 type Family = fn(Node, &Context) -> Option<Vec<Change>>;
 
@@ -35,6 +38,7 @@ const FAMILIES: &[Family] = &[
     method::changes,
     range::changes,
     result::changes,
+    reveal::changes,
     statement::changes,
     term::changes,
     unary::changes,
@@ -48,6 +52,8 @@ pub(super) enum Node<'a> {
     /// An expression of type `()` with no semicolon. It is shown as an `Expr` too.
     Effect(&'a Expr),
     Statement(&'a Stmt),
+    /// Needless code that has an effect all the same, and what is left without it.
+    Idle(&'a Bytes, &'a str),
     /// An arm, and those after it.
     Arm(&'a Arm, &'a [Arm]),
     /// The pattern of a `matches!`.

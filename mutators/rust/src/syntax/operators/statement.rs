@@ -1,12 +1,12 @@
 //! A call or an assignment, removed.
 
-use syn::{Expr, Pat, Stmt};
+use syn::{Expr, Macro, Pat, Stmt};
 
 use super::Node;
 use crate::syntax::change::Change;
 use crate::syntax::context::Context;
 use crate::syntax::extent::{extent, statement_extent};
-use crate::syntax::shapes::{among, binds, calls, is_assignment, last_name, variable};
+use crate::syntax::shapes::{among, binds, callee, is_assignment, last_name, variable};
 use crate::syntax::text::Bytes;
 
 const ACTING_MACROS: &str = "write writeln print println ensure try r#try";
@@ -20,14 +20,16 @@ pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
             (statement_extent(statement), "")
         }
         Node::Effect(expr) if acts(expr, cx) || leaves_early(expr) => (extent(expr), "{}"),
+        Node::Idle(bytes, nothing) => (bytes.clone(), nothing),
         _ => return None,
     };
     Some(vec![removal(bytes, nothing, cx)])
 }
 
-/// A statement that may give a variable its type stays for the compiler, and never runs.
+/// A statement that may give a variable its type, or a macro its repetition, stays for the compiler
+/// and never runs.
 fn removal(bytes: Bytes, nothing: &str, cx: &Context) -> Change {
-    if cx.text.words(&bytes).any(|word| cx.owner.locals.untyped.contains(word)) {
+    if cx.text.words(&bytes).any(|word| word == "$" || cx.owner.locals.untyped.contains(word)) {
         Change::new("statement", bytes.start..bytes.start, "if false { ")
             .and_insert(bytes.end, " }")
     } else if cx.text.source()[..bytes.start].trim_end().ends_with(']') {
@@ -41,7 +43,7 @@ fn removal(bytes: Bytes, nothing: &str, cx: &Context) -> Change {
 fn is_removable(statement: &Stmt, cx: &Context) -> bool {
     match statement {
         Stmt::Expr(expr, _) => acts(expr, cx),
-        Stmt::Macro(call) => among(&last_name(&call.mac.path), ACTING_MACROS),
+        Stmt::Macro(call) => macro_acts(&call.mac, cx),
         Stmt::Local(local) => {
             matches!(local.pat, Pat::Wild(_))
                 && local.init.as_ref().is_some_and(|init| acts(&init.expr, cx))
@@ -50,12 +52,22 @@ fn is_removable(statement: &Stmt, cx: &Context) -> bool {
     }
 }
 
+/// One that declares something cannot go.
+fn macro_acts(call: &Macro, cx: &Context) -> bool {
+    let name = last_name(&call.path);
+    among(&name, ACTING_MACROS)
+        || cx.own.macro_acts(&name) && !cx.own.macro_says(&name, "fn struct impl static const")
+}
+
 fn acts(expr: &Expr, cx: &Context) -> bool {
     match expr {
         Expr::Try(it) => acts(&it.expr, cx),
         Expr::Await(it) => variable(&it.base).is_some() || acts(&it.base, cx),
-        Expr::Macro(_) => calls(expr, ACTING_MACROS),
-        Expr::Call(_) | Expr::MethodCall(_) => !calls(expr, KEPT),
+        Expr::Macro(it) => macro_acts(&it.mac, cx),
+        // A task's `abort` and a permit's `forget` are not the functions of those names.
+        Expr::MethodCall(it) => it.method != "exit" || cx.own.has_function("exit"),
+        Expr::Call(_) => callee(expr)
+            .is_none_or(|name| !among(&name, KEPT) || name != "drop" && cx.own.has_function(&name)),
         Expr::Assign(it) => {
             let mut assigned = cx.text.words(&extent(&it.left));
             let field = matches!(*it.left, Expr::Field(_) | Expr::Index(_) | Expr::Unary(_));

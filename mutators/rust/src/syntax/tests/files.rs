@@ -1,7 +1,7 @@
 use expect_test::expect;
 use mutate_core::{Lines, Position, Request, Source};
 
-use super::{check_file, in_function, mutated, subject, table};
+use super::{Files, check_file, in_function, mutated, subject, table};
 use crate::syntax::legacy;
 
 fn refusal(code: impl Into<Vec<u8>>) -> String {
@@ -152,8 +152,8 @@ fn a_phrase_ends_at_a_semicolon_or_after_a_block() {
 }
 
 #[test]
-fn only_lines_in_scope_are_accounted_for() {
-    let source = Source::new("a.rs", "// A.\n// B.\n");
-    let request = Request { source, lines: Lines::Only([2].into()) };
-    assert_eq!(crate::mutator().mutate(&[request]).unwrap()[0].skipped[0].lines, [2].into());
+fn lines_out_of_scope_are_accounted_for_too() {
+    let request = Request::new(Source::new("a.rs", "// A.\n// B.\n"), Lines::NONE);
+    let answers = crate::mutator().mutate(&Files::default(), &[request]).unwrap();
+    assert_eq!(answers[0].skipped[0].lines, [1, 2].into());
 }

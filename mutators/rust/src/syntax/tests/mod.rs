@@ -13,41 +13,15 @@ mod skips;
 mod switches;
 mod walking;
 
-use std::collections::BTreeMap;
-
-use camino::{Utf8Path, Utf8PathBuf};
 use expect_test::Expect;
-use mutate_core::{Blocked, Lines, Mutant, Request, Skip, Source, Subject, Tree, weave};
-use mutate_testbed::subject_of;
-
-#[derive(Default)]
-struct Files {
-    paths: Vec<Utf8PathBuf>,
-    texts: BTreeMap<Utf8PathBuf, String>,
-}
-
-impl Files {
-    fn new(files: &[(&str, &str)]) -> Self {
-        let texts =
-            BTreeMap::from_iter(files.iter().map(|&(path, text)| (path.into(), text.into())));
-        Self { paths: texts.keys().cloned().collect(), texts }
-    }
-}
-
-impl Tree for Files {
-    fn files(&self) -> &[Utf8PathBuf] {
-        &self.paths
-    }
-
-    fn read(&self, path: &Utf8Path) -> Option<Vec<u8>> {
-        self.texts.get(path).map(|text| text.clone().into_bytes())
-    }
-}
+use mutate_core::{Blocked, Lines, Mutant, Request, Skip, Source, Subject, weave};
+use mutate_testbed::{Files, subject_of};
 
 fn mutated(code: impl Into<Vec<u8>>) -> Result<(Subject, Vec<Skip>), Blocked> {
     let source = Source::new("src/lib.rs", code);
-    let request = Request { source: source.clone(), lines: Lines::All };
-    let answer = super::mutator().mutate(&[request])?.remove(0);
+    let request = Request::new(source.clone(), Lines::All);
+    let tree = Files::new(&[("src/lib.rs", &source.text())]);
+    let answer = super::mutator().mutate(&tree, &[request])?.remove(0);
     let skipped = answer.skipped.clone();
     Ok((subject_of(source, answer), skipped))
 }
@@ -103,7 +77,8 @@ fn gives(families: &str, expected: Expect) {
         let (subject, skipped) = mutated(code).unwrap();
         let wanted = |mutant: &&Mutant| families.is_empty() || families.contains(&mutant.operator);
         let mutants = subject.mutants.iter().filter(wanted).map(|mutant| describe(code, mutant));
-        let skipped = skipped.iter().filter(|_| families.is_empty());
+        let skipped =
+            skipped.iter().filter(|skip| families.is_empty() && skip.why != Skip::NO_OPERATOR);
         mutants
             .chain(skipped.map(|skip| format!("{:?} skipped: {}", skip.lines, skip.why)))
             .collect()

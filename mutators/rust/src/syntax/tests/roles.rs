@@ -12,7 +12,7 @@ fn check(files: &[(&str, &str, &str)]) {
             Role::Foreign => String::new(),
             Role::Source => "source".to_owned(),
             Role::Test => "test".to_owned(),
-            Role::Skipped(why) => why,
+            Role::Skipped(why) | Role::Unjudged(why) => why,
         };
         assert_eq!(role, *expected, "{path}");
     }

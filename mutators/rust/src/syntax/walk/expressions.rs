@@ -1,25 +1,31 @@
 //! Expressions: what each operand's surroundings are.
 
+use mutate_core::SkipKind;
 use syn::{Expr, ExprClosure, ExprStruct};
 
 use super::Walk;
 use crate::syntax::context::{Context, Form, Mode};
 use crate::syntax::extent::{bytes, extent};
-use crate::syntax::operators::{Node, Test};
-use crate::syntax::shapes::{is_constant, is_lazy, number, operands, unbraced};
-use crate::syntax::{attributes, needless};
+use crate::syntax::operators::{Node, Test, masked_field};
+use crate::syntax::shapes::{
+    calls, is_comparison, is_constant, is_lazy, number, operands, unbraced,
+};
+use crate::syntax::{attributes, needless, secrets};
 
 /// Of a longer list of values, only the two ends are mutated.
 const LONGEST_LIST: usize = 16;
 
 impl Walk<'_> {
     pub(super) fn expression(&mut self, expr: &Expr, cx: &Context) {
-        if let Some(why) = needless::expression(expr) {
-            return self.skip(extent(expr), why);
-        }
+        let Some(mut cx) = self.admit(expr, None, cx) else { return };
         if cx.wording && matches!(expr, Expr::Lit(it) if matches!(it.lit, syn::Lit::Str(_))) {
-            return self.skip(extent(expr), needless::WORDING);
+            if is_wording(expr, &cx) {
+                return self.skip(extent(expr), needless::WORDING);
+            }
+            cx.apart = true;
         }
+        let cx = &cx;
+        self.note_logic(expr);
         self.offer(Node::Expr(expr), cx);
         let inner = &cx.inside(expr);
         match expr {
@@ -80,7 +86,7 @@ impl Walk<'_> {
         for (index, element) in elements.iter().enumerate() {
             let inner = index > 0 && index + 1 < elements.len();
             if inner && elements.len() > LONGEST_LIST && is_constant(element) {
-                self.skip(extent(element), "inside a long table");
+                self.note(&extent(element), "inside a long table", SkipKind::Logic);
             } else {
                 self.element(element, attributes::of_expression(element), cx);
             }
@@ -104,4 +110,17 @@ impl Walk<'_> {
         self.offer(Node::Condition(value, Test::Closure), &at_value);
         self.branch(&closure.body, false, Form::Operand, &cx);
     }
+}
+
+/// Among the words of a failure, a string may still decide something, or stand for a secret.
+fn is_wording(string: &Expr, cx: &Context) -> bool {
+    let Some(around) = cx.ancestors().find(|it| !matches!(it, Expr::Reference(_))) else {
+        return true;
+    };
+    let is_compared = matches!(around, Expr::Binary(it) if is_comparison(&it.op))
+        || calls(around, "contains starts_with ends_with strip_prefix strip_suffix");
+    let masks = cx.owner.name.ends_with("::fmt")
+        && secrets::hints_at_one(cx.text.slice(extent(string)))
+        && masked_field(around, cx).is_none();
+    !(is_compared || masks || needless::takes_data(around, cx.own))
 }

@@ -7,9 +7,9 @@ use super::Walk;
 use crate::syntax::context::{Context, Mode, Owner};
 use crate::syntax::extent::{bytes, extent};
 use crate::syntax::locals::Locals;
-use crate::syntax::needless;
 use crate::syntax::operators::Node;
 use crate::syntax::shapes::last_name;
+use crate::syntax::{effects, needless};
 
 impl Walk<'_> {
     pub(super) fn item(&mut self, item: &Item, cx: &Context) {
@@ -36,7 +36,7 @@ impl Walk<'_> {
             Item::Fn(it) => self.function(&it.sig, &it.block, "", cx),
             Item::Impl(it) => self.implementation(it, cx),
             Item::Trait(it) => self.provided_items(it, cx),
-            Item::Macro(it) => self.skip_macro(&it.mac),
+            Item::Macro(it) => self.item_macro(&it.mac, it.ident.as_ref(), cx),
             Item::Mod(it) => {
                 let owner = &member(&it.ident.to_string(), cx);
                 let items = it.content.iter().flat_map(|(_, items)| items);
@@ -61,7 +61,7 @@ impl Walk<'_> {
                     self.function(&it.sig, &it.block, &implemented, cx);
                 }
                 ImplItem::Const(it) if kept(&it.attrs) => self.constant(&it.ident, &it.expr, cx),
-                ImplItem::Macro(it) => self.skip_macro(&it.mac),
+                ImplItem::Macro(it) if kept(&it.attrs) => self.item_macro(&it.mac, None, cx),
                 _ => {}
             }
         }
@@ -79,16 +79,21 @@ impl Walk<'_> {
                 TraitItem::Const(it) if kept(&it.attrs) => {
                     it.default.iter().for_each(|(_, value)| self.constant(&it.ident, value, cx));
                 }
-                TraitItem::Macro(it) => self.skip_macro(&it.mac),
+                TraitItem::Macro(it) if kept(&it.attrs) => self.item_macro(&it.mac, None, cx),
                 _ => {}
             }
         }
     }
 
     fn function(&mut self, signature: &Signature, body: &Block, implemented: &str, cx: &Context) {
-        let name = signature.ident.to_string();
-        if let Some(why) =
-            needless::function(&name, implemented, cx.owner).or(needless::block(body))
+        let name = cx.text.slice(bytes(&signature.ident));
+        let whole =
+            || Expr::Block(syn::ExprBlock { attrs: Vec::new(), label: None, block: body.clone() });
+        let is_idle = |_: &&str| {
+            !needless::is_misnamed(&whole(), cx.own) && !effects::has_any(&whole(), cx.own)
+        };
+        if let Some(why) = needless::function(name, body, implemented, cx)
+            .or(needless::block(body).filter(is_idle))
         {
             let end = bytes(&body.brace_token.span.close()).end;
             return self.skip(bytes(&signature.fn_token).start..end, why);
@@ -96,10 +101,14 @@ impl Walk<'_> {
         let owner = Owner {
             const_keyword: signature.constness.as_ref().map(bytes),
             opaque: cx.text.words(&bytes(&signature.output)).any(|word| word == "impl"),
-            locals: Locals::of(body, cx.text),
-            ..member(&name, cx)
+            locals: Locals::of(body, cx.text, cx.own),
+            ..member(name, cx)
         };
-        let cx = Context { mode: Mode::RunTime, ..owned_by(&owner, cx) };
+        let cx = Context {
+            mode: Mode::RunTime,
+            wording: implemented == "Debug",
+            ..owned_by(&owner, cx)
+        };
         self.offer(Node::Body(signature, body), &cx);
         self.body(body, matches!(signature.output, ReturnType::Default), &cx);
     }
@@ -108,7 +117,7 @@ impl Walk<'_> {
         if let Some(why) = needless::constant(&name.to_string(), value) {
             return self.skip(extent(value), why);
         }
-        let owner = member(&name.to_string(), cx);
+        let owner = member(cx.text.slice(bytes(name)), cx);
         self.expression(value, &owned_by(&owner, cx).in_statement(extent(value)));
     }
 
@@ -126,7 +135,7 @@ impl Walk<'_> {
     }
 }
 
-fn member(name: &str, cx: &Context) -> Owner {
+pub(super) fn member(name: &str, cx: &Context) -> Owner {
     let outer = cx.owner;
     Owner {
         name: if outer.name.is_empty() {
@@ -141,7 +150,7 @@ fn member(name: &str, cx: &Context) -> Owner {
 }
 
 /// An item takes nothing from the code around it.
-fn owned_by<'a>(owner: &'a Owner, cx: &Context<'a>) -> Context<'a> {
+pub(super) fn owned_by<'a>(owner: &'a Owner, cx: &Context<'a>) -> Context<'a> {
     Context {
         owner,
         parent: None,
@@ -150,13 +159,16 @@ fn owned_by<'a>(owner: &'a Owner, cx: &Context<'a>) -> Context<'a> {
         scope: None,
         mode: Mode::CompileTime,
         wording: false,
+        call: cx.in_block().call,
         ..*cx
     }
 }
 
 fn type_name(of: &Type, cx: &Context) -> String {
     match of {
-        Type::Path(it) => last_name(&it.path),
+        Type::Path(it) => {
+            it.path.segments.last().map_or("", |last| cx.text.slice(bytes(&last.ident))).to_owned()
+        }
         Type::Reference(it) => type_name(&it.elem, cx),
         _ => cx.text.one_line(&bytes(of), &[]),
     }

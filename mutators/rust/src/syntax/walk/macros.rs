@@ -1,19 +1,29 @@
-//! The macros whose arguments are known to be expressions. Any other is listed as skipped.
+//! Macros: the arguments of well-known ones by their meaning, and of any other as far as they read
+//! as Rust.
 
+use mutate_core::{Skip, SkipKind};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
-use syn::{Expr, Macro, Pat, Token};
+use syn::{Expr, Ident, Lit, Macro, Pat, Token};
 
 use super::Walk;
-use crate::syntax::context::{Context, Mode};
+use super::items::{member, owned_by};
+use crate::syntax::arguments::{self, Piece, QUOTING};
+use crate::syntax::context::{Call, Context, Form, Mode};
+use crate::syntax::effects;
 use crate::syntax::extent::{extent, macro_extent};
-use crate::syntax::needless::WORDING;
+use crate::syntax::needless::{WORDING, names_an_error};
 use crate::syntax::operators::{Node, Test};
-use crate::syntax::shapes::last_name;
+use crate::syntax::shapes::{among, last_name, literal};
+
+/// They turn their arguments into tests.
+const TESTS: &str = "proptest prop_compose quickcheck";
 
 impl Walk<'_> {
+    /// One in an expression's or a statement's place.
     pub(super) fn macro_call(&mut self, call: &Macro, cx: &Context) {
-        let walked = match last_name(&call.path).trim_start_matches("r#") {
+        let name = last_name(&call.path);
+        let walked = match name.trim_start_matches("r#") {
             "vec" => self.vector(call, cx),
             "matches" => self.matches(call, cx),
             "try" | "ready" => self.checks(call, 1, cx),
@@ -24,12 +34,49 @@ impl Walk<'_> {
             _ => None,
         };
         if walked.is_none() {
-            self.skip_macro(call);
+            let quotes = among(&name, QUOTING) || cx.own.macro_says(&name, "stringify");
+            let outer = cx.call.map(|outer| Call { quotes: quotes || outer.quotes, ..outer });
+            self.pieces(call, &Context { call: outer.or(Some(Call { cx, quotes })), ..cx.clone() });
         }
     }
 
-    pub(super) fn skip_macro(&mut self, call: &Macro) {
-        self.skip(macro_extent(call), &format!("inside the macro `{}!`", last_name(&call.path)));
+    /// One in an item's place, or with a `name` the definition of one.
+    pub(super) fn item_macro(&mut self, call: &Macro, name: Option<&Ident>, cx: &Context) {
+        let called = name.map_or_else(|| last_name(&call.path), Ident::to_string);
+        if among(&called, TESTS) || makes_only_tests(&called, cx) {
+            return self.note(&macro_extent(call), Skip::TEST_CODE, SkipKind::Dormant);
+        }
+        let owner = name.map(|name| member(&format!("{name}!"), cx));
+        // Nothing stands outside it, so what it quotes has no place for a switch.
+        let outside = &owned_by(owner.as_ref().unwrap_or(cx.owner), cx);
+        let quotes = name.is_none() && cx.own.macro_says(&called, "stringify");
+        let quoting = outside.call.or(quotes.then_some(Call { cx: outside, quotes }));
+        self.pieces(call, &Context { mode: Mode::RunTime, call: quoting, ..outside.clone() });
+    }
+
+    fn pieces(&mut self, call: &Macro, cx: &Context) {
+        let (name, mut reading) = (last_name(&call.path), arguments::read(call));
+        let is_body = arguments::is_definition(call) || among(&name, QUOTING);
+        reading.repetitions.extend(cx.repetitions.into_iter().flatten().cloned());
+        let repetitions = (is_body || cx.repetitions.is_some()).then_some(&reading.repetitions[..]);
+        let words =
+            !is_body && (names_an_error(&name) || cx.own.macro_says(&name, "Err Error panic"));
+        let cx = &Context { repetitions, parent: None, wording: cx.wording || words, ..cx.apart() };
+        for piece in &reading.pieces {
+            match piece {
+                Piece::Item(item) => self.item(item, cx),
+                Piece::Statement(it) => self.statements(std::slice::from_ref(it), false, cx),
+                Piece::Expr(it) if matches!(literal(it), Some(Lit::Str(it)) if it.value().contains('{')) =>
+                {
+                    self.skip(extent(it), "format string");
+                }
+                Piece::Expr(it) => self.branch(it, false, Form::Operand, cx),
+                Piece::Exempt(bytes, why) => self.note(bytes, why, SkipKind::Dormant),
+            }
+        }
+        if reading.pieces.is_empty() {
+            self.skip(macro_extent(call), &format!("no Rust inside the macro `{name}!`"));
+        }
     }
 
     fn vector(&mut self, call: &Macro, cx: &Context) -> Option<()> {
@@ -52,6 +99,8 @@ impl Walk<'_> {
         for (index, argument) in arguments(call)?.iter().enumerate() {
             if index < count {
                 self.expression(argument, cx);
+            } else if effects::has_any(argument, cx.own) {
+                self.expression(argument, &Context { wording: true, ..cx.apart() });
             } else {
                 self.skip(extent(argument), WORDING);
             }
@@ -69,6 +118,14 @@ impl Walk<'_> {
         }
         Some(())
     }
+}
+
+/// Whether the project's macro of this name defines tests, and no other function.
+fn makes_only_tests(name: &str, cx: &Context) -> bool {
+    cx.own.macros(name).iter().any(|it| {
+        let tests = it.body.replace(' ', "").matches("test]").count();
+        tests > 0 && tests >= it.body.matches("fn ").count()
+    })
 }
 
 fn arguments(call: &Macro) -> Option<Vec<Expr>> {

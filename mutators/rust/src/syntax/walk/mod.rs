@@ -3,17 +3,19 @@
 mod expressions;
 mod items;
 mod macros;
+mod skipping;
 mod statements;
 
 use std::collections::HashMap;
 
-use mutate_core::{Identity, Proposal, Request, Skip, Switch};
+use mutate_core::{Edit, Identity, Lines, Proposal, Request, Skip, Switch};
 
-use super::attributes::exemption;
 use super::change::Change;
 use super::context::{Context, Mode, Owner};
+use super::definitions::Definitions;
 use super::operators::{self, Node};
 use super::parse::Syntax;
+use super::secrets;
 use super::switch::switch;
 use super::text::{Bytes, Text};
 
@@ -28,7 +30,12 @@ struct Walk<'a> {
     switches_around: HashMap<Bytes, usize>,
 }
 
-pub(super) fn file(request: &Request, text: &Text, syntax: &Syntax) -> (Vec<Proposal>, Vec<Skip>) {
+pub(super) fn file(
+    request: &Request,
+    text: &Text,
+    syntax: &Syntax,
+    own: &Definitions<'_>,
+) -> (Vec<Proposal>, Vec<Skip>) {
     let mut walk = Walk {
         request,
         proposals: Vec::new(),
@@ -40,6 +47,8 @@ pub(super) fn file(request: &Request, text: &Text, syntax: &Syntax) -> (Vec<Prop
     let cx = Context {
         text,
         defaults: &operators::types_with_a_default(syntax),
+        fields: &secrets::fields(syntax),
+        own,
         owner: &Owner::default(),
         parent: None,
         statement: whole.clone(),
@@ -48,23 +57,34 @@ pub(super) fn file(request: &Request, text: &Text, syntax: &Syntax) -> (Vec<Prop
         // An included expression may be a constant's.
         mode: Mode::CompileTime,
         wording: false,
+        call: None,
+        repetitions: None,
+        apart: false,
     };
     match syntax {
         Syntax::Fragment(expr) => walk.expression(expr, &cx),
-        Syntax::File(file) if walk.is_exempt(&file.attrs, || whole) => {}
+        Syntax::File(file) if walk.is_exempt(&file.attrs, || whole.clone()) => {}
         Syntax::File(file) => file.items.iter().for_each(|item| walk.item(item, &cx)),
     }
-    walk.skip_comments(text);
+    walk.skip_what_is_no_code(text);
+    // Of several reasons for a line, the first wins.
+    walk.skipped.sort_by_key(|skip| skip.why == Skip::NO_OPERATOR);
     (walk.proposals, walk.skipped)
 }
 
 impl Walk<'_> {
     fn offer(&mut self, node: Node, cx: &Context) {
+        if self.request.lines == Lines::NONE {
+            return;
+        }
         for change in operators::changes(node, cx) {
-            let at = change.point.range.start;
+            let (at, edit) = (self.reported(&change), change.edit(cx.text));
+            if !suits_the_repetitions(&edit, cx) {
+                continue;
+            }
             let in_scope = self.request.lines.contains(self.request.source.line_of(at));
             let proposal = Proposal {
-                edit: change.edit(cx.text),
+                edit,
                 at,
                 operator: change.family.to_owned(),
                 function: Some(cx.owner.name.clone()).filter(|name| !name.is_empty()),
@@ -73,6 +93,14 @@ impl Walk<'_> {
             };
             self.proposals.push(proposal);
         }
+    }
+
+    /// A string whose later lines alone have changed reports the first of them.
+    fn reported(&self, change: &Change) -> usize {
+        let (Request { source, lines, .. }, point) = (self.request, &change.point.range);
+        let changed = || source.lines_of(point).find(|line| lines.contains(*line));
+        let later = (change.family == "string").then(changed).flatten();
+        point.start.max(later.map_or(0, |line| source.start_of(line)))
     }
 
     fn switch(&mut self, change: &Change, node: Node, cx: &Context) -> Option<Switch> {
@@ -89,43 +117,26 @@ impl Walk<'_> {
             *self.digests.entry(bytes.clone()).or_insert_with(hash)
         };
         // A replaced body is the same mutant whatever the body was.
-        let (old, statement) = match node {
+        let (old, mut statement) = match node {
             Node::Body(..) => (String::new(), String::new()),
             _ => (
                 cx.text.normalised(&change.point.range),
                 format!("{} {}", digest(&cx.pattern), digest(&cx.statement)),
             ),
         };
+        statement.extend(cx.apart.then_some(" apart"));
         let change = format!("{old} -> {}", change.point.replacement);
         Identity { item: cx.owner.qualified.clone(), change, statement }
     }
+}
 
-    fn skip(&mut self, bytes: Bytes, why: &str) {
-        let line = |offset| self.request.source.line_of(offset);
-        let lines = line(bytes.start)..=line(bytes.end.saturating_sub(1));
-        let lines = lines.filter(|line| self.request.lines.contains(*line));
-        match self.skipped.iter_mut().find(|skip| skip.why == why) {
-            Some(skip) => skip.lines.extend(lines),
-            None => self.skipped.push(Skip { lines: lines.collect(), why: why.to_owned() }),
-        }
-    }
-
-    fn skip_comments(&mut self, text: &Text) {
-        let mut start = 0;
-        for line in text.source().split_inclusive('\n') {
-            let bytes = start..start + line.len();
-            start = bytes.end;
-            if !line.trim().is_empty() && !text.has_code(&bytes) {
-                self.skip(bytes, "comment");
-            }
-        }
-    }
-
-    /// Skips code that its attributes exempt, with the attributes.
-    fn is_exempt(&mut self, attributes: &[syn::Attribute], code: impl FnOnce() -> Bytes) -> bool {
-        let Some(why) = exemption(attributes) else { return false };
-        let (first, code) = (super::extent::bytes(&attributes[0]), code());
-        self.skip(first.start.min(code.start)..code.end, why);
-        true
-    }
+/// An edit may not cut across a `$( … )`, nor leave it without a metavariable to repeat by.
+fn suits_the_repetitions(edit: &Edit, cx: &Context) -> bool {
+    let Some(repetitions) = cx.repetitions else { return true };
+    let mut around =
+        repetitions.iter().filter(|it| it.start < edit.range.start && edit.range.end < it.end);
+    let repeats = |it: &Bytes| {
+        cx.text.one_line(it, std::slice::from_ref(edit)).replace("$crate", "").contains(['$', '#'])
+    };
+    cx.text.is_balanced(&edit.range) && around.all(repeats)
 }

@@ -1,14 +1,16 @@
 //! Blocks, branches and statements: where each temporary scope starts, and which values are `()`.
 
+use std::collections::HashSet;
+
 use syn::{Block, Expr, ExprIf, ExprMatch, Local, Pat, Stmt};
 
 use super::Walk;
-use crate::syntax::attributes;
 use crate::syntax::context::{Context, Form};
 use crate::syntax::extent::{bytes, extent, statement_extent};
-use crate::syntax::needless;
+use crate::syntax::locals::Locals;
 use crate::syntax::operators::{Node, Test};
 use crate::syntax::shapes::{binds, is_assignment, is_place};
+use crate::syntax::{attributes, effects, needless};
 
 impl Walk<'_> {
     /// A block that drops its value's temporaries, such as a function's, a loop's or a branch's.
@@ -25,7 +27,11 @@ impl Walk<'_> {
 
     /// A block whose value's temporaries may outlive it.
     pub(super) fn block(&mut self, block: &Block, unit: bool, cx: &Context) {
-        for (index, statement) in block.stmts.iter().enumerate() {
+        self.statements(&block.stmts, unit, &cx.in_block());
+    }
+
+    pub(super) fn statements(&mut self, statements: &[Stmt], unit: bool, cx: &Context) {
+        for (index, statement) in statements.iter().enumerate() {
             if let Stmt::Item(item) = statement {
                 self.item(item, cx);
                 continue;
@@ -38,7 +44,7 @@ impl Walk<'_> {
             let cx = &cx.in_statement(bytes.clone());
             // Under `cfg`, any statement without a semicolon may turn out to be the block's value.
             let conditional = attributes::is_conditional(attributes);
-            let last = index + 1 == block.stmts.len();
+            let last = index + 1 == statements.len();
             let apart = Context { parent: None, ..cx.clone() };
             match statement {
                 Stmt::Expr(value, None) if last && !conditional => self.value(value, unit, cx),
@@ -51,33 +57,32 @@ impl Walk<'_> {
     }
 
     fn statement(&mut self, statement: &Stmt, cx: &Context) {
-        match statement {
+        let expr = match statement {
             Stmt::Local(local) => {
                 self.offer(Node::Statement(statement), cx);
-                self.local(local, cx);
+                return self.local(local, cx);
             }
-            Stmt::Expr(expr, _) => {
-                if needless::expression(expr).is_none() {
-                    self.offer(Node::Statement(statement), cx);
-                }
-                self.expression(expr, cx);
-            }
+            Stmt::Expr(expr, _) => expr,
             Stmt::Macro(call) => {
-                self.offer(Node::Statement(statement), cx);
-                let call = syn::ExprMacro { attrs: Vec::new(), mac: call.mac.clone() };
-                self.expression(&Expr::Macro(call), cx);
+                &Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: call.mac.clone() })
             }
-            Stmt::Item(_) => {}
+            Stmt::Item(_) => return,
+        };
+        if let Some(cx) = &self.admit(expr, Some((&cx.statement, "")), cx) {
+            self.offer(Node::Statement(statement), cx);
+            self.expression(expr, cx);
         }
     }
 
     fn local(&mut self, local: &Local, cx: &Context) {
         let Some(init) = &local.init else { return };
-        if matches!(&local.pat, Pat::Ident(it) if cx.owner.locals.hints.contains(&it.ident.to_string()))
-        {
+        let among = |names: &HashSet<_>| matches!(&local.pat, Pat::Ident(it) if names.contains(&it.ident.to_string()));
+        let Locals { hints, limits, .. } = &cx.owner.locals;
+        if among(hints) && !effects::has_any(&init.expr, cx.own) {
             return self.skip(cx.statement.clone(), needless::HINT);
         }
-        let cx = cx.in_statement(cx.statement.start..extent(&init.expr).end);
+        let mut cx = cx.in_statement(cx.statement.start..extent(&init.expr).end);
+        cx.apart |= among(hints) || among(limits);
         // A pattern may borrow from a place or move part of it, where an `if` would move it all.
         let inner = match is_place(&init.expr) && !takes_whole_value(&local.pat) {
             true => cx.without_scope(),
@@ -102,9 +107,7 @@ impl Walk<'_> {
 
     /// An expression that gives a block or a branch its value.
     fn value(&mut self, expr: &Expr, unit: bool, cx: &Context) {
-        if let Some(why) = needless::expression(expr) {
-            return self.skip(extent(expr), why);
-        }
+        let Some(cx) = &self.admit(expr, unit.then_some((&extent(expr), "{}")), cx) else { return };
         if unit || is_assignment(expr) {
             self.offer(Node::Effect(expr), cx);
         }
@@ -118,6 +121,7 @@ impl Walk<'_> {
     }
 
     pub(super) fn branches(&mut self, whole: &Expr, expr: &ExprIf, unit: bool, cx: &Context) {
+        self.note_logic(whole);
         self.condition(&expr.cond, Test::If(expr), &cx.inside(whole));
         self.body(&expr.then_branch, unit || expr.else_branch.is_none(), cx);
         if let Some((_, otherwise)) = &expr.else_branch {

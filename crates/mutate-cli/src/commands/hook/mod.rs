@@ -4,18 +4,20 @@
 //! and a `systemMessage` on standard output is shown to the person. The gate runs in a process of
 //! its own, so that the hook answers even when the gate crashes or hangs.
 
+mod event;
+mod start;
+
 use std::process::ExitCode;
 use std::time::Duration;
 
-use camino::Utf8PathBuf;
 use mutate_core::report::{Outcome, Report};
 use mutate_core::{Action, Blocked, plural, some_of};
 use mutate_sandbox::{Command, Exit};
-use serde::Deserialize;
 
+use self::event::Event;
 use crate::args::CheckArgs;
 use crate::notes::Notes;
-use crate::{console, input, interrupt, languages, submission};
+use crate::{console, interrupt, languages, submission};
 
 /// How often in a row an agent is sent back.
 const ROUNDS: u32 = 3;
@@ -25,16 +27,6 @@ const GRACE: Duration = Duration::from_secs(30);
 /// Agents cut a hook's output at 10,000 characters. This leaves room for the words around it.
 const ROOM: usize = 9_000;
 const MOST_REPORT_BYTES: u64 = 1 << 30;
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Event {
-    cwd: Option<Utf8PathBuf>,
-    session_id: Option<String>,
-    agent_id: Option<String>,
-    /// The agent is still at work because a hook sent it back.
-    stop_hook_active: Option<bool>,
-}
 
 enum Answer {
     /// Lets the agent stop, perhaps with words for the person.
@@ -47,10 +39,13 @@ pub(super) fn hook(args: &CheckArgs) -> ExitCode {
     let mut event = Event::default();
     let answer = interrupt::guard(|| {
         interrupt::watch()?;
-        event = read_event()?;
-        match event.cwd.as_deref().map(super::enter) {
+        event = Event::read()?;
+        if !event.can_edit() {
+            return Ok(Answer::Stop(None));
+        }
+        match event.project().as_deref().map(super::enter) {
             Some(Err(blocked)) => Ok(unchecked(&blocked.to_string())),
-            _ => run_gate(args),
+            _ => run_gate(args, &event),
         }
     });
     reply(&event, answer.unwrap_or_else(|failure| crashed(&failure.to_string())))
@@ -58,30 +53,32 @@ pub(super) fn hook(args: &CheckArgs) -> ExitCode {
 
 /// For a call that does not parse. The usual exit code 2 would send the agent back for ever.
 pub(super) fn refuse(problem: &str) -> ExitCode {
-    let _ = read_event();
+    let _ = Event::read();
     let_stop(Some(unchecked_text(problem)))
 }
 
-fn read_event() -> Result<Event, Blocked> {
-    serde_json::from_slice(&input::read("-".into())?).map_err(|error| {
-        Blocked::Usage(format!("standard input must hold the hook's event, as JSON: {error}."))
-    })
-}
-
-fn run_gate(args: &CheckArgs) -> Result<Answer, Blocked> {
+fn run_gate(args: &CheckArgs, event: &Event) -> Result<Answer, Blocked> {
     let mut words = super::words();
     if let Some(at) = words.iter().position(|word| word == "hook") {
         words.remove(at);
     }
     let budget = args.judging.budget.unwrap_or(BUDGET);
     let own = ["--format=json".to_owned(), format!("--budget={}ms", budget.as_millis())];
+    let session = start::Session::of(event, &args.scope);
+    let since = session.as_ref().map(|session| format!("--since={}", session.start));
+    // Of two values for an option the last holds, and options end at a `--`.
+    let options = words.iter().take_while(|word| *word != "--").count();
+    words.splice(options..options, since);
     let mut command =
         Command::new([languages::own_path()?].into_iter().chain(own).chain(words), ".");
     command.env.insert("GITHUB_ACTIONS".to_owned(), None);
     let time = budget.saturating_add(GRACE);
     let reply = mutate_sandbox::converse(&command, b"", time, MOST_REPORT_BYTES)?;
     Ok(match (serde_json::from_slice(&reply.stdout), reply.exit) {
-        (Ok(report), _) => answer(&report),
+        (Ok(report), _) => {
+            session.iter().for_each(|session| session.note(&report));
+            answer(&report)
+        }
         (_, Exit::Exceeded(limit)) => unchecked(&format!("it ran past the hook's {limit} limit.")),
         (_, exit) => crashed(&format!("it ended without a report ({exit:?}).\n{}", reply.stderr)),
     })

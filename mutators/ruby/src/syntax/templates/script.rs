@@ -1,0 +1,116 @@
+//! The Ruby of a template as a file of its own, line for line, and the way back from its offsets.
+
+use std::ops::Range;
+
+use mutate_core::{Edit, Source};
+
+pub(super) struct Script<'a> {
+    pub(super) template: &'a Source,
+    pub(super) ruby: Vec<u8>,
+    /// In order.
+    pieces: Vec<Piece>,
+    /// Code that could not be read.
+    pub(super) unread: Vec<Range<usize>>,
+    /// The template's lines up to this offset are in `ruby`.
+    copied: usize,
+}
+
+struct Piece {
+    ruby: Range<usize>,
+    /// Where the same bytes start in the template. None for what only stands for markup.
+    code: Option<usize>,
+    /// The whole tag or run of markup.
+    whole: Range<usize>,
+}
+
+impl<'a> Script<'a> {
+    pub(super) fn new(template: &'a Source) -> Self {
+        Self { template, ruby: Vec::new(), pieces: Vec::new(), unread: Vec::new(), copied: 0 }
+    }
+
+    /// Adds the template's `code`, between two pieces of Ruby that make a statement of it.
+    pub(super) fn code(
+        &mut self,
+        whole: Range<usize>,
+        code: Range<usize>,
+        [open, close]: [&str; 2],
+    ) {
+        self.catch_up(code.start);
+        self.ruby.extend(open.bytes());
+        let start = self.ruby.len();
+        self.ruby.extend(&self.template.bytes()[code.clone()]);
+        self.pieces.push(Piece { ruby: start..self.ruby.len(), code: Some(code.start), whole });
+        self.ruby.extend(close.bytes().chain(*b";"));
+        self.copied = code.end;
+    }
+
+    /// Adds a statement that stands for some markup, and differs as that does.
+    pub(super) fn markup(&mut self, whole: Range<usize>) {
+        self.catch_up(whole.start);
+        let start = self.ruby.len();
+        let bytes =
+            self.template.bytes()[whole.clone()].iter().filter(|byte| !byte.is_ascii_whitespace());
+        self.ruby.extend(
+            b"$_".iter().copied().chain(bytes.flat_map(|byte| format!("{byte:x}").into_bytes())),
+        );
+        self.pieces.push(Piece { ruby: start..self.ruby.len(), code: None, whole });
+        self.ruby.push(b';');
+    }
+
+    fn catch_up(&mut self, offset: usize) {
+        let passed = &self.template.bytes()[self.copied..offset];
+        self.ruby.extend(passed.iter().filter(|byte| **byte == b'\n'));
+        self.copied = offset;
+    }
+
+    pub(super) fn source(&self) -> Source {
+        Source::new(&self.template.path, self.ruby.clone())
+    }
+
+    /// The piece of code that holds an offset of the Ruby, and the offset in the template.
+    fn place(&self, offset: usize) -> Option<(usize, usize)> {
+        let index =
+            self.pieces.partition_point(|piece| piece.ruby.start <= offset).checked_sub(1)?;
+        let piece = Some(&self.pieces[index]).filter(|piece| offset <= piece.ruby.end)?;
+        Some((index, piece.code? + offset - piece.ruby.start))
+    }
+
+    pub(super) fn offset(&self, offset: usize) -> Option<usize> {
+        Some(self.place(offset)?.1)
+    }
+
+    /// With `across`, it may start in one tag and end in another.
+    pub(super) fn range(&self, range: &Range<usize>, across: bool) -> Option<Range<usize>> {
+        let ((first, start), (last, end)) = (self.place(range.start)?, self.place(range.end)?);
+        (across || first == last).then_some(start..end)
+    }
+
+    /// The whole tags and markup that some statements of the Ruby stand for.
+    pub(super) fn tags(&self, range: &Range<usize>) -> Option<Range<usize>> {
+        let mut inside =
+            self.pieces.iter().filter(|it| range.start < it.ruby.end && it.ruby.start < range.end);
+        let first = inside.next()?;
+        Some(first.whole.start..inside.next_back().unwrap_or(first).whole.end)
+    }
+
+    /// The lines that have no code.
+    pub(super) fn markup_lines(&self) -> impl Iterator<Item = u32> {
+        let code = self
+            .pieces
+            .iter()
+            .filter_map(|piece| Some(piece.code?..piece.code? + piece.ruby.len()));
+        let code: std::collections::HashSet<_> =
+            code.chain(self.unread.clone()).flat_map(|it| self.template.lines_of(&it)).collect();
+        self.template
+            .lines()
+            .filter(move |(line, text)| !code.contains(line) && !text.trim_ascii().is_empty())
+            .map(|(line, _)| line)
+    }
+
+    /// A space before its first piece of code, which no page shows.
+    pub(super) fn harmless(&self) -> Edit {
+        let first = self.pieces.iter().find_map(|piece| piece.code);
+        let at = first.unwrap_or(self.template.bytes().len());
+        Edit::new(at..at, " ")
+    }
+}

@@ -1,0 +1,31 @@
+//! A file's words and marks, without comments and white space. A string's text is one token.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::change::is_word;
+use super::shapes::is;
+use super::tree::Tree;
+
+/// Up to `end`, after which a file holds data.
+pub(super) fn of(tree: &Tree<'_>, end: usize) -> Vec<Range<usize>> {
+    let texts = tree
+        .root()
+        .subtree()
+        .filter(|it| is!(it, StringNode | XStringNode | RegularExpressionNode));
+    let mut wholes: HashMap<_, _> = texts.map(|it| (it.range().start, it.range().end)).collect();
+    wholes.extend(tree.heredocs_opened_in(&(0..end)).iter().map(|it| (it.body.start, it.body.end)));
+    let (mut tokens, mut start) = (Vec::new(), 0);
+    while start < end {
+        let rest = &tree.bytes[start..end];
+        let (length, counts) = match (tree.comment_at(start), wholes.get(&start)) {
+            (Some(comment), _) => (comment.len(), false),
+            (_, Some(end)) => (end - start, true),
+            _ if rest[0].is_ascii_whitespace() || rest.starts_with(b"\\\n") => (1, false),
+            _ => (rest.iter().take_while(|byte| is_word(byte)).count(), true),
+        };
+        tokens.extend(counts.then_some(start..start + length.max(1)));
+        start += length.max(1);
+    }
+    tokens
+}

@@ -1,0 +1,218 @@
+//! What a workspace's source says of its features: which a mutant needs, which its tests need, and
+//! which do not go together.
+
+use std::collections::BTreeSet;
+
+use camino::Utf8Path;
+use cargo_metadata::cargo_platform::CfgExpr;
+use mutate_core::{Mutant, Subject};
+use rayon::prelude::*;
+
+use super::sets::{Doubt, Features, Set, Way, both};
+use crate::runner::workspace::Workspace;
+use crate::syntax::{Crates, all};
+
+pub(super) struct Needs<'a> {
+    pub(super) workspace: &'a Workspace,
+    pub(super) features: &'a Features<'a>,
+    pub(super) crates: Crates<'a>,
+    pub(super) is_nightly: bool,
+}
+
+/// What a build must be like to compile one mutant.
+pub(super) struct Need<'a> {
+    pub(super) subject: &'a Subject,
+    pub(super) mutant: &'a Mutant,
+    pub(super) member: usize,
+    /// None if it is for another platform or toolchain, or for a feature that the policy skips, or
+    /// if no target is seen to read its file.
+    pub(super) ways: Vec<Way>,
+}
+
+/// Code under a condition that could make a test notice a mutant.
+pub(super) struct Chance {
+    pub(super) ways: Vec<Way>,
+    /// It is a test, and it names the mutant's function.
+    pub(super) is_direct: bool,
+}
+
+/// What one member's build must keep clear of.
+pub(super) struct Limits {
+    /// For each `compile_error!`, the ways to leave it out.
+    errors: Vec<Vec<Way>>,
+}
+
+impl<'a> Needs<'a> {
+    pub(super) fn of(&self, subject: &'a Subject) -> Vec<Need<'a>> {
+        let path = &subject.source.path;
+        let member = self.member_of(path);
+        let (file, guards) = (member.and(self.crates.file(path)), self.crates.guards(path));
+        let member = member.unwrap_or_default();
+        let need = |mutant: &'a Mutant| {
+            let condition = file.clone().map(|file| all([file, guards.around(&mutant.edit.range)]));
+            let ways =
+                condition.map(|it| self.possible(member, self.features.ways(member, &it, true)));
+            Need { subject, mutant, member, ways: ways.unwrap_or_default() }
+        };
+        subject.mutants.iter().map(need).collect()
+    }
+
+    fn member_of(&self, path: &Utf8Path) -> Option<usize> {
+        let owner = self.workspace.owner(path)?;
+        self.workspace.members.iter().position(|member| member.dir == owner.dir)
+    }
+
+    /// Those that the policy and this compiler allow.
+    fn possible(&self, member: usize, mut ways: Vec<Way>) -> Vec<Way> {
+        ways.retain(|way| {
+            self.features.is_possible(&way.set) && !self.needs_nightly(member, &way.set)
+        });
+        ways
+    }
+
+    pub(super) fn needs_nightly(&self, member: usize, set: &Set) -> bool {
+        let asks = |condition: &CfgExpr| {
+            let mut ways = self.features.ways(member, condition, true).into_iter();
+            ways.any(|way| {
+                way.doubt < Doubt::Unusual
+                    && self.features.meets(set, &way)
+                    && !self.features.meets(&Set::default(), &way)
+            })
+        };
+        let mut roots = self.workspace.members[member].roots.iter().map(|(root, _)| root);
+        !self.is_nightly
+            && !self.features.is_configured(set)
+            && roots.any(|root| {
+                self.crates.text(root).contains("feature(")
+                    && self.crates.guards(root).nightly.iter().any(asks)
+            })
+    }
+
+    pub(super) fn limits(&self, member: usize) -> Limits {
+        let mut errors = Vec::new();
+        for file in self.crates.files_of(&self.workspace.members[member].dir) {
+            if self.crates.text(&file).contains("compile_error!")
+                && let Some(reads) = self.crates.file(&file)
+            {
+                let guards = self.crates.guards(&file);
+                let conditions =
+                    guards.errors.iter().map(|at| all([reads.clone(), guards.around(&(*at..*at))]));
+                errors.extend(
+                    conditions.map(|condition| self.features.ways(member, &condition, false)),
+                );
+            }
+        }
+        errors.iter_mut().for_each(|ways| ways.retain(|way| way.doubt < Doubt::Unusual));
+        errors.retain(|ways| !ways.is_empty());
+        Limits { errors }
+    }
+
+    /// `set`, with what else it takes to keep every `compile_error!` out. None if nothing does.
+    pub(super) fn repaired(&self, mut set: Set, limits: &Limits) -> Option<Set> {
+        for _ in 0..=limits.errors.len() {
+            let is_open = |ways: &&Vec<Way>| !ways.iter().any(|way| self.features.meets(&set, way));
+            let Some(ways) = limits.errors.iter().find(is_open) else { return Some(set) };
+            set = ways
+                .iter()
+                .map(|way| set.with(&way.set))
+                .find(|it| self.features.is_possible(it))?;
+        }
+        None
+    }
+
+    /// The features that a member's build script speaks of. It may turn them into options of its own.
+    pub(super) fn of_build_script(&self, member: usize) -> Vec<Way> {
+        let script = self.workspace.members[member].build_script.as_ref();
+        let text = script.map(|script| self.crates.text(script)).unwrap_or_default();
+        let named = self.features.of(member).filter(|(_, name)| {
+            text.contains(&format!("feature = \"{name}\""))
+                || text
+                    .contains(&format!("CARGO_FEATURE_{}\"", name.to_uppercase().replace('-', "_")))
+        });
+        let ways = named.map(|feature| Way {
+            doubt: Doubt::Unusual,
+            set: Set { on: [feature].into(), off: [].into() },
+        });
+        self.possible(member, ways.collect())
+    }
+
+    /// The conditional tests that could reach `need`'s mutant, and the conditional code that could
+    /// lead any test to it: what names its function, and what its own simplest build has.
+    pub(super) fn chances(&self, need: &Need<'_>) -> Vec<Chance> {
+        let members = self.workspace.members.iter().enumerate();
+        let home = &*self.workspace.members[need.member].dir;
+        let users = members.filter(|(_, member)| {
+            let uses = self.workspace.closure(member.needs(|_| true).chain([&*member.dir]));
+            uses.contains(home) && member.features.keys().any(|name| name != "default")
+        });
+        let name = need.mutant.function.as_deref().and_then(|it| it.rsplit("::").next());
+        let name = name.map(|name| name.trim_end_matches('!'));
+        let mut chances = Vec::new();
+        for (index, member) in users {
+            let (files, crates) = (self.crates.files_of(&member.dir), &self.crates);
+            let found: BTreeSet<_> =
+                files.par_iter().flat_map_iter(|file| places(crates, file, name)).collect();
+            for (condition, kind) in found {
+                let mut ways = self.features.ways(index, &condition, true);
+                let own = need.ways.first().map(|way| &way.set);
+                ways.retain(|way| {
+                    way.doubt < Doubt::Unusual
+                        && (kind != Place::Code
+                            || own.is_some_and(|own| self.features.meets(own, way)))
+                });
+                let ways = self.possible(index, both(&need.ways, &ways));
+                chances.extend(
+                    (!ways.is_empty())
+                        .then_some(Chance { ways, is_direct: kind == Place::DirectTest }),
+                );
+            }
+        }
+        chances
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Place {
+    DirectTest,
+    TestOrCaller,
+    Code,
+}
+
+/// The conditions in one file, each with what stands under it.
+fn places(crates: &Crates<'_>, file: &Utf8Path, name: Option<&str>) -> Vec<(CfgExpr, Place)> {
+    let Some(reads) = crates.file(file) else { return Vec::new() };
+    let (text, guards) = (crates.text(file), crates.guards(file));
+    let at = |offset: usize| all([reads.clone(), guards.around(&(offset..offset))]);
+    let is_word = |it: char| it.is_alphanumeric() || it == '_';
+    let mentions = name.into_iter().flat_map(|name| text.match_indices(name));
+    let mentions = mentions.filter(|(at, name)| {
+        !text[..*at].ends_with(is_word)
+            && !text[at + name.len()..].starts_with(is_word)
+            && !text[..*at].ends_with("fn ")
+    });
+
+    let mut places: Vec<_> = guards
+        .tests
+        .iter()
+        .map(|(offset, more)| (all([at(*offset), more.clone()]), Place::TestOrCaller))
+        .collect();
+    // What follows a test's attribute, up to a line that closes an item at the margin, is its own.
+    let is_in_test = |offset: usize| {
+        let test = guards.tests.iter().map(|(at, _)| *at).filter(|at| *at <= offset).max();
+        test.is_some_and(|at| text[at..].starts_with('#') && !text[at..offset].contains("\n}"))
+    };
+    places.extend(mentions.map(|(offset, _)| {
+        (at(offset), if is_in_test(offset) { Place::DirectTest } else { Place::TestOrCaller })
+    }));
+    let parts = guards.parts.iter().map(|(part, _)| part.start);
+    places.extend(parts.map(|offset| {
+        (at(offset), if is_in_test(offset) { Place::TestOrCaller } else { Place::Code })
+    }));
+    // A target with no harness is one test.
+    places.push((
+        reads.clone(),
+        if file.iter().any(|it| it == "tests") { Place::TestOrCaller } else { Place::Code },
+    ));
+    places.retain(|(condition, _)| *condition != CfgExpr::True);
+    places
+}
