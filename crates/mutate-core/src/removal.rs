@@ -244,7 +244,12 @@ impl<'a> Search<'a, '_> {
         let is_blank = |range: Range<usize>| now.bytes()[range].trim_ascii().is_empty();
         let mut line = now.line_of(next);
         if !is_blank(now.start_of(line)..next) {
-            let lead = if next == now.bytes().len() { self.line_end() } else { "" };
+            let follows = |mark: &[u8]| now.bytes()[..next].trim_ascii_end().ends_with(mark);
+            let lead = match next == now.bytes().len() {
+                true => self.line_end(),
+                false if follows(b";") || follows(b"{") || follows(b"}") => "",
+                false => self.separator.trim_start(),
+            };
             let text = texts.iter().map(|text| format!("{lead}{text}{}", self.separator));
             return Some(Edit::new(next..next, text.collect::<String>()));
         }

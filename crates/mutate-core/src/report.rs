@@ -261,7 +261,7 @@ pub struct Skipped {
     pub lines: Vec<u32>,
     pub why: String,
     /// They hold logic that no mutant stands for, and count in `unjudged_lines`.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub logic: bool,
 }
 

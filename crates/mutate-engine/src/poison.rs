@@ -81,6 +81,8 @@ impl Inquiry<'_> {
                 return Ok(None);
             }
         }
+        // A suite that has no tests may be all that compiles the file.
+        build.suites().iter().try_for_each(|suite| build.prepare(&suite.name))?;
         Ok(Some(build.loading(&subject.source.path)))
     }
 }

@@ -37,7 +37,7 @@ class BootTest < HarnessTest
   end
 
   def test_a_subject_that_does_not_parse_is_rejected_and_warnings_are_the_projects_own
-    seat.list('subjects', %w[a.rb notes.txt warns.rb b.rb])
+    seat.list('scripts', %w[a.rb warns.rb b.rb])
     boot({ 'a.rb' => '(', 'notes.txt' => '(', 'warns.rb' => 'p({ a: 1, a: 2 })', 'b.rb' => 'end',
            'test/a_test.rb' => 'p $VERBOSE' })
     assert_match(/\Arejected a.rb a.rb:1: syntax error.*, rejected b.rb b.rb:1: syntax error/m, story(@boot_events))

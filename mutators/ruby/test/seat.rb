@@ -14,7 +14,7 @@ class Seat
   HARNESS = Dir.glob('**/*.rb', base: SOURCE).to_h do |name|
     [".mutate-ruby/#{name}", File.binread("#{SOURCE}/#{name}").gsub(/(?<!::)MUTATE__/, 'HARNESS__')]
   end
-  EMPTY = %w[journal setting subjects copies/.keep ../../tmp/.keep].to_h { |name| [".mutate-ruby/#{name}", ''] }
+  EMPTY = %w[journal setting subjects scripts copies/.keep ../../tmp/.keep].to_h { |name| [".mutate-ruby/#{name}", ''] }
   PATIENCE = 60
 
   # The load paths of a gem and of those that it needs, which save starting RubyGems.

@@ -5,6 +5,7 @@ mod schema;
 
 mod adapters;
 mod cargo;
+mod changes;
 mod commands;
 mod evidence;
 mod formats;

@@ -148,3 +148,23 @@ fn show_gives_the_tests_evidence_and_patch_of_any_mutant() {
     assert_has(&killed, "  | left: 0\n");
     assert_has(&killed, "\n+    if quantity >= 11 {");
 }
+
+#[test]
+fn every_format_ends_on_the_logic_that_nothing_judged() {
+    let mut report = price(&[Killed]);
+    report.skipped.push(Skipped {
+        path: "a.rs".into(),
+        lines: vec![4, 5],
+        why: "excluded".into(),
+        logic: true,
+    });
+    report.count_unjudged();
+    for name in mutate_report::Format::names() {
+        let page = mutate_report::render(&report, name.parse().unwrap(), Default::default());
+        let by_lines = ["text", "markdown", "github"].contains(&name);
+        let part = if by_lines { page.lines().last().unwrap() } else { &page };
+        let count =
+            if name == "json" { "\"unjudged_lines\": 2\n}" } else { "2 lines of logic not judged" };
+        assert!(part.contains(count), "{name}: {part}");
+    }
+}

@@ -23,7 +23,9 @@ pub(super) fn is_logic(expr: Expr<'_>, why: &str) -> bool {
         REQUIRE => expr.subtree().any(|it| {
             skips::LOADING.contains(&it.method()) && is_own(it) && it.method() != "require"
         }),
-        WORDING => skips::is_raising(expr.parent()) && is_own(expr.parent()) || decides(expr),
+        WORDING => {
+            skips::is_raising(expr.parent()) && is_own(expr.parent()) || expr.subtree().any(decides)
+        }
         Skip::TEST_CODE if is!(expr, ClassNode) => !has_tests(expr),
         Skip::TEST_CODE => expr.receiver().is_none() && is_own(expr),
         DEBUGGING => {

@@ -8,6 +8,7 @@ use syn::{Attribute, Expr, Item, Macro, Pat, Stmt, Token};
 use super::attributes::exemption;
 use super::extent::bytes;
 use super::metavariables::{self, Expanded};
+use super::needless;
 use super::shapes::{among, capitalised, last_name, operands};
 use super::text::Bytes;
 
@@ -82,7 +83,10 @@ impl Scan {
 
     /// Takes the longest piece that starts here, or else one token.
     fn step(&mut self, input: ParseStream) -> syn::Result<()> {
-        let is_plain = |item: &Item| !matches!(item, Item::Verbatim(_));
+        let is_plain = |item: &Item| match item {
+            Item::Macro(it) => needless::macro_call(&it.mac).is_none(),
+            _ => !matches!(item, Item::Verbatim(_)),
+        };
         if let Some(item) =
             self.takes_items.then(|| attempt(input, Item::parse, is_plain)).flatten()
         {

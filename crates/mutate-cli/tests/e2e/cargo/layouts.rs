@@ -18,7 +18,10 @@ pub fn pick(a: u32) -> u32 {
     let unused = "pub fn f(a: u32) -> u32 { a + 2 } // not_built\n";
     let checkout = project(&[
         ("Cargo.toml", &manifest("demo", 2021, "[features]\non = []\noff = []\n")),
-        ("mutate.toml", "operators = [\"arithmetic\"]\n[rust]\nfeatures = [\"on\"]\n"),
+        (
+            "mutate.toml",
+            "operators = [\"arithmetic\"]\n[rust]\nfeatures = [\"on\"]\nskip-features = [\"off\"]\n",
+        ),
         ("build.rs", "fn main() { println!(\"cargo:rustc-cfg=from_script\"); }"),
         ("src/lib.rs", library),
         ("src/absent.rs", unused),

@@ -9,6 +9,7 @@ pub fn panics(a: u32) -> u32 { a + 2 } // killed
 pub fn aborts(a: u32) -> u32 { a + 2 } // killed
 pub fn ignored(a: u32) -> u32 { a + 2 } // uncovered
 pub fn switched_off(a: u32) -> u32 { a + 2 } // uncovered
+pub fn featured(a: u32) -> u32 { a + 2 } // killed
 #[test] #[should_panic] fn same() { assert!(panics(5) != 7); }
 #[test] fn crashes() { if aborts(5) != 7 { std::process::abort() } }
 #[test] #[ignore] fn slow() { assert_eq!(ignored(5), 7); }
@@ -34,7 +35,7 @@ required-features = ["extra"]
         ("tests/own.rs", "fn main() { assert_eq!(demo::own_main(5), 7); }"),
         ("tests/twin.rs", "#[test] fn same() {}"),
         ("tests/off.rs", off),
-        ("tests/featured.rs", off),
+        ("tests/featured.rs", &off.replace("switched_off", "featured")),
     ]);
     let report = check(&checkout, &[]);
     assert_eq!(field(&report, "src/lib.rs", 1, "/killed_by"), "test/own");

@@ -102,3 +102,69 @@ fn rounds_that_cannot_be_counted_are_not_taken() {
     assert_eq!(stop(&checkout, &[], "one", false).code, 2);
     assert_person_is_told(&stop(&checkout, &[], "one", true), "does not parse");
 }
+
+/// Calls the hook with this event, for a session whose project is the checkout.
+fn stop_with(checkout: &Checkout, event: Value) -> Run {
+    let mut command = checkout.mutate_command(&["hook"]);
+    fed(command.env("CLAUDE_PROJECT_DIR", &checkout.root), &event.to_string())
+}
+
+#[test]
+fn project_is_gated_wherever_the_agent_stands() {
+    let checkout = flags("", "a", "");
+    let at = |cwd| stop_with(&checkout, json!({ "cwd": cwd, "stop_hook_active": false })).code;
+    let (elsewhere, worktree) = (checkout.scratch.path(), checkout.scratch.path().join("second"));
+    checkout.git(&["worktree", "add", "-q", "-b", "second", worktree.to_str().unwrap(), "main"]);
+    let places = [elsewhere.to_owned(), elsewhere.join("gone"), checkout.root.join("src")];
+    assert_eq!(places.map(at), [2, 2, 2]);
+    assert_eq!(at(worktree.join("src")), 0, "that worktree has no change");
+    checkout.check("a");
+    std::fs::write(worktree.join("src/flags.sh"), "b=yes\n").unwrap();
+    assert_eq!([at(checkout.root.clone()), at(worktree.join("src"))], [0, 2]);
+}
+
+#[test]
+fn subagent_that_cannot_edit_is_not_sent_back() {
+    let checkout = flags("", "a", "");
+    let code =
+        |kind| stop_with(&checkout, json!({ "agent_type": kind, "stop_hook_active": false })).code;
+    assert_eq!(["Explore", "Plan", "general-purpose"].map(code), [0, 0, 2]);
+}
+
+#[test]
+fn agent_that_commits_on_main_with_no_remote_is_gated_on_its_commits() {
+    let checkout = flags("", "", "");
+    checkout.git(&["checkout", "-q", "main"]);
+    let stop = |transcript| {
+        stop_with(&checkout, json!({ "transcript_path": transcript, "stop_hook_active": false }))
+    };
+    checkout.set("a").commit();
+    assert_has(&stop(None).stderr, "src/flags.sh:1:3");
+    checkout.write("README", "").commit();
+    assert_eq!(stop(None).code, 2, "another commit does not clear it");
+    assert_eq!(stop_with(checkout.check("a").commit(), json!({})).code, 0);
+
+    // Flag `b` is from before the session that this transcript tells of.
+    checkout.set("ab").commit();
+    let transcript = checkout.scratch.path().join("transcript.jsonl");
+    let later =
+        humantime::format_rfc3339(std::time::SystemTime::now() + std::time::Duration::from_secs(5));
+    std::fs::write(&transcript, format!("{{}}\n{{\"timestamp\":\"{later}\"}}\n")).unwrap();
+    assert_eq!([stop(None).code, stop(Some(transcript)).code], [2, 0]);
+}
+
+#[test]
+fn red_test_that_speaks_of_permissions_is_a_red_test() {
+    let checkout = flags("", "a", "a");
+    checkout.write("tests/check.sh", "echo 'Permission denied: Operation not permitted'; exit 1");
+    let run = stop(&checkout, &[], "one", false);
+    assert_eq!(run.code, 2, "{}", run.stdout);
+
+    let outside = checkout.root.join("written");
+    checkout.write("tests/check.sh", format!("touch '{}' 2>/dev/null", outside.display()));
+    assert_person_is_told(
+        &stop(&checkout, &[], "one", false),
+        &format!("a write to {}", outside.display()),
+    );
+    assert!(!outside.exists());
+}

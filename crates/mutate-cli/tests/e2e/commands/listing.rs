@@ -17,10 +17,11 @@ fn listing_is_partial_and_accounts_for_every_other_changed_line() {
         json!([
             { "path": "src/flags.sh", "lines": [2], "why": "blank" },
             { "path": "src/flags.sh", "lines": [3], "why": "no operator applies" },
-            { "path": "src/made.sh", "lines": [1], "why": "excluded by mutate.toml" },
+            { "path": "src/made.sh", "lines": [1], "why": "excluded by mutate.toml", "logic": true },
             { "path": "tests/check.sh", "lines": [3], "why": "test code" },
         ])
     );
+    assert_eq!(report.json["unjudged_lines"], 1);
     assert!(!checkout.cache.exists());
 }
 

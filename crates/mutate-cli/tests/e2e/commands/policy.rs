@@ -53,11 +53,13 @@ fn removing_or_shadowing_the_file_loosens_nothing() {
 }
 
 #[test]
-fn first_file_applies_with_a_notice() {
+fn base_with_no_file_has_the_defaults() {
     let checkout = crate::checkout::Checkout::new(&[("README", "")]);
     let report = checkout.branch().write("mutate.toml", "threshold = 50").report(&["list"]);
     report.assert_notice("config_added", "mutate.toml");
-    assert_eq!(report.json["threshold"], 50);
+    report.assert_notice("policy_loosened", "lowered from 90 to 50");
+    assert_eq!(report.json["threshold"], 90);
+    assert_eq!(checkout.report(&["list", "--accept-policy-change"]).json["threshold"], 50);
 }
 
 #[test]

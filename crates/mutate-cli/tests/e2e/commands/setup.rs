@@ -16,7 +16,7 @@ fn init_fits_the_project_changes_nothing_and_never_overwrites() {
     assert!(text.contains("[rust]") && !text.contains("[ruby]"), "{text}");
     assert_has(&text, "include = [\"src/**\"]");
 
-    let settings = text.lines().skip(1).map(|line| format!("{}\n", line.trim_start_matches("# ")));
+    let settings = text.lines().skip(2).map(|line| format!("{}\n", line.trim_start_matches("# ")));
     let switched_on: String = settings.collect();
     let report = checkout.write("mutate.toml", &switched_on).report(&["list", "--all"]);
     assert_eq!(report.json["mutants"], before.json["mutants"]);

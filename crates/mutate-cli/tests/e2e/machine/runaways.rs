@@ -27,7 +27,7 @@ fn mutant_that_hangs_constant_evaluation_is_stopped_and_the_run_goes_on() {
                    #[cfg(test)] const _: () = while SPIN {};\n#[test] fn is_on() { assert!(on()) }\n";
     let checkout = Checkout::krate(library);
     let report = checkout.report(&["--all"]);
-    assert_eq!(statuses(&report), ["killed", "killed"]);
+    assert_eq!(statuses(&report), ["unviable", "killed"]);
     let detail = report.mutants()[0]["evidence"]["detail"].as_str().unwrap();
     assert!(detail.contains("constant evaluation"), "{detail}");
     assert_eq!(processes(&checkout), [""; 0]);

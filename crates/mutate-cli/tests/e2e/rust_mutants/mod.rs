@@ -56,7 +56,7 @@ fn a_constant_with_a_loop_is_switched_unless_its_mutant_never_ends() {
         #[test] fn value() { assert_eq!(LAST, 8); }";
     let report = krate("2021", library).report(&["--all"]);
     assert_eq!(report.with_status("survived"), ["2: 1 -> 2", "4: 15 -> 16"]);
-    assert_eq!(report.with_status("killed").last().unwrap(), "3: 8 -> 9");
+    assert_eq!(report.with_status("unviable").last().unwrap(), "3: 8 -> 9");
     assert_eq!(unswitched(&report), [3]);
 }
 

@@ -213,14 +213,14 @@ fn a_test_that_switches_break_still_notices_poison_and_a_failure_to_load() {
         Lie::HatesSwitches,
         World::drawn(&["p", "^p"]),
         expect![[r#"
-        survived, Plain, 1 passed, [0]
-        killed, Plain, by test_0 2/16, [0], "no boot"
-        Baseline held: 1 test passed before any mutation
-        Harmless held: a comment added to each file killed nothing
-        Unmutated held: each killing test passed unmutated, 16 times or more
-        unwoven_test: Tests that fail when switches are woven in judge by one build for each missed mutant: `test_0`.
-        7 builds, 31 runs: baseline, build, confirm, edits, mutants
-    "#]],
+            survived, Plain, 1 passed, [0]
+            killed, Plain, by test_0 2/16, [0], "the tests do not build or load with it:\nno boot"
+            Baseline held: 1 test passed before any mutation
+            Harmless held: a comment added to each file killed nothing
+            Unmutated held: each killing test passed unmutated, 16 times or more
+            unwoven_test: Tests that fail when switches are woven in judge by one build for each missed mutant: `test_0`.
+            7 builds, 31 runs: baseline, build, confirm, edits, mutants
+        "#]],
     );
 }
 

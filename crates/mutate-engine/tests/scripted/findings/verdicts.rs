@@ -36,7 +36,7 @@ fn edits_carry_their_evidence() {
             timeout, Plain, by test_0 2/16, 1 passed, [0], "stopped at its time limit of 3.0 s"
             survived, Plain, 2 passed, [0, 1]
             unviable, Plain, "no such type"
-            killed, Plain, by test_1 2/16, [1], "no boot"
+            killed, Plain, by test_1 2/16, [1], "the tests do not build or load with it:\nno boot"
             Baseline held: 2 tests passed before any mutation
             Harmless held: a comment added to each file killed nothing
             Unmutated held: each killing test passed unmutated, 16 times or more
@@ -51,9 +51,9 @@ fn an_edit_that_does_not_load_needs_a_test_to_kill_it() {
         Lie::None,
         World::drawn(&["^"]),
         expect![[r#"
-        undecided, Plain, "no boot"
-        3 builds, 0 runs: baseline, build, edits
-    "#]],
+            undecided, Plain, "the tests do not build or load with it:\nno boot"
+            3 builds, 0 runs: baseline, build, edits
+        "#]],
     );
 }
 

@@ -106,12 +106,12 @@ fn a_boot_that_fails_with_short_cuts_is_tried_without() {
 }
 
 #[test]
-fn a_boot_that_hangs_fails_to_load() {
+fn a_boot_that_hangs_has_overrun() {
     let mut scene = project(&[]);
     scene.policy.build_time = Duration::from_millis(50);
     serves(&scene, "boot() { sleep 60; exit; }");
     let refused = refusal(runner(&scene.open()).build(Program::Edited(&[]), LANE_ZERO));
-    assert_eq!(refused, "failed to load: \nStopped at the time limit.");
+    assert_eq!(refused, "loading ran past the time limit: ");
 }
 
 #[test]

@@ -1,10 +1,12 @@
 //! Tests as data: a little Ruby, and the mutants that it gives.
 
 mod corners;
+mod dialects;
 mod files;
 mod ids;
 mod meaning;
 mod operators;
+mod restores;
 mod skips;
 mod switches;
 mod weaving;

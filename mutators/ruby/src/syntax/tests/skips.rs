@@ -7,7 +7,8 @@ use super::{changes, mutations_of, table};
 
 fn reasons(ruby: &str) -> Vec<String> {
     let skipped = mutations_of(&Source::new("a.rb", ruby), Lines::All).skipped;
-    skipped.iter().map(|skip| format!("{:?} {}", skip.lines, skip.why)).collect()
+    let given = skipped.iter().filter(|skip| skip.why != mutate_core::Skip::NO_OPERATOR);
+    given.map(|skip| format!("{:?} {}", skip.lines, skip.why)).collect()
 }
 
 #[track_caller]
@@ -56,10 +57,13 @@ fn more_than_sixteen_literals_are_data() {
 }
 
 #[test]
-fn only_lines_in_scope_are_explained() {
+fn lines_out_of_scope_are_explained_too() {
     let source = Source::new("a.rb", "require 'a'\nwarn(b,\nc)\nd(1)\n");
     let mutations = mutations_of(&source, Lines::Only([3].into()));
-    assert_eq!(Vec::from_iter(mutations.skipped.iter().map(|skip| &skip.why)), ["logging"]);
+    assert_eq!(
+        Vec::from_iter(mutations.skipped.iter().map(|skip| &skip.why)),
+        ["require", "logging", "no operator applies"]
+    );
     assert_eq!(mutations.proposals.len(), 0);
 }
 
@@ -80,12 +84,10 @@ fn lookalikes_are_not_passed_over() {
         a['b'] = 'c'
         flash[:a] = 'b'
             {1} wording of a message
-            {1} wording of a message
         a(message: b)
             {1} wording of a message
         a.b(message: 'c')
         a(message: :b)
-            {1} wording of a message
             {1} wording of a message
         def a; msg = 'b'; end
         def a; other = 'b'; raise; end
@@ -119,7 +121,6 @@ fn a_comment_is_explained_when_it_has_a_line_to_itself() {
         a # b⏎  # c⏎ d # e⏎# f
             {2, 4} comment
         ﻿# a⏎b
-            {1} comment
         =begin⏎a⏎=end⏎b
             {1, 2, 3} comment
     "#]]);

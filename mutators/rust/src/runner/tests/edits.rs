@@ -72,7 +72,7 @@ fn an_edit_is_rejected_only_by_an_error_about_code() {
     let error = LIBRARY.fails("E0308", "-");
     assert_eq!(refused(&[&error, "echo more >&2"]), "rejected: error[E0308]\nmore\n");
     assert_eq!(refused(&[&error, &LIBRARY.spins("-")]), "rejected: error[E0308]\n");
-    assert_eq!(refused(&[&LIBRARY.spins("-")]), "failed to load: a slow constant");
+    assert_eq!(refused(&[&LIBRARY.spins("-")]), "rejected: a slow constant");
     assert_eq!(refused(&["echo undefined symbol >&2; exit 1"]), "rejected: undefined symbol\n");
     let lost = ["E0460", "E0463", "E0786"].map(|code| LIBRARY.fails(code, "-"));
     let others = [LIBRARY.fails("E0001", ""), "echo custom build command >&2; exit 1".to_owned()];
@@ -101,7 +101,7 @@ fn an_edit_to_code_that_runs_during_the_build_is_noticed_by_what_it_breaks() {
 }
 
 #[test]
-fn a_build_that_an_edit_makes_endless_fails_to_load() {
+fn a_build_that_an_edit_makes_endless_has_overrun() {
     let scene = demo(&[]);
     let site = scene.open();
     let mut cargo = runner(&site);
@@ -109,7 +109,7 @@ fn a_build_that_an_edit_makes_endless_fails_to_load() {
     cargo.catalogue.get_mut().unwrap().limits = Limits::time(Duration::from_millis(20));
     cargo_does(&scene, &["sleep 60"]);
     let refused = refusal(edited(&cargo, "src/lib.rs"));
-    assert_eq!(refused, "failed to load: the build went past its time limit\n");
+    assert_eq!(refused, "overran: a build went past its time limit of 0.0 s");
     cargo_does(&scene, &["sleep 0.1"]);
     assert!(cargo.build(Program::Edited(&[]), LANE_ZERO).is_ok());
 }

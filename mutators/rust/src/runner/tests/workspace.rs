@@ -1,7 +1,7 @@
 use mutate_sandbox::Site;
 use mutate_testbed::{Scene, unwrap_err, write};
 
-use super::{demo, manifest, paths, scene, settings, workspace};
+use super::{demo, manifest, paths, scene, workspace};
 use crate::runner::workspace::{Workspace, holding};
 
 /// Each workspace's root, its members, and its files.

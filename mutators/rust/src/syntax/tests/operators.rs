@@ -189,8 +189,7 @@ fn what_nobody_should_test_is_skipped_with_its_reason() {
         ("let n = a * 2; Vec::with_capacity(n)", "capacity hint"),
         ("if a > 1 { unreachable!() } b", "a check for what cannot happen"),
         ("if size_of::<usize>() < 8 { a } else { b }", "depends on the platform"),
-        (r#"const SKIP_HELP: &str = "Skips."; b"#, "help text"),
-        ("custom!(a + 1)", "inside the macro `custom!`"),
+        (r#"const SKIP_HELP: &str = "Skips a file."; b"#, "help text"),
         ("#[cfg(test)] a(1); b", "test code"),
     ] {
         let (subject, skipped) = mutated(in_function(body)).unwrap();

@@ -113,7 +113,7 @@ fn targets_that_a_manifest_names_have_their_roles() {
         ("src/main.rs", "", "source"),
         ("tests/tool.rs", "", "source"),
         ("fuzz/Cargo.toml", "[package.metadata]\ncargo-fuzz = true", ""),
-        ("fuzz/src/main.rs", "", "test"),
+        ("fuzz/src/main.rs", "", "fuzz target"),
     ]);
 }
 

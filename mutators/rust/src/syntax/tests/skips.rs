@@ -53,10 +53,10 @@ fn debugging_and_dead_ends_are_skipped() {
                 {1} skipped: debug assertion
             if cfg!(debug_assertions) { a + b } else { c }
                 + -> -
-                {1} skipped: inside the macro `cfg!`
+                {1} skipped: no Rust inside the macro `cfg!`
             if cfg!(unix) { a(); } b
                 a(); ->
-                {1} skipped: inside the macro `cfg!`
+                {1} skipped: no Rust inside the macro `cfg!`
             if a { unreachable!(); } b
                 {1} skipped: a check for what cannot happen
             if a { b; unreachable!() } c
@@ -112,13 +112,14 @@ fn some_functions_and_constants_are_skipped_whole() {
             impl Error for A { fn description() -> T { a + b } }
                 {1} skipped: the wording of a panic or an error
             impl A { fn size_hint() -> T { a + b } }
-                {1} skipped: capacity hint
+                + -> -
             const _: T = a + b;
                 {1} skipped: compile-time assertion
             const HELP_WIDTH: u8 = 1; const NAME: &str = "a";
                 1 -> 2
                 "a" -> ""
             #[automatically_derived]⏎impl A { fn f() -> T { a + b } }⏎fn g() {}
+                + -> -
                 {1, 2} skipped: generated code
         "#]],
     );
@@ -225,20 +226,46 @@ fn test_code_is_skipped_wherever_it_stands() {
 }
 
 #[test]
-fn an_unknown_macro_is_named() {
+fn a_name_alone_excuses_nothing() {
     gives(
-        "",
+        "arithmetic statement result string",
         expect![[r#"
-            macro_rules! a {⏎() => { 1 }⏎}⏎fn f() {}
-                {1, 2, 3} skipped: inside the macro `macro_rules!`
-            impl A { b!(1); }
-                {1} skipped: inside the macro `b!`
-            trait A { b!(1); }
-                {1} skipped: inside the macro `b!`
-            info!("a");⏎custom!();⏎// Why.⏎b
-                {1} skipped: logging
-                {2} skipped: inside the macro `custom!`
-                {3} skipped: comment
+            macro_rules! warn { ($a:expr) => { $a.push(b) } } fn f() -> T { warn!(c + d); log::warn!(e + g); h }
+                warn!(c + d); ->
+                + -> -
+            macro_rules! warn { ($($a:tt)*) => { #[cfg(b)] log::warn!($($a)*); } } fn f() -> T { warn!(c + d); e }
+            info!("{}", a.push(b + c)); info!("{}", d.len() + e); info!("{:?}", g.iter().next()); h
+                info!("{}", a.push(b + c)); ->
+                + -> -
+            fn bump(&mut self, a: A) -> T {} fn f() -> T { debug!("{}", bump(b + c)); d }
+                debug!("{}", bump(b + c)); ->
+                + -> -
+            if a.send(b + c).is_err() { warn!("d") } if e + g > h { warn!("i") } j
+                if a.send(b + c).is_err() { warn!("d") } -> {}
+                + -> -
+            fn reserve(a: A) -> T {} fn f() -> T { b.reserve(c + d); Lru::with_capacity(e + g); Vec::with_capacity(h + i) }
+                b.reserve(c + d); ->
+                + -> -
+                Lru::with_capacity(e + g); ->
+                + -> -
+            a.reserve(b + c); let d = dbg!(e + g); task.abort(); abort(); d
+                + -> -
+                task.abort(); ->
+            impl Iterator for A { fn size_hint() -> T { a + b } } impl ExactSizeIterator for A {} impl Iterator for B { fn size_hint() -> T { c - d } }
+                + -> -
+            impl Debug for A { fn fmt(f: F) -> fmt::Result { f.debug_struct("A").field("pin", &"***").finish() } } struct A { pin: u8 }
+                f.debug_struct("A").field("pin", &"***").finish() -> Ok(())
+                "***" -> self.pin
+            impl Debug for A { fn fmt(f: F) -> fmt::Result { f.write_str("A") } } struct A { api_key: u8 }
+                f.write_str("A") -> Ok(())
+            fn expect(&self, a: A) -> T {} fn f() -> T { self.expect("("); b().expect("c"); Err(d == "e") }
+                self.expect("("); ->
+                "(" -> ""
+                b().expect("c"); ->
+                "e" -> ""
+            const HELP_URL: &str = "a"; const _: () = { impl A { fn b() -> T { c + d } } };
+                "a" -> ""
+                + -> -
         "#]],
     );
 }
