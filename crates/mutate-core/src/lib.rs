@@ -5,6 +5,7 @@
 
 mod blocked;
 mod gate;
+mod inherited;
 mod mutant;
 mod mutator;
 mod outline;
@@ -20,8 +21,11 @@ mod wording;
 
 pub use blocked::{Action, Blocked};
 pub use gate::{Gate, Tally};
+pub use inherited::inherited;
 pub use mutant::{Edit, Identity, Mutant, MutantId, Number, Proposal, Subject, Switch, identify};
-pub use mutator::{Mutations, Mutator, OPERATORS, RESTORE, Request, Role, Skip, SkipKind, Tree};
+pub use mutator::{
+    Fingerprint, Mutations, Mutator, OPERATORS, RESTORE, Request, Role, Skip, SkipKind, Tree,
+};
 pub use outline::{Outline, Part, PartKind, Sketch};
 pub use path::normalise;
 pub use removal::{Removal, Restored, removals};

@@ -14,6 +14,7 @@ pub const RESTORE: &str = "restore";
 
 /// The built-in operator families. All are in the `default` set.
 pub const OPERATORS: &[&str] = &[
+    "argument",
     "arithmetic",
     "assignment",
     "bitwise",
@@ -21,11 +22,15 @@ pub const OPERATORS: &[&str] = &[
     "comparison",
     "condition",
     "constant",
+    "control",
     "declaration",
+    "entry",
+    "fallback",
     "logical",
     "match-arm",
     "method",
     "range",
+    "regexp",
     RESTORE,
     "result",
     "safe-navigation",
@@ -33,6 +38,7 @@ pub const OPERATORS: &[&str] = &[
     "statement",
     "string",
     "unary",
+    "value",
 ];
 
 /// The files being judged: the working tree, or the index for `--staged`.
@@ -82,6 +88,8 @@ pub struct Skip {
 impl Skip {
     pub const TEST_CODE: &str = "test code";
     pub const COMMENT: &str = "comment";
+    pub const MARKED: &str = "marked to have no mutants";
+    pub const INHERITED: &str = "the base's logic, laid out, renamed or moved";
     pub const NO_OPERATOR: &str = "no operator applies";
 }
 
@@ -97,6 +105,8 @@ pub enum SkipKind {
     /// One piece of code under a mark that asks for no mutants. Its mutants are given all the
     /// same, since a mark that the change adds excuses nothing.
     Marked,
+    /// Lines whose logic is provably that of the file before the change. Their mutants are dropped.
+    Inherited,
     /// Logic. The result counts such a line if no mutant judges it.
     Logic,
 }
@@ -109,8 +119,19 @@ pub struct Mutations {
     pub proposals: Vec<Proposal>,
     /// For the whole file. May name lines that gave a mutant as well. The first reason wins.
     pub skipped: Vec<Skip>,
+    /// Each function, so that one which moved from another file is known.
+    pub functions: Vec<Fingerprint>,
     pub harmless: Edit,
     pub poison: Edit,
+}
+
+/// A function's first and last line, and a digest of its name and its code in any layout.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Fingerprint {
+    pub first: u32,
+    pub last: u32,
+    pub digest: String,
 }
 
 pub trait Mutator: Sync {

@@ -41,18 +41,26 @@ pub struct Sketch {
     /// The names of local variables, where they are declared and where they are read.
     pub bindings: Vec<Range<usize>>,
     pub reads: Vec<Range<usize>>,
+    /// By where a token starts: what the parser took it for, where its text does not say all.
+    pub senses: HashMap<usize, u64>,
+    /// Where a variable's name is also that of a field or a keyword, so that it cannot be renamed.
+    pub puns: HashSet<usize>,
 }
 
 pub struct Outline<'a> {
     pub(crate) source: &'a Source,
     /// Without the marks that only part a list.
     pub(crate) tokens: Vec<Range<usize>>,
+    /// With them.
+    pub(crate) all_tokens: Vec<Range<usize>>,
+    pub(crate) senses: HashMap<usize, u64>,
+    pub(crate) puns: HashSet<usize>,
     /// The whole file comes first.
     pub(crate) parts: Vec<Part>,
     pub(crate) options: Vec<Range<usize>>,
     pub(crate) bindings: Vec<Range<usize>>,
     pub(crate) reads: Vec<Range<usize>>,
-    children: Vec<Vec<usize>>,
+    pub(crate) children: Vec<Vec<usize>>,
 }
 
 /// What a part is made of, by its place among the outline's tokens or parts.
@@ -64,7 +72,8 @@ pub(crate) enum Element {
 
 impl<'a> Outline<'a> {
     pub fn new(source: &'a Source, sketch: Sketch) -> Self {
-        let Sketch { mut tokens, mut parts, options, bindings, reads } = sketch;
+        let Sketch { mut tokens, mut parts, options, bindings, reads, senses, puns } = sketch;
+        let all_tokens = tokens.clone();
         tokens.retain(|token| !matches!(&source.bytes()[token.clone()], b"," | b";"));
         parts.sort_by_key(|part| (part.range.start, Reverse(part.range.end)));
         let file = Part {
@@ -80,7 +89,7 @@ impl<'a> Outline<'a> {
             children[around.last().copied().unwrap_or(0)].push(index);
             around.push(index);
         }
-        Self { source, tokens, parts, options, bindings, reads, children }
+        Self { source, tokens, all_tokens, senses, puns, parts, options, bindings, reads, children }
     }
 
     pub(crate) fn tokens_in(&self, range: &Range<usize>) -> Range<usize> {

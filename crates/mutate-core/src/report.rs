@@ -230,6 +230,9 @@ pub struct Entry {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Advice {
+    /// Shared by the missed mutants that one test may detect together: the id of the most telling.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub task: Option<MutantId>,
     /// Why it survived, as far as can be told.
     pub why: String,
     /// A unified diff that applies the mutant.

@@ -6,13 +6,18 @@ use std::collections::BTreeMap;
 use mutate_core::report::{Advice, Entry, Location, Report};
 
 use crate::change::survivor_line;
-use crate::code;
 use crate::patch::patch;
 use crate::verdict::meaning;
+use crate::{code, tasks};
 
 /// Gives each missed mutant its survivor line and its advice. `rerun` is the words of a command
 /// that judges the same scope; `test_file` suggests a file for a source path that no test reaches.
 pub fn advise(report: &mut Report, rerun: &[String], test_file: &dyn Fn(&str) -> Option<String>) {
+    let leads = tasks::of(report).into_iter().flat_map(|task| {
+        let lead = task.lead();
+        task.mutants.into_iter().map(|mutant| (mutant.id.clone(), lead.id.clone()))
+    });
+    let mut leads: BTreeMap<_, _> = leads.collect();
     let files = code::index(&report.files);
     let rerun: Vec<_> = rerun.iter().map(String::as_str).collect();
     let mut suggestions = BTreeMap::new();
@@ -24,6 +29,7 @@ pub fn advise(report: &mut Report, rerun: &[String], test_file: &dyn Fn(&str) ->
         let path = mutant.path.as_str();
         let suggested = suggestions.entry(path.to_owned()).or_insert_with(|| test_file(path));
         mutant.advice = Some(Advice {
+            task: leads.remove(&mutant.id),
             why: meaning(mutant).to_owned(),
             patch: files.get(path).and_then(|code| patch(code, mutant)).unwrap_or_default(),
             test_file: best_test_file(mutant, &report.tests, suggested.as_deref()),

@@ -19,6 +19,7 @@ mod sarif;
 mod show;
 mod stryker;
 mod summary;
+mod tasks;
 mod text;
 mod verdict;
 mod visible;

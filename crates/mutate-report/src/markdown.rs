@@ -7,9 +7,9 @@ use mutate_core::report::{Blocker, Entry, Ignore, Report};
 use mutate_core::{Status, plural};
 
 use crate::change::{description, place};
-use crate::summary;
 use crate::verdict::meaning;
 use crate::visible::{self, clip, fence, flat, quoted, words};
+use crate::{summary, tasks};
 
 /// GitHub allows 65,536 characters. The rest is left for what a workflow adds.
 pub(crate) const COMMENT_BYTES: usize = 65_000;
@@ -24,7 +24,8 @@ const TRIMMINGS: usize = 400;
 
 pub(crate) fn render(report: &Report, limit: usize) -> String {
     let mut page = format!("### mutate {}\n", summary::headline(report));
-    let mut sentences = summary::caveats(report);
+    let mut sentences = Vec::from_iter(tasks::outvoted(report));
+    sentences.extend(summary::caveats(report));
     sentences.extend(summary::account(report));
     sentences.extend(summary::assurance(report));
     page.extend(sentences.iter().map(|sentence| format!("\n{}\n", prose(sentence))));

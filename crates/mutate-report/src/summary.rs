@@ -80,7 +80,8 @@ pub(crate) fn headline(report: &Report) -> String {
 
 /// The headline, and whatever qualifies it.
 pub(crate) fn conclusion(report: &Report) -> String {
-    [vec![format!("mutate {}.", headline(report))], caveats(report)].concat().join(" ")
+    let first = Vec::from_iter(crate::tasks::outvoted(report));
+    [first, vec![format!("mutate {}.", headline(report))], caveats(report)].concat().join(" ")
 }
 
 /// Each way in which a gated run says less than a whole one.

@@ -6,7 +6,7 @@ use mutate_core::{Status, plural};
 use crate::change::{label, place, survivor_line};
 use crate::page::{BAD, BOLD, GOOD, PLAIN, Page, WARNING};
 use crate::visible::flat;
-use crate::{Style, summary};
+use crate::{Style, summary, tasks};
 
 /// More undecided mutants than this are only counted, unless the output is verbose.
 const UNDECIDED: usize = 10;
@@ -21,7 +21,10 @@ pub(crate) fn render(report: &Report, style: Style) -> String {
             return page.finish();
         }
     }
-    survivors(&mut page, report);
+    if let Some(warning) = tasks::outvoted(report).filter(|_| !style.quiet) {
+        page.line(WARNING, &warning);
+    }
+    survivors(&mut page, report, style);
     ignores(&mut page, &summary::new_ignores_title(report), &report.new_ignores);
     if !style.quiet {
         ignores(&mut page, &summary::stale_ignores_title(report), &report.stale_ignores);
@@ -43,9 +46,14 @@ pub(crate) fn render(report: &Report, style: Style) -> String {
     page.finish()
 }
 
-fn survivors(page: &mut Page, report: &Report) {
-    for mutant in summary::missed(report) {
-        page.led_line(BOLD, place(mutant).len(), &survivor_line(mutant));
+fn survivors(page: &mut Page, report: &Report, style: Style) {
+    for task in tasks::of(report) {
+        if let Some(title) = task.title().filter(|_| !style.quiet) {
+            page.line(WARNING, &title);
+        }
+        for mutant in task.mutants {
+            page.led_line(BOLD, place(mutant).len(), &survivor_line(mutant));
+        }
     }
     if summary::missed(report).next().is_some() {
         page.line(PLAIN, summary::HOW_TO_IGNORE);

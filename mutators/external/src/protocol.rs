@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use mutate_core::SkipKind;
+use mutate_core::{Fingerprint, SkipKind};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -59,6 +59,10 @@ pub struct Answer {
     pub mutants: Vec<Mutant>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub skipped: Vec<Skip>,
+    /// A function that leaves one file and enters another with the same digest has moved, and
+    /// gives no mutants.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub functions: Vec<Fingerprint>,
     /// Changes the text and not the meaning. By default, a line break at the end.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub harmless: Option<Edit>,

@@ -52,6 +52,7 @@ fn answer(path: String, mutations: Mutations) -> Answer {
         path,
         mutants: mutations.proposals.into_iter().map(mutant).collect(),
         skipped: skipped.collect(),
+        functions: mutations.functions,
         harmless: Some(edit(mutations.harmless)),
         poison: Some(edit(mutations.poison)),
         error: None,

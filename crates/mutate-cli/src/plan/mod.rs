@@ -1,6 +1,7 @@
 //! From changed lines to the mutants to judge, and an account of the lines that gave none.
 
 mod empty;
+mod inherited;
 mod narrow;
 mod parse;
 mod restores;
@@ -87,6 +88,8 @@ impl<'a> Plan<'a> {
                 format!("This change marks code to have no mutants: {}.", some_of(new_marks));
             plan.notices.push(submission.policy.notice(&what));
         }
+        plan.notices.extend(advice_on_marks(&plan.files));
+        inherited::drop_mutants(submission, &mut plan.files);
         restores::drop_needless(submission, &mut plan.files);
         for file in &mut plan.files {
             let offered = lines_with_mutants(file);
@@ -130,6 +133,24 @@ fn honour_marks(submission: &Submission, file: &mut Parsed<'_>) -> Vec<String> {
         holds
     });
     added
+}
+
+fn advice_on_marks(files: &[Parsed<'_>]) -> Option<Notice> {
+    let places = files.iter().flat_map(|file| {
+        let is_met = |it: &&Skip| {
+            it.why == Skip::MARKED && it.lines.iter().any(|line| file.lines.contains(*line))
+        };
+        let firsts = file.skipped.iter().filter(is_met).filter_map(|mark| mark.lines.first());
+        firsts.map(|line| format!("{}:{line}", file.path()))
+    });
+    let places: Vec<_> = places.collect();
+    let how = "To record a reason, remove the mark, and run `mutate ignore ID --reason TEXT` for each mutant that needs no test.";
+    (!places.is_empty()).then(|| {
+        Notice::new(
+            "marked",
+            format!("Changed code is marked to have no mutants, at {}. {how}", some_of(&places)),
+        )
+    })
 }
 
 fn check_count(what: &str, mutants: usize) -> Result<(), Blocked> {

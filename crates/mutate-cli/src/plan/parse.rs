@@ -1,7 +1,9 @@
 //! Hands source files to their languages, and names the mutants that come back.
 
 use camino::Utf8Path;
-use mutate_core::{Blocked, Lines, Mutations, Request, Skip, Source, Subject, Tree, identify};
+use mutate_core::{
+    Blocked, Fingerprint, Lines, Mutations, Request, Skip, Source, Subject, Tree, identify,
+};
 
 use super::waking::{Earlier, asleep};
 use crate::languages::Language;
@@ -17,6 +19,7 @@ pub(crate) struct Parsed<'a> {
     /// Those asked for, and those that the change makes code.
     pub(super) lines: Lines,
     pub(super) skipped: Vec<Skip>,
+    pub(super) functions: Vec<Fingerprint>,
     pub(super) earlier: Earlier,
 }
 
@@ -43,14 +46,14 @@ pub(super) fn each<'a>(
             let answers = language.mutator.mutate(submission.tree(), &requests)?;
             let files = batch.iter().zip(requests).zip(answers).zip(pasts);
             for ((((_, _, lines), Request { source, .. }), answer), earlier) in files {
-                let Mutations { proposals, skipped, harmless, poison } = answer;
+                let Mutations { proposals, skipped, functions, harmless, poison } = answer;
                 let what = format!("the number of mutants in {}", source.path);
                 super::check_count(&what, proposals.len())?;
                 let mut lines = (*lines).clone();
                 lines.extend(&earlier.asleep - &asleep(&skipped));
                 let mutants = identify(&source, proposals);
                 let subject = Subject { source, mutants, harmless, poison };
-                take(Parsed { language, subject, lines, skipped, earlier })?;
+                take(Parsed { language, subject, lines, skipped, functions, earlier })?;
             }
         }
     }

@@ -46,10 +46,12 @@ pub(super) fn account(file: &Parsed<'_>, offered: &BTreeSet<u32>) -> Vec<Skipped
     };
     let (any, logic) = (reasons(&|_| true), reasons(&|kind| kind == SkipKind::Logic));
     let marked = reasons(&|kind| kind == SkipKind::Marked);
+    let inherited = super::waking::of_kind(&file.skipped, SkipKind::Inherited);
     let bare =
         source.lines().filter(|(line, _)| file.lines.contains(*line) && !mutated.contains(line));
     let reason =
         |(line, text): (u32, &[u8])| match (marked.get(&line), logic.get(&line), any.get(&line)) {
+            _ if inherited.contains(&line) => (line, Skip::INHERITED, false),
             _ if offered.contains(&line) => (line, "operator switched off in mutate.toml", true),
             (Some(why), logic, _) => (line, *why, logic.is_some()),
             (_, Some(_), _) if spanned.contains(&line) => {

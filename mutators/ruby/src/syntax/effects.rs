@@ -46,5 +46,7 @@ fn has_one(expr: Expr<'_>) -> bool {
         || names_an_effect(name)
         || name == "<<"
         || expr.call().is_some_and(|it| it.is_attribute_write());
-    !skips::is_named_as_logging(expr) && (by_name || expr.tree.own.get(name) == Some(&true))
+    !skips::is_named_as_logging(expr)
+        && !skips::is_named_as_measuring(expr)
+        && (by_name || expr.tree.own.get(name) == Some(&true))
 }

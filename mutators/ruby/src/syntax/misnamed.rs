@@ -3,7 +3,7 @@
 use mutate_core::Skip;
 
 use super::shapes::is;
-use super::skips::{self, DEBUGGING, LOGGING, REQUIRE, VERSION, WORDING};
+use super::skips::{self, DEBUGGING, LOGGING, METRICS, PAUSE, REQUIRE, VERSION, WORDING};
 use super::tree::Expr;
 
 /// Whatever their class, these are what they seem.
@@ -20,11 +20,19 @@ pub(super) fn is_logic(expr: Expr<'_>, why: &str) -> bool {
         LOGGING => {
             expr.subtree().any(|it| skips::is_named_as_logging(it) && only_shares_the_name(it))
         }
+        PAUSE => {
+            expr.subtree().any(|it| it.method() == "sleep" && it.receiver().is_none() && is_own(it))
+        }
+        METRICS => expr.subtree().any(|it| {
+            skips::is_named_as_measuring(it) && !skips::is_to_a_monitor(it) && is_own(it)
+        }),
         REQUIRE => expr.subtree().any(|it| {
             skips::LOADING.contains(&it.method()) && is_own(it) && it.method() != "require"
         }),
         WORDING => {
-            skips::is_raising(expr.parent()) && is_own(expr.parent()) || expr.subtree().any(decides)
+            skips::is_raising(expr.parent()) && is_own(expr.parent())
+                || decides(expr)
+                || expr.method() == "new" && expr.arguments().any(decides)
         }
         Skip::TEST_CODE if is!(expr, ClassNode) => !has_tests(expr),
         Skip::TEST_CODE => expr.receiver().is_none() && is_own(expr),

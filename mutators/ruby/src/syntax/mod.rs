@@ -7,6 +7,7 @@ mod effects;
 mod flatten;
 mod identity;
 mod locals;
+mod marks;
 mod misnamed;
 mod mutations;
 mod names;

@@ -3,16 +3,20 @@
 
 use std::collections::HashSet;
 
-use mutate_core::{Lines, Mutations, Proposal, RESTORE, Request, Skip, SkipKind, Source, removals};
+use mutate_core::{
+    Lines, Mutations, Outline, Proposal, RESTORE, Request, Skip, SkipKind, Source, inherited,
+    removals,
+};
 use mutate_external::protocol::{OwnMethods, ParseError};
 use ruby_prism::ParseResult;
 
 use super::dialect::Dialect;
+use super::operators::YIELDING;
 use super::parse::{Parser, error_at};
 use super::screen::screen;
 use super::tree::{MOST_DEPTH, TooDeep, Tree};
 use super::walk::Walk;
-use super::{controls, restore, templates, tokens};
+use super::{controls, marks, restore, templates, tokens};
 
 pub(super) fn of(request: &Request, own: &OwnMethods) -> Result<Mutations, ParseError> {
     match Dialect::of(&request.source.path).is_template() {
@@ -42,29 +46,39 @@ pub(super) fn unscreened(
     let mut walk = Walk::over(source, tree.root(), request.lines != Lines::NONE);
     note_what_is_no_code(&mut walk, source, &tree, end_of_code(&parsed));
     let Walk { mut proposals, mut skipped, .. } = walk;
+    proposals.sort_by_key(|proposal| YIELDING.contains(&proposal.operator.as_str()));
+    skipped.extend(marks::of(source, &tree));
     // Of several reasons for a line, the first wins.
     skipped.sort_by_key(|skip| (skip.why != Skip::COMMENT, skip.why == Skip::NO_OPERATOR));
-    proposals.extend(restores(request, &tree, end_of_code(&parsed)).into_iter().flatten());
+    let outline = restore::outline(source, &tree, end_of_code(&parsed));
+    let (restores, inherited) = compared(request, &tree, &outline).unzip();
+    proposals.extend(restores.into_iter().flatten());
+    skipped.extend(inherited);
     let (harmless, poison) = (controls::harmless(&parsed), controls::poison(&parsed, tree.root()));
-    Ok(Mutations { proposals, skipped, harmless, poison })
+    Ok(Mutations { proposals, skipped, functions: outline.fingerprints(), harmless, poison })
 }
 
 fn end_of_code(parsed: &ParseResult<'_>) -> usize {
     parsed.data_loc().map_or(parsed.source().len(), |data| data.start() as usize)
 }
 
-fn restores(request: &Request, tree: &Tree<'_>, end: usize) -> Option<Vec<Proposal>> {
+/// The restore mutants, and the lines whose logic the base had.
+fn compared(
+    request: &Request,
+    tree: &Tree<'_>,
+    new: &Outline<'_>,
+) -> Option<(Vec<Proposal>, Skip)> {
     let before = request.before.as_ref()?;
     let parser = Parser::accepting(before).ok()?;
     let parsed = parser.parse(before.bytes());
     let old_tree = Tree::new(&parsed, tree.dialect, tree.own).ok()?;
     let old = restore::outline(before, &old_tree, end_of_code(&parsed));
-    let found = removals(&old, &restore::outline(&request.source, tree, end), "; ").into_iter();
+    let found = removals(&old, new, "; ").into_iter();
     let propose = |removal: mutate_core::Removal<'_>| {
         let switch = restore::switch(&removal, &old_tree, tree);
         removal.proposal(switch)
     };
-    Some(found.map(propose).collect())
+    Some((found.map(propose).collect(), inherited(&old, new)))
 }
 
 /// Comments, the lines inside a string, and data.

@@ -12,7 +12,7 @@ use super::role;
 /// A line with one of these may hold code that is passed over by name.
 const SIGNS: &[&str] = &[
     "log", "LOG", "Log", "warn", "pp ", "pp(", "raise", "fail", "abort", "gem", "require",
-    "describe",
+    "describe", "sleep", "etric", "span",
 ];
 /// A condition may stand this many lines from the logging that it guards.
 const NEAR: u32 = 5;

@@ -1,5 +1,7 @@
-//! Restore mutants: outlines both versions of a file, and puts back what the change only removed.
+//! Outlines a version of a file, to compare it with the other, and switches restore mutants.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::mem::discriminant;
 use std::ops::Range;
 
 use mutate_core::{Edit, Outline, Part, PartKind, Removal, Restored, Sketch, Source, Switch};
@@ -30,6 +32,16 @@ pub(super) fn outline<'a>(source: &'a Source, tree: &Tree<'_>, end: usize) -> Ou
         .subtree()
         .filter(|it| is!(it, LocalVariableReadNode) && !it.text().starts_with(b"_"));
     sketch.reads = reads.map(Expr::range).collect();
+    // White space can decide what Ruby takes a token for, as in `a -1`.
+    for expr in tree.root().subtree().skip(1) {
+        let (start, mut hasher) = (expr.range().start, DefaultHasher::new());
+        (sketch.senses.get(&start), discriminant(expr.node())).hash(&mut hasher);
+        sketch.senses.insert(start, hasher.finish());
+        let is_pun =
+            is!(expr, ImplicitNode | RequiredKeywordParameterNode | OptionalKeywordParameterNode);
+        sketch.puns.extend(is_pun.then_some(start));
+    }
+    sketch.tokens.retain(|token| &tree.bytes[token.clone()] != b";");
     Outline::new(source, sketch)
 }
 

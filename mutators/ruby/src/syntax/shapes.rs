@@ -190,6 +190,6 @@ fn is_procedure(method: &str) -> bool {
     is_setter || method.starts_with("initialize")
 }
 
-fn is_loop(method: &str) -> bool {
+pub(super) fn is_loop(method: &str) -> bool {
     method.split('_').any(|word| word == "each") || LOOPS.contains(&method)
 }

@@ -11,6 +11,8 @@ pub(super) const REQUIRE: &str = "require";
 pub(super) const WORDING: &str = "wording of a message";
 pub(super) const DEBUGGING: &str = "debugging aid";
 pub(super) const VERSION: &str = "version number";
+pub(super) const PAUSE: &str = "a pause";
+pub(super) const METRICS: &str = "metrics or tracing";
 pub(super) const TABLE: &str = "table of data";
 
 pub(super) const LOADING: &[&str] =
@@ -18,6 +20,27 @@ pub(super) const LOADING: &[&str] =
 const LOG_LEVELS: &[&str] =
     &["trace", "debug", "info", "warn", "error", "fatal", "unknown", "add", "log"];
 const LOGGERS: &[&str] = &["log", "stderr", "deprecation", "deprecator"];
+/// Services that only measure, and whatever is named for measuring, with the methods that do.
+#[rustfmt::skip]
+const MONITORS: &[&str] = &[
+    "statsd", "dogstatsd", "datadog", "newrelic", "appsignal", "skylight", "yabeda", "librato", "opentelemetry",
+];
+const MEASURES: &[&str] = &["metrics", "metric", "span", "histogram", "gauge"];
+#[rustfmt::skip]
+const MEASURING: &[&str] = &[
+    "increment", "decrement", "gauge", "histogram", "distribution", "timing", "observe", "set_tag", "set_attribute", "add_event",
+];
+/// Sorbet's declarations.
+const SIGNATURES: &[&str] = &[
+    "sig",
+    "type_member",
+    "type_template",
+    "requires_ancestor",
+    "abstract!",
+    "interface!",
+    "sealed!",
+    "final!",
+];
 const RAISING: &[&str] = &["raise", "fail", "abort"];
 pub(super) const WORDING_OPTIONS: &[&str] =
     &["message", "notice", "alert", "too_short", "too_long", "wrong_length"];
@@ -30,8 +53,11 @@ type Applies = fn(Expr<'_>) -> bool;
 
 /// Why its names say to pass it over, with all that is inside it. [`super::misnamed`] checks them.
 pub(super) fn reason(expr: Expr<'_>) -> Option<&'static str> {
-    let tests: [(Applies, _); 8] = [
+    let tests: [(Applies, _); 11] = [
         (is_logging, LOGGING),
+        (is_pause, PAUSE),
+        (is_measuring, METRICS),
+        (is_signature, "type signature"),
         (is_loading, REQUIRE),
         (is_wording, WORDING),
         (is_test, Skip::TEST_CODE),
@@ -70,6 +96,55 @@ pub(super) fn last_name(receiver: Expr<'_>) -> String {
     let name = if is!(receiver, CallNode) { receiver.method().as_bytes() } else { receiver.text() };
     let name = name.rsplit(|byte| b"@$:".contains(byte)).next().unwrap_or_default();
     String::from_utf8_lossy(name).to_lowercase()
+}
+
+fn is_pause(expr: Expr<'_>) -> bool {
+    let sleeps = is!(expr, CallNode)
+        && expr.method() == "sleep"
+        && expr.receiver().is_none_or(|it| it.constant() == "Kernel");
+    sleeps || only_does(expr, is_pause)
+}
+
+/// With a block, it measures work that is logic. Its arguments are still passed over.
+fn is_measuring(expr: Expr<'_>) -> bool {
+    let has_block = |call: Expr<'_>| call.call().is_some_and(|it| it.block().is_some());
+    let parent = expr.parent();
+    let is_argument = !is!(expr, BlockNode | BlockArgumentNode)
+        && has_block(parent)
+        && is_named_as_measuring(parent);
+    is_named_as_measuring(expr) && !has_block(expr) && expr.place().is_some()
+        || is_argument
+        || only_does(expr, is_measuring)
+}
+
+pub(super) fn is_named_as_measuring(call: Expr<'_>) -> bool {
+    let is_a_measure =
+        |it: Expr<'_>| MEASURES.contains(&last_name(it).rsplit('_').next().unwrap_or_default());
+    is_to_a_monitor(call)
+        || MEASURING.contains(&call.method()) && call.receiver().is_some_and(is_a_measure)
+}
+
+pub(super) fn is_to_a_monitor(call: Expr<'_>) -> bool {
+    let mut receivers = std::iter::successors(call.receiver(), |it| it.receiver());
+    receivers.any(|it| {
+        let first = it.text().split(|byte| *byte == b':').find(|part| !part.is_empty());
+        let first = String::from_utf8_lossy(first.unwrap_or_default()).to_lowercase();
+        MONITORS.contains(&last_name(it).as_str()) || MONITORS.contains(&first.as_str())
+    })
+}
+
+fn is_signature(expr: Expr<'_>) -> bool {
+    let of_sorbet = |call: Expr<'_>| call.receiver().is_some_and(|it| it.text() == b"T");
+    let is_type = of_sorbet(expr.parent())
+        && matches!(expr.parent().method(), "let" | "cast" | "bind")
+        && expr.parent().arguments().nth(1).is_some_and(|it| it.index == expr.index);
+    let is_sig = expr.method() != "sig" || expr.call().is_some_and(|it| it.block().is_some());
+    is_type
+        || of_sorbet(expr) && matches!(expr.method(), "type_alias" | "absurd" | "nilable" | "any")
+        || SIGNATURES.contains(&expr.method())
+            && is_sig
+            && expr.is_own_call()
+            && expr.def().is_none()
 }
 
 fn is_loading(expr: Expr<'_>) -> bool {

@@ -81,10 +81,11 @@ impl<'a> Walk<'a> {
             _ => SkipKind::Needless,
         };
         self.note(expr, why, kind);
-        let has_work = [skips::LOGGING, skips::WORDING].contains(&why);
+        let has_work =
+            [skips::LOGGING, skips::METRICS, skips::PAUSE, skips::WORDING].contains(&why);
         let effects = if has_work { effects::within(expr) } else { Vec::new() };
         self.set_apart(|walk| {
-            if why == skips::LOGGING && expr.place().is_some() && !effects.is_empty() {
+            if why != skips::WORDING && expr.place().is_some() && !effects.is_empty() {
                 walk.propose("statement", &expr.replaced("nil"));
             }
             effects.into_iter().for_each(|effect| walk.mutate(effect));

@@ -20,10 +20,17 @@ pub(super) fn exemption(attributes: &[Attribute]) -> Option<&'static str> {
 
 /// Why the attributes ask for no mutants, though the code under them is the product's.
 pub(super) fn mark(attributes: &[Attribute]) -> Option<&'static str> {
-    attributes
-        .iter()
-        .any(|it| it.path().is_ident("automatically_derived"))
-        .then_some("generated code")
+    attributes.iter().find_map(|it| match &it.meta {
+        meta if meta.path().is_ident("automatically_derived") => Some("generated code"),
+        meta => asks_to_skip(meta).then_some(Skip::MARKED),
+    })
+}
+
+/// `#[mutants::skip]`, alone or in a `cfg_attr`.
+fn asks_to_skip(meta: &Meta) -> bool {
+    let names: Vec<_> = meta.path().segments.iter().map(|it| it.ident.to_string()).collect();
+    names == ["mutants", "skip"]
+        || names == ["cfg_attr"] && arguments(meta).iter().skip(1).any(asks_to_skip)
 }
 
 /// Whether they are a way to comment code out, as `#[cfg(any())]` is.

@@ -26,16 +26,22 @@ pub(super) struct Change {
     /// Brackets that go with it.
     brackets: Vec<Edit>,
     pub(super) shape: Shape,
+    /// Stands for the change in its id, where its text would depend on the layout.
+    pub(super) label: Option<String>,
 }
 
 impl Change {
     pub(super) fn new(family: &'static str, bytes: Bytes, replacement: impl Into<String>) -> Self {
         let point = Edit::new(bytes, replacement);
-        Self { family, point, brackets: Vec::new(), shape: Shape::Value }
+        Self { family, point, brackets: Vec::new(), shape: Shape::Value, label: None }
     }
 
     pub(super) fn shaped(self, shape: Shape) -> Self {
         Self { shape, ..self }
+    }
+
+    pub(super) fn labelled(self, label: impl Into<String>) -> Self {
+        Self { label: Some(label.into()), ..self }
     }
 
     pub(super) fn and_insert(mut self, at: usize, text: &str) -> Self {

@@ -24,6 +24,9 @@ pub(super) struct Owner {
     /// It returns `impl Trait`.
     pub(super) opaque: bool,
     pub(super) locals: Locals,
+    /// The expressions that give a function its result, and the plainest values of that type.
+    pub(super) exits: HashSet<Bytes>,
+    pub(super) plain_results: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,6 +52,8 @@ pub(super) enum Form {
     Branch,
     /// A statement with its semicolon.
     Statement,
+    /// A block where nothing else may stand, with its braces.
+    Block,
 }
 
 #[derive(Clone)]

@@ -7,18 +7,21 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::Tree;
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
+use syn::Expr;
 
 use super::arguments::{is_braced, is_mark};
 use super::effects::names_an_effect;
 use super::needless::only_reports;
 use super::parse::lex;
-use super::shapes::among;
+use super::shapes::{among, callee};
+use super::signatures::{Function, Signatures};
 
 /// For one package, and those of the repository that it depends on.
 pub(super) struct Definitions<'a> {
     tree: &'a dyn Tree,
     package: Utf8PathBuf,
     texts: OnceLock<Vec<String>>,
+    signatures: OnceLock<Signatures>,
     found: Mutex<HashMap<String, Arc<Vec<Definition>>>>,
 }
 
@@ -38,7 +41,29 @@ pub(super) fn package_of<'p>(tree: &dyn Tree, path: &'p Utf8Path) -> Option<&'p 
 impl<'a> Definitions<'a> {
     /// Reads nothing until it is asked.
     pub(super) fn new(tree: &'a dyn Tree, package: &Utf8Path) -> Self {
-        Self { tree, package: package.to_owned(), texts: OnceLock::new(), found: Mutex::default() }
+        Self {
+            tree,
+            package: package.to_owned(),
+            texts: OnceLock::new(),
+            signatures: OnceLock::new(),
+            found: Mutex::default(),
+        }
+    }
+
+    pub(super) fn signatures(&self) -> &Signatures {
+        self.signatures.get_or_init(|| Signatures::of(self.texts()))
+    }
+
+    /// The project's function that `call` seems to call, with as many arguments as it takes.
+    pub(super) fn called(&self, call: &Expr) -> Option<Arc<Function>> {
+        let (is_method, count) = match call {
+            Expr::MethodCall(it) => (true, it.args.len()),
+            Expr::Call(it) => (false, it.args.len()),
+            _ => return None,
+        };
+        let fits =
+            |it: &Arc<Function>| it.receiver.is_some() == is_method && it.parameters.len() == count;
+        self.signatures().function(&callee(call)?).filter(fits)
     }
 
     pub(super) fn has_function(&self, name: &str) -> bool {

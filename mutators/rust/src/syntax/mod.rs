@@ -11,6 +11,7 @@ mod context;
 mod crates;
 mod definitions;
 mod effects;
+mod exits;
 mod extent;
 mod guards;
 mod legacy;
@@ -24,6 +25,8 @@ mod restore;
 mod role;
 mod secrets;
 mod shapes;
+mod signatures;
+mod support;
 mod switch;
 mod temporaries;
 #[cfg(test)]
@@ -117,12 +120,14 @@ fn mutations(request: &Request, own: &Definitions<'_>) -> Result<Mutations, Bloc
     // Frees the text of the last file that this thread read.
     proc_macro2::extra::invalidate_current_thread_spans();
     let (text, syntax) = parse::parse(&request.source)?;
-    let (mut proposals, skipped) = walk::file(request, &text, &syntax, own);
+    let (mut proposals, mut skipped) = walk::file(request, &text, &syntax, own);
     if let parse::Syntax::File(file) = &syntax {
         constants::switch(file, &text, &mut proposals);
     }
-    proposals.extend(restore::proposals(request, &text, &syntax, own));
+    let (restores, inherited, functions) = restore::compared(request, &text, &syntax, own);
+    proposals.extend(restores);
+    skipped.extend(inherited);
     let end = request.source.bytes().len();
     let (harmless, poison) = (Edit::new(end..end, HARMLESS), Edit::new(end..end, POISON));
-    Ok(Mutations { proposals, skipped, harmless, poison })
+    Ok(Mutations { proposals, skipped, functions, harmless, poison })
 }

@@ -2,7 +2,7 @@
 //! by its name, unless the project gives that name a meaning of its own.
 
 use syn::visit::{self, Visit};
-use syn::{Block, Expr, Lit, Macro, Stmt};
+use syn::{Block, Expr, Lit, Macro, Member, Stmt};
 
 use super::context::Context;
 use super::definitions::Definitions;
@@ -16,17 +16,26 @@ pub(super) const WORDING: &str = "the wording of a panic or an error";
 const DEBUG_ASSERTION: &str = "debug assertion";
 const IMPOSSIBLE: &str = "a check for what cannot happen";
 const PLATFORM: &str = "depends on the platform";
+const PAUSE: &str = "a pause";
+const METRICS: &str = "metrics or tracing";
 pub(super) const HINT: &str = "capacity hint";
 
 const MACROS: &[(&str, &str)] = &[
     ("trace debug info warn error log event dbg eprint eprintln log_enabled enabled", LOGGING),
     ("span trace_span debug_span info_span warn_span error_span", LOGGING),
+    ("counter gauge histogram increment_counter increment_gauge decrement_gauge", METRICS),
+    ("describe_counter describe_gauge describe_histogram", METRICS),
     ("debug_assert debug_assert_eq debug_assert_ne", DEBUG_ASSERTION),
     ("panic unreachable unimplemented todo bail anyhow eyre format_err", WORDING),
 ];
 
 pub(super) const HINTS: &str = "with_capacity with_capacity_and_hasher with_capacity_in reserve reserve_exact \
     shrink_to shrink_to_fit";
+
+const PAUSES: &str = "sleep park_timeout snooze";
+/// They add to a metric or a span, when their receiver is named as one.
+const MEASURING: &str = "inc inc_by dec increment decrement observe record set absolute add";
+const MEASURES: &str = "metric metrics span histogram";
 
 /// Types that grow past their capacity. For a cache or a channel, it is a limit.
 const GROWING: &str = "Vec VecDeque String OsString PathBuf HashMap HashSet BinaryHeap BufReader BufWriter \
@@ -70,6 +79,10 @@ pub(super) fn is_misnamed(expr: &Expr, own: &Definitions<'_>) -> bool {
         }
         fn visit_expr(&mut self, expr: &Expr) {
             self.1 |= calls(expr, HINTS) && !is_hint(expr, self.0);
+            let is_own = || callee(expr).is_some_and(|name| self.0.has_function(&name));
+            let by_name =
+                calls(expr, PAUSES) || calls(expr, MEASURING) && expression(expr).is_some();
+            self.1 |= by_name && is_own();
             visit::visit_expr(self, expr);
         }
     }
@@ -97,6 +110,11 @@ pub(super) fn expression(expr: &Expr) -> Option<&'static str> {
     match expr {
         Expr::Macro(call) => macro_call(&call.mac),
         Expr::Call(_) | Expr::MethodCall(_) if calls(expr, HINTS) => Some(HINT),
+        Expr::Call(_) | Expr::MethodCall(_) if calls(expr, PAUSES) => Some(PAUSE),
+        Expr::Await(it) if calls(&it.base, PAUSES) => Some(PAUSE),
+        Expr::MethodCall(it) if calls(expr, MEASURING) && is_a_measure(&it.receiver) => {
+            Some(METRICS)
+        }
         Expr::If(it) if is_debug_build(&it.cond) && it.else_branch.is_none() => {
             Some(DEBUG_ASSERTION)
         }
@@ -118,6 +136,23 @@ pub(super) fn expression(expr: &Expr) -> Option<&'static str> {
         }
         Expr::Block(it) => block(&it.block),
         _ => None,
+    }
+}
+
+fn is_a_measure(receiver: &Expr) -> bool {
+    let is_named = |name: String| {
+        name.to_lowercase().rsplit('_').next().is_some_and(|word| among(word, MEASURES))
+    };
+    match receiver {
+        Expr::Macro(it) => macro_call(&it.mac) == Some(METRICS),
+        Expr::Path(it) => it.path.segments.iter().any(|it| is_named(it.ident.to_string())),
+        Expr::Field(it) => {
+            matches!(&it.member, Member::Named(name) if is_named(name.to_string()))
+                || is_a_measure(&it.base)
+        }
+        Expr::MethodCall(it) => it.method == "with_label_values" || is_a_measure(&it.receiver),
+        Expr::Call(it) => is_a_measure(&it.func),
+        _ => false,
     }
 }
 

@@ -1,7 +1,9 @@
-//! Restore mutants: outlines both versions of a file, and puts back what the change only removed.
+//! Outlines both versions of a file, to put back what the change only removed, and to know what it
+//! left as it was.
 
 use mutate_core::{
-    Outline, Part, PartKind, Proposal, Removal, Request, Restored, Sketch, Switch, removals,
+    Fingerprint, Outline, Part, PartKind, Proposal, Removal, Request, Restored, Sketch, Skip,
+    Switch, inherited, removals,
 };
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
@@ -21,21 +23,25 @@ const LIMITING: &str = "filter take skip take_while skip_while min max clamp tri
 /// Their absence shows in no result.
 const UNSEEN: &str = "drop forget black_box spin_loop yield_now fence compiler_fence sleep";
 
-pub(super) fn proposals(
+/// The restore mutants, the lines whose logic the base had, and the file's functions.
+pub(super) fn compared(
     request: &Request,
     text: &Text,
     syntax: &Syntax,
     own: &Definitions<'_>,
-) -> Vec<Proposal> {
-    let Some(before) = &request.before else { return Vec::new() };
-    let Ok((old_text, old_syntax)) = parse(before) else { return Vec::new() };
-    let old = Outline::new(before, sketch(&old_text, &old_syntax, own));
+) -> (Vec<Proposal>, Option<Skip>, Vec<Fingerprint>) {
     let new = Outline::new(&request.source, sketch(text, syntax, own));
+    let parsed = request.before.as_ref().and_then(|before| Some((before, parse(before).ok()?)));
+    let Some((before, (old_text, old_syntax))) = parsed else {
+        return (Vec::new(), None, new.fingerprints());
+    };
+    let old = Outline::new(before, sketch(&old_text, &old_syntax, own));
     let propose = |removal: Removal<'_>| {
         let switch = switch(&removal, &old_text);
         removal.proposal(switch)
     };
-    removals(&old, &new, " ").into_iter().map(propose).collect()
+    let restores = removals(&old, &new, " ").into_iter().map(propose).collect();
+    (restores, Some(inherited(&old, &new)), new.fingerprints())
 }
 
 /// A variable would not outlive the switch's block, and an arm cannot stand in one.
@@ -240,6 +246,16 @@ impl<'ast> Visit<'ast> for Survey<'_> {
     fn visit_pat_ident(&mut self, binding: &'ast PatIdent) {
         self.sketch.bindings.push(bytes(&binding.ident));
         visit::visit_pat_ident(self, binding);
+    }
+
+    fn visit_field_pat(&mut self, field: &'ast syn::FieldPat) {
+        self.sketch.puns.insert(bytes(&field.member).start);
+        visit::visit_field_pat(self, field);
+    }
+
+    fn visit_field_value(&mut self, field: &'ast syn::FieldValue) {
+        self.sketch.puns.insert(bytes(&field.member).start);
+        visit::visit_field_value(self, field);
     }
 
     fn visit_macro(&mut self, call: &'ast Macro) {

@@ -8,6 +8,7 @@ use mutate_core::{Role, Tree, normalise};
 
 use super::definitions::package_of;
 use super::modules::{Declaration, Outline};
+use super::support;
 
 /// The kinds of Cargo target that are never mutated: the manifest's key, the usual place, and why.
 const UNSHIPPED: &[(&str, &str, Option<&str>)] = &[
@@ -41,6 +42,7 @@ pub(super) struct Roles {
     manifests: Memo<toml::Table>,
     texts: Memo<String>,
     outlines: Memo<Outline>,
+    supports: Memo<bool>,
 }
 
 impl Roles {
@@ -63,6 +65,10 @@ impl Roles {
         }
         if holds(tree, &package.join(".cargo-checksum.json")) {
             return unjudged("vendored code");
+        }
+        if *remembered(&self.supports, package, || support::only_serves_tests(self, tree, package))
+        {
+            return skipped("a package that only tests depend on");
         }
         if self.text(tree, path).contains("#![cfg") && self.outline(tree, path).test_only {
             return Role::Test;
@@ -162,7 +168,7 @@ impl Roles {
         declared
     }
 
-    fn manifest(&self, tree: &dyn Tree, package: &Utf8Path) -> Arc<toml::Table> {
+    pub(super) fn manifest(&self, tree: &dyn Tree, package: &Utf8Path) -> Arc<toml::Table> {
         remembered(&self.manifests, package, || {
             self.text(tree, &package.join("Cargo.toml")).parse().unwrap_or_default()
         })
@@ -246,7 +252,7 @@ pub(super) fn sources_in<'a>(
     files.filter(|file| file.extension() == Some("rs"))
 }
 
-fn holds(tree: &dyn Tree, path: &Utf8Path) -> bool {
+pub(super) fn holds(tree: &dyn Tree, path: &Utf8Path) -> bool {
     tree.files().binary_search_by(|file| file.as_path().cmp(path)).is_ok()
 }
 

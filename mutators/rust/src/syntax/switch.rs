@@ -53,7 +53,8 @@ fn hoisted(splices: &[Edit], retypes: bool, cx: &Context) -> Option<Switch> {
     let scope = cx.scope.as_ref()?;
     let holds = |words: &[&str]| cx.text.words(&scope.bytes).any(|word| words.contains(&word));
     // An `impl Trait` is one type, and a copy of a closure is another.
-    let returned = cx.owner.opaque && (scope.form == Form::Branch || holds(&["return"]));
+    let returned =
+        cx.owner.opaque && (matches!(scope.form, Form::Branch | Form::Block) || holds(&["return"]));
     if returned && (retypes || holds(&["|", "async"])) {
         return None;
     }
@@ -72,6 +73,7 @@ fn either(scope: &Scope, splices: &[Edit], cx: &Context) -> Option<Switch> {
         Form::Operand => (["(", ")"], ["(", ")"]),
         Form::Branch => (["", ""], ["(", ")"]),
         Form::Statement => (["", ""], ["", ""]),
+        Form::Block => (["{ ", " }"], ["", ""]),
     };
     let then = format!(") {{ {}{mutated}{} }} else {{ {}", inner[0], inner[1], inner[0]);
     let (open, close) = (format!("{}if {ON}", outer[0]), format!("{} }}{}", inner[1], outer[1]));

@@ -4,13 +4,15 @@ use crate::syntax::change::{Change, Form};
 use crate::syntax::shapes::is;
 use crate::syntax::tree::Expr;
 
+pub(super) const NEVER: &str = "->(_) { false }";
+
 pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
     let arm = expr.parent();
     if expr.place().is_some() || !is!(arm, WhenNode | InNode) {
         return if is!(expr, InNode) { pattern(expr).into_iter().collect() } else { Vec::new() };
     }
     let Some(case) = arm.parent().node().as_case_node() else { return Vec::new() };
-    let never = if case.predicate().is_some() { "->(_) { false }" } else { "false" };
+    let never = if case.predicate().is_some() { NEVER } else { "false" };
     let value = expr.children().next().filter(|_| is!(expr, SplatNode));
     let does_nothing = case.else_clause().is_none()
         && arm.children().all(|c| c.place().is_none() || is!(c, NilNode));

@@ -1,5 +1,6 @@
 //! The operator families. Each is shown every node, and offers the changes that it has for it.
 
+mod argument;
 mod arithmetic;
 mod assignment;
 mod bitwise;
@@ -7,17 +8,21 @@ mod chain;
 mod comparison;
 mod condition;
 mod constant;
+mod control;
 mod declaration;
+mod entry;
 mod logical;
 mod match_arm;
 mod method;
 mod range;
+mod regexp;
 mod result;
 mod safe_navigation;
 mod shift;
 mod statement;
 mod string;
 mod unary;
+mod value;
 
 use super::change::{Change, Form};
 use super::shapes::is;
@@ -45,7 +50,15 @@ pub(super) const FAMILIES: &[(&str, Family)] = &[
     ("shift", shift::changes),
     ("string", string::changes),
     ("unary", unary::changes),
+    ("argument", argument::changes),
+    ("control", control::changes),
+    ("entry", entry::changes),
+    ("regexp", regexp::changes),
+    ("value", value::changes),
 ];
+
+/// Where one of these makes the same edit as another family does at another node, the other has it.
+pub(super) const YIELDING: &[&str] = &["argument", "control", "entry", "regexp", "value"];
 
 pub(super) use self::chain::is_refining;
 pub(super) use self::declaration::{each_left_out, is_removable_option, is_structural};
@@ -66,6 +79,12 @@ pub(super) fn in_pattern(expr: Expr<'_>) -> Option<(&'static str, Change<'_>)> {
     let parent = expr.parent();
     let is_part = is!(parent, ArrayPatternNode | FindPatternNode | AlternationPatternNode)
         || is!(parent, AssocNode) && is!(parent.parent(), HashPatternNode);
+    if is!(parent, AlternationPatternNode) && !expr.constant().is_empty() {
+        return Some((
+            "match-arm",
+            Change { form: Form::Pinned, ..expr.replaced(match_arm::NEVER) },
+        ));
+    }
     let mut families =
         [("constant", constant::changes as Family), ("string", string::changes)].into_iter();
     let (family, change) =

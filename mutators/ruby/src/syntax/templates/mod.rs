@@ -56,6 +56,8 @@ pub(super) fn mutations(request: &Request, own: &OwnMethods) -> Result<Mutations
         // Outside an application's views, it may be written for another engine.
         Err(_) => (Vec::new(), Vec::new(), Vec::from_iter(Some(0..template.bytes().len()))),
     };
+    // Code that reads as it did may stand in other markup.
+    skipped.retain(|skip| skip.kind != SkipKind::Inherited);
     let unread = unread.iter().flat_map(|range| template.lines_of(range)).collect();
     let markup = Skip {
         lines: now.markup_lines().collect(),
@@ -86,6 +88,7 @@ pub(super) fn mutations(request: &Request, own: &OwnMethods) -> Result<Mutations
     Ok(Mutations {
         proposals: proposals.into_iter().filter_map(carry).collect(),
         skipped,
+        functions: Vec::new(),
         harmless: now.harmless(),
         poison,
     })

@@ -1,5 +1,6 @@
-//! A match arm disabled, so that a wildcard after it takes its values, and a `matches!` narrowed.
+//! A match arm disabled, so that a wildcard after it takes its values, and a pattern narrowed.
 
+use syn::visit::{self, Visit};
 use syn::{Arm, Pat, PatOr};
 
 use super::Node;
@@ -8,29 +9,40 @@ use crate::syntax::context::Context;
 use crate::syntax::extent::{bytes, extent};
 use crate::syntax::needless;
 use crate::syntax::shapes::capitalised;
+use crate::syntax::text::Bytes;
 
 pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
     match node {
-        Node::Arm(arm, later) => disabled(arm, later, cx),
-        Node::Pattern(Pat::Or(pattern)) => Some(narrowed(pattern)),
+        Node::Arm(arm, later) => {
+            let mut changes = disabled(arm, later, cx).unwrap_or_default();
+            if fallback(arm, later, cx).is_some() {
+                changes.extend(narrowed(&arm.pat));
+            }
+            Some(changes)
+        }
+        Node::Pattern(pattern) => Some(narrowed(pattern)),
         _ => None,
     }
 }
 
-/// The first and the last alternative of a `matches!`, each dropped.
-fn narrowed(pattern: &PatOr) -> Vec<Change> {
-    let cases: Vec<_> = pattern.cases.iter().map(bytes).collect();
-    let dropped = match &cases[..] {
-        [first, second, ..] => {
-            let [before, last] = [&cases[cases.len() - 2], &cases[cases.len() - 1]];
-            vec![first.start..second.start, before.end..last.end]
+/// Each alternative in the pattern, dropped.
+fn narrowed(pattern: &Pat) -> Vec<Change> {
+    struct Alternatives(Vec<Bytes>);
+    impl Visit<'_> for Alternatives {
+        fn visit_pat_or(&mut self, pattern: &PatOr) {
+            let cases: Vec<_> = pattern.cases.iter().map(bytes).collect();
+            self.0.extend(cases.windows(2).map(|pair| pair[0].start..pair[1].start));
+            if let [.., before, last] = &cases[..] {
+                self.0.push(before.end..last.end);
+            }
+            visit::visit_pat_or(self, pattern);
         }
-        _ => Vec::new(),
-    };
-    dropped
-        .into_iter()
-        .map(|case| Change::new("match-arm", case, "").shaped(Shape::Scope))
-        .collect()
+        fn visit_expr(&mut self, _: &syn::Expr) {}
+    }
+    let mut found = Alternatives(Vec::new());
+    found.visit_pat(pattern);
+    let dropped = found.0.into_iter();
+    dropped.map(|case| Change::new("match-arm", case, "").shaped(Shape::Scope)).collect()
 }
 
 fn disabled(arm: &Arm, later: &[Arm], cx: &Context) -> Option<Vec<Change>> {

@@ -1,10 +1,14 @@
 //! The operator families. Each looks at one node, and answers with the changes that it would make.
 
+mod argument;
 mod arithmetic;
 mod chain;
 mod comparison;
 mod condition;
 mod constant;
+mod control;
+mod entry;
+mod fallback;
 mod logical;
 mod match_arm;
 mod method;
@@ -15,6 +19,7 @@ mod statement;
 mod swap;
 mod term;
 mod unary;
+mod value;
 
 use syn::{Arm, Block, Expr, ExprIf, ItemEnum, Lit, Pat, Signature, Stmt};
 
@@ -22,7 +27,7 @@ use super::change::Change;
 use super::context::{Context, Mode};
 use super::text::Bytes;
 
-pub(super) use result::types_with_a_default;
+pub(super) use result::{plain_results, types_with_a_default};
 pub(super) use reveal::masked_field;
 
 type Family = fn(Node, &Context) -> Option<Vec<Change>>;
@@ -42,6 +47,11 @@ const FAMILIES: &[Family] = &[
     statement::changes,
     term::changes,
     unary::changes,
+    argument::changes,
+    control::changes,
+    entry::changes,
+    fallback::changes,
+    value::changes,
 ];
 
 #[derive(Clone, Copy)]
@@ -52,6 +62,14 @@ pub(super) enum Node<'a> {
     /// An expression of type `()` with no semicolon. It is shown as an `Expr` too.
     Effect(&'a Expr),
     Statement(&'a Stmt),
+    /// A `return` that the code after it could follow, with its semicolon if any.
+    Leaving(&'a Bytes),
+    /// An `if let`, with its first block as the scope.
+    Binding(&'a ExprIf),
+    /// The `else` block of a `let`, as the scope.
+    Otherwise(&'a Expr),
+    /// The value of a `let`. It is shown as an `Expr` too.
+    Initial(&'a Expr),
     /// Needless code that has an effect all the same, and what is left without it.
     Idle(&'a Bytes, &'a str),
     /// An arm, and those after it.
@@ -78,7 +96,7 @@ impl<'a> Node<'a> {
     /// The expression that a switch might stand around.
     pub(super) fn expression(self) -> Option<&'a Expr> {
         match self {
-            Self::Expr(expr) | Self::Effect(expr) => Some(expr),
+            Self::Expr(expr) | Self::Effect(expr) | Self::Initial(expr) => Some(expr),
             _ => None,
         }
     }

@@ -39,13 +39,18 @@ pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
         // Its one statement is removed as a statement.
         ReturnType::Default if body.stmts.len() == 1 => return None,
         ReturnType::Default => vec!["()".to_owned()],
-        ReturnType::Type(_, result) => values(result, cx),
+        ReturnType::Type(..) => cx.owner.plain_results.clone(),
     };
     let written: String = cx.text.words(&replaced).collect();
     let fresh = values.into_iter().filter(|value| value.replace(' ', "") != written);
-    let useful = fresh.filter(|value| !value.contains(DEFAULT) || may_default(signature));
     let replace = |value| Change::new("result", replaced.clone(), value).shaped(Shape::Return);
-    Some(useful.map(replace).collect())
+    Some(fresh.map(replace).collect())
+}
+
+pub(in crate::syntax) fn plain_results(signature: &Signature, cx: &Context) -> Vec<String> {
+    let ReturnType::Type(_, result) = &signature.output else { return Vec::new() };
+    let values = values(result, cx).into_iter();
+    values.filter(|value| !value.contains(DEFAULT) || may_default(signature)).collect()
 }
 
 /// A lone literal is mutated as a constant, and a stub has no result.

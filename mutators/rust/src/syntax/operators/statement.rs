@@ -1,6 +1,6 @@
 //! A call or an assignment, removed.
 
-use syn::{Expr, Macro, Pat, Stmt};
+use syn::{Expr, ExprIf, Macro, Pat, Stmt};
 
 use super::Node;
 use crate::syntax::change::Change;
@@ -19,7 +19,8 @@ pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
         Node::Statement(statement) if is_removable(statement, cx) => {
             (statement_extent(statement), "")
         }
-        Node::Effect(expr) if acts(expr, cx) || leaves_early(expr) => (extent(expr), "{}"),
+        Node::Effect(expr @ Expr::If(it)) if leaves_early(it) => (extent(expr), "{}"),
+        Node::Effect(expr) if acts(expr, cx) => (extent(expr), "{}"),
         Node::Idle(bytes, nothing) => (bytes.clone(), nothing),
         _ => return None,
     };
@@ -28,7 +29,7 @@ pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
 
 /// A statement that may give a variable its type, or a macro its repetition, stays for the compiler
 /// and never runs.
-fn removal(bytes: Bytes, nothing: &str, cx: &Context) -> Change {
+pub(super) fn removal(bytes: Bytes, nothing: &str, cx: &Context) -> Change {
     if cx.text.words(&bytes).any(|word| word == "$" || cx.owner.locals.untyped.contains(word)) {
         Change::new("statement", bytes.start..bytes.start, "if false { ")
             .and_insert(bytes.end, " }")
@@ -78,8 +79,7 @@ fn acts(expr: &Expr, cx: &Context) -> bool {
 }
 
 /// An `if let` has no condition to force, so one that only leaves is removed whole.
-fn leaves_early(expr: &Expr) -> bool {
-    let Expr::If(it) = expr else { return false };
+pub(super) fn leaves_early(it: &ExprIf) -> bool {
     let leaves = matches!(
         it.then_branch.stmts.last(),
         Some(Stmt::Expr(Expr::Return(_) | Expr::Break(_) | Expr::Continue(_), _))

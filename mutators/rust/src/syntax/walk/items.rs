@@ -7,9 +7,9 @@ use super::Walk;
 use crate::syntax::context::{Context, Mode, Owner};
 use crate::syntax::extent::{bytes, extent};
 use crate::syntax::locals::Locals;
-use crate::syntax::operators::Node;
+use crate::syntax::operators::{Node, plain_results};
 use crate::syntax::shapes::last_name;
-use crate::syntax::{effects, needless};
+use crate::syntax::{effects, exits, needless};
 
 impl Walk<'_> {
     pub(super) fn item(&mut self, item: &Item, cx: &Context) {
@@ -102,6 +102,8 @@ impl Walk<'_> {
             const_keyword: signature.constness.as_ref().map(bytes),
             opaque: cx.text.words(&bytes(&signature.output)).any(|word| word == "impl"),
             locals: Locals::of(body, cx.text, cx.own),
+            exits: exits::of(body),
+            plain_results: plain_results(signature, cx),
             ..member(name, cx)
         };
         let cx = Context {

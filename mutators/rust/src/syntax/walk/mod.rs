@@ -22,6 +22,10 @@ use super::text::{Bytes, Text};
 /// Switches around the same code nest, and the compiler's parser has only so much stack.
 const MOST_NESTED_SWITCHES: usize = 100;
 
+/// Where one of these families makes the same edit as another, the other has it. Nor are their
+/// mutants ever another family's twins.
+const YIELDING: &[&str] = &["argument", "control", "entry", "fallback", "value"];
+
 struct Walk<'a> {
     request: &'a Request,
     proposals: Vec<Proposal>,
@@ -67,6 +71,7 @@ pub(super) fn file(
         Syntax::File(file) => file.items.iter().for_each(|item| walk.item(item, &cx)),
     }
     walk.skip_what_is_no_code(text);
+    walk.proposals.sort_by_key(|proposal| YIELDING.contains(&proposal.operator.as_str()));
     // Of several reasons for a line, the first wins.
     walk.skipped.sort_by_key(|skip| skip.why == Skip::NO_OPERATOR);
     (walk.proposals, walk.skipped)
@@ -112,6 +117,7 @@ impl Walk<'_> {
 
     /// Users store ids, so what goes into them here can never change.
     fn identity(&mut self, change: &Change, node: Node, cx: &Context) -> Identity {
+        let family = change.family;
         let mut digest = |bytes: &Bytes| {
             let hash = || blake3::hash(cx.text.normalised(bytes).as_bytes());
             *self.digests.entry(bytes.clone()).or_insert_with(hash)
@@ -125,7 +131,11 @@ impl Walk<'_> {
             ),
         };
         statement.extend(cx.apart.then_some(" apart"));
-        let change = format!("{old} -> {}", change.point.replacement);
+        let mut change = change
+            .label
+            .clone()
+            .unwrap_or_else(|| format!("{old} -> {}", change.point.replacement));
+        change.extend(YIELDING.contains(&family).then_some(family));
         Identity { item: cx.owner.qualified.clone(), change, statement }
     }
 }

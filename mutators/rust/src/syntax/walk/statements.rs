@@ -46,6 +46,9 @@ impl Walk<'_> {
             let conditional = attributes::is_conditional(attributes);
             let last = index + 1 == statements.len();
             let apart = Context { parent: None, ..cx.clone() };
+            if unit && !conditional && matches!(statement, Stmt::Expr(Expr::Return(_), Some(_))) {
+                self.offer(Node::Leaving(&bytes), &apart.in_scope(bytes.clone(), Form::Statement));
+            }
             match statement {
                 Stmt::Expr(value, None) if last && !conditional => self.value(value, unit, cx),
                 Stmt::Expr(value, None) => {
@@ -88,8 +91,12 @@ impl Walk<'_> {
             true => cx.without_scope(),
             false => cx.in_scope(extent(&init.expr), Form::Operand),
         };
+        if matches!(local.pat, Pat::Ident(_) | Pat::Type(_)) {
+            self.offer(Node::Initial(&init.expr), &inner);
+        }
         self.expression(&init.expr, &inner);
         if let Some((_, otherwise)) = &init.diverge {
+            self.offer(Node::Otherwise(otherwise), &cx.in_scope(extent(otherwise), Form::Block));
             self.branch(otherwise, false, Form::Branch, &cx);
         }
     }
@@ -111,6 +118,9 @@ impl Walk<'_> {
         if unit || is_assignment(expr) {
             self.offer(Node::Effect(expr), cx);
         }
+        if unit && matches!(expr, Expr::Return(_)) {
+            self.offer(Node::Leaving(&extent(expr)), cx);
+        }
         match expr {
             Expr::If(it) => self.branches(expr, it, unit, cx),
             Expr::Match(it) => self.arms(expr, it, unit, cx),
@@ -123,6 +133,13 @@ impl Walk<'_> {
     pub(super) fn branches(&mut self, whole: &Expr, expr: &ExprIf, unit: bool, cx: &Context) {
         self.note_logic(whole);
         self.condition(&expr.cond, Test::If(expr), &cx.inside(whole));
+        if binds(&expr.cond) {
+            let block = expr.then_branch.brace_token.span.join().byte_range();
+            self.offer(
+                Node::Binding(expr),
+                &cx.in_statement(extent(&expr.cond)).in_scope(block, Form::Block),
+            );
+        }
         self.body(&expr.then_branch, unit || expr.else_branch.is_none(), cx);
         if let Some((_, otherwise)) = &expr.else_branch {
             self.branch(otherwise, unit, Form::Branch, cx);

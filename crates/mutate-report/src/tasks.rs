@@ -1,0 +1,72 @@
+//! Missed mutants that one test would detect together, and changed lines where none is detected.
+
+use std::collections::BTreeSet;
+
+use mutate_core::report::{Entry, Outcome, Report};
+use mutate_core::{Status, plural, some_of};
+
+use crate::change::change;
+use crate::visible::{flat, inline, quoted};
+
+/// The families whose survival says most, from the first.
+const TELLING: &[&str] = &["result", "restore", "statement", "declaration", "value", "condition"];
+
+/// Neighbours in the report's order.
+pub(crate) struct Task<'a> {
+    pub(crate) mutants: Vec<&'a Entry>,
+}
+
+/// A function where nothing is detected is one task. So is code of one function that no test
+/// reaches, and so is a line.
+pub(crate) fn of(report: &Report) -> Vec<Task<'_>> {
+    let detected = report.mutants.iter().filter(|mutant| mutant.status.is_detected());
+    let tested: BTreeSet<_> = detected.map(|mutant| (&mutant.path, &mutant.function)).collect();
+    let missed: Vec<_> = crate::summary::missed(report).collect();
+    let together = |a: &&Entry, b: &&Entry| {
+        let untested = a.function.is_some() && !tested.contains(&(&a.path, &a.function));
+        let unreached = a.status == Status::Uncovered && b.status == Status::Uncovered;
+        (&a.path, &a.function) == (&b.path, &b.function)
+            && (untested || unreached || a.line == b.line)
+    };
+    missed.chunk_by(together).map(|mutants| Task { mutants: mutants.to_vec() }).collect()
+}
+
+impl<'a> Task<'a> {
+    /// The most telling.
+    pub(crate) fn lead(&self) -> &'a Entry {
+        let rank = |it: &&Entry| {
+            TELLING.iter().position(|family| *family == it.operator).unwrap_or(TELLING.len())
+        };
+        self.mutants.iter().copied().min_by_key(rank).expect("a task has a mutant")
+    }
+
+    /// None for a mutant by itself.
+    pub(crate) fn title(&self) -> Option<String> {
+        let (lead, count) = (self.lead(), self.mutants.len());
+        let place = quoted(&inline(&flat(lead.function.as_ref().unwrap_or(&lead.path))));
+        (count > 1).then(|| {
+            format!(
+                "One test of {place} may detect the next {count}. Start with {} on line {}.",
+                change(lead),
+                lead.line
+            )
+        })
+    }
+}
+
+/// What a pass must say first: the score is one number, and can outvote a line.
+pub(crate) fn outvoted(report: &Report) -> Option<String> {
+    let lines = |wanted: fn(Status) -> bool| -> BTreeSet<_> {
+        let mutants = report.mutants.iter().filter(|mutant| wanted(mutant.status));
+        mutants.map(|mutant| (&mutant.path, mutant.line)).collect()
+    };
+    let bare = &lines(|it| it.is_missed()) - &lines(|it| it.is_detected());
+    let places = bare.iter().map(|(path, line)| inline(&format!("{path}:{line}")));
+    (report.status == Outcome::Passed && !bare.is_empty()).then(|| {
+        format!(
+            "No test detects any mutant of {}: {}.",
+            plural(bare.len(), "changed line"),
+            some_of(places)
+        )
+    })
+}

@@ -1,0 +1,81 @@
+//! Calls of the project's own functions: two arguments of one type swapped, and a call that gives
+//! what it takes replaced by its argument.
+
+use syn::Expr;
+
+use super::Node;
+use crate::syntax::change::Change;
+use crate::syntax::context::{Context, Mode};
+use crate::syntax::extent::{bytes, extent};
+use crate::syntax::shapes::{among, callee, is_place, literal};
+use crate::syntax::signatures::Function;
+
+const FAMILY: &str = "argument";
+
+/// A function with one of these words in its name mostly takes its arguments either way round.
+const SYMMETRIC: &str = "eq ne equal equals same max min add mul sum gcd lcm swap xor and or union \
+    intersect intersects intersection overlap overlaps distance mid midpoint";
+
+pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
+    let Node::Expr(call) = node else { return None };
+    let arguments: Vec<_> = match call {
+        _ if cx.mode == Mode::CompileTime => return None,
+        Expr::Call(it) => it.args.iter().collect(),
+        Expr::MethodCall(it) => it.args.iter().collect(),
+        _ => return None,
+    };
+    let function = cx.own.called(call)?;
+    let change = match arguments[..] {
+        [] => unlinked(call, &function),
+        [only] => unlinked(call, &function).or_else(|| unwrapped(call, only, &function, cx)),
+        _ => swapped(call, &arguments, &function, cx),
+    };
+    Some(vec![change?])
+}
+
+fn swapped(call: &Expr, arguments: &[&Expr], function: &Function, cx: &Context) -> Option<Change> {
+    if callee(call)?.split('_').any(|word| among(word, SYMMETRIC)) {
+        return None;
+    }
+    let text = |index: usize| cx.text.one_line(&extent(arguments[index]), &[]);
+    let can_swap = |first: &usize| {
+        let (types, pair) = (&function.parameters[*first..], &arguments[*first..first + 2]);
+        types[0] == types[1]
+            && !types[0].contains("impl")
+            && !pair.iter().all(|it| literal(it).is_some())
+            && text(*first) != text(first + 1)
+    };
+    let first = (0..arguments.len() - 1).find(can_swap)?;
+    let both = extent(arguments[first]).start..extent(arguments[first + 1]).end;
+    Some(
+        Change::new(FAMILY, both, format!("{}, {}", text(first + 1), text(first)))
+            .labelled(format!("swap {}", callee(call)?)),
+    )
+}
+
+fn unwrapped(call: &Expr, argument: &Expr, function: &Function, cx: &Context) -> Option<Change> {
+    let (taken, text) = (&function.parameters[0], cx.text.one_line(&extent(argument), &[]));
+    let is_simple =
+        is_place(argument) && !matches!(argument, Expr::Unary(_)) || callee(argument).is_some();
+    // `a.max(b)` combines two values, and a method that borrows mutably is there for its effect.
+    let wraps = function.receiver.as_ref().is_none_or(|it| it == "&self" && taken != "Self");
+    let replacement = match (taken.as_str(), function.result.as_str()) {
+        _ if !wraps || literal(argument).is_some() => return None,
+        (taken, given) if taken == given && is_simple => text,
+        (taken, given) if taken == given => format!("({text})"),
+        ("&str", "String") => format!("str::to_owned({text})"),
+        _ => return None,
+    };
+    Some(
+        Change::new(FAMILY, extent(call), replacement)
+            .labelled(format!("unwrap {}", callee(call)?)),
+    )
+}
+
+/// A builder's step.
+fn unlinked(call: &Expr, function: &Function) -> Option<Change> {
+    let Expr::MethodCall(link) = call else { return None };
+    let keeps_the_type =
+        matches!(function.receiver.as_deref()?, "self" | "mutself") && function.result == "Self";
+    keeps_the_type.then(|| Change::new(FAMILY, bytes(&link.dot_token).start..extent(call).end, ""))
+}

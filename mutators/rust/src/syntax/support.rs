@@ -1,0 +1,48 @@
+//! Packages that exist to serve the tests of others.
+
+use camino::Utf8Path;
+use mutate_core::Tree;
+use toml::{Table, Value};
+
+use super::role::{Roles, holds};
+
+/// Whether it is an unpublished library that is only ever a dev-dependency, of a package with code
+/// of its own. The product of a workspace may be a dev-dependency too, of a package of tests.
+pub(super) fn only_serves_tests(roles: &Roles, tree: &dyn Tree, package: &Utf8Path) -> bool {
+    let manifest = roles.manifest(tree, package);
+    let setting = |key| manifest.get("package")?.get(key);
+    let is_private = setting("version").is_none()
+        || setting("publish").is_some_and(|it| {
+            it.as_bool() == Some(false) || it.as_array().is_some_and(Vec::is_empty)
+        });
+    let stands_alone = manifest.contains_key("bin")
+        || manifest.get("lib").is_some_and(|it| it.get("crate-type").is_some())
+        || tree.files().iter().any(|it| {
+            *it == package.join("src/main.rs") || it.starts_with(package.join("src/bin"))
+        });
+    let Some(name) =
+        setting("name").and_then(Value::as_str).filter(|_| is_private && !stands_alone)
+    else {
+        return false;
+    };
+    let manifests = tree.files().iter().filter(|file| file.ends_with("Cargo.toml"));
+    let mut others = manifests.filter_map(|file| file.parent()).filter(|other| *other != package);
+    let needs = |other, kind| depends(&roles.manifest(tree, other), kind, name);
+    let has_code = |other: &Utf8Path| {
+        let text = roles.text(tree, &other.join("src/lib.rs"));
+        holds(tree, &other.join("src/main.rs"))
+            || text.contains("pub ")
+                && !text.contains("#![cfg(test)]")
+                && !other.as_str().contains("test")
+    };
+    others.clone().any(|other| needs(other, "dev-dependencies") && has_code(other))
+        && !others.any(|other| needs(other, "dependencies") || needs(other, "build-dependencies"))
+}
+
+fn depends(manifest: &Table, kind: &str, name: &str) -> bool {
+    let targets =
+        manifest.get("target").and_then(Value::as_table).into_iter().flat_map(Table::values);
+    let tables = targets.filter_map(|target| target.get(kind)).chain(manifest.get(kind));
+    let mut entries = tables.filter_map(Value::as_table).flatten();
+    entries.any(|(key, entry)| entry.get("package").and_then(Value::as_str).unwrap_or(key) == name)
+}
