@@ -23,6 +23,8 @@ DECLARATION = re.compile(
     r"(pub(\(\w+\))? |async |unsafe |const (?=fn|unsafe)|default )*"
     r"(fn|use|mod|impl|struct|enum|trait|type|where|macro_rules!|def|class|module)\b"
     r"|#!?\[|(pub(\(\w+\))? )?[\w']+: [A-Z&'?][^.]*$|\) ->|[A-Z][\w:]*\([\w<>&', ]*\),?$"
+    r"|(pub(\(\w+\))? )?\w+: (bool|[uif]\d+|usize),$|(not|any|all)\(|\w+ = \"\"\)*,?$|#|(end|[}\]])\.freeze"
+    r"|[A-Z][\w:]*(\([\w(), .]*\))? => \{$"
     r"|(include|extend|attr_\w+|has_many|has_one|belongs_to|delegate|helper\w*|private)\b"
 )
 OUTSIDE = re.compile("test code|comment|text|markup|example|benchmark|fuzz|schema|binstub|template")

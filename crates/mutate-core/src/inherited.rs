@@ -70,11 +70,12 @@ fn compare_items(
 fn align(
     before: &Side<'_>,
     after: &Side<'_>,
-    (was, is): (usize, usize),
+    parts: (usize, usize),
     pairs: &mut Vec<(usize, usize)>,
 ) {
+    let (was, is) = parts;
     if before.key(was, false) == after.key(is, false) {
-        pairs.push((was, is));
+        pairs.push(parts);
     }
     let (old, new) = (before.steps(was), after.steps(is));
     let keys = |side: &Side<'_>, steps: &[usize]| {
@@ -88,7 +89,9 @@ fn align(
             let same = old.iter().position(|was| before.key(*was, false) == after.key(*is, false));
             let only = (tag == DiffTag::Replace && old.len() == new.len() - place).then_some(0);
             if let Some(found) = same.or(only) {
-                align(before, after, (old[found], *is), pairs);
+                if before.branch(parts.0, old[found]) == after.branch(parts.1, *is) {
+                    align(before, after, (old[found], *is), pairs);
+                }
                 old = &old[found + 1..];
             }
         }
@@ -144,6 +147,12 @@ impl<'a> Side<'a> {
         inside.filter(|it| self.outline.parts[*it].kind != PartKind::Item).collect()
     }
 
+    /// Tells the branches of a part from each other, by how many of its own tokens follow.
+    fn branch(&self, part: usize, step: usize) -> usize {
+        let start = self.outline.parts[step].range.start;
+        self.outline.own_tokens(part).iter().filter(|token| token.start > start).count()
+    }
+
     /// A digest of a part's own tokens, and with `whole` of the statements in it.
     fn key(&self, part: usize, whole: bool) -> u64 {
         let mut hasher = DefaultHasher::new();
@@ -152,10 +161,7 @@ impl<'a> Side<'a> {
             (text, self.outline.senses.get(&token.start)).hash(&mut hasher);
         }
         for step in self.steps(part).into_iter().filter(|_| whole) {
-            // Which of its branches holds it.
-            let start = self.outline.parts[step].range.start;
-            let place = self.outline.own_tokens(part).partition_point(|token| token.start < start);
-            (place, self.key(step, true)).hash(&mut hasher);
+            (self.branch(part, step), self.key(step, true)).hash(&mut hasher);
         }
         hasher.finish()
     }

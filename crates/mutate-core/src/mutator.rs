@@ -1,6 +1,7 @@
 //! The seam for parsers: source and changed lines in, mutants out.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -29,7 +30,9 @@ pub const OPERATORS: &[&str] = &[
     "logical",
     "match-arm",
     "method",
+    "nudge",
     "range",
+    "reach",
     "regexp",
     RESTORE,
     "result",
@@ -119,6 +122,9 @@ pub struct Mutations {
     pub proposals: Vec<Proposal>,
     /// For the whole file. May name lines that gave a mutant as well. The first reason wins.
     pub skipped: Vec<Skip>,
+    /// The edits of mutants that stand in for want of a better, each with the bytes where any
+    /// other mutant in scope makes it needless.
+    pub spares: HashMap<Edit, Range<usize>>,
     /// Each function, so that one which moved from another file is known.
     pub functions: Vec<Fingerprint>,
     pub harmless: Edit,

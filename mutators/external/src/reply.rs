@@ -82,7 +82,14 @@ impl File<'_> {
             kind: skip.kind,
         };
         let skipped = answer.skipped.into_iter().map(skip).collect();
-        Ok(Mutations { proposals, skipped, functions: answer.functions, harmless, poison })
+        Ok(Mutations {
+            proposals,
+            skipped,
+            spares: HashMap::new(),
+            functions: answer.functions,
+            harmless,
+            poison,
+        })
     }
 
     fn control(&self, given: Option<protocol::Edit>, default: Edit) -> Result<Edit, String> {

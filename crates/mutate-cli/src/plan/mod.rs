@@ -92,6 +92,7 @@ impl<'a> Plan<'a> {
         inherited::drop_mutants(submission, &mut plan.files);
         restores::drop_needless(submission, &mut plan.files);
         for file in &mut plan.files {
+            drop_spares(file);
             let offered = lines_with_mutants(file);
             file.subject.mutants.retain(|mutant| submission.policy.uses(&mutant.operator));
             plan.skipped.extend(skipped::account(file, &offered));
@@ -133,6 +134,21 @@ fn honour_marks(submission: &Submission, file: &mut Parsed<'_>) -> Vec<String> {
         holds
     });
     added
+}
+
+/// Of two that each make the other needless, the later stays.
+fn drop_spares(Parsed { subject, spares, .. }: &mut Parsed<'_>) {
+    let firm = subject.mutants.iter().filter(|it| !spares.contains_key(&it.edit));
+    let mut places: BTreeSet<_> = firm.map(|it| it.edit.range.start).collect();
+    subject.mutants.reverse();
+    subject.mutants.retain(|mutant| {
+        let is_needed = spares
+            .get(&mutant.edit)
+            .is_none_or(|bytes| places.range(bytes.clone()).next().is_none());
+        places.extend(is_needed.then_some(mutant.edit.range.start));
+        is_needed
+    });
+    subject.mutants.reverse();
 }
 
 fn advice_on_marks(files: &[Parsed<'_>]) -> Option<Notice> {

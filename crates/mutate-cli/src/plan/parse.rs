@@ -1,8 +1,11 @@
 //! Hands source files to their languages, and names the mutants that come back.
 
+use std::collections::HashMap;
+use std::ops::Range;
+
 use camino::Utf8Path;
 use mutate_core::{
-    Blocked, Fingerprint, Lines, Mutations, Request, Skip, Source, Subject, Tree, identify,
+    Blocked, Edit, Fingerprint, Lines, Mutations, Request, Skip, Source, Subject, Tree, identify,
 };
 
 use super::waking::{Earlier, asleep};
@@ -19,6 +22,7 @@ pub(crate) struct Parsed<'a> {
     /// Those asked for, and those that the change makes code.
     pub(super) lines: Lines,
     pub(super) skipped: Vec<Skip>,
+    pub(super) spares: HashMap<Edit, Range<usize>>,
     pub(super) functions: Vec<Fingerprint>,
     pub(super) earlier: Earlier,
 }
@@ -46,14 +50,14 @@ pub(super) fn each<'a>(
             let answers = language.mutator.mutate(submission.tree(), &requests)?;
             let files = batch.iter().zip(requests).zip(answers).zip(pasts);
             for ((((_, _, lines), Request { source, .. }), answer), earlier) in files {
-                let Mutations { proposals, skipped, functions, harmless, poison } = answer;
+                let Mutations { proposals, skipped, spares, functions, harmless, poison } = answer;
                 let what = format!("the number of mutants in {}", source.path);
                 super::check_count(&what, proposals.len())?;
                 let mut lines = (*lines).clone();
                 lines.extend(&earlier.asleep - &asleep(&skipped));
                 let mutants = identify(&source, proposals);
                 let subject = Subject { source, mutants, harmless, poison };
-                take(Parsed { language, subject, lines, skipped, functions, earlier })?;
+                take(Parsed { language, subject, lines, skipped, spares, functions, earlier })?;
             }
         }
     }

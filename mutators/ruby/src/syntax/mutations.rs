@@ -1,7 +1,7 @@
 //! One file's mutants: those of its code, and those that put back what the change removed, checked
 //! by the parser.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use mutate_core::{
     Lines, Mutations, Outline, Proposal, RESTORE, Request, Skip, SkipKind, Source, inherited,
@@ -55,7 +55,14 @@ pub(super) fn unscreened(
     proposals.extend(restores.into_iter().flatten());
     skipped.extend(inherited);
     let (harmless, poison) = (controls::harmless(&parsed), controls::poison(&parsed, tree.root()));
-    Ok(Mutations { proposals, skipped, functions: outline.fingerprints(), harmless, poison })
+    Ok(Mutations {
+        proposals,
+        skipped,
+        spares: HashMap::new(),
+        functions: outline.fingerprints(),
+        harmless,
+        poison,
+    })
 }
 
 fn end_of_code(parsed: &ParseResult<'_>) -> usize {

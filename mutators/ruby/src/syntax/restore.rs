@@ -8,7 +8,7 @@ use mutate_core::{Edit, Outline, Part, PartKind, Removal, Restored, Sketch, Sour
 
 use super::flatten::flatten;
 use super::operators::{is_compound_assignment, is_refining, is_removable_option, is_structural};
-use super::shapes::is;
+use super::shapes::{Fate, is};
 use super::switch::TEST;
 use super::tree::{Expr, Tree};
 use super::{effects, locals, misnamed, names, settings, skips, tokens};
@@ -92,6 +92,12 @@ fn kind(statement: Expr<'_>) -> PartKind {
         }
         _ if otherwise == Some(false) || has_block && GUARDS.contains(&statement.method()) => {
             PartKind::Guard
+        }
+        // Nothing would run after it.
+        _ if matches!(statement.text(), b"return" | b"next")
+            && statement.fate() != Fate::Discarded =>
+        {
+            PartKind::Other
         }
         // What a page shows is not checked by its absence.
         _ if tree.dialect.is_view()

@@ -72,6 +72,10 @@ pub(super) fn keep(folder: &Utf8Path, argv: Vec<String>) -> io::Result<ExitCode>
 
 /// Turns Cargo's call of rustdoc into one that leaves the binaries in `folder`.
 pub(super) fn compile(mut command: Command, folder: &Utf8Path, merge: bool) -> Command {
+    // Rustdoc reads the woven crate too, and obeys its `#![deny(warnings)]`.
+    if !command.argv.iter().any(|word| word.starts_with("--cap-lints")) {
+        command.argv.push("--cap-lints=allow".to_owned());
+    }
     command.argv.extend(
         [
             "-Zunstable-options",

@@ -15,6 +15,8 @@ pub(super) enum Shape {
     Scope,
     /// The function returns the replacement at once.
     Return,
+    /// A statement is inserted.
+    Before,
     /// The arm with this `=>` never matches.
     Guard(Bytes),
 }

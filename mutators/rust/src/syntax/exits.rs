@@ -15,6 +15,22 @@ pub(super) fn of(body: &Block) -> HashSet<Bytes> {
     exits.0
 }
 
+/// The statements that are the last to run in a block, in any of its branches.
+pub(super) fn endings(block: &Block) -> Vec<&Expr> {
+    fn of(expr: &Expr) -> Vec<&Expr> {
+        match expr {
+            Expr::Block(it) => endings(&it.block),
+            Expr::Match(it) => it.arms.iter().flat_map(|arm| of(&arm.body)).collect(),
+            Expr::If(it) => {
+                let otherwise = it.else_branch.iter().flat_map(|(_, otherwise)| of(otherwise));
+                otherwise.chain(endings(&it.then_branch)).collect()
+            }
+            _ => vec![expr],
+        }
+    }
+    if let Some(Stmt::Expr(last, _)) = block.stmts.last() { of(last) } else { Vec::new() }
+}
+
 #[derive(Default)]
 struct Exits(HashSet<Bytes>);
 

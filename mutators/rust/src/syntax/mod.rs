@@ -120,7 +120,7 @@ fn mutations(request: &Request, own: &Definitions<'_>) -> Result<Mutations, Bloc
     // Frees the text of the last file that this thread read.
     proc_macro2::extra::invalidate_current_thread_spans();
     let (text, syntax) = parse::parse(&request.source)?;
-    let (mut proposals, mut skipped) = walk::file(request, &text, &syntax, own);
+    let (mut proposals, mut skipped, spares) = walk::file(request, &text, &syntax, own);
     if let parse::Syntax::File(file) = &syntax {
         constants::switch(file, &text, &mut proposals);
     }
@@ -129,5 +129,5 @@ fn mutations(request: &Request, own: &Definitions<'_>) -> Result<Mutations, Bloc
     skipped.extend(inherited);
     let end = request.source.bytes().len();
     let (harmless, poison) = (Edit::new(end..end, HARMLESS), Edit::new(end..end, POISON));
-    Ok(Mutations { proposals, skipped, functions, harmless, poison })
+    Ok(Mutations { proposals, skipped, spares, functions, harmless, poison })
 }

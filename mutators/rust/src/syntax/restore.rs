@@ -7,7 +7,10 @@ use mutate_core::{
 };
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{Arm, Attribute, BinOp, Expr, ImplItem, Item, Macro, Pat, PatIdent, Stmt, TraitItem};
+use syn::{
+    Arm, Attribute, BinOp, Expr, ExprForLoop, ExprLoop, ExprWhile, ImplItem, Item, Macro, Pat,
+    PatIdent, Stmt, TraitItem,
+};
 
 use super::arguments::{self, Piece};
 use super::definitions::Definitions;
@@ -16,7 +19,7 @@ use super::parse::{Syntax, parse};
 use super::shapes::{among, calls, capitalised, is_assignment, is_lazy, last_name, variable};
 use super::switch::ON;
 use super::text::{Bytes, Text};
-use super::{attributes, effects, needless};
+use super::{attributes, effects, exits, needless};
 
 /// Links of a chain that check or limit a value, and leave its type alone.
 const LIMITING: &str = "filter take skip take_while skip_while min max clamp trim";
@@ -59,7 +62,8 @@ fn switch(removal: &Removal<'_>, text: &Text) -> Option<Switch> {
 
 fn sketch(text: &Text, syntax: &Syntax, own: &Definitions<'_>) -> Sketch {
     let sketch = Sketch { tokens: text.tokens().to_vec(), ..Sketch::default() };
-    let mut survey = Survey { text, own, sketch, names: Vec::new(), heads: Vec::new() };
+    let mut survey =
+        Survey { text, own, sketch, names: Vec::new(), heads: Vec::new(), idle: Vec::new() };
     if let Syntax::File(file) = syntax
         && attributes::exemption(&file.attrs).is_none()
     {
@@ -75,6 +79,8 @@ struct Survey<'a> {
     /// The items around the node: as a reader would name each, and with all that tells it apart.
     names: Vec<String>,
     heads: Vec<String>,
+    /// Each `continue` that ends its loop's body, and so changes nothing.
+    idle: Vec<Bytes>,
 }
 
 impl Survey<'_> {
@@ -122,7 +128,7 @@ impl Survey<'_> {
             Stmt::Item(_) => return PartKind::Other,
         };
         match expr {
-            _ if self.is_needless(expr) => PartKind::Needless,
+            _ if self.is_needless(expr) || self.idle.contains(&extent(expr)) => PartKind::Needless,
             Expr::If(it) if it.else_branch.is_none() => PartKind::Guard,
             Expr::ForLoop(_) | Expr::While(_) => PartKind::Step,
             _ if ends && acts(expr) => PartKind::Step,
@@ -227,6 +233,12 @@ impl<'ast> Visit<'ast> for Survey<'_> {
             }
             Expr::MethodCall(it) if calls(expr, LIMITING) => {
                 self.sketch.options.push(extent(&it.receiver).end..extent(expr).end);
+            }
+            Expr::ForLoop(ExprForLoop { body, .. })
+            | Expr::While(ExprWhile { body, .. })
+            | Expr::Loop(ExprLoop { body, .. }) => {
+                let is_idle = |it: &&Expr| matches!(it, Expr::Continue(it) if it.label.is_none());
+                self.idle.extend(exits::endings(body).into_iter().filter(is_idle).map(extent));
             }
             // A function's name is no variable.
             Expr::Call(it) if variable(&it.func).is_some() => {

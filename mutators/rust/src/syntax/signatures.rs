@@ -49,6 +49,10 @@ impl Signatures {
         Self { functions, enums, read: Mutex::default() }
     }
 
+    pub(super) fn declares(&self, function: &str) -> bool {
+        self.functions.contains_key(function)
+    }
+
     pub(super) fn function(&self, name: &str) -> Option<Arc<Function>> {
         let heads = self.functions.get(name)?;
         let agreed = || {

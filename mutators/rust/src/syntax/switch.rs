@@ -28,6 +28,10 @@ pub(super) fn switch(change: &Change, expr: Option<&Expr>, cx: &Context) -> Opti
             let then = format!(") {{ return {}; }} ", change.point.replacement);
             around(change.point.range.clone(), &format!("if {ON}"), then, "")
         }
+        (Shape::Before, _) => {
+            let then = format!(") {{ {} }} ", change.point.replacement);
+            around(change.point.range.clone(), &format!("if {ON}"), then, "")
+        }
         (Shape::Guard(arrow), _) => around(arrow.clone(), &format!(" if !{ON}"), ") ".into(), ""),
     };
     if cx.repetitions.is_some() && !cx.text.is_balanced(&switch.span) {

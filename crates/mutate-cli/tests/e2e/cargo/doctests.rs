@@ -1,6 +1,7 @@
 //! Doctests of every kind, merged into one binary or not.
 
 use super::{check, field, manifest, project};
+use crate::checkout::Checkout;
 
 const LIBRARY: &str = r#"/// ```
 /// assert_eq!(demo::plain(5), 7);
@@ -51,4 +52,21 @@ const TWO: u32 = 2;
 "#;
     let manifest = manifest("demo", 2021, "[lib]\ntest = false\n");
     check(&project(&[("Cargo.toml", &manifest), ("src/lib.rs", library)]), &[]);
+}
+
+#[test]
+fn denied_warnings_stop_no_switch_and_still_fail_a_doctest_that_counts_on_them() {
+    let library = "#![deny(warnings)]
+/// ```
+/// assert_eq!(demo::pick(true), 1);
+/// ```
+/// ```compile_fail
+/// #![deny(unused_must_use)]
+/// demo::pick(true);
+/// ```
+#[must_use]
+pub fn pick(first: bool) -> u8 { if first { 1 } else { 2 } }
+";
+    let report = Checkout::krate(library).report(&["--all"]);
+    assert_eq!((report.code, report.with_status("killed").len()), (1, 3), "{:#}", report.json);
 }

@@ -1,9 +1,11 @@
 //! Whole changes, each gated as CI would gate it: a green must mean that the change is tested.
 
 mod features;
+mod gaps;
 mod loosening;
 mod macros;
 mod rails;
+mod refactors;
 mod removals;
 mod ruby;
 mod waking;

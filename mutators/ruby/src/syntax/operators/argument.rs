@@ -1,11 +1,11 @@
-//! A call's arguments: a wrapper replaced by what it wraps, two of a kind swapped, and an optional
+//! A call's arguments: a wrapper or a conversion replaced by what it wraps, two of a kind swapped, and an optional
 //! one dropped. Ruby declares no types, so names tell which of these would not merely raise.
 
 use super::declaration::each_left_out;
 use crate::syntax::change::Change;
 use crate::syntax::shapes::{Fate, is};
 use crate::syntax::skips::last_name;
-use crate::syntax::tree::Expr;
+use crate::syntax::tree::{Expr, range};
 
 /// A method with one of these words in its name gives the kind of thing that it takes.
 #[rustfmt::skip]
@@ -32,6 +32,13 @@ const KINDS: &[&str] =
 const SYMMETRIC: &[&str] =
     &["max", "min", "secure_compare", "same", "equal", "distance", "values_at"];
 
+/// They mostly give what they were called on, and are there for the input that is not so.
+#[rustfmt::skip]
+const CONVERSIONS: &[&str] = &[
+    "to_s", "to_str", "to_sym", "to_a", "to_h", "to_i", "to_f", "dup", "clone", "deep_dup", "b",
+    "force_encoding", "encode", "scrub",
+];
+
 /// Ruby's own methods, with how many arguments each needs before its optional ones.
 #[rustfmt::skip]
 const OPTIONAL: &[(&str, usize)] = &[
@@ -45,10 +52,29 @@ pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
         return Vec::new();
     }
     let arguments: Vec<_> = expr.arguments().collect();
-    [unwrapped(expr, &arguments), swapped(expr, &arguments), shortened(expr, &arguments)]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        unconverted(expr),
+        unwrapped(expr, &arguments),
+        swapped(expr, &arguments),
+        shortened(expr, &arguments),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+/// Interpolation makes a string by itself, and a literal's copy is only unfrozen.
+fn unconverted(call: Expr<'_>) -> Option<Change<'_>> {
+    let receiver = call
+        .receiver()
+        .filter(|it| !it.is_literal() && !is!(it, SelfNode) && it.constant().is_empty())?;
+    let matters = CONVERSIONS.contains(&call.method())
+        && call.call()?.block().is_none()
+        && !is!(call.parent(), EmbeddedStatementsNode)
+        && !matches!(call.fate(), Fate::Discarded | Fate::Ending)
+        && !call.tree.dialect.is_template();
+    let at = range(&call.call()?.message_loc()?).start;
+    matters.then(|| Change { at, ..call.edited(receiver.range().end..call.range().end, "") })
 }
 
 fn unwrapped<'a>(call: Expr<'a>, arguments: &[Expr<'a>]) -> Option<Change<'a>> {

@@ -14,6 +14,17 @@ use crate::syntax::tree::Expr;
 const FILLING: &[&str] = &["t", "translate", "l", "format", "sprintf", "%"];
 /// Their first key says what to do, and they raise without it.
 const LED_BY_A_KEY: &[&str] = &["render", "redirect_back"];
+/// Each key narrows what they find, or is written.
+const KEYED: &[&str] = &[
+    "where",
+    "not",
+    "find_by",
+    "exists",
+    "update",
+    "update_all",
+    "update_columns",
+    "find_or_create_by",
+];
 /// They say how a page looks.
 const LOOKS: &[&str] = &["class", "style", "id", "title", "placeholder", "label", "alt", "size"];
 
@@ -38,6 +49,8 @@ pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
     let before = call.filter(|_| is!(expr, KeywordHashNode)).into_iter().flat_map(Expr::arguments);
     let members: Vec<_> =
         before.take_while(|it| it.index != expr.index).chain(expr.children()).collect();
+    let is_keyed =
+        call.is_some_and(|call| KEYED.contains(&call.method().trim_end_matches(['!', '?'])));
     let is_needed = |entry: Expr<'_>| {
         let Some(call) = call.filter(|_| is!(expr, KeywordHashNode)) else {
             return members.len() == 1;
@@ -47,7 +60,9 @@ pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
             || is_required(call, entry.option())
     };
     each_left_out(&members, |it| {
-        it.parent().index == expr.index && is_telling(it) && !is_needed(it)
+        it.parent().index == expr.index
+            && (is_keyed && is!(it, AssocNode) || is_telling(it))
+            && !is_needed(it)
     })
 }
 

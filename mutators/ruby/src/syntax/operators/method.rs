@@ -22,6 +22,9 @@ const PAIRS: &[(&str, &str)] = &[
     ("none?", "any?"),
 ];
 
+/// They differ from their like only for text that is not ASCII.
+const BYTEWISE: &[(&str, &str)] = &[("bytesize", "size"), ("byteslice", "slice")];
+
 /// Without a block these are other methods, such as Active Record's `select`.
 const FILTERS: &[(&str, &str)] = &[
     ("select", "reject"),
@@ -36,7 +39,10 @@ pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
     let pairs = call.receiver().map_or(&[][..], |_| PAIRS);
     let filters = call.block().map_or(&[][..], |_| FILTERS);
     let name = expr.method();
-    let mut both_ways = pairs.iter().chain(filters).flat_map(|(a, b)| [(*a, *b), (*b, *a)]);
-    let other = both_ways.find(|(old, _)| *old == name).zip(call.message_loc());
+    let both_ways = pairs.iter().chain(filters).flat_map(|(a, b)| [(*a, *b), (*b, *a)]);
+    let other = both_ways
+        .chain(BYTEWISE.iter().copied())
+        .find(|(old, _)| *old == name)
+        .zip(call.message_loc());
     other.map(|((_, new), token)| expr.edited(range(&token), new)).into_iter().collect()
 }

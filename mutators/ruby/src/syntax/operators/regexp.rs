@@ -17,8 +17,7 @@ pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
             .map(|it| (it.opening_loc(), it.closing_loc()))
     });
     // On the left of `=~`, only a literal gives its captures to variables.
-    let Some((opening, closing)) = ends.filter(|_| !is!(expr.parent().parent(), MatchWriteNode))
-    else {
+    let Some((opening, closing)) = ends.filter(|_| !is!(expr.parent(), MatchWriteNode)) else {
         return Vec::new();
     };
     let (body, flags) = (range(&opening).end..range(&closing).start, range(&closing));
@@ -90,7 +89,7 @@ impl Scan<'_> {
             [b'(', b'?', ..] if self.bytes[through(b":)", 2) - 1] == b':' => through(b":", 2),
             [b'(', b'?', ..] => through(b")", 2) - 1,
             [b'{', b'0'..=b'9' | b',', ..] => through(b"}", 1),
-            [b'#', ..] if self.spaced => through(b"\n", 1),
+            [b'#', ..] if self.spaced => at + rest.iter().take_while(|it| **it != b'\n').count(),
             [b'[', ..] => {
                 let mut next = at + 1;
                 while next < self.body.end && self.bytes[next] != b']' {

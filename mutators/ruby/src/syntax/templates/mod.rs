@@ -88,6 +88,7 @@ pub(super) fn mutations(request: &Request, own: &OwnMethods) -> Result<Mutations
     Ok(Mutations {
         proposals: proposals.into_iter().filter_map(carry).collect(),
         skipped,
+        spares: Default::default(),
         functions: Vec::new(),
         harmless: now.harmless(),
         poison,
@@ -161,7 +162,9 @@ pub(super) fn is_looks(operator: &str, expr: Expr<'_>) -> bool {
     let decides =
         expr.ancestry().take_while(|it| it.index != statement).any(settings::is_condition);
     let counts = is!(expr, IntegerNode | FloatNode) && !is!(expr.parent(), AssocNode);
+    let shows_a_value = is!(expr, InterpolatedStringNode) && expr.place().is_some();
     expr.tree.dialect.is_template()
+        && !shows_a_value
         && matches!(operator, "string" | "constant")
         && !decides
         && !counts

@@ -191,6 +191,7 @@ fn a_name_alone_excuses_nothing() {
                 + -> -
             logger.info(a.save!(b + c)); logger.info(d.capture(e + f)); logger.info(g.size + 1)
                 logger.info(a.save!(b + c)) -> nil
+                save! -> save
                 + -> -
                 logger.info(d.capture(e + f)) -> nil
                 + -> -

@@ -2,8 +2,10 @@
 
 mod corners;
 mod dialects;
+mod faults;
 mod files;
 mod ids;
+mod inherited;
 mod meaning;
 mod operators;
 mod restores;

@@ -25,7 +25,7 @@ const CONSUMERS: &str = "collect count sum product fold try_fold for_each try_fo
 pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
     let Node::Expr(whole @ Expr::MethodCall(call)) = node else { return None };
     let name = call.method.to_string();
-    let in_a_chain = matches!(cx.parent, Some((Expr::MethodCall(next), _)) if std::ptr::eq(&*next.receiver, whole));
+    let in_a_chain = in_a_chain(whole, cx);
     let link = bytes(&call.dot_token).start..extent(whole).end;
     let replaced = |by| Change::new("chain", link.clone(), by);
     let change = match (name.as_str(), call.args.len()) {
@@ -52,7 +52,11 @@ fn is_forced(predicate: &Expr) -> bool {
     matches!(predicate, Expr::Closure(it) if !matches!(unbraced(&it.body), Expr::Block(_) | Expr::If(_) | Expr::Match(_)))
 }
 
-fn is_consumed(cx: &Context) -> bool {
+pub(super) fn in_a_chain(call: &Expr, cx: &Context) -> bool {
+    matches!(cx.parent, Some((Expr::MethodCall(next), _)) if std::ptr::eq(&*next.receiver, call))
+}
+
+pub(super) fn is_consumed(cx: &Context) -> bool {
     let mut later =
         cx.ancestors().take_while(|it| matches!(it, Expr::MethodCall(_) | Expr::ForLoop(_)));
     later.any(|it| matches!(it, Expr::ForLoop(_)) || calls(it, CONSUMERS))

@@ -41,10 +41,10 @@ fn removed(code: Bytes, nothing: &str, cx: &Context) -> Change {
     change
 }
 
-/// In `if a { return; }` on one line, the forced condition makes the same program.
+/// In `if a { return; }` on one line, a mutant of the `if` makes the same program.
 fn follows_its_condition(code: &Bytes, cx: &Context) -> bool {
     let lead = cx.text.source()[..code.start].rsplit('\n').next().unwrap_or_default();
-    lead.trim_end().ends_with('{') && lead.contains("if ") && !lead.contains("if let ")
+    lead.trim_end().ends_with('{') && lead.contains("if ")
 }
 
 /// The first block does what the `else` does. Its variables must not hide any that the `else` reads.

@@ -12,6 +12,7 @@ mod fallback;
 mod logical;
 mod match_arm;
 mod method;
+mod nudge;
 mod range;
 mod result;
 mod reveal;
@@ -27,6 +28,7 @@ use super::change::Change;
 use super::context::{Context, Mode};
 use super::text::Bytes;
 
+pub(super) use nudge::NUDGE;
 pub(super) use result::{plain_results, types_with_a_default};
 pub(super) use reveal::masked_field;
 
@@ -52,6 +54,7 @@ const FAMILIES: &[Family] = &[
     entry::changes,
     fallback::changes,
     value::changes,
+    nudge::changes,
 ];
 
 #[derive(Clone, Copy)]

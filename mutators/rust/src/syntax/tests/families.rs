@@ -77,6 +77,8 @@ fn an_adapter_or_an_adjuster_is_dropped() {
             v.rev().map(g)
             (a.trim().len(), a.trim(), b.push(a.trim()), a.abs())
                 .trim() ->
+                a.trim() -> &a[..]
+                a.trim() -> &a[..]
                 .abs() ->
         "#]],
     );
@@ -185,7 +187,9 @@ fn an_arm_needs_a_pattern_that_takes_anything_after_it() {
                 => -> if false =>
             match a { A => { unreachable!() } B => unsafe { unreachable_unchecked() }, _ => c }
             match a { n @ (1..=2 | 5..) if b => c, _ => d }
+                1..=2 |  ->
                 ..= -> ..
+                 | 5.. ->
         "#]],
     );
 }

@@ -44,6 +44,8 @@ fn a_body_is_mutated_around_its_metavariables() {
             macro_rules! a { ($v:vis $b:ident, $c:lifetime, $d:block) => { $v fn $b<$c>() -> bool { $d; $crate::e($b) } }; () => { f - g } }
                 $d; $crate::e($b) -> true
                 $d; $crate::e($b) -> false
+                $crate::e($b) -> true
+                $crate::e($b) -> false
                 - -> +
             macro_rules! a { ($($b:expr),*) => {{ $(if $b { c($b); })* d $(+ $b)* }} }
                 $b -> true

@@ -3,10 +3,12 @@
 mod constants;
 mod extents;
 mod families;
+mod faults;
 mod files;
 mod guards;
 mod hoisting;
 mod ids;
+mod inherited;
 mod macros;
 mod operators;
 mod properties;
@@ -21,10 +23,16 @@ use mutate_core::{Blocked, Lines, Mutant, Request, Skip, Source, Subject, weave}
 use mutate_testbed::{Files, subject_of};
 
 fn mutated(code: impl Into<Vec<u8>>) -> Result<(Subject, Vec<Skip>), Blocked> {
+    mutated_by(false, code)
+}
+
+/// By the mutants that stand in for want of a better, or by the others.
+fn mutated_by(spares: bool, code: impl Into<Vec<u8>>) -> Result<(Subject, Vec<Skip>), Blocked> {
     let source = Source::new("src/lib.rs", code);
     let request = Request::new(source.clone(), Lines::All);
     let tree = Files::new(&[("src/lib.rs", &source.text())]);
-    let answer = super::mutator().mutate(&tree, &[request])?.remove(0);
+    let mut answer = super::mutator().mutate(&tree, &[request])?.remove(0);
+    answer.proposals.retain(|it| spares == answer.spares.contains_key(&it.edit));
     let skipped = answer.skipped.clone();
     Ok((subject_of(source, answer), skipped))
 }

@@ -144,7 +144,7 @@ fn a_result_is_replaced_by_the_plainest_value_of_its_type() {
 fn an_arm_is_disabled_only_where_a_wildcard_does_something_else() {
     check("match-arm", "match a { A => b, B => c, _ => c }", &["=> -> if false =>"]);
     check("match-arm", "match a { A => unreachable!(), _ => c }", &[]);
-    check("match-arm", "matches!(a, B | C | D)", &["B |  -> ", " | D -> "]);
+    check("match-arm", "matches!(a, B | C | D)", &["B |  -> ", "C |  -> ", " | D -> "]);
     check("match-arm", "match a { Some(b) => b, None => c }", &[]);
 }
 

@@ -160,3 +160,23 @@ fn only_a_files_own_header_says_that_it_is_generated() {
         ("b.rs", "/// Do not edit.\nconst A: u8 = 1;", "source"),
     ]);
 }
+
+#[test]
+fn a_package_that_only_serves_tests_is_skipped() {
+    let role = |head: &str, user: &str, code: &str| {
+        let (helper, user) =
+            (format!("[package]\nname = 'aid'\n{head}"), format!("[{user}]\naid.path = '../aid'"));
+        let files = [
+            ("aid/Cargo.toml", &*helper),
+            ("aid/src/lib.rs", ""),
+            ("app/Cargo.toml", &*user),
+            ("app/src/lib.rs", code),
+        ];
+        crate::mutator().role(&mutate_testbed::Files::new(&files), "aid/src/lib.rs".into())
+    };
+    let (private, code) = ("version = '1.0.0'\npublish = false", "pub fn f() {}");
+    assert!(matches!(role(private, "dev-dependencies", code), mutate_core::Role::Skipped(_)));
+    assert_eq!(role("version = '1.0.0'", "dev-dependencies", code), mutate_core::Role::Source);
+    assert_eq!(role(private, "target.unix.dependencies", code), mutate_core::Role::Source);
+    assert_eq!(role(private, "dev-dependencies", "#[test] fn t() {}"), mutate_core::Role::Source);
+}

@@ -3,6 +3,7 @@
 mod expressions;
 mod items;
 mod macros;
+mod reach;
 mod skipping;
 mod statements;
 
@@ -10,10 +11,11 @@ use std::collections::HashMap;
 
 use mutate_core::{Edit, Identity, Lines, Proposal, Request, Skip, Switch};
 
+use self::reach::REACH;
 use super::change::Change;
 use super::context::{Context, Mode, Owner};
 use super::definitions::Definitions;
-use super::operators::{self, Node};
+use super::operators::{self, NUDGE, Node};
 use super::parse::Syntax;
 use super::secrets;
 use super::switch::switch;
@@ -24,12 +26,15 @@ const MOST_NESTED_SWITCHES: usize = 100;
 
 /// Where one of these families makes the same edit as another, the other has it. Nor are their
 /// mutants ever another family's twins.
-const YIELDING: &[&str] = &["argument", "control", "entry", "fallback", "value"];
+const YIELDING: &[&str] = &["argument", "control", "entry", "fallback", "value", NUDGE, REACH];
 
 struct Walk<'a> {
     request: &'a Request,
     proposals: Vec<Proposal>,
     skipped: Vec<Skip>,
+    spares: HashMap<Edit, Bytes>,
+    /// Where the statement that is being walked does something, outside the statements in it.
+    work: Vec<usize>,
     digests: HashMap<Bytes, blake3::Hash>,
     switches_around: HashMap<Bytes, usize>,
 }
@@ -39,11 +44,13 @@ pub(super) fn file(
     text: &Text,
     syntax: &Syntax,
     own: &Definitions<'_>,
-) -> (Vec<Proposal>, Vec<Skip>) {
+) -> (Vec<Proposal>, Vec<Skip>, HashMap<Edit, Bytes>) {
     let mut walk = Walk {
         request,
         proposals: Vec::new(),
         skipped: Vec::new(),
+        spares: HashMap::new(),
+        work: Vec::new(),
         digests: HashMap::new(),
         switches_around: HashMap::new(),
     };
@@ -74,7 +81,7 @@ pub(super) fn file(
     walk.proposals.sort_by_key(|proposal| YIELDING.contains(&proposal.operator.as_str()));
     // Of several reasons for a line, the first wins.
     walk.skipped.sort_by_key(|skip| skip.why == Skip::NO_OPERATOR);
-    (walk.proposals, walk.skipped)
+    (walk.proposals, walk.skipped, walk.spares)
 }
 
 impl Walk<'_> {
@@ -83,21 +90,39 @@ impl Walk<'_> {
             return;
         }
         for change in operators::changes(node, cx) {
-            let (at, edit) = (self.reported(&change), change.edit(cx.text));
-            if !suits_the_repetitions(&edit, cx) {
-                continue;
-            }
-            let in_scope = self.request.lines.contains(self.request.source.line_of(at));
-            let proposal = Proposal {
-                edit,
-                at,
-                operator: change.family.to_owned(),
-                function: Some(cx.owner.name.clone()).filter(|name| !name.is_empty()),
-                identity: self.identity(&change, node, cx),
-                switch: in_scope.then(|| self.switch(&change, node, cx)).flatten(),
+            let (at, source) = (self.reported(&change), &self.request.source);
+            let line = || {
+                source.start_of(source.line_of(at))
+                    ..at + cx.text.source()[at..].find('\n').unwrap_or(0)
             };
-            self.proposals.push(proposal);
+            self.propose(&change, at, Some(node), (change.family == NUDGE).then(line), cx);
         }
+    }
+
+    /// With `needless`, any other mutant in those bytes takes its place.
+    fn propose(
+        &mut self,
+        change: &Change,
+        at: usize,
+        node: Option<Node>,
+        needless: Option<Bytes>,
+        cx: &Context,
+    ) {
+        let edit = change.edit(cx.text);
+        if self.request.lines == Lines::NONE || !suits_the_repetitions(&edit, cx) {
+            return;
+        }
+        self.spares.extend(needless.map(|bytes| (edit.clone(), bytes)));
+        let in_scope = self.request.lines.contains(self.request.source.line_of(at));
+        let proposal = Proposal {
+            edit,
+            at,
+            operator: change.family.to_owned(),
+            function: Some(cx.owner.name.clone()).filter(|name| !name.is_empty()),
+            identity: self.identity(change, node, cx),
+            switch: in_scope.then(|| self.switch(change, node, cx)).flatten(),
+        };
+        self.proposals.push(proposal);
     }
 
     /// A string whose later lines alone have changed reports the first of them.
@@ -108,15 +133,15 @@ impl Walk<'_> {
         point.start.max(later.map_or(0, |line| source.start_of(line)))
     }
 
-    fn switch(&mut self, change: &Change, node: Node, cx: &Context) -> Option<Switch> {
-        let switch = switch(change, node.expression(), cx)?;
+    fn switch(&mut self, change: &Change, node: Option<Node>, cx: &Context) -> Option<Switch> {
+        let switch = switch(change, node.and_then(Node::expression), cx)?;
         let nested = self.switches_around.entry(switch.span.clone()).or_default();
         *nested += 1;
         (*nested <= MOST_NESTED_SWITCHES).then_some(switch)
     }
 
     /// Users store ids, so what goes into them here can never change.
-    fn identity(&mut self, change: &Change, node: Node, cx: &Context) -> Identity {
+    fn identity(&mut self, change: &Change, node: Option<Node>, cx: &Context) -> Identity {
         let family = change.family;
         let mut digest = |bytes: &Bytes| {
             let hash = || blake3::hash(cx.text.normalised(bytes).as_bytes());
@@ -124,7 +149,7 @@ impl Walk<'_> {
         };
         // A replaced body is the same mutant whatever the body was.
         let (old, mut statement) = match node {
-            Node::Body(..) => (String::new(), String::new()),
+            Some(Node::Body(..)) => (String::new(), String::new()),
             _ => (
                 cx.text.normalised(&change.point.range),
                 format!("{} {}", digest(&cx.pattern), digest(&cx.statement)),

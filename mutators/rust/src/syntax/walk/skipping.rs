@@ -75,8 +75,11 @@ impl Walk<'_> {
             | Expr::Lit(_)
             | Expr::If(_)
             | Expr::While(_) => extent(expr),
+            // What it builds may be all that a function does.
+            Expr::Call(_) | Expr::Struct(_) => return self.work.push(extent(expr).start),
             _ => return,
         };
+        self.work.push(place.start);
         self.note(&(place.start..place.start), Skip::NO_OPERATOR, SkipKind::Logic);
     }
 

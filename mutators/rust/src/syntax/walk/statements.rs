@@ -31,6 +31,7 @@ impl Walk<'_> {
     }
 
     pub(super) fn statements(&mut self, statements: &[Stmt], unit: bool, cx: &Context) {
+        let end = statements.last().map_or(0, |last| statement_extent(last).end);
         for (index, statement) in statements.iter().enumerate() {
             if let Stmt::Item(item) = statement {
                 self.item(item, cx);
@@ -49,13 +50,20 @@ impl Walk<'_> {
             if unit && !conditional && matches!(statement, Stmt::Expr(Expr::Return(_), Some(_))) {
                 self.offer(Node::Leaving(&bytes), &apart.in_scope(bytes.clone(), Form::Statement));
             }
-            match statement {
-                Stmt::Expr(value, None) if last && !conditional => self.value(value, unit, cx),
+            let walk = |walk: &mut Self| match statement {
+                Stmt::Expr(value, None) if last && !conditional => walk.value(value, unit, cx),
                 Stmt::Expr(value, None) => {
-                    self.value(value, unit || !conditional, &apart.in_scope(bytes, Form::Branch));
+                    walk.value(
+                        value,
+                        unit || !conditional,
+                        &apart.in_scope(bytes.clone(), Form::Branch),
+                    );
                 }
-                _ => self.statement(statement, &apart.in_scope(bytes, Form::Statement)),
-            }
+                _ => walk.statement(statement, &apart.in_scope(bytes.clone(), Form::Statement)),
+            };
+            // An attribute would pass to whatever is put before its statement.
+            let place = if attributes.is_empty() { bytes.clone() } else { 0..0 };
+            self.step(place, Some(end - bytes.end), cx, walk);
         }
     }
 
@@ -107,7 +115,13 @@ impl Walk<'_> {
             Expr::Block(it) if it.label.is_none() => self.body(&it.block, unit, cx),
             _ => {
                 let cx = Context { parent: None, ..cx.in_statement(extent(expr)) };
-                self.value(expr, unit, &cx.in_scope(extent(expr), form));
+                let walk =
+                    |walk: &mut Self| walk.value(expr, unit, &cx.in_scope(extent(expr), form));
+                // An `else if` has no place for a block, and a macro's argument may be no value.
+                match matches!(expr, Expr::If(_)) || cx.call.is_some() || cx.scope.is_none() {
+                    true => walk(self),
+                    false => self.step(extent(expr), None, &cx, walk),
+                }
             }
         }
     }
