@@ -17,7 +17,8 @@ def changed(copy: Path, commit: str) -> list[str]:
 
 
 def read_at(copy: Path, commit: str, path: str) -> bytes | None:
-    shown = subprocess.run(["git", "show", f"{commit}:{path}"], cwd=copy, capture_output=True)
+    command = ["git", "show", f"{commit}:{path}"]
+    shown = subprocess.run(command, cwd=copy, capture_output=True, check=False)
     return None if shown.returncode else shown.stdout
 
 

@@ -31,6 +31,7 @@ pub const OPERATORS: &[&str] = &[
     "match-arm",
     "method",
     "nudge",
+    "operand",
     "range",
     "reach",
     "regexp",

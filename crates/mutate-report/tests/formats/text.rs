@@ -57,6 +57,7 @@ fn a_failed_run_gives_survivor_lines_and_then_its_score() {
         logic: false,
     });
     let expected = "\
+One test of `discount` may detect the next 2. Start with `>=` -> `>` on line 2.
 src/price.rs:2:17: `>=` -> `>` in `discount` [000000000001]: add a test that fails under this change
 src/price.rs:2:20: `10` -> `11` in `discount` [000000000002], which no test reaches: add a test that fails under this change
 If a mutant changes no behaviour, ignore it: mutate ignore ID --reason TEXT
@@ -67,7 +68,7 @@ No mutants on 2 lines: logging (2).
 failed: score 33.33% (1 of 3 detected) is below the threshold of 90%
 ";
     assert_eq!(draw(&report, "text"), expected);
-    assert_eq!(report.mutants[0].message.as_deref(), expected.lines().next());
+    assert_eq!(report.mutants[0].message.as_deref(), expected.lines().nth(1));
     assert_eq!(report.mutants[2].message, None);
 
     let styled = |style| render(&report, Format::Text, style);

@@ -124,12 +124,16 @@ pub(super) fn is_named_as_measuring(call: Expr<'_>) -> bool {
         || MEASURING.contains(&call.method()) && call.receiver().is_some_and(is_a_measure)
 }
 
+/// As in `NewRelic::Agent.record` and `Yabeda.shop.orders.increment`.
 pub(super) fn is_to_a_monitor(call: Expr<'_>) -> bool {
-    let mut receivers = std::iter::successors(call.receiver(), |it| it.receiver());
-    receivers.any(|it| {
-        let first = it.text().split(|byte| *byte == b':').find(|part| !part.is_empty());
-        let first = String::from_utf8_lossy(first.unwrap_or_default()).to_lowercase();
-        MONITORS.contains(&last_name(it).as_str()) || MONITORS.contains(&first.as_str())
+    let is_one = |name: &[u8]| MONITORS.iter().any(|it| it.as_bytes().eq_ignore_ascii_case(name));
+    let mut receivers = std::iter::successors(call.receiver(), |it| it.receiver()).take(3);
+    receivers.any(|it| match is!(it, CallNode) {
+        true => is_one(it.method().as_bytes()),
+        false => {
+            it.children().nth(1).is_none()
+                && it.text().split(|byte| b"@$:".contains(byte)).any(is_one)
+        }
     })
 }
 

@@ -91,7 +91,7 @@ impl Roles {
             true => Role::Test,
             false => self.by_place(tree, &parent, depth + 1),
         };
-        let parents = (depth < MOST_PARENTS).then(|| self.parents(tree, path)).unwrap_or_default();
+        let parents = if depth < MOST_PARENTS { self.parents(tree, path) } else { Vec::new() };
         let mut roles: Vec<_> = parents.into_iter().map(role).collect();
         if roles.contains(&Role::Source) { Some(Role::Source) } else { roles.pop() }
     }

@@ -84,8 +84,11 @@ fn tests_that_share_a_lock_kill_nothing() {
 
 #[test]
 fn a_mutant_that_is_slow_and_finishes_survives() {
-    let library = "module Calc\n  def self.pause = sleep((400 - 400).fdiv(1000))\nend\n";
-    assert_eq!(verdicts(&run(&tested(library, "", "def test_it = Calc.pause"))), ["2 survived"]);
+    let library =
+        "module Calc\n  def self.pause = IO.select(nil, nil, nil, (400 - 400).fdiv(1000))\nend\n";
+    let report = run(&tested(library, "", "def test_it = Calc.pause"));
+    let slowed = report.mutants().iter().find(|it| it["operator"] == "arithmetic").unwrap();
+    assert_eq!(slowed["status"], "survived");
 }
 
 #[test]

@@ -14,6 +14,7 @@ mod entry;
 mod logical;
 mod match_arm;
 mod method;
+mod operand;
 mod range;
 mod regexp;
 mod result;
@@ -53,12 +54,14 @@ pub(super) const FAMILIES: &[(&str, Family)] = &[
     ("argument", argument::changes),
     ("control", control::changes),
     ("entry", entry::changes),
+    ("operand", operand::changes),
     ("regexp", regexp::changes),
     ("value", value::changes),
 ];
 
 /// Where one of these makes the same edit as another family does at another node, the other has it.
-pub(super) const YIELDING: &[&str] = &["argument", "control", "entry", "regexp", "value"];
+pub(super) const YIELDING: &[&str] =
+    &["argument", "control", "entry", "operand", "regexp", "value"];
 
 pub(super) use self::chain::is_refining;
 pub(super) use self::declaration::{each_left_out, is_removable_option, is_structural};

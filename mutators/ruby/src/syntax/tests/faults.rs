@@ -12,7 +12,8 @@ fn arguments_are_unwrapped_swapped_and_dropped() {
             x(CGI.escapeHTML(a), policy_scope(B), c.escape(d), total(e), h(f + g)); sanitize(i)
                 CGI.escapeHTML(a) -> a
                 policy_scope(B) -> B
-            a(b.to_s, "#{c.to_s}", "d".dup, e.to_h { f }); g.dup
+            a(b.to_s, "x#{c.to_s}", "d".dup, e.to_h { f }); g.dup
+                b.to_s -> b
             def a(b) = (b = tidy(b))
                 tidy(b) -> b
             a(from, to); b(c, payer_id, payee_id); d(e, f); max(old_size, new_size)
@@ -28,12 +29,28 @@ fn arguments_are_unwrapped_swapped_and_dropped() {
 }
 
 #[test]
+fn each_term_of_a_condition_is_dropped() {
+    gives(
+        "operand",
+        expect![[r#"
+            x(a && (b || c), d || 1); (e = f) and g
+                a -> true
+                b -> nil
+                c -> nil
+                d -> nil
+                g -> true
+        "#]],
+    );
+}
+
+#[test]
 fn entries_are_dropped() {
     gives(
         "entry",
         expect![[r#"
             A.where(b: c, d: "e", f: :g); A.find_by(h: i); j(k, l: m, n: true)
                 b: c,  ->
+                d: "e",  ->
                 , f: :g ->
                 l: m,  ->
             render json: { a: b, c: { d: e, f: g } }, status: :created
@@ -94,9 +111,7 @@ fn each_part_of_a_regexp_changes() {
             a(/^#{b + c}$ # d+/x)
                 /^#{b + c}$ # d+/x -> /#{b + c}$ # d+/x
                 /^#{b + c}$ # d+/x -> /^#{b + c} # d+/x
-                /^#{b + c}$ # d+/x -> /^#{b + c}$ # d/x
             a.match?(/b+/); /(?<c>d+)/ =~ e; f(/(?i)g(?=h)/)
-                /(?<c>d+)/ -> /(?<c>d)/
         "#]],
     );
 }

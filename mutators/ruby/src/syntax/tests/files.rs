@@ -135,7 +135,7 @@ fn a_mutant_in_a_long_expression_reports_its_own_line() {
     let place = |m: &mutate_core::Mutant| (m.operator.clone(), m.position.line, m.position.column);
     let expected = [("statement", 1, 5), ("chain", 2, 4), ("method", 3, 4), ("logical", 3, 10)];
     assert_eq!(
-        mutants.iter().map(place).collect::<Vec<_>>(),
+        mutants.iter().filter(|it| it.operator != "operand").map(place).collect::<Vec<_>>(),
         expected.map(|(o, l, c)| (o.to_owned(), l, c))
     );
 }

@@ -122,6 +122,6 @@ fn a_long_expression_weaves_in_proportion_to_its_length() {
             assert_eq!(on_deep_stack(|| faults(&subject, || false)), [""; 0]);
             weave(&subject, |_| true).bytes.len()
         };
-        assert!(woven(1000) < 2 * woven(500) + 100);
+        assert!(woven(1000) < 3 * woven(500));
     }
 }

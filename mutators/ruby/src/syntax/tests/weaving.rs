@@ -100,28 +100,28 @@ fn a_copy_must_not_make_a_name_a_variable() {
     woven(
         "logical",
         expect![[r#"
-        a && (a = b)
-            no switch
-        a; b && (a = c)
-            a; (on(1) ? (b || (a = c)) : (b && (a = c)))
-        b.a && (a = c)
-            (on(0) ? (b.a || (a = c)) : (b.a && (a = c)))
-        (b = c) && a && (a = d)
-            no switch
-            no switch
-        (a = b) && a
-            (on(0) ? ((a = b) || a) : ((a = b) && a))
-        a && f { a = b }
-            (on(0) ? (a || f { a = b }) : (a && f { a = b }))
-        def f; a && (a = b); end
-            no switch
-        a && /(?<a>.)/ =~ b
-            no switch
-        /(?<a>.)/ =~ a && b
-            no switch
-        f((a, b = c) && d)
-            f((on(0) ? ((a, b = c) || d) : ((a, b = c) && d)))
-    "#]],
+            a && (a = b)
+                no switch
+            a; b && (a = c)
+                a; (on(2) ? (b || (a = c)) : (b && (a = c)))
+            b.a && (a = c)
+                (on(1) ? (b.a || (a = c)) : (b.a && (a = c)))
+            (b = c) && a && (a = d)
+                no switch
+                no switch
+            (a = b) && a
+                (on(0) ? ((a = b) || a) : ((a = b) && a))
+            a && f { a = b }
+                (on(1) ? (a || f { a = b }) : (a && f { a = b }))
+            def f; a && (a = b); end
+                no switch
+            a && /(?<a>.)/ =~ b
+                no switch
+            /(?<a>.)/ =~ a && b
+                no switch
+            f((a, b = c) && d)
+                f((on(0) ? ((a, b = c) || d) : ((a, b = c) && d)))
+        "#]],
     );
 }
 

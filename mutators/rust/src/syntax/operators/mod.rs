@@ -13,6 +13,7 @@ mod logical;
 mod match_arm;
 mod method;
 mod nudge;
+mod operand;
 mod range;
 mod result;
 mod reveal;
@@ -53,6 +54,7 @@ const FAMILIES: &[Family] = &[
     control::changes,
     entry::changes,
     fallback::changes,
+    operand::changes,
     value::changes,
     nudge::changes,
 ];

@@ -19,7 +19,6 @@ fn control_goes_elsewhere() {
                 ? -> .ok()
             if let A(b) = c { d(b); } if let E(g) = h { return g; } if let I(j) = k { warn!("{j}"); } l
                 { d(b); } -> { if false { d(b); } }
-                return g; ->
             if let A(b) = c { d(b) } else { e }
                 { d(b) } -> { e }
             if let A(b) = c { d(b) } else { e(b) }
@@ -61,6 +60,19 @@ fn arguments_change_where_their_types_allow() {
                 .b(h) ->
             mod a { fn b(c: u8) -> u8 {} } mod d { fn b(c: u8) -> bool {} fn e() { b(g); } }
             fn a() { b(c); } // fn b(c: u8) -> u8 {}
+        "#]],
+    );
+}
+
+#[test]
+fn each_term_of_a_condition_is_dropped() {
+    gives(
+        "operand",
+        expect![[r#"
+            a && (b || !c) && cfg!(d) && true
+                a -> true
+                b -> false
+                !c -> false
         "#]],
     );
 }
@@ -162,8 +174,20 @@ fn spare_mutants_nudge_a_result_or_ask_for_the_code_to_be_run() {
     super::table(
         expect![[r#"
             let a = b.get(c).ok(); d.pop(); e(g.len(), h.is_empty(), i.first().unwrap())
+                let a = b.get(c).ok(); -> panic!(); let a = b.get(c).ok();
+                 -> .filter(|_| false)
+                 -> .filter(|_| false)
+                d.pop(); -> panic!(); d.pop();
+                e(g.len(), h.is_empty(), i.first().unwrap()) -> panic!(); e(g.len(), h.is_empty(), i.first().unwrap())
+                 -> .wrapping_add(1)
+                h.is_empty() -> !h.is_empty()
             for a in b.iter() { warn!("c"); } D::new().header(e, g).build()
+                for a in b.iter() { warn!("c"); } -> panic!(); for a in b.iter() { warn!("c"); }
+                 -> .skip(1)
+                D::new().header(e, g).build() -> panic!(); D::new().header(e, g).build()
+                .header(e, g) ->
             match a { B => c, D => E(g), _ => { #[cfg(h)] i(); j } }
+                E(g) -> { panic!(); E(g) }
         "#]],
         |code| {
             let (subject, _) = super::mutated_by(true, code).unwrap();

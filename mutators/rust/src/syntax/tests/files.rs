@@ -24,7 +24,12 @@ fn positions_count_characters_whatever_comes_before() {
 #[test]
 fn a_parenthesised_swap_reports_its_operators_line() {
     let mutants = subject(&in_function("a\n|| b\n|| c")).mutants;
-    assert_eq!(Vec::from_iter(mutants.iter().map(|mutant| mutant.position.line)), [2, 3]);
+    assert_eq!(
+        Vec::from_iter(
+            mutants.iter().filter(|it| it.operator == "logical").map(|it| it.position.line)
+        ),
+        [2, 3]
+    );
 }
 
 #[test]

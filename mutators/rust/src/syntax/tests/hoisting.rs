@@ -180,7 +180,8 @@ fn past_two_hundred_tokens_of_a_chain_its_terms_change() {
         let last = |tokens: usize| {
             let head = format!("{}a {operator} a", "*".repeat(tokens - 2 - operator.len()));
             let code = in_function(&format!("{head} {operator} z"));
-            let mutant = subject(&code).mutants.pop().unwrap();
+            let mutant =
+                subject(&code).mutants.into_iter().rfind(|it| it.operator != "operand").unwrap();
             format!("{} {}", mutant.operator, describe(&code, &mutant).replace('*', ""))
         };
         assert_eq!([200, 201].map(last), expected);

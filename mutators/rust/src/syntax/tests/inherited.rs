@@ -32,25 +32,25 @@ fn layout_names_and_moves_leave_the_logic_alone() {
 #[test]
 fn a_line_in_doubt_is_changed() {
     check(expect![[r#"
-            fn a() { b(c, -d); } =>> fn a() {⏎b(c -d);⏎}
-                {1, 3}
-            fn a() { b(); c(); } =>> fn a() {⏎c();⏎b();⏎}
-                {1, 3, 4}
-            fn a(b: u8, c: u8) { d(b, c); } =>> fn a(e: u8, g: u8) {⏎d(g, e);⏎}
-                {1, 3}
-            fn a(b: u8, c: u8) { d(b); } =>> fn a(b: u8, c: u8) {⏎d(c);⏎}
-                {1, 3}
-            fn a() { let B { c, .. } = d; e(c); } =>> fn a() {⏎let B { g, .. } = d;⏎e(g);⏎}
-                {1, 4}
-            fn a() { let b = 1; c(b); } =>> fn a() {⏎let d = 2;⏎c(d);⏎}
-                {1, 4}
-            fn a() { b(); } =>> fn a() {⏎if c {⏎b();⏎}⏎}
-                {1, 5}
-            fn a() { if b { c(); } else { } } =>> fn a() {⏎if b { } else {⏎c();⏎}⏎}
-                {1, 2, 3, 4, 5}
-            fn a() { b(); } =>> fn c() {⏎b();⏎}
-                {}
-            #[test] fn a() { b(); } =>> fn a() {⏎b();⏎}
-                {}
-        "#]]);
+        fn a() { b(c, -d); } =>> fn a() {⏎b(c -d);⏎}
+            {1, 3}
+        fn a() { b(); c(); } =>> fn a() {⏎c();⏎b();⏎}
+            {1, 3, 4}
+        fn a(b: u8, c: u8) { d(b, c); } =>> fn a(e: u8, g: u8) {⏎d(g, e);⏎}
+            {1, 3}
+        fn a(b: u8, c: u8) { d(b); } =>> fn a(b: u8, c: u8) {⏎d(c);⏎}
+            {1, 3}
+        fn a() { let B { c, .. } = d; e(c); } =>> fn a() {⏎let B { g, .. } = d;⏎e(g);⏎}
+            {1, 4}
+        fn a() { let b = 1; c(b); } =>> fn a() {⏎let d = 2;⏎c(d);⏎}
+            {1, 4}
+        fn a() { b(); } =>> fn a() {⏎if c {⏎b();⏎}⏎}
+            {1, 5}
+        fn a() { if b { c(); } else { } } =>> fn a() {⏎if b { } else {⏎c();⏎}⏎}
+            {1, 2, 4, 5}
+        fn a() { b(); } =>> fn c() {⏎b();⏎}
+            {}
+        #[test] fn a() { b(); } =>> fn a() {⏎b();⏎}
+            {}
+    "#]]);
 }

@@ -76,7 +76,8 @@ fn a_long_expression_is_woven_in_linear_size() {
     for operator in [" + ", " || "] {
         let size = |terms: usize| {
             let subject = subject(&in_function(&vec!["term"; terms].join(operator)));
-            assert_eq!(subject.mutants.iter().filter(|it| it.switch.is_some()).count(), terms - 1);
+            let swaps = subject.mutants.iter().filter(|it| it.operator != "operand");
+            assert_eq!(swaps.filter(|it| it.switch.is_some()).count(), terms - 1);
             woven(&subject, |_| true).len()
         };
         assert!(size(1000) < 3 * size(500), "{operator}");

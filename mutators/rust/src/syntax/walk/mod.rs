@@ -26,7 +26,8 @@ const MOST_NESTED_SWITCHES: usize = 100;
 
 /// Where one of these families makes the same edit as another, the other has it. Nor are their
 /// mutants ever another family's twins.
-const YIELDING: &[&str] = &["argument", "control", "entry", "fallback", "value", NUDGE, REACH];
+const YIELDING: &[&str] =
+    &["argument", "control", "entry", "fallback", "operand", "value", NUDGE, REACH];
 
 struct Walk<'a> {
     request: &'a Request,
