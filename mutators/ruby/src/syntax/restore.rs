@@ -90,6 +90,11 @@ fn kind(statement: Expr<'_>) -> PartKind {
         _ if tree.heredocs_opened_in(&range).iter().any(|it| it.body.end > range.end) => {
             PartKind::Other
         }
+        _ if otherwise.is_some()
+            && statement.children().filter(|it| it.place().is_some()).all(is_structural) =>
+        {
+            PartKind::Other
+        }
         _ if otherwise == Some(false) || has_block && GUARDS.contains(&statement.method()) => {
             PartKind::Guard
         }
@@ -119,7 +124,10 @@ fn kind(statement: Expr<'_>) -> PartKind {
         {
             PartKind::Step
         }
-        _ if is_compound_assignment(statement) => PartKind::Step,
+        // In a class body, it is a setting.
+        _ if is_compound_assignment(statement) && !is!(statement.scope(), ClassNode) => {
+            PartKind::Step
+        }
         _ => PartKind::Other,
     }
 }
@@ -138,7 +146,7 @@ fn options(expr: Expr<'_>, logic: bool) -> Vec<Range<usize>> {
         && parent.method().starts_with("validates");
     if expr.option() == "constraints"
         || logic
-            && (is!(parent, AndNode | OrNode)
+            && (is!(parent, AndNode | OrNode) && !is!(expr, NilNode)
                 || is_listed
                 || is_key
                 || is_name

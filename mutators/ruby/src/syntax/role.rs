@@ -87,7 +87,7 @@ fn by_path(tree: &dyn Tree, path: &Utf8Path) -> Role {
                 }
                 _ => continue,
             },
-            "bench" | "benchmark" | "benchmarks" | "examples" if at_top() => {
+            "bench" | "benchmark" | "benchmarks" | "performance" | "examples" if at_top() => {
                 skipped("example or benchmark")
             }
             _ => continue,

@@ -52,7 +52,9 @@ impl<'a> Walk<'a> {
 
     fn visit(&mut self, expr: Expr<'a>) {
         match skips::reason(expr).or_else(|| templates::reason(expr)) {
-            Some(why) if misnamed::is_logic(expr, why) => self.set_apart(|walk| walk.mutate(expr)),
+            Some(why) if misnamed::is_logic(expr, why) => {
+                self.set_apart(why, |walk| walk.mutate(expr))
+            }
             Some(why) => self.pass_over(expr, why),
             None => self.mutate(expr),
         }
@@ -84,7 +86,7 @@ impl<'a> Walk<'a> {
         let has_work =
             [skips::LOGGING, skips::METRICS, skips::PAUSE, skips::WORDING].contains(&why);
         let effects = if has_work { effects::within(expr) } else { Vec::new() };
-        self.set_apart(|walk| {
+        self.set_apart(why, |walk| {
             if why != skips::WORDING && expr.place().is_some() && !effects.is_empty() {
                 walk.propose("statement", &expr.replaced("nil"));
             }
@@ -123,8 +125,10 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn set_apart(&mut self, work: impl FnOnce(&mut Self)) {
-        let outer = std::mem::replace(&mut self.apart, true);
+    /// Mutants in a pause or a metric are counted with the rest, as their stored ids need.
+    fn set_apart(&mut self, why: &str, work: impl FnOnce(&mut Self)) {
+        let outer = self.apart;
+        self.apart |= ![skips::PAUSE, skips::METRICS].contains(&why);
         work(self);
         self.apart = outer;
     }

@@ -156,14 +156,20 @@ fn is_a_measure(receiver: &Expr) -> bool {
     }
 }
 
+/// Whether the mutants in code that has this reason are counted apart, for their ids.
+pub(super) fn counts_apart(why: &str) -> bool {
+    why != PAUSE && why != METRICS
+}
+
 /// Why a block is left alone: none of its statements has an effect that a test should check.
 pub(super) fn block(block: &Block) -> Option<&'static str> {
-    let mut reasons = block.stmts.iter().map(|statement| match statement {
+    let reasons = block.stmts.iter().map(|statement| match statement {
         Stmt::Expr(expr, _) => idle(expr),
         Stmt::Macro(call) => macro_call(&call.mac).filter(|why| *why != WORDING),
         _ => None,
     });
-    reasons.next()?.filter(|_| reasons.all(|why| why.is_some()))
+    let reasons: Vec<_> = reasons.collect::<Option<_>>()?;
+    reasons.iter().find(|why| !counts_apart(why)).or(reasons.first()).copied()
 }
 
 /// That a panic happens matters, though its wording does not.

@@ -59,7 +59,14 @@ fn both_engines_agree_on_awkward_shapes() {
         assert_equal [1], s.small([1, 5])";
     let report =
         gem(&format!("\u{feff}{}", SHAPES.replace('\n', "\r\n")), assertions).agreed_report();
-    let survivors = ["18: 'other' -> \"\"", "24: _1.itself -> nil", "25: < -> <=", "25: 3 -> 4"];
+    let survivors = [
+        "7: a -> true",
+        "7: b -> true",
+        "18: 'other' -> \"\"",
+        "24: _1.itself -> nil",
+        "25: < -> <=",
+        "25: 3 -> 4",
+    ];
     assert_eq!(report.with_status("survived"), survivors);
     let boundary = report.mutants().iter().find(|mutant| mutant["replacement"] == "<=").unwrap();
     assert_eq!(boundary["evidence"]["differed"], false, "{boundary:#}");

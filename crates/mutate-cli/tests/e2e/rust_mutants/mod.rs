@@ -73,9 +73,15 @@ fn a_thousand_term_sum_is_built_once() {
 }
 
 #[test]
-fn the_pricing_example_has_three_survivors() {
+fn the_pricing_example_has_gaps_on_two_lines() {
     let report = Checkout::example("pricing").report(&["--all"]);
-    let survivors = ["18: >= -> >", "23: && -> ||", "23: 5000 -> 4999"];
+    let survivors = [
+        "18: >= -> >",
+        "23: member -> true",
+        "23: && -> ||",
+        "23: goods >= 5000 -> true",
+        "23: 5000 -> 4999",
+    ];
     assert_eq!(report.with_status("survived"), survivors);
     assert_eq!(report.code, 1);
 }

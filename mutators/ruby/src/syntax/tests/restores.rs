@@ -44,6 +44,7 @@ fn removed_checks_and_effects_come_back_where_they_were() {
                 def a; b if c; end (edit)
             def a⏎  if b⏎    c⏎    d⏎  end⏎end =>> def a⏎  c⏎  d⏎end
                 def a⏎  if b⏎    c⏎    d⏎  end⏎end (edit)
+            class A; ruby2_keywords(:b) if c; self.d += e; def f = g || nil; end =>> class A; def f = g; end
             def a = b && c && d =>> def a = b && d
                 def a = b && c && d (edit)
             def a = B.where(c: 1, d: 2).order(:e) =>> def a = B.where(d: 2).order(:e)

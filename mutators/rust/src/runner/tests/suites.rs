@@ -133,11 +133,11 @@ fn rustdoc_is_told_to_leave_its_binaries_behind() {
     cargo_does(&scene, &[&LIBRARY.documented("--test-args name")]);
     prepare(&scene);
     expect![[r#"
-        src/lib.rs --target wasm -Ldependency=runtime/wasm --extern=__mutate=runtime/wasm/lib__mutate.rlib -Cstrip=debuginfo -Zunstable-options --persist-doctests=merged/demo --test-args=--format=pretty --color=never --merge-doctests=auto
+        src/lib.rs --target wasm -Ldependency=runtime/wasm --extern=__mutate=runtime/wasm/lib__mutate.rlib -Cstrip=debuginfo --cap-lints=allow -Zunstable-options --persist-doctests=merged/demo --test-args=--format=pretty --color=never --merge-doctests=auto
         MUTATE_DOCTESTS=merged/demo
         RUSTC_BOOTSTRAP=1
         RUST_TEST_THREADS=3
-        src/lib.rs --test-args name -Ldependency=runtime/host -Zunstable-options --persist-doctests=doctests/demo --test-args=--format=pretty --color=never --test-args=--show-output
+        src/lib.rs --test-args name -Ldependency=runtime/host --cap-lints=allow -Zunstable-options --persist-doctests=doctests/demo --test-args=--format=pretty --color=never --test-args=--show-output
         MUTATE_DOCTESTS=doctests/demo
         RUSTC_BOOTSTRAP=1
         RUST_TEST_THREADS=3

@@ -49,3 +49,11 @@ fn ids_outlast_what_a_formatter_adds_to_a_statement() {
     let plain = ids("fn f() -> T { g(|| a, 1, \"b\nc\") }");
     assert_eq!(ids("fn f() -> T { g(|| { a }, 1, \"b\r\nc\",) }"), plain);
 }
+
+#[test]
+fn the_projects_own_pause_has_the_ids_that_users_have_stored() {
+    assert_eq!(
+        ids("fn sleep(a: u8) {} fn b() -> T { sleep(c + d); e }"),
+        ["afc040e978b8", "262e6f9c7667"]
+    );
+}

@@ -40,11 +40,12 @@ impl Walk<'_> {
         }
         let is_statement = cx.scope.as_ref().is_some_and(|scope| scope.form == Form::Statement)
             && cx.parent.is_none();
+        let inner = if needless::counts_apart(why) { cx.apart() } else { cx.clone() };
         if needless::is_misnamed(expr, cx.own) || calls(expr, "dbg") && !is_statement {
-            return Some(cx.apart());
+            return Some(inner);
         }
         self.skip(extent(expr), why);
-        let (effects, cx) = (effects::within(expr, cx.own), &cx.apart());
+        let (effects, cx) = (effects::within(expr, cx.own), &inner);
         if let Some((bytes, nothing)) =
             removal.filter(|_| !effects.is_empty() && why != needless::WORDING)
         {
