@@ -210,7 +210,11 @@ fn is_error(class: &str) -> bool {
 fn is_test(expr: Expr<'_>) -> bool {
     let is_case =
         |base: Expr<'_>| TEST_CLASSES.iter().any(|name| base.text().ends_with(name.as_bytes()));
+    let is_shared = expr.method() == "test"
+        && expr.is_declaration()
+        && expr.subtree().any(|it| it.method().starts_with("assert"));
     expr.superclass().is_some_and(is_case)
+        || is_shared
         || expr.method() == "describe"
             && expr.receiver().map_or(expr.scope().index == 0, |r| r.constant() == "RSpec")
 }

@@ -150,7 +150,22 @@ impl<'a> Scene<'a> {
                 false => (placement.number, Standing::Unviable(error.summary())),
             }];
         }
-        others.iter().filter_map(Spot::opening).map(|placement| edit(placement.number)).collect()
+        let inside: Vec<_> =
+            others.iter().filter_map(Spot::opening).map(|it| edit(it.number)).collect();
+        match inside.is_empty() && error.code().is_some_and(|code| BORROW_ERRORS.contains(&code)) {
+            true => Vec::from_iter(self.next_jump(&others).map(edit)),
+            false => inside,
+        }
+    }
+
+    /// Code that no longer leaves after a move runs on into a use of the value, and the error names
+    /// only those two places. The switch at fault is likely the first of its kind after the move.
+    fn next_jump(&self, moves: &[Spot<'_>]) -> Option<Number> {
+        let last = moves.iter().max_by_key(|spot| spot.range.start)?;
+        let jumps =
+            |number| self.switched().any(|it| it.number == number && it.operator == "control");
+        let later = last.woven.placements.iter().filter(|it| it.whole.end > last.range.start);
+        later.filter(|it| jumps(it.number)).min_by_key(|it| it.whole.start).map(|it| it.number)
     }
 
     fn spots(&self, spans: &[Span], primary: bool) -> Vec<Spot<'_>> {

@@ -67,7 +67,7 @@ impl<'a> Definitions<'a> {
     }
 
     pub(super) fn has_function(&self, name: &str) -> bool {
-        !self.named("fn ", name).is_empty()
+        self.signatures().declares(name)
     }
 
     /// Whether some function of this name can change something.

@@ -141,3 +141,24 @@ pub fn id(text: Result<&str, char>) -> Id { match text {
     report.assert_lines(&checkout, 1, &lines);
     assert_eq!(report.json["unjudged_lines"], 1);
 }
+
+#[test]
+fn a_jump_that_the_borrow_checker_refuses_costs_the_other_mutants_nothing() {
+    let library = "// Sums.
++pub fn sum(mut left: Vec<u8>) -> usize {
++    let mut total = 0;
++    loop {
++        total += left.len() * 2 + 1;
++        left.push(3);
++        if total > 4 {
++            drop(left);
++            break;
++        }
++    }
++    total
++}
+";
+    let report = krate("", library, &[]).report(&[]);
+    let built = report.mutants().iter().filter(|it| it["evidence"]["engine"] != "fast");
+    assert_eq!(Vec::from_iter(built.map(|it| &it["replacement"])), ["continue"]);
+}

@@ -152,6 +152,7 @@ fn pauses_metrics_and_types_have_no_mutants() {
                 + -> -
             class A; sig { params(b: C).returns(D) }; abstract!; E = T.let(1, T.nilable(F)); end
                 1 -> 2
+            module A; test("b") { assert_equal 1, c }; end
             sleep queue.pop
                 sleep queue.pop -> nil
         "#]],

@@ -39,7 +39,7 @@ pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
     if cx.mode == Mode::CompileTime
         || must_succeed
         || is_dropped
-        || cx.own.signatures().declares(&name) && name != "len"
+        || cx.own.has_function(&name) && name != "len"
     {
         return None;
     }
