@@ -7,6 +7,7 @@ class BootTest < HarnessTest
 
   def ordered(pace)
     seat.list('subjects', %w[lib/a.rb lib/b.rake lib/d.rb]).then { seat.write('lib/a.rb' => '', 'lib/d.rb' => '') }
+    seat.list('scripts', %w[lib/a.rb lib/d.rb])
     boot({ 'test/a_test.rb' => SAYS, 'test/test_b.rb' => SAYS, 'test/c_test.rb' => SAYS.lines.last,
            'test/test_helper.rb' => "print 'helper '; HARNESS__.turn('trace'); HARNESS__.on(7)" }, pace:)
     seat.output
