@@ -9,9 +9,8 @@ use clap::error::ErrorKind;
 use clap::parser::ValueSource;
 use clap::{Args, ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 use mutate_core::Engine;
+use mutate_gate::{Part, Strictness, Threshold};
 use mutate_report::Format;
-
-use crate::config::Threshold;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -211,10 +210,16 @@ pub(crate) struct GateArgs {
     pub(crate) accept_policy_change: bool,
 }
 
+impl GateArgs {
+    pub(crate) fn strictness(&self) -> Strictness {
+        Strictness { threshold: self.threshold, accept_policy_change: self.accept_policy_change }
+    }
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "Running")]
 pub(crate) struct JudgingArgs {
-    /// Tests to run at once [default: one for each processor]
+    /// Tests to run at once [default: one for each processor, and more while they sleep]
     #[arg(short, long, value_name = "N")]
     pub(crate) jobs: Option<NonZeroUsize>,
     /// Judge with the tests in this file or folder alone (repeatable)
@@ -248,19 +253,17 @@ impl OutputArgs {
     }
 }
 
+/// The arguments as they were given.
+pub(crate) fn words() -> Vec<String> {
+    std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect()
+}
+
 /// Each value that `words` give `flag`.
 pub(crate) fn values<'a>(words: &'a [String], flag: &'a str) -> impl Iterator<Item = &'a str> {
     words.iter().enumerate().filter_map(move |(at, word)| match word.strip_prefix(flag)? {
         "" => words.get(at + 1).map(String::as_str),
         rest => rest.strip_prefix('='),
     })
-}
-
-/// The `K/N` of `--shard`.
-#[derive(Clone, Copy)]
-pub(crate) struct Part {
-    pub(crate) index: u32,
-    pub(crate) count: u32,
 }
 
 fn part(text: &str) -> Result<Part, &'static str> {

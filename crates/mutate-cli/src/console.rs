@@ -6,6 +6,8 @@ use std::io::{ErrorKind, Write};
 use anstream::{AutoStream, ColorChoice};
 use mutate_core::Blocked;
 use mutate_report::Style;
+use tracing_subscriber::filter::LevelFilter;
+use tracing_subscriber::fmt::time::Uptime;
 
 use crate::args::Global;
 
@@ -16,6 +18,20 @@ pub(crate) fn style(global: &Global) -> Style {
         clap::ColorChoice::Auto => AutoStream::choice(&std::io::stdout()) != ColorChoice::Never,
     };
     Style { color, quiet: global.quiet, verbose: global.verbose }
+}
+
+/// `MUTATE_LOG=debug` explains each verdict, and `trace` each job too.
+pub(crate) fn start_log() {
+    let level =
+        std::env::var("MUTATE_LOG").ok().and_then(|level| level.parse::<LevelFilter>().ok());
+    if let Some(level) = level {
+        tracing_subscriber::fmt()
+            .with_max_level(level)
+            .with_target(false)
+            .with_timer(Uptime::default())
+            .with_writer(std::io::stderr)
+            .init();
+    }
 }
 
 /// Writes to standard output.

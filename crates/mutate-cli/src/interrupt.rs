@@ -1,19 +1,13 @@
 //! The two ways that a run ends early: a signal, and a panic.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, LazyLock};
 
-use camino::Utf8Path;
 use mutate_core::Blocked;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-/// How the message of a panic starts.
-pub(crate) const CRASHED: &str = "mutate crashed";
-
 static SIGNALLED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
-static WRITING: Mutex<()> = Mutex::new(());
 
 /// From now on, a signal ends every child process and then this one.
 pub(crate) fn watch() -> Result<(), Blocked> {
@@ -26,8 +20,7 @@ pub(crate) fn watch() -> Result<(), Blocked> {
     let mut signals = Signals::new(watched).map_err(failed)?;
     std::thread::spawn(move || {
         if let Some(signal) = signals.forever().next() {
-            let _no_more_writes = WRITING.lock();
-            mutate_sandbox::shut_down();
+            mutate_gate::cancel();
             std::process::exit(128 + signal);
         }
     });
@@ -51,32 +44,9 @@ pub(crate) fn halt_if_signalled() {
     }
 }
 
-/// Replaces a file. A signal comes before or after, and leaves no temporary file.
-pub(crate) fn write_whole(path: &Utf8Path, bytes: &[u8]) -> Result<(), Blocked> {
-    halt_if_signalled();
-    let _writing = WRITING.lock();
-    mutate_sandbox::write_atomically(path, bytes)
-}
-
 /// Turns a panic into a reason to block.
 pub(crate) fn guard<T>(work: impl FnOnce() -> Result<T, Blocked>) -> Result<T, Blocked> {
-    let result = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let formatted = panic.downcast_ref::<String>().map(String::as_str);
-        let message = formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic");
-        Err(Blocked::Environment {
-            problem: format!("{CRASHED}: {message}"),
-            fix: "This is a fault in mutate: please report it, with standard error.".to_owned(),
-        })
-    });
+    let result = mutate_gate::guard(work);
     halt_if_signalled();
     result
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn panic_blocks_with_its_message() {
-        let blocked = super::guard::<()>(|| panic!("index {} is out of range", 3)).unwrap_err();
-        assert!(blocked.to_string().starts_with("mutate crashed: index 3 is out of range."));
-    }
 }

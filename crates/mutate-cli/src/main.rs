@@ -1,20 +1,13 @@
-//! The `mutate` binary: arguments, config files, progress, and the wiring between the stages.
+//! The `mutate` binary: arguments, signals, the terminal, and the hooks' dialects.
 
 mod args;
 mod commands;
-mod config;
 mod console;
-mod gate;
-mod ignores;
+mod hook;
 mod input;
 mod interrupt;
-mod judging;
-mod languages;
-mod notes;
 mod output;
-mod plan;
 mod progress;
-mod submission;
 
 use std::process::ExitCode;
 

@@ -48,6 +48,7 @@ fn is_stream(path: &Utf8Path) -> bool {
 
 /// Writes the report everywhere, and gives the exit code.
 pub(crate) fn deliver(mut report: Report, output: &OutputArgs, style: Style) -> ExitCode {
+    interrupt::halt_if_signalled();
     let plain = Style { color: false, quiet: false, ..style };
     for (format, path) in &output.reports {
         let written = check_path(path).and_then(|()| write(path, &render(&report, *format, plain)));
@@ -80,7 +81,7 @@ fn write(path: &Utf8Path, text: &str) -> Result<(), Blocked> {
     if is_stream(path) {
         append(path, text).map_err(|error| unwritable(path, error.kind()))
     } else {
-        interrupt::write_whole(path, text.as_bytes())
+        mutate_sandbox::write_atomically(path, text.as_bytes())
     }
 }
 

@@ -30,8 +30,8 @@ pub use outline::{Outline, Part, PartKind, Sketch};
 pub use path::normalise;
 pub use removal::{Removal, Restored, removals};
 pub use runner::{
-    Batching, Build, Ending, Judge, Loading, Observation, Place, Program, Project, Refusal, Runner,
-    Standing, Suite, Test, TestRun, Trial, Worker,
+    Batching, Build, Ending, Judge, Loading, Observation, Program, Project, Refusal, Runner,
+    Screen, Standing, Suite, Test, TestRun, Trial, Worker,
 };
 pub use source::{Lines, Position, Source};
 pub use usage::{Limit, Limits, Usage};

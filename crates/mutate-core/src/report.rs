@@ -94,6 +94,16 @@ impl Report {
         self.mutants.iter().map(|mutant| mutant.status).collect()
     }
 
+    /// The kills that the change loses, and that no entry excuses.
+    pub fn lost_kills(&self) -> impl Iterator<Item = &Entry> {
+        self.mutants.iter().filter(|it| it.status.is_missed() && !it.lost_kill.is_empty())
+    }
+
+    /// Puts the mutants in order of path and position.
+    pub fn sort(&mut self) {
+        self.mutants.sort_by(|a, b| (&a.path, a.line, a.column).cmp(&(&b.path, b.line, b.column)));
+    }
+
     /// Counts the lines of logic that have no mutant, or only mutants that say nothing of the tests.
     pub fn count_unjudged(&mut self) {
         let lines = |blind: bool| -> BTreeSet<_> {
@@ -226,6 +236,9 @@ pub struct Entry {
     /// What to do about a missed mutant.
     #[serde(default)]
     pub advice: Option<Advice>,
+    /// For a mutant that the change's tests miss, the base's tests that killed it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lost_kill: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

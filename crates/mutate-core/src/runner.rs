@@ -12,15 +12,25 @@ use crate::{
 /// One thing that is built and tested as a whole, such as a Cargo workspace or a gem.
 pub struct Project<'a> {
     pub runner: Box<dyn Runner + 'a>,
-    /// Those of the files under test that it judges.
-    pub files: Vec<Utf8PathBuf>,
+    pub subjects: Vec<Subject>,
+    /// Each may refuse a mutant's edit before it is built. A test command cannot tell a file that
+    /// does not parse from a test that fails.
+    pub screens: Vec<Screen<'a>>,
 }
 
-/// The engine and the report, for a language whose next project depends on the verdicts so far.
+pub type Screen<'a> = Box<dyn Fn(&Source, &Edit) -> Result<(), Refusal> + Sync + 'a>;
+
+impl<'a> Project<'a> {
+    pub fn new(runner: Box<dyn Runner + 'a>, subjects: Vec<Subject>) -> Self {
+        Self { runner, subjects, screens: Vec::new() }
+    }
+}
+
+/// The engine and the report, for a language whose next projects depend on the verdicts so far.
 pub trait Judge {
-    /// Judges with one project's tests, and adds the verdicts to those of earlier projects: any
-    /// kill wins. After an error other than [`Blocked::BudgetSpent`], it has added none.
-    fn judge(&mut self, runner: &dyn Runner, subjects: Vec<Subject>) -> Result<(), Blocked>;
+    /// Judges projects side by side, and adds their verdicts to earlier ones: any kill wins. One
+    /// that ends in an error other than [`Blocked::BudgetSpent`] has added none.
+    fn judge(&mut self, projects: Vec<Project<'_>>) -> Vec<Result<(), Blocked>>;
 
     fn status(&self, mutant: &MutantId) -> Status;
 
@@ -38,15 +48,18 @@ pub enum Program<'a> {
     Edited(&'a [(&'a Source, &'a Edit)]),
 }
 
-/// Where a program is built. Lanes work side by side, and each holds one live [`Build`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
-    pub lane: usize,
-    /// Discard all that earlier tests could have left there: files, run-time caches, databases.
+/// One of the places where a project's programs are built and run, side by side.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Worker {
+    /// From 0 in each project. It names copies of the checkout, which stay warm between runs.
+    pub index: usize,
+    /// `MUTATE_WORKER`. It names databases, so no two live workers share it. A project's are in a row.
+    pub number: usize,
+    /// Nothing may be left of what tests did before this was first true: files, caches, databases.
     pub fresh: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Refusal {
     /// The compiler or the parser rejects the program. Holds what it printed.
     Rejected(String),
@@ -60,6 +73,19 @@ pub enum Refusal {
     Blocked(Blocked),
 }
 
+impl Refusal {
+    /// What was printed, or what happened.
+    pub fn output(&self) -> &str {
+        match self {
+            Self::Rejected(output)
+            | Self::FailedToLoad(output)
+            | Self::LoadOverran(_, output)
+            | Self::BuildOverran(output) => output,
+            Self::Blocked(_) => "",
+        }
+    }
+}
+
 impl From<Blocked> for Refusal {
     fn from(blocked: Blocked) -> Self {
         Self::Blocked(blocked)
@@ -67,11 +93,22 @@ impl From<Blocked> for Refusal {
 }
 
 pub trait Runner: Sync {
+    /// A woven program serves every worker. An edited one serves this worker, in place of its last.
     fn build<'a>(
         &'a self,
         program: Program<'_>,
-        place: Place,
+        worker: Worker,
     ) -> Result<Box<dyn Build + 'a>, Refusal>;
+
+    /// Ends whatever this worker keeps running between trials.
+    fn stop(&self, _worker: Worker) -> Result<(), Blocked> {
+        Ok(())
+    }
+
+    /// Why workers cannot be live side by side, once that is known.
+    fn shared_state(&self) -> Option<String> {
+        None
+    }
 
     /// What a reviewer should know about how the tests were run. Asked once, at the end.
     fn notices(&self) -> Vec<Notice> {
@@ -146,26 +183,30 @@ pub trait Build: Send + Sync {
 
     fn batching(&self) -> Batching;
 
-    /// How many workers of this runner, in all lanes, can safely be live at once.
-    fn most_workers(&self) -> usize {
-        usize::MAX
+    /// Whether its workers run in one copy of the checkout.
+    fn shares_tree(&self) -> bool {
+        false
     }
 
-    /// No two live workers of a runner share an index. A build that is alone in use gets workers
-    /// from 0 up; one of several gets the worker whose index is its lane.
-    fn worker(&self, index: usize) -> Result<Box<dyn Worker + '_>, Blocked>;
+    /// Whether [`Trial::probe`] can tell anything of this mutant.
+    fn can_probe(&self, _mutant: Number) -> bool {
+        false
+    }
 
-    /// Asked after the tests passed with `path` poisoned.
-    fn loading(&self, path: &Utf8Path) -> Loading;
-}
+    /// Makes a worker ready to run this program.
+    fn start(&self, _worker: Worker) -> Result<(), Refusal> {
+        Ok(())
+    }
 
-pub trait Worker: Send {
     /// An `Err` ends the run. A failure that is no test's goes in [`Observation::fault`].
-    fn run(&mut self, trial: &Trial<'_>) -> Result<Observation, Blocked>;
+    fn run(&self, worker: Worker, trial: &Trial<'_>) -> Result<Observation, Blocked>;
 
     /// Undoes what tests wrote into this worker's tree, and says whether there was anything that
-    /// a later test could read. Called only while no test runs.
-    fn restore(&mut self) -> Result<bool, Blocked>;
+    /// a later test could read. Called only while no test runs in that tree.
+    fn restore(&self, worker: Worker) -> Result<bool, Blocked>;
+
+    /// Asked after the tests passed with `path` poisoned.
+    fn loading(&self, worker: Worker, path: &Utf8Path) -> Result<Loading, Blocked>;
 }
 
 /// Tests of one suite, to run in one process, one after another.
@@ -176,6 +217,9 @@ pub struct Trial<'a> {
     pub mutant: Option<Number>,
     /// Record reach. Never together with a mutant.
     pub trace: bool,
+    /// Watch whether the mutant's value ever differs. That costs time and memory, so such a trial
+    /// decides no verdict.
+    pub probe: bool,
     /// The tests after a failure are not needed.
     pub stop_at_failure: bool,
     /// For the tests together. Time spent on a boot comes on top.
@@ -213,10 +257,10 @@ pub struct Observation {
     pub fault: Option<String>,
     /// The mutant's switch was reached while it was on.
     pub fired: bool,
-    /// Whether the mutated and the original code ever gave different values, where it can be seen.
+    /// When probed: whether the mutated and the original code ever gave different values.
     pub differed: Option<bool>,
     /// When traced: switches whose effect outlives the test that reached them, because they run
-    /// while loading or their result is memoised. Any test of the suite may depend on them.
+    /// while loading or their result is kept. Any test of the suite may depend on them.
     pub lasting: BTreeSet<Number>,
     pub usage: Usage,
     /// The start and the end of what was printed.

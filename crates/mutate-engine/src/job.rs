@@ -1,80 +1,206 @@
-//! What the engine is given, and what it gives back.
+//! A job, which is the one unit of work, and what comes of it.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Duration;
 
-use camino::Utf8PathBuf;
-use mutate_core::{Blocked, Control, Engine, MutantId, Notice, Test, Verdict};
-use serde::{Deserialize, Serialize};
+use mutate_core::{Batching, Limits, Loading, Number, Observation, Refusal, Standing, Suite, Test};
 
-#[derive(Clone, Debug, Default)]
-pub struct Options {
-    pub engine: Engine,
-    pub jobs: usize,
-    pub allowance: Allowance,
-    pub deadline: Option<Instant>,
-    /// Every file that the change touched. Tests in them are tried first.
-    pub changed: BTreeSet<Utf8PathBuf>,
-    /// If any, only tests in these files and folders judge.
-    pub tests: Vec<Utf8PathBuf>,
+/// A test's place in its project's list.
+pub(crate) type TestId = u32;
+
+/// Counts the starts and the ends of jobs, so that rules can say "after" without a clock.
+pub(crate) type Tick = u64;
+
+/// A version of the project's source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Version {
+    /// With the switches, and each file's harmless edit.
+    Woven,
+    /// With the harmless edits alone, in place of a woven version that was refused.
+    Bare,
+    Checkout,
+    /// With harmless edits whose text is new each time that it is built.
+    Harmless,
+    Mutant(usize),
+    Poisoned(usize),
 }
 
-/// The least that a test may use under a mutant. One that used more unmutated gets more.
+impl Version {
+    /// It is built once, for all workers.
+    pub(crate) fn is_shared(self) -> bool {
+        matches!(self, Self::Woven | Self::Bare)
+    }
+}
+
+/// What a job is kept apart from. Each level includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Isolation {
+    None,
+    /// From what earlier tests wrote into its tree.
+    Restored,
+    /// From every other test that might run meanwhile.
+    Exclusive,
+    /// From every other worker, which may hold a port or a lock even while idle.
+    OnlyWorker,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Job {
+    pub(crate) version: Version,
+    pub(crate) action: Action,
+    pub(crate) isolation: Isolation,
+    /// The workers that must do it, at the same moment. With none, any one may.
+    pub(crate) workers: Vec<usize>,
+    /// How long it is likely to take.
+    pub(crate) time: Duration,
+    /// It mostly waits, and needs no processor of its own.
+    pub(crate) sleeps: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Action {
+    /// Builds the version if need be, and makes a worker ready to run it.
+    Start,
+    /// Lists a suite's tests.
+    List(String),
+    Run(Run),
+    /// Sees whether tests have written into the worker's tree.
+    CheckTree,
+    /// Asks where the tests get a poisoned file's code from.
+    Locate(usize),
+    /// Discards the sandbox.
+    Renew,
+}
+
+/// Some tests of one suite, in one process.
+#[derive(Clone, Debug)]
+pub(crate) struct Run {
+    pub(crate) purpose: Purpose,
+    pub(crate) tests: Arc<[TestId]>,
+    /// The one that matters, if the others only keep it company.
+    pub(crate) focus: Option<TestId>,
+    /// They are not just one test and the company that it always needs.
+    pub(crate) is_batch: bool,
+    pub(crate) switch: Option<Number>,
+    pub(crate) stop_at_failure: bool,
+    pub(crate) limits: Limits,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Allowance {
-    pub time: Duration,
-    pub memory: u64,
-    pub written: u64,
-    /// For one test before any mutation.
-    pub baseline_time: Duration,
+pub(crate) enum Purpose {
+    /// To learn that tests pass, what they cost and what they reach.
+    Baseline,
+    /// To learn why a test failed unmutated. A `traced` one serves as its baseline.
+    Diagnosis {
+        traced: bool,
+    },
+    Control,
+    /// To see whether tests notice a mutant. `in_order` says that they are a whole suite.
+    Try {
+        mutant: usize,
+        patience: Patience,
+        in_order: bool,
+    },
+    Probe(usize),
+    Poison(usize),
 }
 
-impl Default for Allowance {
-    fn default() -> Self {
+/// How much of their time limit the tests get.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Patience {
+    /// Enough to suspect a hang.
+    Least,
+    /// Enough to make a build worth while.
+    Some,
+    Full,
+}
+
+impl Job {
+    pub(crate) fn new(version: Version, action: Action, isolation: Isolation) -> Self {
         Self {
-            time: Duration::from_secs(3),
-            memory: 2 << 30,
-            written: 512 << 20,
-            baseline_time: Duration::from_secs(120),
+            version,
+            action,
+            isolation,
+            workers: Vec::new(),
+            time: Duration::ZERO,
+            sleeps: false,
+        }
+    }
+
+    pub(crate) fn on(self, workers: impl IntoIterator<Item = usize>) -> Self {
+        Self { workers: workers.into_iter().collect(), ..self }
+    }
+
+    pub(crate) fn run(&self) -> Option<&Run> {
+        if let Action::Run(run) = &self.action { Some(run) } else { None }
+    }
+
+    /// The mutant that it is about.
+    pub(crate) fn mutant(&self) -> Option<usize> {
+        match (self.version, self.run().map(|run| run.purpose)) {
+            (Version::Mutant(mutant), _) => Some(mutant),
+            (_, Some(Purpose::Try { mutant, .. } | Purpose::Probe(mutant))) => Some(mutant),
+            _ => None,
+        }
+    }
+
+    /// The name under which progress and statistics know it.
+    pub(crate) fn stage(&self, is_fresh: bool) -> &'static str {
+        match (self.version, &self.action, self.run().map(|run| run.purpose)) {
+            (Version::Poisoned(_), ..) => "poison",
+            (_, Action::List(_), _) | (.., Some(Purpose::Baseline | Purpose::Diagnosis { .. })) => {
+                "baseline"
+            }
+            (Version::Mutant(_), ..) => "edits",
+            _ if is_fresh => "cross-examine",
+            (Version::Harmless, ..) | (.., Some(Purpose::Control)) => "confirm",
+            (_, Action::Start, _) => "build",
+            _ => "mutants",
         }
     }
 }
 
-/// What earlier runs suggest trying first. Hints order the work and never decide a verdict.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Hints {
-    /// The test that last killed each mutant, by file.
-    pub(crate) killers: BTreeMap<Utf8PathBuf, BTreeMap<MutantId, String>>,
-    /// Tests that reached each file.
-    pub(crate) reach: BTreeMap<Utf8PathBuf, BTreeSet<String>>,
+/// What a job gave, unless its program was refused.
+pub(crate) enum Answer {
+    /// With a description if it built a shared version.
+    Started(Option<Description>),
+    Listed(Vec<Test>),
+    Ran(Observation),
+    Located(Loading),
+    Nothing,
 }
 
-/// Told what the engine is doing, from any thread.
-pub trait Progress: Sync {
-    fn stage(&self, name: &'static str);
-
-    /// How many of the mutants look detected, missed, and out of the score so far.
-    fn counts(&self, detected: usize, missed: usize, left_out: usize);
+pub(crate) struct Description {
+    /// For each mutant, with whether it can be probed.
+    pub(crate) standings: Vec<(Standing, bool)>,
+    pub(crate) suites: Vec<Suite>,
+    pub(crate) batching: Batching,
+    pub(crate) shares_tree: bool,
 }
 
-impl Progress for () {
-    fn stage(&self, _: &'static str) {}
-
-    fn counts(&self, _: usize, _: usize, _: usize) {}
+pub(crate) struct Outcome {
+    pub(crate) answer: Result<Answer, Refusal>,
+    /// The tree had to be restored first.
+    pub(crate) restored: bool,
+    /// Why workers cannot be live side by side, as far as the runner knows by now.
+    pub(crate) shared_state: Option<String>,
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Judgement {
-    /// One for each mutant, in the order given.
-    pub verdicts: Vec<Verdict>,
-    /// Why the engine stopped early. After [`Blocked::BudgetSpent`], the verdicts reached still
-    /// stand; after anything else, all are pending.
-    pub blocked: Option<Blocked>,
-    /// The tests that the verdicts refer to.
-    pub tests: Vec<Test>,
-    pub controls: Vec<Control>,
-    pub notices: Vec<Notice>,
-    pub test_runs: usize,
-    pub builds: usize,
-    pub stages: BTreeMap<&'static str, Duration>,
+/// Where and when a job was done, and how far apart from others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Setting {
+    pub(crate) worker: usize,
+    pub(crate) started: Tick,
+    pub(crate) ended: Tick,
+    pub(crate) isolation: Isolation,
+}
+
+/// How many workers a project has use for.
+#[derive(Clone, Copy)]
+pub(crate) struct Capacity {
+    pub(crate) workers: usize,
+    /// Of those, how many may build versions of their own. The first such build on each is cold.
+    pub(crate) builders: usize,
+    /// What it costs to start one more on the shared version.
+    pub(crate) boot: Duration,
 }

@@ -1,69 +1,44 @@
-//! Baseline, scheduling, verdicts and controls. Knows no language and no format.
+//! Judges mutants, and knows no language and no format.
+//!
+//! One loop, in `dispatch`, owns a run. `facts` hold what has been seen. From them, `evidence` says
+//! which jobs are still wanted, or gives the verdicts. `schedule` picks the job that starts next,
+//! and `execute` has a runner do it, which gives new facts.
 //!
 //! Internal: the `mutate` command is the supported interface.
 #![doc(hidden)]
 
-mod baseline;
-mod blocks;
-mod case;
-mod conclusion;
-mod confirm;
-mod controls;
-mod crew;
-mod edited;
-mod examine;
-mod inquiry;
+mod dispatch;
+mod evidence;
+mod execute;
+mod facts;
 mod job;
-mod ledger;
-mod order;
-mod poison;
-mod roster;
-mod run;
-mod search;
-mod switched;
-mod triage;
+mod options;
+mod pool;
+mod schedule;
 
-use mutate_core::{Blocked, Control, Engine, Runner, Subject};
+use mutate_core::{Engine, Project};
 
-use crate::inquiry::Inquiry;
-pub use crate::job::{Allowance, Hints, Judgement, Options, Progress};
-use crate::run::Run;
+pub use crate::dispatch::{Done, judge_on};
+pub use crate::options::{Allowance, Goal, Hints, Judgement, Options, Progress};
+pub use crate::pool::{Pool, Task};
 
-/// Judges the mutants of `subjects` with one project's tests.
+/// Judges the mutants of each project with that project's tests, all in one queue.
 pub fn judge(
-    runner: &dyn Runner,
-    mut subjects: Vec<Subject>,
-    options: &Options,
+    mut projects: Vec<Project<'_>>,
+    options: &Options<'_>,
     hints: &mut Hints,
     progress: &dyn Progress,
-) -> Judgement {
-    for (number, mutant) in (0..).zip(subjects.iter_mut().flat_map(|s| &mut s.mutants)) {
-        mutant.number = number;
-        if options.engine == Engine::Plain {
-            mutant.switch = None;
-        }
-    }
-    let run = Run::new(runner, &subjects, options, hints.clone(), progress);
-    let mut inquiry = Inquiry::new(&run);
-    let ended = inquiry
-        .judge_switched()
-        .and_then(|()| inquiry.judge_edited())
-        .and_then(|()| inquiry.prove_files());
-    inquiry.remember(hints);
-    inquiry.conclude(ended.err().map(blocks::unmutated))
+) -> Vec<Judgement> {
+    projects.iter_mut().for_each(|project| number(project, options.engine));
+    pool::with_threads(options.workers.max(options.processors), |pool| {
+        judge_on(pool, &projects, options, hints, progress)
+    })
 }
 
-/// Plants two changes in one file: one that the tests must not notice, and one that they must.
-pub fn probe(
-    runner: &dyn Runner,
-    subject: &Subject,
-    options: &Options,
-) -> Result<Vec<Control>, Blocked> {
-    let subjects = [Subject { mutants: Vec::new(), ..subject.clone() }];
-    let options = Options { engine: Engine::Plain, ..options.clone() };
-    let run = Run::new(runner, &subjects, &options, Hints::default(), &());
-    let mut inquiry = Inquiry::new(&run);
-    let poisoned = inquiry.judge_switched().and_then(|()| inquiry.poison(0));
-    let poisoned = poisoned.map_err(blocks::unmutated)?;
-    Ok([inquiry.conclude(None).controls, vec![poisoned]].concat())
+/// Numbers a project's mutants, and takes away their switches for the plain engine.
+pub fn number(project: &mut Project<'_>, engine: Engine) {
+    for (number, mutant) in (0..).zip(project.subjects.iter_mut().flat_map(|it| &mut it.mutants)) {
+        mutant.number = number;
+        mutant.switch.take_if(|_| engine == Engine::Plain);
+    }
 }

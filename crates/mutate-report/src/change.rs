@@ -40,7 +40,13 @@ pub(crate) fn label(mutant: &Entry) -> String {
 
 /// The survivor line after its place, for formats that have a field for the place.
 pub(crate) fn request(mutant: &Entry) -> String {
-    let reach = if mutant.status == Status::Uncovered { ", which no test reaches" } else { "" };
+    let reach = match (mutant.lost_kill.first(), mutant.status) {
+        (Some(test), _) => {
+            format!(", which {} used to kill", quoted(&clip(&flat(test), 2 * WIDTH)))
+        }
+        (None, Status::Uncovered) => ", which no test reaches".to_owned(),
+        (None, _) => String::new(),
+    };
     let (change, id) = (description(mutant), inline(&mutant.id.0));
     format!("{change} [{id}]{reach}: add a test that fails under this change")
 }
@@ -51,7 +57,7 @@ pub(crate) fn excuse(mutant: &Entry, reason: &str) -> String {
     format!("{change} [{id}] is ignored by this change: {}", inline(&flat(reason)))
 }
 
-pub(crate) fn survivor_line(mutant: &Entry) -> String {
+pub fn survivor_line(mutant: &Entry) -> String {
     format!("{}: {}", place(mutant), request(mutant))
 }
 

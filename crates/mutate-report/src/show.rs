@@ -44,6 +44,7 @@ fn facts(page: &mut Page, report: &Report, mutant: &Entry) {
         ("why", Some(meaning(mutant).to_owned())),
         ("reason", mutant.ignore_reason.clone()),
         ("killed by", mutant.killed_by.as_ref().map(|test| located(report, test))),
+        ("lost kill of", mutant.lost_kill.first().map(|test| located(report, test))),
         ("operator", Some(mutant.operator.clone())),
         ("evidence", evidence(mutant)),
         ("controls", controls(report)),

@@ -67,6 +67,10 @@ fn score(report: &Report) -> String {
         (Outcome::Partial, ..) => format!("{detected}; no gate was applied"),
         (_, None, _) if report.mutants.is_empty() => "nothing to mutate".to_owned(),
         (_, None, _) => "no score, since no mutant counts towards one".to_owned(),
+        (Outcome::Failed, Some(score), _) if report.lost_kills().next().is_some() => {
+            let lost = plural(report.lost_kills().count(), "mutant");
+            format!("the tests now miss {lost} that they used to kill; score {score}% ({detected})")
+        }
         (outcome, Some(score), _) => {
             let against = if outcome == Outcome::Passed { "meets" } else { "is below" };
             format!("score {score}% ({detected}) {against} the threshold of {}%", report.threshold)

@@ -10,6 +10,10 @@ use crate::change::shared_ends;
 /// What a mutant's status means.
 pub(crate) fn meaning(mutant: &Entry) -> &'static str {
     match mutant.status {
+        status if status.is_missed() && !mutant.lost_kill.is_empty() => {
+            "The base's tests detected it, and this change's do not. Put back the check that was \
+             lost, or add another."
+        }
         Status::Killed => "A test fails with this change and passes without it.",
         Status::Timeout => "A test runs past a limit with this change and finishes without it.",
         Status::Survived => why_it_survived(mutant),

@@ -4,13 +4,18 @@ use std::fs::{self, DirBuilder, Permissions};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::Path;
+use std::sync::Mutex;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::Blocked;
 
+/// Whoever is about to exit takes this for good, and so leaves no half-written file.
+pub(crate) static WRITING: Mutex<()> = Mutex::new(());
+
 /// Replaces `path` in one step, so that no reader sees half of it. A link is followed, a file
 /// keeps its mode, and a device or a pipe is simply written to.
 pub fn write_atomically(path: &Utf8Path, bytes: &[u8]) -> Result<(), Blocked> {
+    let _writing = crate::locked(&WRITING);
     let write = || {
         let old = path.metadata().ok();
         if old.as_ref().is_some_and(|old| !old.is_file()) {
@@ -103,20 +108,8 @@ pub(crate) fn empty(folder: &Utf8Path) {
 
 /// The metadata of all that is below a folder, found lazily and following no link.
 pub(crate) fn below(folder: &Utf8Path) -> impl Iterator<Item = fs::Metadata> {
-    let mut open: Vec<_> = fs::read_dir(folder).into_iter().collect();
-    std::iter::from_fn(move || {
-        loop {
-            let Some(Ok(entry)) = open.last_mut()?.next() else {
-                open.pop();
-                continue;
-            };
-            let Ok(found) = entry.metadata() else { continue };
-            if found.is_dir() {
-                open.extend(fs::read_dir(entry.path()));
-            }
-            return Some(found);
-        }
-    })
+    let entries = walkdir::WalkDir::new(folder).min_depth(1).into_iter().flatten();
+    entries.filter_map(|entry| entry.metadata().ok())
 }
 
 /// The disk space that a folder's contents take. Names of one file share its size.

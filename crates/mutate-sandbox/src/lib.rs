@@ -13,6 +13,7 @@ mod confinement;
 mod converse;
 mod disk;
 mod excerpt;
+mod jobserver;
 mod link;
 mod origin;
 mod platform;

@@ -21,6 +21,7 @@ static LIVE: Mutex<Option<Vec<Weak<Supervisor>>>> = Mutex::new(Some(Vec::new()))
 /// Ends every cell's processes, and waits for that. For a signal-handling thread, which must then
 /// exit: a thread that uses a cell from now on never returns, so it reports no false failure.
 pub fn shut_down() {
+    std::mem::forget(locked(&crate::disk::WRITING));
     let live = locked(&LIVE).take().unwrap_or_default();
     // The latest first, so that a teardown comes after the tests that needed its setup.
     live.iter().rev().filter_map(Weak::upgrade).for_each(|supervisor| supervisor.close());

@@ -1,10 +1,10 @@
 //! One run's hold on a checkout's sandboxes: it makes the replicas and the cells.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs::{File, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -12,6 +12,7 @@ use mutate_core::Blocked;
 
 use crate::confinement::{self, Confinement};
 use crate::disk::{self, failed};
+use crate::jobserver::Jobserver;
 use crate::link::Link;
 use crate::protocol::Charter;
 use crate::replica::{Replicas, git_folders};
@@ -44,6 +45,9 @@ pub struct Site {
     supervisor: PathBuf,
     replicas: Replicas,
     setups: Mutex<HashMap<(usize, Utf8PathBuf), Setup>>,
+    /// Goes before the name of each replica.
+    prefix: &'static str,
+    jobserver: OnceLock<Option<Jobserver>>,
     lock: File,
     opened: Instant,
 }
@@ -79,6 +83,8 @@ impl Site {
             supervisor: std::env::current_exe().map_err(|e| Blocked::io("find this program", e))?,
             replicas: Replicas::new(checkout),
             setups: Mutex::default(),
+            prefix: "",
+            jobserver: OnceLock::new(),
             lock,
             opened: Instant::now(),
         })
@@ -88,6 +94,22 @@ impl Site {
     pub fn supervised_by(mut self, program: impl Into<PathBuf>) -> Self {
         self.supervisor = program.into();
         self
+    }
+
+    /// Gives it replicas of its own, so that two versions of a checkout both stay built.
+    pub fn apart_as(mut self, prefix: &'static str) -> Self {
+        self.prefix = prefix;
+        self
+    }
+
+    /// Has a build tool share the processors with the others that run at the same time.
+    pub fn sharing_processors(&self, command: Command) -> Command {
+        let new =
+            || Jobserver::new(self.store("jobserver").ok()?.join("slots"), self.policy.jobs).ok();
+        match self.jobserver.get_or_init(new) {
+            Some(jobserver) => jobserver.serve(command),
+            None => command,
+        }
     }
 
     pub fn origin(&self) -> &Origin {
@@ -130,7 +152,7 @@ impl Site {
     /// The copy called `name`, at a stable path. It is usable after its first [`Replica::hold`].
     /// `own` are paths in it, from its root, that are neither copied nor restored.
     pub fn replica(&self, name: &str, own: &[Utf8PathBuf]) -> Result<Replica<'_>, Blocked> {
-        self.replicas.open(self, name, own)
+        self.replicas.open(self, &format!("{}{name}", self.prefix), own)
     }
 
     /// A new cell, whose commands see `MUTATE_WORKER={worker}`, the policy's `env`, and a
@@ -176,6 +198,7 @@ impl Site {
         }
         *slot = None;
 
+        replica.hold(BTreeMap::new())?;
         let mut cell = self.cell(worker)?;
         if !teardown.is_empty() {
             cell.on_close(&Command::new(teardown, &dir))?;

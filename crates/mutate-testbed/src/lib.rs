@@ -12,4 +12,4 @@ pub use roles::take_role;
 pub use scene::{Scene, write};
 pub use subjects::{digits, subject_of};
 pub use table::table;
-pub use trials::{LANE_ZERO, refusal, spelled_out, summary, trial, unwrap_err};
+pub use trials::{FIRST, refusal, spelled_out, summary, trial, unwrap_err, worker};

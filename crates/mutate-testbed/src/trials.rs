@@ -2,15 +2,19 @@
 
 use std::time::Duration;
 
-use mutate_core::{Limits, Observation, Place, Refusal, Test, Trial};
+use mutate_core::{Limits, Observation, Refusal, Test, Trial, Worker};
 use mutate_sandbox::Command;
 
-pub const LANE_ZERO: Place = Place { lane: 0, fresh: false };
+pub const FIRST: Worker = worker(0);
+
+pub const fn worker(index: usize) -> Worker {
+    Worker { index, number: index, fresh: false }
+}
 
 /// With no mutant, no tracing, and time to spare.
 pub fn trial<'a>(tests: impl IntoIterator<Item = &'a Test>) -> Trial<'a> {
     let (tests, limits) = (tests.into_iter().collect(), Limits::time(Duration::from_secs(60)));
-    Trial { tests, mutant: None, trace: false, stop_at_failure: false, limits }
+    Trial { tests, mutant: None, trace: false, probe: false, stop_at_failure: false, limits }
 }
 
 /// All but its usage and its output, as in `0 Passed {1, 2}, 1 Failed, fired`.

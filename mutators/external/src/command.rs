@@ -1,16 +1,16 @@
 //! Runs a project's own test command as one test, in a replica for each worker.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Mutex;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{
-    Batching, Blocked, Build, Ending, Loading, Number, Observation, Place, Program, Refusal,
+    Batching, Blocked, Build, Ending, Limits, Loading, Number, Observation, Program, Refusal,
     Runner, Standing, Suite, Test, TestRun, Trial, Worker, weave,
 };
-use mutate_sandbox::{Cell, Command, Exit, Replica, Site};
+use mutate_sandbox::{Cell, Command, Exit, Finished, Replica, Site};
 
-use crate::mentions;
+use crate::mentions::{self, Mention};
 
 /// Runs `command` in `dir`, which is relative to the checkout's root, as one test.
 /// `tests` are the `--tests` paths, from the checkout's root, to pass on to it.
@@ -29,7 +29,7 @@ pub fn command_runner<'a>(
     }
     command.extend(tests.iter().map(|test| seen_from(dir, test)));
     let (name, dir) = (name.to_owned(), dir.to_owned());
-    Ok(Box::new(TestCommand { site, name, argv: command, dir, set_up: Mutex::default() }))
+    Ok(Box::new(TestCommand { site, name, argv: command, dir, cells: Mutex::default() }))
 }
 
 fn seen_from(dir: &Utf8Path, path: &Utf8Path) -> String {
@@ -44,24 +44,24 @@ struct TestCommand<'a> {
     name: String,
     argv: Vec<String>,
     dir: Utf8PathBuf,
-    /// The workers that have had their `[sandbox] setup`.
-    set_up: Mutex<BTreeSet<usize>>,
+    /// By worker, while it runs nothing.
+    cells: Mutex<HashMap<usize, Cell<'a>>>,
 }
 
 impl TestCommand<'_> {
-    /// The setup runs on the checkout as it is, so that no mutant can break it or linger in it.
-    fn replica(&self, worker: usize, fresh: bool) -> Result<Replica<'_>, Blocked> {
-        let name = format!("command-{}-{}-{worker}", self.name, self.dir);
-        let replica = self.site.replica(&name.replace(|c: char| !c.is_alphanumeric(), "-"), &[])?;
-        if fresh {
-            replica.renew()?;
-        }
-        let first = self.set_up.lock().expect("nothing panics under this lock").insert(worker);
-        if (first || fresh) && !self.site.policy().setup.is_empty() {
-            replica.hold(BTreeMap::new())?;
-            self.site.set_up(worker, &replica, &self.dir)?;
-        }
-        Ok(replica)
+    fn replica(&self, worker: Worker) -> Result<Replica<'_>, Blocked> {
+        let name = format!("command-{}-{}-{}", self.name, self.dir, worker.index);
+        self.site.replica(&name.replace(|c: char| !c.is_alphanumeric(), "-"), &[])
+    }
+
+    fn run(&self, worker: Worker, limits: Limits) -> Result<Finished, Blocked> {
+        let cells = || self.cells.lock().expect("nothing panics under this lock");
+        let idle = cells().remove(&worker.index);
+        let mut cell = idle.map_or_else(|| self.site.cell(worker.number), Ok)?;
+        let command = Command::new(&self.argv, self.replica(worker)?.root().join(&self.dir));
+        let finished = cell.run(&command, limits)?;
+        cells().insert(worker.index, cell);
+        Ok(finished)
     }
 }
 
@@ -69,7 +69,7 @@ impl Runner for TestCommand<'_> {
     fn build<'a>(
         &'a self,
         program: Program<'_>,
-        place: Place,
+        _: Worker,
     ) -> Result<Box<dyn Build + 'a>, Refusal> {
         let files = match program {
             Program::Woven(subjects) => subjects
@@ -80,17 +80,16 @@ impl Runner for TestCommand<'_> {
                 edits.iter().map(|(s, edit)| (s.path.clone(), edit.apply(s.bytes()))).collect()
             }
         };
-        Ok(Box::new(CommandBuild { runner: self, files, fresh: place.fresh }))
+        Ok(Box::new(CommandBuild { runner: self, files }))
     }
 }
 
-struct CommandBuild<'a> {
-    runner: &'a TestCommand<'a>,
+struct CommandBuild<'b, 'a> {
+    runner: &'b TestCommand<'a>,
     files: BTreeMap<Utf8PathBuf, Vec<u8>>,
-    fresh: bool,
 }
 
-impl Build for CommandBuild<'_> {
+impl Build for CommandBuild<'_, '_> {
     fn standing(&self, _: Number) -> Standing {
         Standing::NeedsEdit
     }
@@ -108,38 +107,41 @@ impl Build for CommandBuild<'_> {
         Batching::Never
     }
 
-    fn worker(&self, index: usize) -> Result<Box<dyn Worker + '_>, Blocked> {
-        let TestCommand { site, argv, dir, .. } = self.runner;
-        let replica = self.runner.replica(index, self.fresh)?;
-        // Each write gets a second that its path has not had, so a cache keyed on time and size,
-        // such as Python's, never serves another version of the file.
-        replica.hold(self.files.clone())?;
-        let command = Command::new(argv, replica.root().join(dir));
-        Ok(Box::new(CommandWorker { cell: site.cell(index)?, replica, command }))
+    /// Each write gets a second that its path has not had, so a cache keyed on time and size, such
+    /// as Python's, never serves another version of the file.
+    fn start(&self, worker: Worker) -> Result<(), Refusal> {
+        Ok(self.runner.replica(worker)?.load(worker, [], &self.runner.dir, self.files.clone())?)
     }
 
-    fn loading(&self, path: &Utf8Path) -> Loading {
-        let origin = self.runner.site.origin();
-        mentions::loading(path, &self.runner.argv, &origin.files, |file| origin.text(file))
+    /// A file that is only loaded on demand may simply never be. That holds if the file which would
+    /// load it is this copy's, and so fails the tests once it has the poisoned text.
+    fn loading(&self, worker: Worker, path: &Utf8Path) -> Result<Loading, Blocked> {
+        let TestCommand { site, argv, .. } = self.runner;
+        let origin = site.origin();
+        let loader = match mentions::of(path, argv, &origin.files, |file| origin.text(file)) {
+            Mention::None => return Ok(Loading::Nowhere),
+            Mention::Outright(why) => return Ok(Loading::Elsewhere(why)),
+            Mention::OnDemand(loader) => loader,
+        };
+        let poisoned = self.files.get(path).cloned().unwrap_or_default();
+        self.runner.replica(worker)?.hold([(loader.clone(), poisoned)].into())?;
+        Ok(match self.runner.run(worker, Limits::time(site.policy().build_time))?.exit {
+            Exit::Code(0) => {
+                Loading::Elsewhere(format!("{loader} mentions it, and may be poisoned too"))
+            }
+            _ => Loading::Nowhere,
+        })
     }
-}
 
-struct CommandWorker<'a> {
-    cell: Cell<'a>,
-    replica: Replica<'a>,
-    command: Command,
-}
-
-impl Worker for CommandWorker<'_> {
-    fn run(&mut self, trial: &Trial<'_>) -> Result<Observation, Blocked> {
-        let finished = self.cell.run(&self.command, trial.limits)?;
+    fn run(&self, worker: Worker, trial: &Trial<'_>) -> Result<Observation, Blocked> {
+        let finished = self.runner.run(worker, trial.limits)?;
         let ending = match finished.exit {
             Exit::Code(0) => Ending::Passed,
             Exit::Code(_) | Exit::Signal(_) => Ending::Failed,
             Exit::Exceeded(limit) => Ending::Exceeded(limit),
             Exit::NotStarted(why) => {
                 return Err(Blocked::Environment {
-                    problem: format!("cannot start `{}`: {why}", self.command.argv[0]),
+                    problem: format!("cannot start `{}`: {why}", self.runner.argv[0]),
                     fix: "Install it, or correct `test-command` in mutate.toml.".to_owned(),
                 });
             }
@@ -150,8 +152,8 @@ impl Worker for CommandWorker<'_> {
         Ok(Observation { runs, usage, output, ..Observation::default() })
     }
 
-    fn restore(&mut self) -> Result<bool, Blocked> {
-        Ok(!self.replica.restore()?.is_empty())
+    fn restore(&self, worker: Worker) -> Result<bool, Blocked> {
+        Ok(!self.runner.replica(worker)?.restore()?.is_empty())
     }
 }
 

@@ -14,5 +14,5 @@ mod test_files;
 
 pub use adapter::Adapter;
 pub use command::command_runner;
-pub use screen::screened;
+pub use screen::screen;
 pub use serve::serve;

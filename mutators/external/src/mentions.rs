@@ -1,9 +1,8 @@
 //! Whether anything that a test command runs could load a file, going by names alone.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_core::Loading;
 
 use crate::test_files::is_test;
 
@@ -26,17 +25,26 @@ const LOADERS: &[&str] = &[
 /// Files that go by the name of their folder.
 const FOLDER_FILES: &[&str] = &["__init__", "__main__", "index", "init", "mod"];
 
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Mention {
+    None,
+    /// Says where.
+    Outright(String),
+    /// Only from inside a function or a branch of this file, or of what that loads in turn.
+    OnDemand(Utf8PathBuf),
+}
+
 /// Follows mentions from `command` and the test files, through files of `target`'s kind.
-pub(crate) fn loading(
+pub(crate) fn of(
     target: &Utf8Path,
     command: &[String],
     files: &[Utf8PathBuf],
     read: impl Fn(&Utf8Path) -> String,
-) -> Loading {
+) -> Mention {
     let target_name = name_of(target);
     let mut names: HashSet<_> = command.iter().flat_map(|part| words(part)).map(folded).collect();
     if names.contains(&target_name) {
-        return Loading::Elsewhere("the test command names it".to_owned());
+        return Mention::Outright("the test command names it".to_owned());
     }
     let is_run =
         |file: &Utf8Path| command.iter().any(|c| file.ends_with(c.trim_start_matches("./")));
@@ -44,19 +52,34 @@ pub(crate) fn loading(
     let related =
         files.iter().filter(|file| file.extension() == target.extension() || is_root(file));
     let mut unread: Vec<_> = related.filter(|file| *file != target).collect();
-    loop {
-        let is_loaded = |file: &mut &Utf8PathBuf| is_root(file) || names.contains(&name_of(file));
-        let loaded: Vec<_> = unread.extract_if(.., is_loaded).collect();
-        if loaded.is_empty() {
-            return Loading::Nowhere;
-        }
-        for file in loaded {
-            names.extend(read(file).lines().flat_map(mentioned));
-            if names.contains(&target_name) {
-                return Loading::Elsewhere(format!("{file} mentions it"));
+    let mut on_demand = HashMap::new();
+    let is_loaded =
+        |file: &Utf8Path, names: &HashSet<_>| is_root(file) || names.contains(&name_of(file));
+    while let Some(at) = unread.iter().position(|file| is_loaded(file, &names)) {
+        let file = unread.remove(at);
+        for line in read(file).lines() {
+            match is_on_demand(line) && !is_root(file) {
+                true => on_demand.extend(mentioned(line).into_iter().map(|name| (name, file))),
+                false => names.extend(mentioned(line)),
             }
         }
+        if names.contains(&target_name) {
+            return Mention::Outright(format!("{file} mentions it"));
+        }
     }
+    while let Some(at) = unread.iter().position(|file| on_demand.contains_key(&name_of(file))) {
+        let file = unread.remove(at);
+        let loader = on_demand[&name_of(file)];
+        on_demand.extend(read(file).lines().flat_map(mentioned).map(|name| (name, loader)));
+    }
+    on_demand
+        .get(&target_name)
+        .map_or(Mention::None, |loader| Mention::OnDemand(loader.to_path_buf()))
+}
+
+/// An indented word by itself continues a list of imports.
+fn is_on_demand(line: &str) -> bool {
+    line.starts_with([' ', '\t']) && words(line).count() > 1
 }
 
 /// Away from a loader, a word counts when it is alone (a list of imports), capitalised (an
@@ -92,7 +115,8 @@ mod tests {
     const FILES: &[(&str, &str)] = &[
         ("bin/check", "python3 -m doctest 'docs/guide.py'"),
         ("tests/test_cart.py", "from shop.cart import (\n  tax,\n)\nLineItem()\nunittest.main()"),
-        ("shop/cart.py", "import stock"),
+        ("shop/cart.py", "import stock\ndef undo():\n  import refunds"),
+        ("shop/refunds.py", "import ledger"),
         ("shop/unused.py", "import orphan"),
     ];
 
@@ -112,9 +136,12 @@ mod tests {
             ("shop/orphan.py", None),
             ("shop/main.py", None),
         ] {
-            let expected =
-                because.map_or(Loading::Nowhere, |why| Loading::Elsewhere(why.to_owned()));
-            assert_eq!(loading(target.into(), &command, &files, read), expected, "{target}");
+            let expected = because.map_or(Mention::None, |why| Mention::Outright(why.to_owned()));
+            assert_eq!(of(target.into(), &command, &files, read), expected, "{target}");
+        }
+        for target in ["shop/refunds.py", "shop/ledger.py"] {
+            let expected = Mention::OnDemand("shop/cart.py".into());
+            assert_eq!(of(target.into(), &command, &files, read), expected, "{target}");
         }
     }
 
@@ -122,7 +149,7 @@ mod tests {
     fn may_load(text: &str, target: &str) -> bool {
         let files = ["tests/a.py", "cart.txt", target].map(Utf8PathBuf::from);
         let read = |path: &Utf8Path| if path == "tests/a.py" { text } else { "import tax" }.into();
-        loading(target.into(), &[], &files, read) != Loading::Nowhere
+        of(target.into(), &[], &files, read) != Mention::None
     }
 
     #[test]

@@ -4,9 +4,9 @@
 
 use mutate_core::{Batching, Engine, Gate, Status, Tally};
 
-use crate::Setup;
-use crate::liar::Lie;
+use crate::lies::Lie;
 use crate::world::World;
+use crate::{Setup, WIDTHS};
 
 const RUNS: u64 = 1000;
 
@@ -31,6 +31,7 @@ fn count(name: &str, lie: impl Fn(&mut fastrand::Rng) -> Lie) -> Counts {
         let setup = Setup {
             engine: if rng.u8(..5) == 0 { Engine::Plain } else { Engine::Fast },
             batching: [Batching::Never, Batching::Untraced, Batching::Traced][rng.usize(..3)],
+            jobs: WIDTHS[seed as usize % WIDTHS.len()],
             seed,
             ..Setup::lying(lie(&mut rng))
         };
@@ -111,4 +112,9 @@ fn stalls_stay_within_the_stated_bound() {
 fn a_crashing_runner_is_right_or_blocked() {
     let counts = count("crashes one in a hundred", |_| Lie::Crashes(0.01));
     assert!(never_wrong(&counts), "{counts:?}");
+}
+
+#[test]
+fn tests_that_hold_a_port_are_right_at_every_width() {
+    assert_eq!(count("holds a port", |_| Lie::HoldsPort), Counts::default());
 }

@@ -3,11 +3,11 @@
 use std::time::Instant;
 
 use mutate_core::{Batching, Blocked, ControlKind, Engine};
-use mutate_engine::{Hints, Judgement, Options};
+use mutate_engine::{Goal, Hints, Judgement, Options};
 
-use crate::Setup;
-use crate::liar::{Liar, Lie};
+use crate::lies::Lie;
 use crate::world::World;
+use crate::{Setup, WIDTHS};
 
 /// The statuses, or the code that blocked the run, and then the notices' codes.
 fn summary(judgement: &Judgement) -> String {
@@ -17,7 +17,7 @@ fn summary(judgement: &Judgement) -> String {
         None => statuses.collect(),
     };
     words.extend(judgement.notices.iter().map(|notice| notice.code.as_str()));
-    // Whether a test is caught wavering depends on the order of the threads.
+    // Whether a test is caught wavering depends on the order of the jobs.
     words.retain(|word| *word != "unsteady_test");
     words.join(" ")
 }
@@ -25,10 +25,9 @@ fn summary(judgement: &Judgement) -> String {
 /// The result is the same for any number of jobs, and whether or not processes are dear.
 #[track_caller]
 fn check(lie: Lie, rows: &[&str], expected: &str) {
-    for (jobs, batching) in
-        [(1, Batching::Untraced), (3, Batching::Untraced), (1, Batching::Traced)]
-    {
-        let setup = Setup { jobs, batching, ..Setup::lying(lie) };
+    for (jobs, seed) in WIDTHS.into_iter().flat_map(|jobs| (0..4).map(move |seed| (jobs, seed))) {
+        let batching = [Batching::Untraced, Batching::Traced][seed as usize % 2];
+        let setup = Setup { jobs, batching, seed, ..Setup::lying(lie) };
         assert_eq!(summary(&setup.judge(&World::drawn(rows))), expected, "{setup:?}");
     }
 }
@@ -149,7 +148,7 @@ fn a_costly_suite_decides_what_a_flaky_test_cannot() {
 fn one_broken_worker_makes_no_kills() {
     let setup = Setup { jobs: 2, ..Setup::lying(Lie::BreaksOneWorker) };
     let judgement = setup.judge(&World::drawn(&["pp", "pp", "pF", "pp"]));
-    // Its tests look flaky, so the order of the threads decides between survived and undecided.
+    // Its tests look flaky, so the order of the jobs decides between survived and undecided.
     let detected = judgement.verdicts.iter().map(|verdict| verdict.status.is_detected());
     assert_eq!(Vec::from_iter(detected), [false, false, true, false]);
 }
@@ -213,17 +212,78 @@ fn a_spent_budget_leaves_mutants_pending() {
 
 #[test]
 fn a_probe_plants_a_harmless_edit_and_a_poison() {
-    let world = World::drawn(&["p"]);
+    let world = World::drawn(&["-p"]);
     let probe = |lie| {
-        let runner = Liar::new(&world, lie, Batching::Untraced, 0);
-        let controls = mutate_engine::probe(&runner, &world.subjects()[0], &Options::default());
-        controls
-            .map(|all| all.iter().map(|c| (c.kind, c.held)).collect::<Vec<_>>())
-            .map_err(|b| b.code())
+        let setup = Setup { engine: Engine::Plain, ..Setup::lying(lie) };
+        let options = Options { goal: Goal::Controls, ..Options::default() };
+        let Judgement { controls, blocked, .. } =
+            setup.judge_with(&world, options, &mut Hints::default());
+        let controls = Vec::from_iter(controls.iter().map(|it| (it.kind, it.held)));
+        blocked.map_or(Ok(controls), |blocked| Err(blocked.code()))
     };
     let held = [ControlKind::Baseline, ControlKind::Harmless, ControlKind::Poisoned]
         .map(|kind| (kind, true));
     assert_eq!(probe(Lie::None), Ok(held.to_vec()));
     assert_eq!(probe(Lie::RunsOtherCopy), Err("suspicious_run"));
     assert_eq!(probe(Lie::RejectsAnyEdit), Err("suspicious_run"));
+}
+
+#[test]
+fn what_a_probe_or_a_switch_costs_decides_no_verdict() {
+    check(Lie::None, &["Pp", "pF"], "survived killed");
+    check(Lie::SlowSwitches, &["dp", "Hp"], "survived timeout");
+}
+
+#[test]
+fn a_mutant_that_lasts_meets_its_suite_in_order() {
+    for (rows, jobs) in [["~pC.", "ppp"], ["=pC.", "ppp"]].into_iter().zip([1, 8]) {
+        let setup = Setup { batching: Batching::Traced, jobs, ..Setup::lying(Lie::None) };
+        assert_eq!(
+            summary(&setup.judge(&World::drawn(&rows).taking(&[9, 1, 900]))),
+            "killed survived"
+        );
+    }
+}
+
+#[test]
+fn a_port_that_is_bound_at_boot_kills_nothing() {
+    for (jobs, seed) in WIDTHS.into_iter().zip(0..) {
+        let setup =
+            Setup { batching: Batching::Traced, jobs, seed, ..Setup::lying(Lie::BindsAtBoot) };
+        let words = summary(&setup.judge(&World::drawn(&["pF", "pp", "=pp", "=pp", "=pp", "^pp"])));
+        let notice = if jobs == 1 { "" } else { " one_worker" };
+        assert_eq!(words, format!("killed survived survived survived survived killed{notice}"));
+    }
+}
+
+#[test]
+fn workers_that_turn_out_to_share_a_database_have_their_verdicts_checked_again() {
+    for (jobs, from) in WIDTHS.into_iter().flat_map(|jobs| [1, 4, 7].map(|from| (jobs, from))) {
+        let setup = Setup { jobs, ..Setup::lying(Lie::SharesDatabase(from)) };
+        let words = summary(&setup.judge(&World::drawn(&["pF", "pp", "pp", "pp"])));
+        assert!(
+            words.starts_with("killed survived survived survived") && words.ends_with("one_worker"),
+            "{words}"
+        );
+    }
+}
+
+#[test]
+fn a_survey_gives_reach_and_runs_no_mutant() {
+    let options = Options { goal: Goal::Reach, ..Options::default() };
+    let world = World::drawn(&["F.p", "...", "=ppp", "~p.."]).in_suites("aaB");
+    let (judgements, events) =
+        Setup::lying(Lie::None).watch(&[world], options, &mut Hints::default());
+    assert_eq!(summary(&judgements[0]), "pending uncovered pending pending");
+    assert_eq!(judgements[0].verdicts[0].covered_by, [0, 2]);
+    assert!(events.iter().filter_map(|event| event.ran()).all(|ran| ran.mutant.is_none()));
+}
+
+#[test]
+fn a_search_for_kills_repeats_as_often_as_asked_and_proves_nothing_else() {
+    let options = Options { goal: Goal::Kills(9), ..Options::default() };
+    let world = World { second_file_from: 2, ..World::drawn(&["F", "=F", "."]) };
+    let judgement = Setup::lying(Lie::None).judge_with(&world, options, &mut Hints::default());
+    assert_eq!(Vec::from_iter(judgement.verdicts.iter().map(|it| it.evidence.failures)), [9, 9, 0]);
+    assert!(!kinds(&judgement).contains(&ControlKind::Poisoned));
 }

@@ -18,13 +18,21 @@ pub(crate) enum Effect {
     FailsLate,
     /// It fails the first time, and never again.
     FailsOnce,
-    /// It fails unless it is the first in its process.
-    FailsInCompany,
+    /// It does not reach the mutant, and fails if test 0 has run before it in its process.
+    FailsAfterFirst,
+    /// It passes, unless a probe runs beside the mutant.
+    FailsWhenProbed,
     Hangs,
     /// It hangs without using the processor.
     Idles,
     /// The runner gives no result.
     Faults,
+}
+
+impl Effect {
+    pub(crate) fn reaches(self) -> bool {
+        !matches!(self, Self::Unreached | Self::FailsAfterFirst)
+    }
 }
 
 /// How a mutant gets into a program.
@@ -63,6 +71,11 @@ pub(crate) struct World {
     pub(crate) suites: Vec<char>,
     /// The files of the first tests.
     pub(crate) files: Vec<&'static str>,
+    pub(crate) build_time: Duration,
+    pub(crate) boot_time: Duration,
+    pub(crate) process_time: Duration,
+    /// Its tests mostly wait.
+    pub(crate) sleeps: bool,
 }
 
 impl World {
@@ -85,7 +98,8 @@ impl World {
             'F' => Effect::Fails,
             'L' => Effect::FailsLate,
             'O' => Effect::FailsOnce,
-            'C' => Effect::FailsInCompany,
+            'C' => Effect::FailsAfterFirst,
+            'P' => Effect::FailsWhenProbed,
             'H' => Effect::Hangs,
             'I' => Effect::Idles,
             'X' => Effect::Faults,
@@ -102,6 +116,10 @@ impl World {
             times: vec![Duration::from_millis(2); tests],
             suites: vec!['a'; tests],
             files: Vec::new(),
+            build_time: Duration::from_millis(30),
+            boot_time: Duration::from_millis(1),
+            process_time: Duration::ZERO,
+            sleeps: false,
             effects,
         }
     }
@@ -146,7 +164,7 @@ impl World {
                 .chain(['B'; 8])
                 .take(tests)
                 .collect(),
-            files: Vec::new(),
+            ..Self::drawn(&[""])
         }
     }
 

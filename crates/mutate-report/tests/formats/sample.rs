@@ -56,6 +56,7 @@ impl Sample {
             ignore_reason: None,
             evidence: Evidence::default(),
             advice: None,
+            lost_kill: Vec::new(),
         });
         self
     }

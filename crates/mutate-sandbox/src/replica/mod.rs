@@ -18,7 +18,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_core::Blocked;
+use mutate_core::{Blocked, Worker};
 
 pub(crate) use self::git::git_folders;
 use self::plan::Plan;
@@ -75,6 +75,35 @@ impl Replica<'_> {
 
     pub fn root(&self) -> &Utf8Path {
         &self.root
+    }
+
+    /// The folder around its mirror of the file system, where tools that search upwards look last.
+    pub fn surroundings(&self) -> Utf8PathBuf {
+        locked(&self.state).folder()
+    }
+
+    /// Whether [`Replica::load`] will discard what it holds.
+    pub fn needs_renewal(&self, worker: Worker) -> bool {
+        worker.fresh && !locked(&self.state).is_fresh
+    }
+
+    /// The life cycle that every runner shares. It renews the copy if `worker` asks for that, and
+    /// has `files` take the place of their namesakes. Before that, the `setup` of this worker and
+    /// of `others` runs in `dir`, on unmutated source, so that no mutant breaks it or lingers in it.
+    pub fn load(
+        &self,
+        worker: Worker,
+        others: impl IntoIterator<Item = usize>,
+        dir: &Utf8Path,
+        files: BTreeMap<Utf8PathBuf, Vec<u8>>,
+    ) -> Result<(), Blocked> {
+        if self.needs_renewal(worker) {
+            self.renew()?;
+        }
+        locked(&self.state).is_fresh = worker.fresh;
+        let mut numbers = [worker.number].into_iter().chain(others);
+        numbers.try_for_each(|number| self.site.set_up(number, self, dir))?;
+        self.hold(files)
     }
 
     /// Makes it the checkout with `files` in place of their namesakes. A file that is already

@@ -42,6 +42,8 @@ pub(super) struct State {
 
     pub(super) exact_times: bool,
     pub(super) renewals: u64,
+    /// The last worker to load it asked for a fresh sandbox.
+    pub(super) is_fresh: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -68,7 +70,12 @@ impl State {
             unfinished: Vec::new(),
             exact_times: false,
             renewals: 0,
+            is_fresh: false,
         }
+    }
+
+    pub(super) fn folder(&self) -> Utf8PathBuf {
+        self.tree.with_file_name("")
     }
 
     /// Follows `plan` from now on, and gives the replica's root.

@@ -33,6 +33,8 @@ pub(super) enum Pace {
 pub(super) struct Quarters<'a> {
     pub(super) root: &'a Utf8Path,
     pub(super) folder: &'a Utf8Path,
+    /// Leads to the harness's `preload`, by a path that `RUBYLIB` can hold.
+    pub(super) preload: &'a Utf8Path,
     pub(super) framework: Framework,
     /// Goes into the names of its PostgreSQL databases. With none, it uses the project's own.
     pub(super) tag: &'a str,
@@ -51,7 +53,7 @@ impl<'a> Environment<'a> {
     }
 
     pub(super) fn server(&self, quarters: &Quarters<'_>, pace: Pace) -> Command {
-        let Quarters { root, folder, framework, tag } = quarters;
+        let Quarters { root, folder, preload, framework, tag } = quarters;
         let policy = self.site.policy();
         let pace = match pace {
             Pace::Plain => "plain",
@@ -65,7 +67,7 @@ impl<'a> Environment<'a> {
         let options: Vec<_> = options.chain(["-rmutate_isolation"]).collect();
         let libraries = policy.variable("RUBYLIB").unwrap_or_default();
         let libraries = libraries.split_terminator(':').map(|path| self.in_copy(path, root));
-        let libraries: Vec<_> = libraries.chain([folder.join("preload").into()]).collect();
+        let libraries: Vec<_> = libraries.chain([preload.to_string()]).collect();
 
         let mut command = Command::new(argv, root.join(&self.layout.dir))
             .env("RUBYOPT", options.join(" "))
@@ -74,8 +76,12 @@ impl<'a> Environment<'a> {
             .env("MUTATE_RUBY_TAG", *tag)
             .env("DISABLE_SPRING", "1")
             .env("PARALLEL_WORKERS", "1");
-        let asked = policy.env.get("RAILS_ENV");
-        command = command.env("RAILS_ENV", asked.map_or("test", String::as_str));
+        // Elsewhere it is left unset, as by hand, since gems such as Bootsnap go by it.
+        let is_rails = self.site.origin().has(&self.layout.dir.join("config/application.rb"));
+        if is_rails || policy.variable("RAILS_ENV").is_some() {
+            command = command
+                .env("RAILS_ENV", policy.env.get("RAILS_ENV").map_or("test", String::as_str));
+        }
         let gemfile = policy.variable("BUNDLE_GEMFILE").map(|path| self.in_copy(&path, root));
         let own = self.layout.gemfile.as_ref().map(|path| root.join(path).into());
         let within =

@@ -21,8 +21,18 @@ pub(super) enum Event {
     Rejected(Utf8PathBuf, String),
     /// Selector, name, file and line.
     Test(String, String, Option<Utf8PathBuf>, Option<u32>),
-    /// The project's threads are running at the end of the boot.
-    Threads,
+    /// The project's threads, processes or servers are running at the end of the boot.
+    Live,
+    /// The boot listens on this port, which the project chose.
+    Port(u16),
+    /// The project has hooks that check something after the last test.
+    SuiteHooks,
+    /// One of those has failed.
+    SuiteFailed,
+    /// A hook around these tests failed after they had passed.
+    Spoiled(Vec<usize>),
+    /// A test reached these switches, and then left state behind for other tests.
+    Lasting(Vec<Number>),
     /// RSpec runs only the examples that are marked `focus`.
     Focus,
     /// A database was opened through this adapter, for which there are no copies.
@@ -87,6 +97,8 @@ impl Account {
                     account.end(index, outcome.into(), Duration::try_from_secs_f64(seconds).ok());
                 }
                 Event::Gone(index) => account.end(index, Ending::Skipped, None),
+                Event::Spoiled(ref indexes) => account.spoil(indexes),
+                Event::Lasting(ref numbers) => account.lasting.extend(numbers),
                 Event::Done => account.done = true,
                 Event::Again(index, ref lasting, seconds) => {
                     unchecked.remove(&index);
@@ -112,8 +124,16 @@ impl Account {
         }
     }
 
+    pub(super) fn spoil(&mut self, indexes: &[usize]) {
+        let spoiled = self.runs.iter_mut().filter(|run| indexes.contains(&run.index));
+        spoiled.for_each(|run| run.ending = Ending::Failed);
+    }
+
+    /// A test that answers for new ones too ends several times in a row, and its worst counts.
     fn end(&mut self, index: usize, ending: Ending, time: Option<Duration>) {
         self.running = None;
+        let earlier = self.runs.pop_if(|run| run.index == index).map(|run| run.ending);
+        let ending = earlier.filter(|it| *it == Ending::Failed).unwrap_or(ending);
         self.runs.push(TestRun { index, ending, time, reach: std::mem::take(&mut self.reach) });
     }
 }

@@ -13,16 +13,17 @@ mod seat;
 mod server;
 #[cfg(test)]
 mod tests;
-mod views;
 
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_core::{Blocked, Project, Runner};
+use mutate_core::{Blocked, Edit, Project, Refusal, Runner, Source, Subject};
 use mutate_sandbox::Site;
 
 use layout::Layout;
 use project::RubyRunner;
+
+use crate::syntax::view_error;
 
 /// The `[ruby]` table of `mutate.toml`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, serde::Deserialize)]
@@ -31,30 +32,36 @@ pub struct Settings {
     pub test_command: Option<Vec<String>>,
 }
 
-/// One project for each gem or application that holds some of `files`. `tests` are the `--tests` paths.
+/// One project for each gem or application that holds some of `subjects`. `tests` are the `--tests` paths.
 pub fn projects<'a>(
     site: &'a Site,
     settings: &Settings,
-    files: &[Utf8PathBuf],
+    subjects: &[&Subject],
     tests: &[Utf8PathBuf],
 ) -> Result<Vec<Project<'a>>, Blocked> {
     let origin = site.origin();
     let mut homes = BTreeMap::<&Utf8Path, &Utf8Path>::new();
-    let mut groups = BTreeMap::<&Utf8Path, Vec<Utf8PathBuf>>::new();
-    for file in files {
-        let folder = file.parent().unwrap_or(Utf8Path::new(""));
+    let mut groups = BTreeMap::<&Utf8Path, Vec<Subject>>::new();
+    for subject in subjects {
+        let folder = subject.source.path.parent().unwrap_or(Utf8Path::new(""));
         let home = homes.entry(folder).or_insert_with(|| match settings.test_command {
             Some(_) => layout::config_folder(origin, folder),
             None => layout::project_folder(origin, folder, tests),
         });
-        groups.entry(home).or_default().push(file.clone());
+        groups.entry(home).or_default().push(Subject::clone(subject));
     }
-    let project = |(dir, files): (&Utf8Path, Vec<Utf8PathBuf>)| {
+    let project = |(dir, subjects): (&Utf8Path, Vec<Subject>)| {
         let runner: Box<dyn Runner + 'a> = match settings.test_command.clone() {
             Some(command) => mutate_external::command_runner(site, "ruby", command, dir, tests)?,
             None => Box::new(RubyRunner::new(site, Layout::of(origin, dir, tests))?),
         };
-        Ok(Project { runner: Box::new(views::Screened(runner)), files })
+        Ok(Project { runner, subjects, screens: vec![Box::new(screen_view)] })
     };
     groups.into_iter().map(project).collect()
+}
+
+/// Ruby finds that a view does not parse only as a test renders it, which looks like a kill.
+fn screen_view(source: &Source, edit: &Edit) -> Result<(), Refusal> {
+    let error = view_error(&Source::new(&source.path, edit.apply(source.bytes())));
+    error.filter(|_| view_error(source).is_none()).map_or(Ok(()), |it| Err(Refusal::Rejected(it)))
 }

@@ -1,12 +1,12 @@
 //! One program, woven or edited, and the workers that run its tests.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{
-    Batching, Blocked, Build, Ending, Loading, Number, Observation, Place, Program, Refusal,
-    Standing, Subject, Suite, Test, Trial, Worker, weave,
+    Batching, Blocked, Build, Ending, Loading, Number, Observation, Program, Refusal, Standing,
+    Subject, Suite, Test, Trial, Worker, weave,
 };
 
 use super::environment::Pace;
@@ -14,23 +14,27 @@ use super::harness;
 use super::journal::{Account, Event};
 use super::layout::Framework;
 use super::project::{RubyRunner, lock};
-use super::seat::{Boot, Seat};
+use super::seat::Boot;
 use super::server::Errand;
-use crate::syntax::Dialect;
+use crate::syntax::{Dialect, PROBE};
+
+/// A trial with this share of a suite's tests, in tenths, ends with the suite's own hooks.
+const WHOLE_SUITE: usize = 9;
 
 /// The files in which a program differs from the checkout.
 pub(super) struct Text {
     /// Unique in a runner.
     pub(super) id: usize,
-    pub(super) fresh: bool,
     /// Each with the switches in it.
     files: BTreeMap<Utf8PathBuf, (Vec<u8>, BTreeSet<Number>)>,
+    /// The mutants whose switches can watch a comparison.
+    probed: BTreeSet<Number>,
     edited: bool,
     pub(super) pace: Pace,
 }
 
 impl Text {
-    pub(super) fn new(id: usize, program: Program<'_>, place: Place) -> Self {
+    pub(super) fn new(id: usize, program: Program<'_>) -> Self {
         let files = match program {
             Program::Woven(subjects) => subjects.iter().map(|s| woven(s, true)).collect(),
             Program::Edited(edits) => edits
@@ -38,8 +42,13 @@ impl Text {
                 .map(|(file, edit)| (file.path.clone(), (edit.apply(file.bytes()), [].into())))
                 .collect(),
         };
+        let subjects = if let Program::Woven(subjects) = program { subjects } else { &[] };
+        let mutants = subjects.iter().flat_map(|subject| &subject.mutants);
+        let watching =
+            mutants.filter(|it| it.switch.as_ref().is_some_and(|it| it.then.contains(PROBE)));
+        let probed = watching.map(|mutant| mutant.number).collect();
         let edited = matches!(program, Program::Edited([_, ..]));
-        let mut text = Self { id, fresh: place.fresh, files, edited, pace: Pace::Plain };
+        let mut text = Self { id, probed, files, edited, pace: Pace::Plain };
         if text.switched() {
             text.pace = Pace::Fast;
         }
@@ -128,6 +137,13 @@ impl<'b, 'a> RubyBuild<'b, 'a> {
                 tests.push(Test { name, suite, selector, file, line });
             }
         }
+        runner.known.get_or_init(|| {
+            let of = |it: Framework| tests.iter().filter(move |test| test.suite == it.name());
+            let suites = runner.environment.layout.suites.iter();
+            suites
+                .map(|(it, _)| (*it, of(*it).map(|test| test.selector.clone()).collect()))
+                .collect()
+        });
         Self { runner, text, tests, failed_on_branch: Mutex::default(), copies: Mutex::default() }
     }
 }
@@ -150,57 +166,56 @@ impl Build for RubyBuild<'_, '_> {
         Batching::Traced
     }
 
-    fn most_workers(&self) -> usize {
-        if self.runner.findings().solitary.is_some() { 1 } else { usize::MAX }
+    fn can_probe(&self, mutant: Number) -> bool {
+        self.text.probed.contains(&mutant)
     }
 
-    fn worker(&self, index: usize) -> Result<Box<dyn Worker + '_>, Blocked> {
-        Ok(Box::new(RubyWorker { build: self, seat: self.runner.seat(index)? }))
+    fn start(&self, worker: Worker) -> Result<(), Refusal> {
+        self.runner.require_booted(worker, &self.runner.boot_suites(worker, &self.text)?)
     }
 
-    fn loading(&self, path: &Utf8Path) -> Loading {
-        lock(&self.copies).get(path).cloned().map_or(Loading::Nowhere, Loading::Elsewhere)
+    fn loading(&self, _: Worker, path: &Utf8Path) -> Result<Loading, Blocked> {
+        Ok(lock(&self.copies).get(path).cloned().map_or(Loading::Nowhere, Loading::Elsewhere))
     }
-}
 
-struct RubyWorker<'b, 'a> {
-    build: &'b RubyBuild<'b, 'a>,
-    seat: Arc<Mutex<Seat<'a>>>,
-}
-
-impl Worker for RubyWorker<'_, '_> {
     /// A control has no switch to send it down a branch. It goes down one as well when it holds a
     /// test that has failed there, so that a fault in branches cannot pass for a kill.
-    fn run(&mut self, trial: &Trial<'_>) -> Result<Observation, Blocked> {
-        let control = trial.mutant.is_some_and(|number| !self.build.text.has_switch(number));
+    fn run(&self, worker: Worker, trial: &Trial<'_>) -> Result<Observation, Blocked> {
+        let control = trial.mutant.is_some_and(|number| !self.text.has_switch(number));
         let links: BTreeSet<_> = {
-            let mut failed = lock(&self.build.failed_on_branch);
+            let mut failed = lock(&self.failed_on_branch);
             let tests = trial.tests.iter().filter(|_| control);
             tests.filter_map(|test| failed.remove(&test.selector)).collect()
         };
         for link in links {
-            let observation = self.attempt(trial, Some(link))?;
+            let observation = self.attempt(worker, trial, Some(link))?;
             if observation.fault.is_some() || observation.runs.iter().any(|run| bad(run.ending)) {
                 return Ok(observation);
             }
         }
-        self.attempt(trial, None)
+        self.attempt(worker, trial, None)
     }
 
-    fn restore(&mut self) -> Result<bool, Blocked> {
-        lock(&self.seat).restore()
+    fn restore(&self, worker: Worker) -> Result<bool, Blocked> {
+        lock(&*self.runner.seat(worker)?).restore()
     }
 }
 
-impl RubyWorker<'_, '_> {
-    fn attempt(&self, trial: &Trial<'_>, link: Option<usize>) -> Result<Observation, Blocked> {
-        let RubyBuild { runner, text, .. } = self.build;
+impl RubyBuild<'_, '_> {
+    fn attempt(
+        &self,
+        worker: Worker,
+        trial: &Trial<'_>,
+        link: Option<usize>,
+    ) -> Result<Observation, Blocked> {
+        let RubyBuild { runner, text, .. } = self;
         let mut suites = runner.environment.layout.suites.iter().map(|(framework, _)| *framework);
         let of_trial = |kind: &Framework| trial.tests.iter().any(|test| test.suite == kind.name());
         let Some(framework) = suites.find(of_trial) else { return Ok(Observation::default()) };
 
-        let mut seat = lock(&self.seat);
-        seat.hold(&runner.environment, text)?;
+        let seat = runner.seat(worker)?;
+        let mut seat = lock(&seat);
+        seat.hold(&runner.environment, worker, text)?;
         let mut output = String::new();
         if seat.server(framework).is_none() {
             output = runner.boot(&mut seat, framework, text)?.answer.output;
@@ -213,7 +228,17 @@ impl RubyWorker<'_, '_> {
             true => runner.findings().lazy_time * 2,
             false => server.boot_time(),
         };
-        let errand = Errand { trial, branch, lazy_time, find_copies: text.edited() };
+        let known = runner.known.get().map_or(&[][..], |known| &known[&framework]);
+        let has_hooks = runner.findings().has_suite_hooks == Some(true);
+        let errand = Errand {
+            trial,
+            branch,
+            lazy_time,
+            find_copies: text.edited(),
+            known: (text.edited() || branch.is_some()).then_some(known),
+            has_hooks,
+            ends_suite: has_hooks && trial.tests.len() * 10 >= known.len() * WHOLE_SUITE,
+        };
         let Some(run) = seat.run(framework, &errand) else { return Ok(unloaded) };
         let (mut observation, events) = run?;
 
@@ -224,8 +249,14 @@ impl RubyWorker<'_, '_> {
     }
 
     fn remember(&self, root: &Utf8Path, errand: &Errand<'_>, seen: &Observation, events: &[Event]) {
-        let RubyBuild { runner, failed_on_branch, copies, .. } = self.build;
+        let RubyBuild { runner, failed_on_branch, copies, .. } = self;
         runner.learn(events);
+        // Hooks that fail with no mutant, such as for a coverage minimum, say nothing of one.
+        let is_mutated =
+            self.text.edited() || errand.trial.mutant.is_some_and(|it| self.text.has_switch(it));
+        if !is_mutated && events.iter().any(|event| matches!(event, Event::SuiteFailed)) {
+            runner.findings().has_suite_hooks = Some(false);
+        }
         if errand.trial.trace {
             let lazy_time = &mut runner.findings().lazy_time;
             *lazy_time = Account::of(events).lazy_time.max(*lazy_time);

@@ -1,14 +1,12 @@
 //! The runner of one gem or application: its seats, and what its boots have shown.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::thread;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use camino::Utf8Path;
-use mutate_core::{Blocked, Build, Limits, Notice, Place, Program, Refusal, Runner, Usage};
+use mutate_core::{Blocked, Build, Limits, Notice, Program, Refusal, Runner, Usage, Worker};
 use mutate_sandbox::Site;
 
 use super::environment::{Environment, Pace};
@@ -25,6 +23,8 @@ const BOOT_WRITTEN: u64 = 512 << 20;
 pub(super) struct RubyRunner<'a> {
     pub(super) environment: Environment<'a>,
     seats: Mutex<BTreeMap<usize, Arc<Mutex<Seat<'a>>>>>,
+    /// For each suite, the selectors of the tests that it has unmutated.
+    pub(super) known: OnceLock<BTreeMap<Framework, Vec<String>>>,
     programs: AtomicUsize,
     findings: Mutex<Findings>,
 }
@@ -36,7 +36,9 @@ pub(super) struct Findings {
     /// The most that a test spent on loading what later tests found loaded.
     pub(super) lazy_time: Duration,
     /// Why workers cannot run side by side.
-    pub(super) solitary: Option<String>,
+    shared_state: Option<String>,
+    /// The project has hooks that check something once all its tests have run, and they pass unmutated.
+    pub(super) has_suite_hooks: Option<bool>,
     postgres_refused: bool,
     focus: bool,
 }
@@ -66,6 +68,7 @@ impl<'a> RubyRunner<'a> {
         let runner = Self {
             environment: Environment::new(site, layout)?,
             seats: Mutex::default(),
+            known: OnceLock::new(),
             programs: AtomicUsize::new(0),
             findings: Mutex::default(),
         };
@@ -79,27 +82,23 @@ impl<'a> RubyRunner<'a> {
         lock(&self.findings)
     }
 
-    pub(super) fn seat(&self, index: usize) -> Result<Arc<Mutex<Seat<'a>>>, Blocked> {
+    pub(super) fn seat(&self, worker: Worker) -> Result<Arc<Mutex<Seat<'a>>>, Blocked> {
         let mut seats = lock(&self.seats);
-        let seat = match seats.get(&index) {
+        let seat = match seats.get(&worker.index) {
             Some(seat) => Arc::clone(seat),
-            None => Arc::new(Mutex::new(Seat::new(&self.environment, index)?)),
+            None => Arc::new(Mutex::new(Seat::new(&self.environment, worker)?)),
         };
-        seats.insert(index, Arc::clone(&seat));
+        seats.insert(worker.index, Arc::clone(&seat));
         Ok(seat)
     }
 
-    /// Boots one suite of `text` on a seat.
+    /// Boots one suite of the `text` that a seat holds.
     pub(super) fn boot(
         &self,
         seat: &mut Seat<'a>,
         framework: Framework,
         text: &Text,
     ) -> Result<Boot, Blocked> {
-        if self.findings().solitary.is_some() {
-            self.stop_idle_seats()?;
-        }
-        seat.hold(&self.environment, text)?;
         let copy = !self.findings().postgres_refused;
         let limits = self.findings().boot_limits().filter(|_| text.edited());
         let limits = limits.unwrap_or(Limits::time(self.environment.site.policy().build_time));
@@ -107,13 +106,10 @@ impl<'a> RubyRunner<'a> {
         self.learn(&boot.events);
         if boot.succeeded() {
             self.findings().note_boot(boot.answer.usage);
+        } else if copy && self.findings().postgres_refused {
+            return self.boot(seat, framework, text);
         }
         Ok(boot)
-    }
-
-    fn stop_idle_seats(&self) -> Result<(), Blocked> {
-        let seats: Vec<_> = lock(&self.seats).values().cloned().collect();
-        seats.iter().filter_map(|seat| seat.try_lock().ok()).try_for_each(|mut seat| seat.stop())
     }
 
     pub(super) fn learn(&self, events: &[Event]) {
@@ -121,6 +117,10 @@ impl<'a> RubyRunner<'a> {
             match event {
                 Event::Focus => self.findings().focus = true,
                 Event::Shared(adapter) => self.share(&format!("the `{adapter}` database")),
+                Event::Port(port) => {
+                    self.share(&format!("the port {port} that the tests open as they load"))
+                }
+                Event::SuiteHooks => _ = self.findings().has_suite_hooks.get_or_insert(true),
                 Event::Uncopied(name) => {
                     self.share(&format!(
                         "the database {name}, since its role cannot create others"
@@ -135,40 +135,25 @@ impl<'a> RubyRunner<'a> {
     /// A `setup` command is the user's word that workers are kept apart.
     fn share(&self, what: &str) {
         if self.environment.site.policy().setup.is_empty() {
-            self.findings().solitary.get_or_insert(format!(
+            self.findings().shared_state.get_or_insert(format!(
                 "workers would share {what}. To use more, have `setup` under `[sandbox]` in mutate.toml make one for each MUTATE_WORKER."
             ));
         }
     }
 
-    fn boot_suites(&self, index: usize, text: &Text) -> Result<Vec<Boot>, Blocked> {
-        let seat = self.seat(index)?;
+    /// Has a worker hold `text`, and boots the suites that are not booted on it.
+    pub(super) fn boot_suites(&self, worker: Worker, text: &Text) -> Result<Vec<Boot>, Blocked> {
+        let seat = self.seat(worker)?;
         let mut seat = lock(&seat);
-        let suites = self.environment.layout.suites.iter();
-        suites.map(|(framework, _)| self.boot(&mut seat, *framework, text)).collect()
+        seat.hold(&self.environment, worker, text)?;
+        let suites = self.environment.layout.suites.iter().map(|(framework, _)| *framework);
+        let unbooted: Vec<_> = suites.filter(|it| seat.server(*it).is_none()).collect();
+        unbooted.into_iter().map(|framework| self.boot(&mut seat, framework, text)).collect()
     }
 
-    /// Boots some workers side by side, and gives the first's boots.
-    fn boot_together(&self, text: &Text, workers: Range<usize>) -> Result<Vec<Boot>, Blocked> {
-        let refused_before = self.findings().postgres_refused;
-        let mut all = thread::scope(|scope| {
-            let boot = |index| scope.spawn(move || self.boot_suites(index, text));
-            let threads: Vec<_> = workers.clone().map(boot).collect();
-            let joined = threads.into_iter().map(|thread| thread.join());
-            joined
-                .map(|boots| boots.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .collect::<Result<Vec<_>, _>>()
-        })?;
-        let good = all.iter().filter(|boots| boots.iter().all(Boot::succeeded)).count();
-        let refused_now = self.findings().postgres_refused && !refused_before;
-        if good == workers.len() || (good == 0 && !refused_now) {
-            return Ok(all.swap_remove(0));
-        }
-        if good > 0 {
-            let why = "the tests do not load in two places at once. Look for a fixed port or a lock in their helper.";
-            self.findings().solitary.get_or_insert(why.to_owned());
-        }
-        self.boot_suites(workers.start, text)
+    pub(super) fn require_booted(&self, worker: Worker, boots: &[Boot]) -> Result<(), Refusal> {
+        let root = lock(&*self.seat(worker)?).root().to_owned();
+        refusal(boots, &root, &self.environment.site.origin().root).map_or(Ok(()), Err)
     }
 }
 
@@ -176,47 +161,39 @@ impl Runner for RubyRunner<'_> {
     fn build<'b>(
         &'b self,
         program: Program<'_>,
-        place: Place,
+        worker: Worker,
     ) -> Result<Box<dyn Build + 'b>, Refusal> {
-        let mut text = Text::new(self.programs.fetch_add(1, Ordering::Relaxed), program, place);
-        let workers = match program {
-            Program::Woven(subjects) if place.lane == 0 && self.findings().solitary.is_none() => {
-                let mutants = subjects.iter().map(|subject| subject.mutants.len()).sum();
-                self.environment.site.policy().jobs.min(mutants).max(1)
-            }
-            _ => 1,
-        };
-        let mut boots = self.boot_together(&text, place.lane..place.lane + workers)?;
-        let root = lock(&*self.seat(place.lane)?).root().to_owned();
+        let next_id = || self.programs.fetch_add(1, Ordering::Relaxed);
+        let mut text = Text::new(next_id(), program);
+        let mut boots = self.boot_suites(worker, &text)?;
+        let root = lock(&*self.seat(worker)?).root().to_owned();
         if let Program::Woven(subjects) = program
             && rejections(&boots).count() > 0
         {
             // This Ruby is older than the parser's, and refuses some switch.
             let refused = |path: &_| rejections(&boots).any(|(other, _)| root.join(path) == other);
-            text.unswitch(self.programs.fetch_add(1, Ordering::Relaxed), subjects, refused);
-            boots = self.boot_suites(place.lane, &text)?;
+            text.unswitch(next_id(), subjects, refused);
+            boots = self.boot_suites(worker, &text)?;
         }
         if text.pace == Pace::Fast && !boots.iter().all(Boot::succeeded) {
-            text.pace = Pace::Careful;
-            boots = self.boot_suites(place.lane, &text)?;
+            (text.id, text.pace) = (next_id(), Pace::Careful);
+            boots = self.boot_suites(worker, &text)?;
         }
-        match refusal(&boots, &root, &self.environment.site.origin().root) {
-            Some(refusal) => Err(refusal),
-            None => Ok(Box::new(RubyBuild::new(self, text, &root, boots))),
-        }
+        self.require_booted(worker, &boots)?;
+        Ok(Box::new(RubyBuild::new(self, text, &root, boots)))
+    }
+
+    fn stop(&self, worker: Worker) -> Result<(), Blocked> {
+        lock(&*self.seat(worker)?).stop()
+    }
+
+    fn shared_state(&self) -> Option<String> {
+        self.findings().shared_state.clone()
     }
 
     fn notices(&self) -> Vec<Notice> {
-        let findings = self.findings();
-        let solitary = findings.solitary.iter();
-        let mut notices: Vec<_> = solitary
-            .map(|why| Notice::new("one_worker", format!("Ruby tests ran on one worker: {why}")))
-            .collect();
-        if findings.focus {
-            let message = "RSpec ran only the examples marked `focus`, as `rspec` does. Remove the mark to let the others judge.";
-            notices.push(Notice::new("focused_tests", message));
-        }
-        notices
+        let message = "RSpec ran only the examples marked `focus`, as `rspec` does. Remove the mark to let the others judge.";
+        Vec::from_iter(self.findings().focus.then(|| Notice::new("focused_tests", message)))
     }
 }
 

@@ -4,10 +4,11 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
+use std::os::unix::fs::symlink;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_core::{Blocked, Limits, Observation};
+use mutate_core::{Blocked, Limits, Observation, Worker};
 use mutate_sandbox::{Answer, Cell, Replica};
 
 use super::environment::{Environment, Quarters};
@@ -34,9 +35,10 @@ const UNTRACKED: [&str; 7] = [
 ];
 
 pub(super) struct Seat<'a> {
-    index: usize,
+    number: usize,
     replica: Replica<'a>,
     folder: Utf8PathBuf,
+    preload: Utf8PathBuf,
     own: Vec<Utf8PathBuf>,
     /// The [`Text::id`] of what the copy holds.
     held: Option<usize>,
@@ -62,9 +64,10 @@ impl Boot {
 }
 
 impl<'a> Seat<'a> {
-    pub(super) fn new(environment: &Environment<'a>, index: usize) -> Result<Self, Blocked> {
+    pub(super) fn new(environment: &Environment<'a>, worker: Worker) -> Result<Self, Blocked> {
         let (site, dir) = (environment.site, &environment.layout.dir);
-        let name = format!("ruby-{}-{index}", &blake3::hash(dir.as_str().as_bytes()).to_hex()[..8]);
+        let project = blake3::hash(dir.as_str().as_bytes()).to_hex();
+        let name = format!("ruby-{}-{}", &project[..8], worker.index);
         let holds_files = |path: &Utf8PathBuf| {
             let mut inside = site.origin().files.iter().filter(|file| file.starts_with(path));
             inside.any(|file| file.extension().is_some_and(|extension| extension != "log"))
@@ -73,7 +76,23 @@ impl<'a> Seat<'a> {
         let own: Vec<_> = own.chain([FOLDER.into()]).collect();
         let replica = site.replica(&name, &own)?;
         let folder = replica.root().join(FOLDER);
-        Ok(Self { index, replica, folder, own, held: None, berths: BTreeMap::new() })
+        let mut preload = folder.join("preload");
+        if preload.as_str().contains(':') {
+            let link =
+                site.store("ruby")?.join(&blake3::hash(preload.as_str().as_bytes()).to_hex()[..16]);
+            let _ = fs::remove_file(&link);
+            symlink(&preload, &link).map_err(|error| Blocked::io(format!("make {link}"), error))?;
+            preload = link;
+        }
+        Ok(Self {
+            number: worker.number,
+            replica,
+            folder,
+            preload,
+            own,
+            held: None,
+            berths: BTreeMap::new(),
+        })
     }
 
     pub(super) fn root(&self) -> &Utf8Path {
@@ -83,25 +102,25 @@ impl<'a> Seat<'a> {
     pub(super) fn hold(
         &mut self,
         environment: &Environment<'a>,
+        worker: Worker,
         text: &Text,
     ) -> Result<(), Blocked> {
         if self.held == Some(text.id) {
             return Ok(());
         }
         self.stop()?;
-        if text.fresh {
+        if self.replica.needs_renewal(worker) {
             self.discard()?;
         }
-        self.replica.hold(text.files(&self.folder))?;
+        let dir = &environment.layout.dir;
+        self.replica.load(worker, [], dir, text.files(&self.folder))?;
         if self.berths.is_empty() {
             harness::install(&self.folder)?;
         }
-        let dir = &environment.layout.dir;
         let log = dir.join("log");
         if self.own.contains(&log) && environment.site.origin().root.join(&log).is_dir() {
             harness::write(&self.root().join(log).join("test.log"), "")?;
         }
-        environment.site.set_up(self.index, &self.replica, dir)?;
         self.write_paths("subjects", text.paths())?;
         self.write_paths("scripts", text.paths().filter(|path| !Dialect::of(path).is_view()))?;
         for (framework, files) in &environment.layout.suites {
@@ -125,8 +144,7 @@ impl<'a> Seat<'a> {
         self.berths.clear();
         // The caches in the harness's folder stay: they hold no edited file, or check its text.
         let mut written = self.own.iter().filter(|path| *path != FOLDER);
-        written.try_for_each(|path| remove(&self.root().join(path)))?;
-        self.replica.renew()
+        written.try_for_each(|path| remove(&self.root().join(path)))
     }
 
     fn write_paths<'p>(
@@ -157,7 +175,7 @@ impl<'a> Seat<'a> {
         };
         let berth = self.berths.entry(framework).or_insert(berth);
         let tag = if copy_postgres { &berth.tag } else { "" };
-        let quarters = Quarters { root, folder, framework, tag };
+        let quarters = Quarters { root, folder, preload: &self.preload, framework, tag };
         harness::write(&folder.join("setting"), if text.switched() { "trace" } else { "off" })?;
         harness::write(&folder.join("journal"), "")?;
         let answer = berth.cell.start(&environment.server(&quarters, text.pace), limits)?;
@@ -176,11 +194,17 @@ impl<'a> Seat<'a> {
     ) -> Result<Berth<'a>, Blocked> {
         // Other machines may use the same database server.
         let tag = format!("{:010x}", RandomState::new().hash_one(&self.folder) >> 24);
-        let quarters = Quarters { root: self.root(), folder: &self.folder, framework, tag: &tag };
+        let quarters = Quarters {
+            root: self.root(),
+            folder: &self.folder,
+            preload: &self.preload,
+            framework,
+            tag: &tag,
+        };
         let databases = quarters.databases();
         remove(&databases)?;
         fs::create_dir_all(&databases).map_err(|e| Blocked::io(format!("make {databases}"), e))?;
-        let mut cell = environment.site.cell(self.index)?;
+        let mut cell = environment.site.cell(self.number)?;
         cell.on_close(&environment.drop_databases(&quarters))?;
         Ok(Berth { cell, tag, server: None })
     }
@@ -199,7 +223,7 @@ impl<'a> Seat<'a> {
         if self.held.is_none() {
             return Ok(false);
         }
-        Ok(self.replica.restore()?.iter().any(|path| path.extension() != Some("log")))
+        Ok(!self.replica.restore()?.is_empty())
     }
 }
 

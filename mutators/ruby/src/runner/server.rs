@@ -25,8 +25,10 @@ pub(super) struct Server {
     /// For each switch that the boot reached, the last link that had not.
     branches: BTreeMap<Number, usize>,
     last_link: usize,
-    /// The last link is not fully booted, so every trial needs a branch.
-    threads: bool,
+    /// The boot leaves something running that no fork would have, so every trial needs a branch.
+    is_live: bool,
+    /// The harness has the list of the tests that there are unmutated.
+    knows_tests: bool,
     /// They may need rewinding before a run.
     has_databases: bool,
     /// Whether the newest branch of each link fired as it booted.
@@ -46,12 +48,23 @@ pub(super) struct Errand<'a> {
     /// For what the first test of a process loads.
     pub(super) lazy_time: Duration,
     pub(super) find_copies: bool,
+    /// The tests that there are unmutated, if this trial's boot may make others.
+    pub(super) known: Option<&'a [String]>,
+    /// The suite ends in hooks that check something, and whether this trial runs them.
+    pub(super) has_hooks: bool,
+    pub(super) ends_suite: bool,
 }
 
 impl Errand<'_> {
     fn request(&self, address: &str) -> String {
-        let flags = [(self.trial.stop_at_failure, "stop"), (self.find_copies, "copies")];
-        let flags = flags.map(|(wanted, flag)| if wanted { flag } else { "-" }).join(",");
+        let flags = [
+            (self.trial.stop_at_failure, "stop"),
+            (self.find_copies, "copies"),
+            (self.known.is_some(), "heirs"),
+            (self.ends_suite, "hooks"),
+        ];
+        let flags = flags.into_iter().filter_map(|(wanted, flag)| wanted.then_some(flag));
+        let flags = Vec::from_iter(["-"].into_iter().chain(flags)).join(",");
         let selectors: Vec<_> = self.trial.tests.iter().map(|test| &*test.selector).collect();
         format!("run\t{address}\t{flags}\t{}", selectors.join("\t"))
     }
@@ -64,7 +77,7 @@ impl Server {
             match *event {
                 Event::Link(depth) => server.last_link = depth,
                 Event::Hit(number) => _ = server.branches.entry(number).or_insert(server.last_link),
-                Event::Threads => server.threads = true,
+                Event::Live => server.is_live = true,
                 _ => {}
             }
         }
@@ -89,11 +102,19 @@ impl Server {
         self.preload(cell, folder, errand.trial.limits)?;
         let trial = errand.trial;
         let setting = match trial.mutant {
+            Some(number) if trial.probe => format!("probe{number}"),
             Some(number) => number.to_string(),
             None => if trial.trace { "trace" } else { "off" }.to_owned(),
         };
         harness::write(&folder.join("setting"), &setting)?;
-        let branch = errand.branch.or(self.threads.then_some(self.last_link));
+        if let Some(known) = errand.known.filter(|_| !self.knows_tests) {
+            harness::write(
+                &folder.join(format!("{}.known", trial.tests[0].suite)),
+                known.join("\n"),
+            )?;
+            self.knows_tests = true;
+        }
+        let branch = errand.branch.or(self.is_live.then_some(self.last_link));
         let address = format!("{}\t{setting}", branch.unwrap_or(self.last_link));
 
         let mut sides = Vec::new();
@@ -106,7 +127,7 @@ impl Server {
             }
             if !matches!(answer.line.as_deref(), Some("kept" | "booted")) {
                 let answer = Answer { usage: Usage::default(), ..answer };
-                return Ok((self.observe(trial, branch, answer, &[]), events));
+                return Ok((self.observe(errand, branch, answer, &[]), events));
             }
             sides.extend(events.into_iter().filter(|event| matches!(event, Event::Equal(_))));
         }
@@ -116,7 +137,7 @@ impl Server {
         let mut events = journal::take(folder)?;
         events.extend(sides);
         self.note_autoloads(&events);
-        Ok((self.observe(trial, branch, answer, &events), events))
+        Ok((self.observe(errand, branch, answer, &events), events))
     }
 
     fn note_autoloads(&mut self, events: &[Event]) {
@@ -163,15 +184,19 @@ impl Server {
 
     fn observe(
         &mut self,
-        trial: &Trial<'_>,
+        errand: &Errand<'_>,
         branch: Option<usize>,
         answer: Answer,
         events: &[Event],
     ) -> Observation {
+        let trial = errand.trial;
         let trunk_died = branch.is_none() && answer.line.as_deref() == Some("died");
         self.gone = answer.line.is_none() || trunk_died;
         let mut account = Account::of(events);
         let mut fault = None;
+        if !trial.trace && events.iter().any(|event| matches!(event, Event::SuiteFailed)) {
+            account.spoil(Vec::from_iter(account.runs.last().map(|run| run.index)).as_slice());
+        }
         let failed = account.runs.iter().any(|run| run.ending == Ending::Failed);
         if !account.done {
             let ending = answer.exceeded.map_or(Ending::Failed, Ending::Exceeded);
@@ -184,6 +209,9 @@ impl Server {
         }
         if trial.trace {
             account.lasting.extend(self.branches.keys());
+            // A server that the boot started, or a hook at the end, sees the work of every test.
+            let runs = account.runs.iter().filter(|_| self.is_live || errand.has_hooks);
+            account.lasting.extend(runs.flat_map(|run| &run.reach));
         } else {
             account.lasting.clear();
             account.runs.iter_mut().for_each(|run| run.reach.clear());

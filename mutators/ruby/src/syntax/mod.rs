@@ -35,6 +35,7 @@ use mutate_core::{Blocked, Mutations, Mutator, Request, Role, Source, Tree};
 use mutate_external::Adapter;
 
 pub(crate) use self::dialect::Dialect;
+pub(crate) use switch::PROBE;
 
 /// The built-in parser, run as the adapter `command`, in `dir`.
 pub fn mutator(command: Vec<String>, dir: &Utf8Path) -> Box<dyn Mutator> {
@@ -46,7 +47,7 @@ pub fn serve() -> ExitCode {
     parse::on_deep_stack(|| mutate_external::serve(mutations::of))
 }
 
-/// Why a view does not parse. Ruby would say so only as a test renders it, which looks like a kill.
+/// Why a view does not parse.
 pub(crate) fn view_error(view: &Source) -> Option<String> {
     let dialect = Some(Dialect::of(&view.path)).filter(|dialect| dialect.is_view())?;
     let error = parse::on_deep_stack(|| {

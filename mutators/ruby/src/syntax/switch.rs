@@ -10,6 +10,9 @@ use super::tree::Expr;
 /// The harness defines it before any of the project's code loads.
 pub(super) const TEST: &str = "::MUTATE__.on(";
 
+/// What a switch calls in order to watch a comparison.
+pub(crate) const PROBE: &str = "::MUTATE__.boundary(";
+
 pub(super) fn of(change: &Change<'_>) -> Option<Switch> {
     let expr = change.expr;
     let mut span = expr.range();
@@ -49,5 +52,5 @@ fn observed(change: &Change<'_>) -> Option<String> {
     };
     let (left, right, operator) =
         (unedited(binary.left)?, unedited(binary.right)?, &change.edit.replacement);
-    Some(format!("::MUTATE__.boundary(({left}), ({right})) {{ |l, r| l {operator} r }}"))
+    Some(format!("{PROBE}({left}), ({right})) {{ |l, r| l {operator} r }}"))
 }

@@ -10,7 +10,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Mutant, Number, Placement, Standing, Subject, Woven};
 
 use super::messages::{Diagnostic, Span};
-use crate::syntax::made_static;
+use crate::syntax::{PROBE, made_static};
 
 /// Errors that a switch can cause by being there: it is not constant, it makes temporaries die
 /// early, and it gives inference less to go on.
@@ -142,7 +142,7 @@ impl<'a> Scene<'a> {
             let switch_at_fault = code.is_empty()
                 || SWITCH_ERRORS.contains(&code)
                 || texts.any(|text| SWITCH_WORDS.iter().any(|word| text.contains(word)))
-                || String::from_utf8_lossy(text).contains("__mutate::compared")
+                || String::from_utf8_lossy(text).contains(PROBE)
                 || BORROW_ERRORS.contains(&code)
                     && others.iter().any(|other| !other.is_in(&placement.opening));
             return vec![match switch_at_fault {

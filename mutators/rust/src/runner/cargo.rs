@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use camino::Utf8PathBuf;
-use mutate_core::{Blocked, Build, Limits, Notice, Place, Program, Refusal, Runner};
+use mutate_core::{Blocked, Build, Limits, Notice, Program, Refusal, Runner, Worker};
 use mutate_sandbox::{Exit, Finished, Site};
 
 use super::callback::{RUNNER, RUSTC, RUSTDOC};
@@ -17,7 +17,7 @@ use super::program::Built;
 use super::seed::Seed;
 use super::selection::{Selection, Selector};
 use super::suites::Catalogue;
-use super::toolchain::{Toolchain, missing};
+use super::toolchain::Toolchain;
 use super::workspace::Workspace;
 use super::wrapper::{Part, Plan, RUNTIME, WANTED, Wanted};
 use super::{Settings, cannot, lock};
@@ -173,12 +173,8 @@ impl<'a> Cargo<'a> {
             // Cargo splits this one at spaces, which a path from the root does not have.
             .env(&self.toolchain.runner_variable, format!("{TOOLS}/{RUNNER}"))
             .env(WANTED, serde_json::json!(wanted).to_string());
-        let (finished, messages) =
-            self.cells.with(worker, |cell| cell.capture(command, limits, Messages::read))?;
-        match &finished.exit {
-            Exit::NotStarted(reason) => Err(missing("cargo", reason)),
-            _ => Ok((finished, messages)),
-        }
+        let command = self.site.sharing_processors(command);
+        self.cells.with(worker, |cell| cell.capture(command, limits, Messages::read))
     }
 }
 
@@ -186,23 +182,20 @@ impl Runner for Cargo<'_> {
     fn build<'a>(
         &'a self,
         program: Program<'_>,
-        place: Place,
+        worker: Worker,
     ) -> Result<Box<dyn Build + 'a>, Refusal> {
-        let lane = self.lane(matches!(program, Program::Edited(_)).then_some(place.lane))?;
-        if place.fresh {
-            lane.replica.renew()?;
-        }
+        let lane = self.lane(matches!(program, Program::Edited(_)).then_some(worker.index))?;
         lane.sweep()?;
         let built = match program {
-            Program::Woven(subjects) => Built::woven(self, lane, place.lane, subjects),
-            Program::Edited(edits) => Built::edited(self, lane, place.lane, edits),
+            Program::Woven(subjects) => Built::woven(self, lane, worker, subjects),
+            Program::Edited(edits) => Built::edited(self, lane, worker, edits),
         };
         // A member may be left out of the default ones because it needs another platform.
         let can_narrow = self.catalogue.get().is_none() && !self.selection().extras.is_empty();
         if can_narrow && matches!(built, Err(Refusal::Rejected(_))) {
             self.narrowed.store(true, Ordering::Relaxed);
             lock(&self.lanes).clear();
-            return self.build(program, place);
+            return self.build(program, worker);
         }
         Ok(Box::new(built?))
     }

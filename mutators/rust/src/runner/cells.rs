@@ -15,6 +15,7 @@ use super::{cannot, lock};
 const AGREED: usize = 4;
 const DIFFERED: usize = 5;
 const INCOMPARABLE: usize = 6;
+const PROBING: usize = 7;
 const MARKS: usize = 8;
 const SIZE: u64 = MARKS as u64 + (1 << 20);
 const REACHED: u8 = 1;
@@ -100,12 +101,14 @@ impl Wired<'_> {
     pub(super) fn switched<T>(
         &mut self,
         mutant: Option<Number>,
+        probe: bool,
         count: usize,
         job: impl FnOnce(&mut Self) -> Result<T, Blocked>,
     ) -> Result<(T, Record), Blocked> {
         let mut bytes = vec![0; MARKS + count];
         let selected = mutant.map_or(0, |number| number.wrapping_add(1));
         bytes[..AGREED].copy_from_slice(&selected.to_ne_bytes());
+        bytes[PROBING] = probe.into();
         self.channel.write_all_at(&bytes, 0).map_err(cannot("write", &self.path))?;
         let result = job(self)?;
         self.channel.read_exact_at(&mut bytes, 0).map_err(cannot("read", &self.path))?;

@@ -18,8 +18,13 @@ pub(super) const KEEP: &str = "MUTATE_DOCTESTS";
 /// Picks one test of a merged binary.
 pub(super) const PICK: &str = "RUSTDOC_DOCTEST_RUN_NB_TEST";
 
+/// The first release whose Cargo tells rustdoc of the test runner.
+pub(super) const RUNNER_RELEASE: u32 = 89;
+
 /// The first release whose rustdoc merges the doctests of any edition on request.
 pub(super) const MERGING_RELEASE: u32 = 95;
+
+const UNCAPTURED: [&str; 3] = ["--nocapture", "--no-capture", "--show-output"];
 
 const KEPT: &str = "mutate kept ";
 
@@ -72,6 +77,14 @@ pub(super) fn keep(folder: &Utf8Path, argv: Vec<String>) -> io::Result<ExitCode>
 
 /// Turns Cargo's call of rustdoc into one that leaves the binaries in `folder`.
 pub(super) fn compile(mut command: Command, folder: &Utf8Path, merge: bool) -> Command {
+    // Its report must hold each test's output, under that test's name.
+    while let Some(at) = command
+        .argv
+        .windows(2)
+        .position(|it| it[0] == "--test-args" && UNCAPTURED.contains(&&*it[1]))
+    {
+        command.argv.drain(at..at + 2);
+    }
     // Rustdoc reads the woven crate too, and obeys its `#![deny(warnings)]`.
     if !command.argv.iter().any(|word| word.starts_with("--cap-lints")) {
         command.argv.push("--cap-lints=allow".to_owned());

@@ -28,6 +28,10 @@ const UNSET: &[&str] = &[
     "UPDATE_SNAPSHOTS",
 ];
 
+/// Under `cargo test`, a Cargo that a test starts sees neither these nor the next.
+const OF_OUR_BUILD: [&str; 2] = ["CARGO_BUILD_JOBS", "RUSTC_WRAPPER"];
+const FOLDERS: [&str; 2] = ["CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"];
+
 impl Cargo<'_> {
     /// Runs `argv` where, and with the environment that, Cargo gave `launch`.
     pub(super) fn command(&self, lane: &Lane<'_>, launch: &Launch, argv: Vec<String>) -> Command {
@@ -35,7 +39,15 @@ impl Cargo<'_> {
         // Each cell has its own, or they were set for that call of Cargo alone.
         let passing =
             ["TMPDIR", "TMP", "TEMP", "MUTATE_WORKER", "CARGO_MAKEFLAGS", "RUSTDOC", WANTED];
-        let lasts = |name: &str| !passing.contains(&name) && name != self.toolchain.runner_variable;
+        // A user's own target folder is never written, so ours stays in its place.
+        let is_usual =
+            self.workspace.outputs.iter().all(|it| *it == self.workspace.root.join("target"));
+        let lasts = |name: &str| {
+            !(passing.contains(&name)
+                || OF_OUR_BUILD.contains(&name)
+                || is_usual && FOLDERS.contains(&name))
+                && name != self.toolchain.runner_variable
+        };
         let lasting = launch.env.iter().filter(|(name, _)| lasts(name));
         command.env.extend(lasting.map(|(name, value)| (name.clone(), Some(value.clone()))));
         let backtraces = (!self.keeps_backtraces()).then_some(&"RUST_BACKTRACE");

@@ -62,6 +62,11 @@ impl Lane<'_> {
         if !fs::read(tools.join(PLAN)).is_ok_and(|old| old == plan) {
             fs::write(tools.join(PLAN), plan)?;
         }
+        // A Cargo that a test starts on this very workspace needs the wrapper too.
+        let settings = self.replica.surroundings().join(".cargo");
+        let wrapper = toml::Value::from(tools.join(RUSTC).as_str());
+        fs::create_dir_all(&settings)?;
+        fs::write(settings.join("config.toml"), format!("build.rustc-wrapper = {wrapper}\n"))?;
         fs::write(tools.join("stamp"), stamp)
     }
 

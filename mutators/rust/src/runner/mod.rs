@@ -47,11 +47,12 @@ pub fn judge(
     judge: &mut dyn Judge,
 ) -> Result<(), Blocked> {
     let paths: Vec<_> = subjects.iter().map(|subject| subject.source.path.clone()).collect();
-    for (workspace, files) in workspace::holding(site, &paths)? {
+    let own = |(workspace, files): (_, Vec<_>)| {
         let own = subjects.iter().copied().filter(|subject| files.contains(&subject.source.path));
-        features::judge(site, &settings.normalised(), &workspace, own.collect(), tests, judge)?;
-    }
-    Ok(())
+        (workspace, own.collect())
+    };
+    let workspaces: Vec<_> = workspace::holding(site, &paths)?.into_iter().map(own).collect();
+    features::judge(site, &settings.normalised(), &workspaces, tests, judge)
 }
 
 /// Words a failed operation on `path`, for `map_err`.

@@ -1,13 +1,13 @@
 //! One program in a lane, whose suites are compiled on demand.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{
-    Batching, Blocked, Build, Edit, Limits, Loading, Number, Refusal, Source, Standing, Subject,
-    Suite, Test, Worker,
+    Batching, Blocked, Build, Edit, Limits, Loading, Mutant, Number, Observation, Refusal, Source,
+    Standing, Subject, Suite, Test, Trial, Worker,
 };
 use mutate_sandbox::{Command, Exit, Finished};
 
@@ -19,6 +19,7 @@ use super::suites::{Catalogue, Entry, Ready, qualify};
 use super::worker::Tester;
 use super::wrapper::Wanted;
 use super::{doctests, lock, weaving};
+use crate::syntax::PROBE;
 
 /// An edit that this many suites have missed is likely to need them all, and Cargo can compile
 /// those side by side.
@@ -27,8 +28,10 @@ const SUITES_ONE_BY_ONE: usize = 2;
 pub(super) struct Built<'a, 'site> {
     pub(super) cargo: &'a Cargo<'site>,
     pub(super) lane: Arc<Lane<'site>>,
-    /// Whose cell compiles.
+    /// The number of the worker whose cell compiles.
     pub(super) worker: usize,
+    /// The mutants whose switches can watch a comparison.
+    probed: BTreeSet<Number>,
     pub(super) standings: BTreeMap<Number, Standing>,
     /// The files that differ from the checkout, in a program that is not woven.
     pub(super) edited: Option<Vec<Utf8PathBuf>>,
@@ -39,18 +42,24 @@ pub(super) struct Built<'a, 'site> {
 pub(super) struct State {
     wanted: Vec<Utf8PathBuf>,
     pub(super) ready: HashMap<String, Arc<Ready>>,
+    /// By suite: its tests in this program, where the edit may have changed which there are.
+    listed: HashMap<String, Arc<Vec<Test>>>,
 }
 
 impl<'a, 'site> Built<'a, 'site> {
     pub(super) fn woven(
         cargo: &'a Cargo<'site>,
         lane: Arc<Lane<'site>>,
-        worker: usize,
+        worker: Worker,
         subjects: &[Subject],
     ) -> Result<Self, Refusal> {
         let weaving = weaving::build(cargo, &lane, worker, subjects)?;
         let standings = weaving.standings;
-        let built = Self { cargo, lane, worker, standings, edited: None, state: Mutex::default() };
+        let mutants = subjects.iter().flat_map(|subject| &subject.mutants);
+        let watches = |it: &&Mutant| it.switch.as_ref().is_some_and(|it| it.then.contains(PROBE));
+        let probed = mutants.filter(watches).map(|mutant| mutant.number).collect();
+        let (worker, state) = (worker.number, Mutex::default());
+        let built = Self { cargo, lane, worker, probed, standings, edited: None, state };
         if let Some(first) = cargo.catalogue.get().filter(|_| weaving.messages.rebuilt.is_empty()) {
             let kept =
                 first.suites.iter().map(|suite| (suite.name.clone(), Arc::clone(&suite.ready)));
@@ -65,15 +74,14 @@ impl<'a, 'site> Built<'a, 'site> {
     pub(super) fn edited(
         cargo: &'a Cargo<'site>,
         lane: Arc<Lane<'site>>,
-        worker: usize,
+        worker: Worker,
         edits: &[(&Source, &Edit)],
     ) -> Result<Self, Refusal> {
         let texts = edits.iter().map(|(file, edit)| (file.path.clone(), edit.apply(file.bytes())));
-        lane.replica.hold(texts.collect())?;
-        cargo.site.set_up(worker, &lane.replica, &cargo.workspace.root)?;
+        lane.replica.load(worker, [], &cargo.workspace.root, texts.collect())?;
         let edited = Some(edits.iter().map(|(file, _)| file.path.clone()).collect());
-        let standings = BTreeMap::new();
-        let built = Self { cargo, lane, worker, standings, edited, state: Mutex::default() };
+        let (probed, standings, state) = Default::default();
+        let built = Self { cargo, lane, worker: worker.number, probed, standings, edited, state };
         let messages = built.compile(&cargo.catalogue.get().map(|_| Vec::new()))?;
         built.lane.replica.settle()?;
         built.take_stock(
@@ -178,6 +186,18 @@ impl<'a, 'site> Built<'a, 'site> {
         Ok(ready.ok_or_else(|| Blocked::io(format!("run {suite}"), "Cargo did not build it"))?)
     }
 
+    /// The tests that a suite has now, if the edited code runs during builds and so may write them.
+    pub(super) fn relisted(&self, suite: &Entry) -> Result<Option<Arc<Vec<Test>>>, Refusal> {
+        let mut edited = self.edited.iter().flatten();
+        if !edited.any(|file| self.catalogue().run_by_builds.contains_key(file)) {
+            return Ok(None);
+        }
+        let known = lock(&self.state).listed.get(&suite.name).cloned();
+        let tests = known.map_or_else(|| self.list(suite).map(Arc::new), Ok)?;
+        lock(&self.state).listed.insert(suite.name.clone(), Arc::clone(&tests));
+        Ok(Some(tests))
+    }
+
     /// The command for a test binary with these arguments.
     pub(super) fn command(&self, launch: &Launch, argv: Vec<String>) -> Command {
         self.cargo.command(&self.lane, launch, self.cargo.behind_runner(&self.lane, argv))
@@ -222,16 +242,34 @@ impl Build for Built<'_, '_> {
         }
     }
 
-    fn worker(&self, index: usize) -> Result<Box<dyn Worker + '_>, Blocked> {
-        self.cargo.site.set_up(index, &self.lane.replica, &self.cargo.workspace.root)?;
-        Ok(Box::new(Tester { built: self, index }))
+    fn shares_tree(&self) -> bool {
+        self.edited.is_none()
     }
 
-    fn loading(&self, path: &Utf8Path) -> Loading {
-        Loading::Elsewhere(format!(
+    fn can_probe(&self, mutant: Number) -> bool {
+        self.probed.contains(&mutant)
+    }
+
+    fn run(&self, worker: Worker, trial: &Trial<'_>) -> Result<Observation, Blocked> {
+        match (Tester { built: self, worker: worker.number }).observe(trial) {
+            Ok(observation) => Ok(observation),
+            Err(Refusal::Blocked(blocked)) => Err(blocked),
+            Err(refusal) => Ok(Observation {
+                fault: Some(refusal.output().to_owned()),
+                ..Observation::default()
+            }),
+        }
+    }
+
+    fn restore(&self, _: Worker) -> Result<bool, Blocked> {
+        Ok(!self.lane.replica.restore()?.is_empty() | self.lane.sweep()?)
+    }
+
+    fn loading(&self, _: Worker, path: &Utf8Path) -> Result<Loading, Blocked> {
+        Ok(Loading::Elsewhere(format!(
             "the compiler reads {path}, yet an error in it did not stop the build. If it is \
              only included as text, name it under `exclude` in mutate.toml. If not, a compiler \
              cache may be serving an old result"
-        ))
+        )))
     }
 }

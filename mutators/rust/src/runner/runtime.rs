@@ -6,7 +6,7 @@
 #![no_std]
 
 use core::cmp::Ordering;
-use core::ptr::{addr_of_mut, null_mut};
+use core::ptr::null_mut;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicPtr, AtomicU8, AtomicU32};
 
@@ -20,7 +20,8 @@ struct Channel {
     agreed: AtomicU8,
     differed: AtomicU8,
     incomparable: AtomicU8,
-    unused: u8,
+    /// Comparisons are to be watched.
+    probing: AtomicU8,
     /// For each switch, 0 or one of the marks below.
     reached: [AtomicU8; SWITCHES],
 }
@@ -30,9 +31,16 @@ const REACHED_AT_START: u8 = 2;
 
 static CHANNEL: AtomicPtr<Channel> = AtomicPtr::new(null_mut());
 
-/// Switches that are off and already recorded. An entry only ever goes from false to true, and a
-/// stale read costs one more call. Atomics would be calls themselves in a debug build.
-static mut QUIET: [bool; SWITCHES] = [false; SWITCHES];
+#[allow(clippy::declare_interior_mutable_const)]
+const UNKNOWN: AtomicU8 = AtomicU8::new(0);
+const OFF: u8 = 1;
+const ON: u8 = 2;
+
+/// How each switch stands once it is recorded, and 0 until then.
+static KNOWN: [AtomicU8; SWITCHES] = [UNKNOWN; SWITCHES];
+
+/// As in the channel, from the first switch that is reached.
+static PROBING: AtomicU8 = AtomicU8::new(0);
 
 extern "C" {
     fn open(path: *const u8, flags: i32, ...) -> i32;
@@ -43,11 +51,14 @@ extern "C" {
     fn getppid() -> i32;
 }
 
-/// Whether the mutant with this number is the one being tried.
+/// Whether the mutant with this number is the one being tried. It costs the same on as off.
 #[inline(always)]
 pub fn on(number: u32) -> bool {
-    // SAFETY: see `QUIET`.
-    if unsafe { QUIET[number as usize & (SWITCHES - 1)] } { false } else { reach(number) }
+    match KNOWN[number as usize & (SWITCHES - 1)].load(Relaxed) {
+        OFF => false,
+        ON => true,
+        _ => reach(number),
+    }
 }
 
 /// As [`on`], before `main`. Any test of the process may depend on the answer.
@@ -59,6 +70,7 @@ pub fn at_start(number: u32) -> bool {
 fn mark(number: u32, mark: u8) -> bool {
     channel().map_or(false, |channel| {
         set(&channel.reached[number as usize & (SWITCHES - 1)], mark);
+        set(&PROBING, channel.probing.load(Relaxed));
         channel.mutant.load(Relaxed) == number.wrapping_add(1)
     })
 }
@@ -67,10 +79,7 @@ fn mark(number: u32, mark: u8) -> bool {
 #[inline(never)]
 extern "C" fn reach(number: u32) -> bool {
     let on = mark(number, REACHED);
-    if !on {
-        // SAFETY: see `QUIET`.
-        unsafe { addr_of_mut!(QUIET[number as usize & (SWITCHES - 1)]).write_volatile(true) };
-    }
+    KNOWN[number as usize & (SWITCHES - 1)].store(if on { ON } else { OFF }, Relaxed);
     on
 }
 
@@ -126,15 +135,17 @@ unsafe fn map(path: *const u8) -> Option<*mut Channel> {
     Some(address.cast()).filter(|_| address as isize != -1)
 }
 
-/// Records whether a mutated comparison gave another answer than the original. `mask` holds the
+/// In a probe, records whether a mutated comparison gave another answer than the original. `mask` holds the
 /// orderings on which they differ: 1 for less, 2 for equal, 4 for greater. Only primitive values
 /// are looked at, so none of the project's code runs.
 #[inline(always)]
 pub fn compared<A: ?Sized, B: ?Sized>(left: &A, right: &B, mask: u8) {
     use core::any::type_name;
     let (left, right) = (left as *const A as *const u8, right as *const B as *const u8);
-    // SAFETY: each pointer is to a live value of the type named.
-    unsafe { record(type_name::<A>(), left, type_name::<B>(), right, mask) }
+    if PROBING.load(Relaxed) != 0 {
+        // SAFETY: each pointer is to a live value of the type named.
+        unsafe { record(type_name::<A>(), left, type_name::<B>(), right, mask) }
+    }
 }
 
 #[inline(never)]

@@ -8,7 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, Limits, Refusal, Test};
 use mutate_sandbox::{Command, Exit, Finished};
 
-use super::callback::Launch;
+use super::callback::{Launch, RUNNER};
 use super::doctests::{self, Doctest};
 use super::lane::empty;
 use super::messages::Messages;
@@ -157,6 +157,13 @@ impl Built<'_, '_> {
         let target = launch.argv.iter().skip_while(|word| *word != "--target").nth(1);
         let mut argv = vec![self.cargo.toolchain.rustdoc.clone()];
         argv.extend(launch.argv.iter().cloned());
+        let release = self.cargo.toolchain.release();
+        if release < doctests::RUNNER_RELEASE && !argv.iter().any(|word| word.ends_with("runtool"))
+        {
+            let option =
+                if release + 1 < doctests::RUNNER_RELEASE { "--runtool" } else { "--test-runtool" };
+            argv.push(format!("{option}={}", tools.join(RUNNER)));
+        }
         let runtime = runtime_folder(&tools, target.map(String::as_str));
         argv.push(format!("-Ldependency={runtime}"));
         // Rustdoc forgives a name that it cannot resolve, but only after a search of every crate.

@@ -12,6 +12,9 @@ use super::conditions::Options;
 /// Rustup may have to install a toolchain first.
 const PATIENCE: Duration = Duration::from_secs(600);
 
+/// Cargo itself refuses files that include each other.
+const MOST_INCLUDES: usize = 8;
+
 #[derive(Clone)]
 pub(super) struct Toolchain {
     /// What `rustc -vV` prints.
@@ -117,14 +120,22 @@ impl<'a> Config<'a> {
         let mut config = Self { site, dir, files: Vec::new() };
         let default = || Some(format!("{}/.cargo", site.policy().variable("HOME")?));
         let home = site.policy().variable("CARGO_HOME").or_else(default).map(Utf8PathBuf::from);
-        let read = |folder: Utf8PathBuf| {
-            let text = |name| std::fs::read_to_string(folder.join(name)).ok();
-            let table = text("config").or_else(|| text("config.toml"))?.parse().ok()?;
-            Some((folder.parent()?.to_owned(), table))
-        };
-        let folders = dir.ancestors().map(|folder| folder.join(".cargo")).chain(home);
-        config.files = folders.filter_map(read).collect();
+        for folder in dir.ancestors().map(|folder| folder.join(".cargo")).chain(home) {
+            let old = Some(folder.join("config")).filter(|it| it.is_file());
+            config.add(&old.unwrap_or_else(|| folder.join("config.toml")), MOST_INCLUDES);
+        }
         config
+    }
+
+    /// A file is stronger than those that it includes, and the last of those is the strongest.
+    fn add(&mut self, path: &Utf8Path, depth: usize) -> Option<()> {
+        let table: Table = std::fs::read_to_string(path).ok()?.parse().ok()?;
+        let included = table.get("include").and_then(Value::as_array).cloned().unwrap_or_default();
+        self.files.push((path.parent()?.parent()?.to_owned(), table));
+        for name in included.iter().rev().filter_map(|it| it.get("path").unwrap_or(it).as_str()) {
+            self.add(&path.with_file_name("").join(name), depth.checked_sub(1)?);
+        }
+        Some(())
     }
 
     /// A program and its arguments.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_core::{Blocked, Limits, Number, Refusal, Standing, Subject, Usage, weave};
+use mutate_core::{Blocked, Limits, Number, Refusal, Standing, Subject, Usage, Worker, weave};
 use mutate_sandbox::{Exit, write_atomically};
 use serde::{Deserialize, Serialize};
 
@@ -38,7 +38,7 @@ struct Memo {
 struct Loom<'a, 'site> {
     cargo: &'a Cargo<'site>,
     lane: &'a Lane<'site>,
-    worker: usize,
+    worker: Worker,
     subjects: &'a [Subject],
     memo: Memo,
 }
@@ -46,7 +46,7 @@ struct Loom<'a, 'site> {
 pub(super) fn build<'a, 'site>(
     cargo: &'a Cargo<'site>,
     lane: &'a Lane<'site>,
-    worker: usize,
+    worker: Worker,
     subjects: &'a [Subject],
 ) -> Result<Weaving, Refusal> {
     let path = lane.tools().join("memo.json");
@@ -85,11 +85,19 @@ impl Loom<'_, '_> {
             let kept = |subject| weave(subject, |m| !self.memo.withdrawn.contains_key(&m.number));
             let files: Vec<_> = self.subjects.iter().map(|s| (s, kept(s))).collect();
             let texts = files.iter().map(|(s, woven)| (s.source.path.clone(), woven.bytes.clone()));
-            self.lane.replica.hold(texts.collect())?;
-            self.cargo.site.set_up(self.worker, &self.lane.replica, &self.cargo.workspace.root)?;
+            // Every worker runs in this tree, so none can have its setup later.
+            let first = self.worker.number - self.worker.index;
+            let all = first..first + self.cargo.site.policy().jobs;
+            self.lane.replica.load(
+                self.worker,
+                all,
+                &self.cargo.workspace.root,
+                texts.collect(),
+            )?;
 
             let limits = Limits::time(self.cargo.site.policy().build_time);
-            let (finished, messages) = self.cargo.call(self.lane, self.worker, &None, limits)?;
+            let (finished, messages) =
+                self.cargo.call(self.lane, self.worker.number, &None, limits)?;
             self.memo.most.time =
                 self.memo.most.time.max(finished.usage.time.max(finished.usage.cpu));
             self.memo.most.memory = self.memo.most.memory.max(finished.usage.memory);

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering;
 
-use mutate_core::{Blocked, Ending, Limits, Observation, Refusal, TestRun, Trial, Usage, Worker};
+use mutate_core::{Blocked, Ending, Limits, Observation, Refusal, Test, TestRun, Trial, Usage};
 use mutate_sandbox::{Command, Exit, Finished};
 
 use super::cells::Record;
@@ -22,38 +22,21 @@ const MOST_NAMED: usize = 96 << 10;
 
 pub(super) struct Tester<'a, 'site> {
     pub(super) built: &'a Built<'a, 'site>,
-    pub(super) index: usize,
-}
-
-impl Worker for Tester<'_, '_> {
-    fn run(&mut self, trial: &Trial<'_>) -> Result<Observation, Blocked> {
-        match self.observe(trial) {
-            Ok(observation) => Ok(observation),
-            Err(Refusal::Blocked(blocked)) => Err(blocked),
-            Err(
-                Refusal::Rejected(words)
-                | Refusal::FailedToLoad(words)
-                | Refusal::LoadOverran(_, words)
-                | Refusal::BuildOverran(words),
-            ) => Ok(Observation { fault: Some(words), ..Observation::default() }),
-        }
-    }
-
-    fn restore(&mut self) -> Result<bool, Blocked> {
-        let lane = &self.built.lane;
-        Ok(!lane.replica.restore()?.is_empty() | lane.sweep()?)
-    }
+    pub(super) worker: usize,
 }
 
 impl Tester<'_, '_> {
     /// A trial takes one process, unless it is of doctests or of very many tests.
-    fn observe(&self, trial: &Trial<'_>) -> Result<Observation, Refusal> {
+    pub(super) fn observe(&self, trial: &Trial<'_>) -> Result<Observation, Refusal> {
         let mut seen = Observation::default();
         let Some(first) = trial.tests.first() else { return Ok(seen) };
         let ready = self.built.ready(&first.suite)?;
         let longest = trial.tests.iter().map(|test| test.selector.len()).max().unwrap_or(0);
+        let entry = self.built.catalogue().suites.iter().find(|it| it.name == first.suite);
+        let entry = entry.filter(|_| matches!(ready.kind, Kind::Harness));
+        let relisted = entry.map(|it| self.built.relisted(it)).transpose()?.flatten().zip(entry);
         let size = match ready.kind {
-            Kind::Harness => (MOST_NAMED / (longest + 9)).max(1),
+            Kind::Harness if relisted.is_none() => (MOST_NAMED / (longest + 9)).max(1),
             _ => 1,
         };
         for (number, tests) in trial.tests.chunks(size).enumerate() {
@@ -62,7 +45,10 @@ impl Tester<'_, '_> {
             let part =
                 Trial { limits: Limits { time, ..trial.limits }, tests: Vec::new(), ..*trial };
             let outcome = match ready.kind {
-                Kind::Harness => self.harness(&ready, &names, &part)?,
+                Kind::Harness => match &relisted {
+                    Some((now, was)) => self.heir(&ready, names[0], [&was.tests, now], &part)?,
+                    None => self.harness(&ready, &names, &part)?,
+                },
                 Kind::Whole => {
                     let command = self.built.command(&ready.launch, ready.launch.argv.clone());
                     self.alone(command, false, &part)?
@@ -87,11 +73,12 @@ impl Tester<'_, '_> {
         trial: &Trial<'_>,
     ) -> Result<(Finished, String, Record), Blocked> {
         let count = self.built.standings.last_key_value().map_or(0, |(last, _)| *last as usize + 1);
-        self.built.cargo.cells.with(self.index, |cell| {
+        self.built.cargo.cells.with(self.worker, |cell| {
             let command = cell.connect(command);
-            let ((finished, stdout), record) = cell.switched(trial.mutant, count, |cell| {
-                cell.capture(command, trial.limits, |path| libtest::ends(path, MOST_READ))
-            })?;
+            let ((finished, stdout), record) =
+                cell.switched(trial.mutant, trial.probe, count, |cell| {
+                    cell.capture(command, trial.limits, |path| libtest::ends(path, MOST_READ))
+                })?;
             Ok((finished, stdout, record))
         })
     }
@@ -112,6 +99,30 @@ impl Tester<'_, '_> {
             finished,
             record,
         ))
+    }
+
+    /// Runs a test of a suite whose tests are written as it is built. One that the mutant does
+    /// away with has not failed, and the suite's first answers for those that the mutant adds.
+    fn heir(
+        &self,
+        ready: &Ready,
+        name: &str,
+        [was, now]: [&[Test]; 2],
+        trial: &Trial<'_>,
+    ) -> Result<Outcome, Blocked> {
+        let is_first = was.first().is_some_and(|first| first.selector == name);
+        let is_new = |it: &str| is_first && was.iter().all(|old| old.selector != it);
+        let names = now.iter().map(|test| test.selector.as_str());
+        let names: Vec<_> = names.filter(|it| *it == name || is_new(it)).collect();
+        if names.is_empty() {
+            return Ok(Outcome::known(Ending::Skipped, ""));
+        }
+        let mut outcome = self.harness(ready, &names, trial)?;
+        if let Ok(endings) = &mut outcome.endings {
+            let worst = endings.iter().map(|it| it.1).find(|ending| *ending != Ending::Passed);
+            *endings = vec![(0, worst.unwrap_or(Ending::Passed))];
+        }
+        Ok(outcome)
     }
 
     /// Runs a binary that is one test, and speaks through its exit status.

@@ -62,7 +62,10 @@ pub(super) fn holding(
 /// A tree that has the manifests being judged: the checkout, unless the index has others.
 fn manifests_in(site: &Site) -> Result<Utf8PathBuf, Blocked> {
     let origin = site.origin();
-    if !origin.overlay.keys().chain(&origin.hidden).any(is_manifest) {
+    // Cargo finds targets by their files, too.
+    let absent = origin.overlay.keys().filter(|path| !origin.root.join(path).exists());
+    let differs = absent.chain(&origin.hidden).any(|path| path.extension() == Some("rs"));
+    if !differs && !origin.overlay.keys().chain(&origin.hidden).any(is_manifest) {
         return Ok(origin.root.clone());
     }
     let manifests = origin.files.iter().filter(|path| is_manifest(path));

@@ -188,7 +188,9 @@ pub(super) fn runtime(
         fs::write(&source, RUNTIME)?;
         let mut command = Command::new(rustc);
         command.args(["--crate-name=__mutate", "--crate-type=rlib", "--edition=2018"]);
-        command.args(["-Copt-level=1", "-Ccodegen-units=1", "--cap-lints=allow"]);
+        command.args(["-Copt-level=2", "-Ccodegen-units=1", "--cap-lints=allow"]);
+        // Without this, a debug build of the project makes a call for each atomic load.
+        command.arg("-Zinline-mir-hint-threshold=1000").env("RUSTC_BOOTSTRAP", "1");
         command.args(target.map(|target| format!("--target={target}")));
         let draft = folder.join("draft");
         command.arg(source).arg("-o").arg(&draft).env("MUTATE_CHANNELS", channels).output()?;

@@ -44,6 +44,7 @@ pub(crate) use self::constants::{MUTANT_CONSTANT, made_static};
 pub(crate) use self::crates::Crates;
 use self::definitions::{Definitions, package_of};
 pub(crate) use self::guards::all;
+pub(crate) use switch::PROBE;
 
 /// Enough for the deepest source that [`parse`] lets through. Only what is used is ever mapped.
 const STACK_BYTES: usize = 512 << 20;

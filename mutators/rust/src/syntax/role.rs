@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_core::{Role, Tree, normalise};
+use mutate_core::{Role, Source, Tree, normalise};
 
 use super::definitions::package_of;
 use super::modules::{Declaration, Outline};
@@ -51,9 +51,25 @@ impl Roles {
             return Role::Foreign;
         }
         match self.by_place(tree, path, 0) {
+            Role::Source if self.is_data(tree, path) => {
+                skipped("no module includes it, and it is not Rust")
+            }
             Role::Source if is_generated(&self.text(tree, path)) => unjudged("generated code"),
             role => role,
         }
+    }
+
+    /// Such as a test's input, which no compiler reads.
+    fn is_data(&self, tree: &dyn Tree, path: &Utf8Path) -> bool {
+        let is_root = |package| {
+            let roots = roots(&self.manifest(tree, package));
+            roots.iter().any(|it| package.join(it) == path)
+                || path.starts_with(package.join("src/bin"))
+        };
+        let source = || Source::new(path, tree.read(path).unwrap_or_default());
+        package_of(tree, path).is_some_and(|package| !is_root(package))
+            && self.parents(tree, path).is_empty()
+            && super::inspect(&source(), |_| ()).is_none()
     }
 
     fn by_place(&self, tree: &dyn Tree, path: &Utf8Path, depth: usize) -> Role {

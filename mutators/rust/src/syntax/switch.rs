@@ -12,6 +12,9 @@ use super::text::Bytes;
 
 pub(super) const ON: &str = "__mutate::on(";
 
+/// What a switch calls in order to watch a comparison.
+pub(crate) const PROBE: &str = "__mutate::compared";
+
 /// Each switch repeats its span, so this bounds the woven file's growth.
 const MOST_REPEATED_BYTES: usize = 8_000;
 

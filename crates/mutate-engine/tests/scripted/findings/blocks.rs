@@ -15,7 +15,6 @@ fn another_copy_is_named() {
             cause: "they run an installed or cached copy of the code. Make them load it from the project, by a relative path",
             output: "an installed copy",
         }
-        2 builds, 3 runs: baseline, build, mutants, poison
     "#]],
     );
 }
@@ -32,7 +31,6 @@ fn a_project_that_builds_no_edit_is_suspicious() {
             cause: "a cache, a checksum or a check that is tied to the source's text. Turn it off for this run, for example with `env` under `[sandbox]` in mutate.toml",
             output: "wrong checksum",
         }
-        3 builds, 0 runs: build
     "#]],
     );
 }
@@ -48,7 +46,6 @@ fn a_red_or_hanging_baseline_is_named() {
             test: "`test_0`",
             output: "test_0 failed\n",
         }
-        2 builds, 24 runs: baseline, build
     "#]],
     );
     check(
@@ -60,7 +57,6 @@ fn a_red_or_hanging_baseline_is_named() {
             test: "`test_0`",
             output: "the runner crashed\n",
         }
-        2 builds, 24 runs: baseline, build
     "#]],
     );
     check(
@@ -73,7 +69,6 @@ fn a_red_or_hanging_baseline_is_named() {
             limit: "time limit of 120.0 s",
             output: "",
         }
-        1 builds, 1 runs: baseline, build
     "#]],
     );
 }
@@ -102,7 +97,6 @@ fn a_test_that_goes_red_fails_the_control_of_its_stage() {
             cause: "a file, lock, cache or database that an earlier run of the tests left outside the sandbox. Make the tests clean up after themselves, or give each worker its own with `[sandbox] setup`",
             output: "test_0 failed\n",
         }
-        1 builds, 16 runs: baseline, build, confirm, mutants
     "#]],
     );
     check(
@@ -117,7 +111,6 @@ fn a_test_that_goes_red_fails_the_control_of_its_stage() {
             cause: "a cache that is tied to the source's text, or a file, lock or database that an earlier run of the tests left behind. Turn the cache off with `env` under `[sandbox]`, or make the tests clean up after themselves",
             output: "test_0 failed\n",
         }
-        4 builds, 31 runs: baseline, build, confirm, edits
     "#]],
     );
     check(
@@ -131,7 +124,6 @@ fn a_test_that_goes_red_fails_the_control_of_its_stage() {
             cause: "a file, lock, cache or database that an earlier run of the tests left outside the sandbox. Make the tests clean up after themselves, or give each worker its own with `[sandbox] setup`",
             output: "test_0 failed\n",
         }
-        2 builds, 29 runs: baseline, build, confirm, cross-examine, mutants
     "#]],
     );
 }
@@ -142,15 +134,14 @@ fn a_project_in_which_every_test_reads_the_source_is_suspicious() {
         Lie::RejectsAnyEdit,
         World::drawn(&[&"p".repeat(12)]),
         expect![[r#"
-        pending
-        source_reading_test: Tests that fail on any change to the source's text kill nothing: `test_0`, `test_1`, `test_2`, `test_3`, `test_4`, `test_5`, `test_6`, `test_7`, `test_8`, `test_9`, and 2 more.
-        SuspiciousRun {
-            control: "no test of this code is left to judge it: `test_0` fails once a comment is added to the source, so any mutant would look killed",
-            cause: "a cache, a checksum or a check that is tied to the source's text. Turn it off for this run, for example with `env` under `[sandbox]` in mutate.toml",
-            output: "test_0 failed\n",
-        }
-        7 builds, 324 runs: baseline, build, mutants
-    "#]],
+            pending
+            source_reading_test: Tests that fail on any change to the source's text kill nothing: `test_0`, `test_1`, `test_2`, `test_3`, `test_4` and 7 more.
+            SuspiciousRun {
+                control: "no test of this code is left to judge it: `test_0` fails once a comment is added to the source, so any mutant would look killed",
+                cause: "a cache, a checksum or a check that is tied to the source's text. Turn it off for this run, for example with `env` under `[sandbox]` in mutate.toml",
+                output: "test_0 failed\n",
+            }
+        "#]],
     );
 }
 
@@ -164,21 +155,4 @@ fn a_budget_that_is_not_spent_changes_nothing() {
         &mut Hints::default(),
     );
     assert_eq!(describe(&judgement), describe(&honest.judge(&world)));
-}
-
-#[test]
-fn a_spent_budget_runs_nothing_and_keeps_what_is_known() {
-    let options = Options { deadline: Some(Instant::now()), ..Options::default() };
-    let world = World::drawn(&["!p", "F"]);
-    expect![[r#"
-        unviable, "no such operator"
-        pending, Fast
-        BudgetSpent
-        1 builds, 0 runs: baseline, build
-    "#]]
-    .assert_eq(&describe(&Setup::lying(Lie::None).judge_with(
-        &world,
-        options,
-        &mut Hints::default(),
-    )));
 }

@@ -12,7 +12,7 @@ use mutate_engine::{Hints, Judgement, Options};
 use serde_json::{Map, json};
 
 use crate::Setup;
-use crate::liar::Lie;
+use crate::lies::Lie;
 use crate::world::World;
 
 fn describe(judgement: &Judgement) -> String {
@@ -38,9 +38,7 @@ fn describe(judgement: &Judgement) -> String {
     }
     lines.extend(judgement.notices.iter().map(|n| format!("{}: {}", n.code, n.message)));
     lines.extend(judgement.blocked.iter().map(|blocked| format!("{blocked:#?}")));
-    let stages = Vec::from_iter(judgement.stages.keys().copied()).join(", ");
-    lines.push(format!("{} builds, {} runs: {stages}\n", judgement.builds, judgement.test_runs));
-    lines.join("\n")
+    lines.join("\n") + "\n"
 }
 
 #[track_caller]

@@ -8,27 +8,25 @@ fn one_test_that_reads_the_source_is_set_aside() {
         Lie::ReadsSource,
         World::drawn(&["=pF"]),
         expect![[r#"
-        killed, Plain, by test_1 2/20, [1], "test_1 failed"
-        Baseline held: 1 test passed before any mutation
-        Harmless held: a comment added to each file killed nothing
-        Unmutated held: each killing test passed unmutated, 20 times or more
-        FreshSandbox held: in a fresh sandbox, kills repeated and their tests passed unmutated
-        source_reading_test: Tests that fail on any change to the source's text kill nothing: `test_0`.
-        8 builds, 51 runs: baseline, build, confirm, cross-examine, edits
-    "#]],
+            killed, Plain, by test_1 3/16, [1], "test_1 failed"
+            Baseline held: 1 test passed before any mutation
+            Harmless held: a comment added to each file killed nothing
+            Unmutated held: each killing test passed unmutated, 16 times or more
+            FreshSandbox held: in a fresh sandbox, kills repeated and their tests passed unmutated
+            source_reading_test: Tests that fail on any change to the source's text kill nothing: `test_0`.
+        "#]],
     );
     check(
         Lie::ReadsSource,
         World::drawn(&["pF"]).in_suites("aB"),
         expect![[r#"
-        killed, Fast, fired, differed, by test_1 2/16, [1], "test_1 failed"
-        Baseline held: 1 test passed before any mutation
-        Harmless held: a comment added to each file killed nothing
-        Unmutated held: each killing test passed unmutated, 16 times or more
-        FreshSandbox held: in a fresh sandbox, kills repeated and their tests passed unmutated
-        source_reading_test: Tests that fail on any change to the source's text kill nothing: `test_0`.
-        4 builds, 43 runs: baseline, build, confirm, cross-examine, mutants
-    "#]],
+            killed, Fast, fired, by test_1 2/16, [1], "test_1 failed"
+            Baseline held: 1 test passed before any mutation
+            Harmless held: a comment added to each file killed nothing
+            Unmutated held: each killing test passed unmutated, 16 times or more
+            FreshSandbox held: in a fresh sandbox, kills repeated and their tests passed unmutated
+            source_reading_test: Tests that fail on any change to the source's text kill nothing: `test_0`.
+        "#]],
     );
 }
 
@@ -44,7 +42,6 @@ fn a_test_that_switches_break_may_be_the_only_one() {
         Harmless held: a comment added to each file killed nothing
         Unmutated held: each killing test passed unmutated, 16 times or more
         unwoven_test: Tests that fail when switches are woven in judge by one build for each missed mutant: `test_0`.
-        6 builds, 33 runs: baseline, build, confirm, edits, mutants
     "#]],
     );
 }
@@ -55,16 +52,15 @@ fn a_flaky_test_leaves_its_mutants_undecided() {
         Lie::Flakes(0.5),
         World::drawn(&["F", "p", "=F", "=p"]),
         expect![[r#"
-        undecided, Fast, fired, differed, [0], "only `test_0` fails with it, and that test is flaky. Make it steady, or add a steady test"
-        survived, Fast, fired, differed, 1 passed, [0]
-        undecided, Plain, "only `test_0` fails with it, and that test is flaky. Make it steady, or add a steady test"
-        survived, Plain, 1 passed, [0]
-        Baseline held: 1 test passed before any mutation
-        Harmless held: a comment added to each file killed nothing
-        Poisoned held: poisoning code failed the tests
-        flaky_test: Flaky tests both pass and fail unmutated, so they kill nothing: `test_0`.
-        4 builds, 41 runs: baseline, build, edits, mutants, poison
-    "#]],
+            undecided, Fast, fired, [0], "only `test_0` fails with it, and that test is flaky. Make it steady, or add a steady test"
+            survived, Fast, fired, 1 passed, [0]
+            undecided, Plain, "only `test_0` fails with it, and that test is flaky. Make it steady, or add a steady test"
+            survived, Plain, 1 passed, [0]
+            Baseline held: 1 test passed before any mutation
+            Harmless held: a comment added to each file killed nothing
+            Poisoned held: poisoning code failed the tests
+            flaky_test: Flaky tests both pass and fail unmutated, so they kill nothing: `test_0`.
+        "#]],
     );
 }
 
@@ -74,15 +70,14 @@ fn a_test_that_wavers_is_named() {
         Lie::None,
         World::drawn(&["O", "F"]),
         expect![[r#"
-        survived, Fast, fired, differed, 1 passed, [0]
-        killed, Fast, fired, differed, by test_0 3/18, [0], "test_0 failed"
-        Baseline held: 1 test passed before any mutation
-        Harmless held: a comment added to each file killed nothing
-        Unmutated held: each killing test passed unmutated, 18 times or more
-        FreshSandbox held: in a fresh sandbox, kills repeated and their tests passed unmutated
-        unsteady_test: Tests failed and then passed with one mutant, as random inputs or a flaky test would, so verdicts may vary: `test_0`.
-        2 builds, 23 runs: baseline, build, confirm, cross-examine, mutants
-    "#]],
+            survived, Fast, fired, 1 passed, [0]
+            killed, Fast, fired, by test_0 2/16, [0], "test_0 failed"
+            Baseline held: 1 test passed before any mutation
+            Harmless held: a comment added to each file killed nothing
+            Unmutated held: each killing test passed unmutated, 16 times or more
+            FreshSandbox held: in a fresh sandbox, kills repeated and their tests passed unmutated
+            unsteady_test: Tests failed and then passed with one mutant, as random inputs or a flaky test would, so verdicts may vary: `test_0`.
+        "#]],
     );
     check(
         Lie::None,
@@ -94,7 +89,6 @@ fn a_test_that_wavers_is_named() {
         Harmless held: a comment added to each file killed nothing
         Unmutated held: each killing test passed unmutated, 16 times or more
         unsteady_test: Tests failed and then passed with one mutant, as random inputs or a flaky test would, so verdicts may vary: `test_0`.
-        4 builds, 20 runs: baseline, build, confirm, edits
     "#]],
     );
 }
@@ -105,29 +99,26 @@ fn a_test_that_fails_once_unmutated_collides() {
         Lie::FailsFor(7, 7),
         World::drawn(&["F", "p"]),
         expect![[r#"
-        killed, Fast, fired, differed, by test_0 2/17, [0], "test_0 failed"
-        survived, Fast, fired, same, 1 passed, [0]
-        Baseline held: 1 test passed before any mutation
-        Harmless held: a comment added to each file killed nothing
-        Unmutated held: each killing test passed unmutated, 17 times or more
-        colliding_test: Tests that fail beside other runs, or after their own, were judged alone on a restored tree: `test_0`.
-        1 builds, 35 runs: baseline, build, confirm, mutants
-    "#]],
+            killed, Fast, fired, by test_0 2/16, [0], "test_0 failed"
+            survived, Fast, fired, 1 passed, [0]
+            Baseline held: 1 test passed before any mutation
+            Harmless held: a comment added to each file killed nothing
+            Unmutated held: each killing test passed unmutated, 16 times or more
+            colliding_test: Tests that fail beside other runs, or after their own, were judged alone on a restored tree: `test_0`.
+        "#]],
     );
     check(
         Lie::Collides,
         World::drawn(&["F.", "p.", "=.F"]),
         expect![[r#"
-        killed, Fast, fired, differed, by test_0 2/16, [0], "test_0 failed"
-        survived, Fast, fired, differed, 1 passed, [0]
-        killed, Plain, by test_1 2/16, 1 passed, [1], "test_1 failed"
-        Baseline held: 2 tests passed before any mutation
-        Harmless held: a comment added to each file killed nothing
-        Unmutated held: each killing test passed unmutated, 16 times or more
-        FreshSandbox held: in a fresh sandbox, kills repeated and their tests passed unmutated
-        colliding_test: Tests that fail beside other runs, or after their own, were judged alone on a restored tree: `test_0`.
-        4 builds, 53 runs: baseline, build, confirm, cross-examine, edits, mutants
-    "#]],
+            killed, Fast, fired, by test_0 2/16, [0], "test_0 failed"
+            survived, Fast, fired, 1 passed, [0]
+            killed, Plain, by test_1 2/16, 1 passed, [1], "test_1 failed"
+            Baseline held: 2 tests passed before any mutation
+            Harmless held: a comment added to each file killed nothing
+            Unmutated held: each killing test passed unmutated, 16 times or more
+            colliding_test: Tests that fail beside other runs, or after their own, were judged alone on a restored tree: `test_0`.
+        "#]],
     );
 }
 
@@ -137,14 +128,13 @@ fn a_test_that_needs_company_reaches_what_its_company_does() {
         Lie::NeedsCompany,
         World::drawn(&["p.", ".F"]),
         expect![[r#"
-        survived, Fast, fired, same, 2 passed, [0, 1]
-        killed, Fast, fired, differed, by test_1 2/16, [1], "test_1 failed"
-        Baseline held: 2 tests passed before any mutation
-        Harmless held: a comment added to each file killed nothing
-        Unmutated held: each killing test passed unmutated, 16 times or more
-        order_dependent_test: Tests that fail alone were run with their suite: `test_1`.
-        1 builds, 35 runs: baseline, build, confirm, mutants
-    "#]],
+            survived, Fast, fired, 2 passed, [0, 1]
+            killed, Fast, fired, by test_1 2/16, [1], "test_1 failed"
+            Baseline held: 2 tests passed before any mutation
+            Harmless held: a comment added to each file killed nothing
+            Unmutated held: each killing test passed unmutated, 16 times or more
+            order_dependent_test: Tests that fail alone were run with their suite: `test_1`.
+        "#]],
     );
 }
 
@@ -158,7 +148,6 @@ fn a_failure_with_a_switch_that_never_fired_is_no_kill() {
         Baseline held: 1 test passed before any mutation
         Harmless held: a comment added to each file killed nothing
         flaky_test: Flaky tests both pass and fail unmutated, so they kill nothing: `test_0`.
-        2 builds, 54 runs: baseline, build, confirm, cross-examine, mutants
     "#]],
     );
 }
@@ -166,32 +155,30 @@ fn a_failure_with_a_switch_that_never_fired_is_no_kill() {
 #[test]
 fn a_test_that_fails_now_and_then_loses_its_kills_alone() {
     check(
-        Lie::FailsEvery(14),
+        Lie::FailsEvery(6),
         World::drawn(&["F.", ".F", "p."]),
         expect![[r#"
-        undecided, Fast, fired, differed, [0], "only `test_0` fails with it, and that test is flaky. Make it steady, or add a steady test"
-        killed, Fast, fired, differed, by test_1 2/18, [1], "test_1 failed"
-        survived, Fast, fired, same, 1 passed, [0]
-        Baseline held: 2 tests passed before any mutation
-        Harmless held: a comment added to each file killed nothing
-        Unmutated held: each killing test passed unmutated, 18 times or more
-        flaky_test: Flaky tests both pass and fail unmutated, so they kill nothing: `test_0`.
-        1 builds, 41 runs: baseline, build, confirm, mutants
-    "#]],
+            undecided, Fast, fired, [0], "only `test_0` fails with it, and that test is flaky. Make it steady, or add a steady test"
+            killed, Fast, fired, by test_1 2/16, [1], "test_1 failed"
+            survived, Fast, fired, 1 passed, [0]
+            Baseline held: 2 tests passed before any mutation
+            Harmless held: a comment added to each file killed nothing
+            Unmutated held: each killing test passed unmutated, 16 times or more
+            flaky_test: Flaky tests both pass and fail unmutated, so they kill nothing: `test_0`.
+        "#]],
     );
     check(
         Lie::FailsEvery(14),
         World::drawn(&["=F.", "=.F", "=p."]),
         expect![[r#"
-        undecided, Plain, 1 passed, "only `test_0` fails with it, and that test is flaky. Make it steady, or add a steady test"
-        killed, Plain, by test_1 2/18, 1 passed, [1], "test_1 failed"
-        survived, Plain, 2 passed, [0, 1]
-        Baseline held: 2 tests passed before any mutation
-        Harmless held: a comment added to each file killed nothing
-        Unmutated held: each killing test passed unmutated, 18 times or more
-        flaky_test: Flaky tests both pass and fail unmutated, so they kill nothing: `test_0`.
-        6 builds, 42 runs: baseline, build, confirm, edits
-    "#]],
+            undecided, Plain, 1 passed, "only `test_0` fails with it, and that test is flaky. Make it steady, or add a steady test"
+            killed, Plain, by test_1 2/16, 1 passed, [1], "test_1 failed"
+            survived, Plain, 2 passed, [0, 1]
+            Baseline held: 2 tests passed before any mutation
+            Harmless held: a comment added to each file killed nothing
+            Unmutated held: each killing test passed unmutated, 16 times or more
+            flaky_test: Flaky tests both pass and fail unmutated, so they kill nothing: `test_0`.
+        "#]],
     );
 }
 
@@ -206,7 +193,6 @@ fn a_test_that_switches_break_still_notices_poison_and_a_failure_to_load() {
         Harmless held: a comment added to each file killed nothing
         Poisoned held: poisoning code failed the tests
         unwoven_test: Tests that fail when switches are woven in judge by one build for each missed mutant: `test_0`.
-        5 builds, 18 runs: baseline, build, edits, mutants, poison
     "#]],
     );
     check(
@@ -219,15 +205,8 @@ fn a_test_that_switches_break_still_notices_poison_and_a_failure_to_load() {
             Harmless held: a comment added to each file killed nothing
             Unmutated held: each killing test passed unmutated, 16 times or more
             unwoven_test: Tests that fail when switches are woven in judge by one build for each missed mutant: `test_0`.
-            7 builds, 31 runs: baseline, build, confirm, edits, mutants
         "#]],
     );
-}
-
-#[test]
-fn a_notice_names_ten_tests_in_full() {
-    let judgement = Setup::lying(Lie::RejectsAnyEdit).judge(&World::drawn(&[&"p".repeat(10)]));
-    assert!(judgement.notices[0].message.ends_with("`test_8`, `test_9`."));
 }
 
 #[test]
@@ -236,14 +215,13 @@ fn one_reached_file_shows_that_edits_do_not_break_the_project() {
         Lie::ReadsSource,
         World { second_file_from: 1, ..World::drawn(&["pF", ".."]) },
         expect![[r#"
-            killed, Fast, fired, differed, by test_1 2/16, [1], "test_1 failed"
+            killed, Fast, fired, by test_1 2/16, [1], "test_1 failed"
             uncovered, Fast
             Baseline held: 1 test passed before any mutation
             Harmless held: a comment added to each file killed nothing
             Unmutated held: each killing test passed unmutated, 16 times or more
             Poisoned held: poisoning more failed the tests
             source_reading_test: Tests that fail on any change to the source's text kill nothing: `test_0`.
-            4 builds, 47 runs: baseline, build, confirm, mutants, poison
         "#]],
     );
 }

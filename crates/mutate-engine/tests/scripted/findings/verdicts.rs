@@ -8,19 +8,18 @@ fn switched_mutants_carry_their_evidence() {
         Lie::None,
         World::drawn(&["p.F", "H..", "I..", "ps.", "...", "!ppp", "-ppp", "X..", "~p.."]),
         expect![[r#"
-            killed, Fast, fired, differed, by test_2 2/16, 1 passed, [0, 2], "test_2 failed"
-            timeout, Fast, fired, same, by test_0 2/16, [0], "stopped at its time limit of 3.0 s"
-            timeout, Fast, fired, same, by test_0 2/16, [0], "stopped at its time limit of 3.0 s"
+            killed, Fast, fired, by test_2 2/16, 1 passed, [0, 2], "test_2 failed"
+            timeout, Plain, fired, by test_0 2/17, [0], "stopped at its time limit of 3.0 s"
+            timeout, Fast, fired, by test_0 3/17, [0], "stopped at its time limit of 3.0 s"
             survived, Fast, fired, same, 2 passed, [0, 1]
             uncovered, Fast
             unviable, "no such operator"
             not_built
-            undecided, Fast, fired, same, [0], "the runner gave no result for it: the runner lost its pipe"
-            survived, Fast, fired, same, 3 passed, [0, 1, 2]
+            undecided, Fast, fired, [0], "the runner gave no result for it: the runner lost its pipe"
+            survived, Fast, fired, 3 passed, [0, 1, 2]
             Baseline held: 3 tests passed before any mutation
             Harmless held: a comment added to each file killed nothing
             Unmutated held: each killing test passed unmutated, 16 times or more
-            1 builds, 35 runs: baseline, build, confirm, mutants
         "#]],
     );
 }
@@ -33,14 +32,13 @@ fn edits_carry_their_evidence() {
         expect![[r#"
             killed, Plain, by test_1 2/16, [1], "test_1 failed"
             timeout, Plain, by test_0 2/16, 1 passed, [0], "stopped at its time limit of 3.0 s"
-            timeout, Plain, by test_0 2/16, 1 passed, [0], "stopped at its time limit of 3.0 s"
+            timeout, Plain, by test_0 3/16, 1 passed, [0], "stopped at its time limit of 3.0 s"
             survived, Plain, 2 passed, [0, 1]
             unviable, Plain, "no such type"
             killed, Plain, by test_1 2/16, [1], "the tests do not build or load with it:\nno boot"
             Baseline held: 2 tests passed before any mutation
             Harmless held: a comment added to each file killed nothing
             Unmutated held: each killing test passed unmutated, 16 times or more
-            9 builds, 30 runs: baseline, build, confirm, edits
         "#]],
     );
 }
@@ -52,7 +50,6 @@ fn an_edit_that_does_not_load_needs_a_test_to_kill_it() {
         World::drawn(&["^"]),
         expect![[r#"
             undecided, Plain, "the tests do not build or load with it:\nno boot"
-            3 builds, 0 runs: baseline, build, edits
         "#]],
     );
 }
@@ -63,13 +60,12 @@ fn an_all_killed_run_says_what_it_left_out() {
         Lie::None,
         World::drawn(&["F.p", ".Fp"]).in_suites("aaB").taking(&[2, 900]),
         expect![[r#"
-            killed, Fast, fired, differed, by test_0 2/16, [0], "test_0 failed"
-            killed, Fast, fired, differed, by test_1 2/6, [1], "test_1 failed"
+            killed, Fast, fired, by test_0 2/16, [0], "test_0 failed"
+            killed, Fast, fired, by test_1 2/6, [1], "test_1 failed"
             Baseline held: 2 tests passed before any mutation; the others were not needed
             Harmless held: a comment added to each file killed nothing
             Unmutated held: each killing test passed unmutated, 6 times or more
             FreshSandbox held: in a fresh sandbox, kills repeated and their tests passed unmutated
-            2 builds, 24 runs: baseline, build, confirm, cross-examine, mutants
         "#]],
     );
 }
@@ -91,7 +87,6 @@ fn an_edits_survivor_names_the_tests_near_its_file() {
         Harmless held: a comment added to each file killed nothing
         Poisoned held: poisoning code failed the tests
         Poisoned held: poisoning more failed the tests
-        5 builds, 11 runs: baseline, build, edits, poison
     "#]],
     );
 }
@@ -102,13 +97,12 @@ fn each_file_needs_its_own_proof() {
         Lie::None,
         World { second_file_from: 2, ..World::drawn(&["p", ".", "."]) },
         expect![[r#"
-            survived, Fast, fired, same, 1 passed, [0]
+            survived, Fast, fired, 1 passed, [0]
             uncovered, Fast
             uncovered, Fast
             Baseline held: 1 test passed before any mutation
             Harmless held: a comment added to each file killed nothing
             Poisoned held: poisoning more failed the tests
-            2 builds, 5 runs: baseline, build, mutants, poison
         "#]],
     );
     check(
@@ -122,22 +116,19 @@ fn each_file_needs_its_own_proof() {
             Harmless held: a comment added to each file killed nothing
             Unmutated held: each killing test passed unmutated, 16 times or more
             Poisoned held: poisoning more failed the tests
-            6 builds, 22 runs: baseline, build, confirm, edits, poison
         "#]],
     );
     check(
         Lie::None,
         World::drawn(&["F", "=p"]),
         expect![[r#"
-        killed, Fast, fired, differed, by test_0 2/16, [0], "test_0 failed"
-        survived, Plain, 1 passed, [0]
-        Baseline held: 1 test passed before any mutation
-        Harmless held: a comment added to each file killed nothing
-        Unmutated held: each killing test passed unmutated, 16 times or more
-        FreshSandbox held: in a fresh sandbox, kills repeated and their tests passed unmutated
-        Poisoned held: poisoning code failed the tests
-        4 builds, 21 runs: baseline, build, confirm, cross-examine, edits, mutants, poison
-    "#]],
+            killed, Fast, fired, by test_0 2/16, [0], "test_0 failed"
+            survived, Plain, 1 passed, [0]
+            Baseline held: 1 test passed before any mutation
+            Harmless held: a comment added to each file killed nothing
+            Unmutated held: each killing test passed unmutated, 16 times or more
+            Poisoned held: poisoning code failed the tests
+        "#]],
     );
 }
 
@@ -152,7 +143,6 @@ fn a_file_that_nothing_loads_is_uncovered() {
         Baseline held: 1 test passed before any mutation
         Harmless held: a comment added to each file killed nothing
         Poisoned held: no test loads code
-        3 builds, 4 runs: baseline, build, edits, mutants, poison
     "#]],
     );
 }
@@ -169,19 +159,19 @@ fn a_rejected_weave_falls_back_to_edits() {
         Harmless held: a comment added to each file killed nothing
         Unmutated held: each killing test passed unmutated, 16 times or more
         plain_fallback: The project does not work with switches woven in, so each mutant gets a build of its own. no switches
-        5 builds, 19 runs: baseline, build, confirm, edits
     "#]],
     );
 }
 
 #[test]
-fn only_tests_in_the_named_places_judge() {
+fn only_the_chosen_tests_judge() {
     let world =
         World { files: vec!["t/unit/a", "t/slow/b"], ..World::drawn(&["F..", ".F.", "..F"]) };
-    let options = Options { tests: vec!["t/unit".into(), "t/none".into()], ..Options::default() };
+    let chosen =
+        |test: &mutate_core::Test| test.file.as_ref().is_none_or(|it| it.starts_with("t/unit"));
+    let options = Options { chosen: &chosen, ..Options::default() };
     let judgement = Setup::lying(Lie::None).judge_with(&world, options, &mut Hints::default());
     let statuses = judgement.verdicts.iter().map(|verdict| verdict.status);
-    // A test whose file is unknown cannot be ruled out.
     assert_eq!(Vec::from_iter(statuses), [Status::Killed, Status::Uncovered, Status::Killed]);
 }
 
@@ -206,11 +196,10 @@ fn a_lasting_switch_proves_its_file() {
         Lie::None,
         World::drawn(&["~p"]),
         expect![[r#"
-        survived, Fast, fired, same, 1 passed, [0]
-        Baseline held: 1 test passed before any mutation
-        Harmless held: a comment added to each file killed nothing
-        1 builds, 3 runs: baseline, build, mutants
-    "#]],
+            survived, Fast, fired, 1 passed, [0]
+            Baseline held: 1 test passed before any mutation
+            Harmless held: a comment added to each file killed nothing
+        "#]],
     );
 }
 
@@ -220,13 +209,12 @@ fn a_mutant_keeps_its_reach_when_it_is_tried_as_an_edit() {
         Lie::IgnoresSwitch,
         World::drawn(&["p.", ".p", "Fp"]),
         expect![[r#"
-        survived, Plain, 2 passed, [0]
-        survived, Plain, 2 passed, [1]
-        killed, Plain, by test_0 2/16, [0, 1], "test_0 failed"
-        Baseline held: 2 tests passed before any mutation
-        Harmless held: a comment added to each file killed nothing
-        Unmutated held: each killing test passed unmutated, 16 times or more
-        5 builds, 27 runs: baseline, build, confirm, edits, mutants
-    "#]],
+            survived, Plain, 2 passed, [0]
+            survived, Plain, 2 passed, [1]
+            killed, Plain, by test_0 2/16, 2 passed, [0, 1], "test_0 failed"
+            Baseline held: 2 tests passed before any mutation
+            Harmless held: a comment added to each file killed nothing
+            Unmutated held: each killing test passed unmutated, 16 times or more
+        "#]],
     );
 }

@@ -4,6 +4,8 @@ require_relative 'autoloads'
 require_relative 'compile_cache'
 require_relative 'frameworks/minitest'
 require_relative 'frameworks/rspec'
+require_relative 'live'
+require_relative 'state'
 require_relative 'warm_up'
 
 module MUTATE__
@@ -27,6 +29,7 @@ module MUTATE__
 
       CompileCache.install
       Autoloads.watch
+      State.watch
     end
 
     # Takes the step that follows `depth`, and gives the new depth.
@@ -41,24 +44,21 @@ module MUTATE__
     end
 
     # Whether a process should stay behind here, for mutants to branch from.
-    def pause? = !plain? && !threads?
-
-    # Whether the project's own code has started threads. Those of gems expect to be forked.
-    def threads?
-      Thread.list.any? { |thread| MUTATE__.project_code?(thread.inspect.b.partition(' ').last) }
-    end
+    def pause? = !plain? && !Live.any?
 
     def list
       @framework.tests.each do |test|
         Journal.note(:test, [test.selector, test.name, test.file, test.line])
       end
+      Journal.note(:suite_hooks) if @framework.suite_hooks.any?
+      Live.fixed_port&.then { |port| Journal.note(:port, port) }
     end
 
     def check_syntax
       verbose = $VERBOSE
       $VERBOSE = nil
       MUTATE__.paths('scripts').each do |path|
-        CompileCache.serve { CompileCache.fetch(path) } || RubyVM::InstructionSequence.compile_file(path)
+        CompileCache.serve { CompileCache.fetch(path) } || CompileCache.compile(path)
       rescue SyntaxError => e
         Journal.note(:rejected, [path, e.message])
       end
@@ -71,8 +71,16 @@ module MUTATE__
     def plain? = @pace == 'plain'
 
     def load_gems
-      require 'bundler/setup' if ENV['BUNDLE_GEMFILE']
+      set_up_bundle(ENV['BUNDLE_GEMFILE']) if ENV['BUNDLE_GEMFILE']
       @framework.load_framework
+    end
+
+    # Any other Bundler than the lock file's would start the program anew, in the middle of the boot.
+    def set_up_bundle(gemfile)
+      lock = gemfile.end_with?('gems.rb') ? gemfile.sub(/rb\z/, 'locked') : "#{gemfile}.lock"
+      version = File.binread(lock)[/^BUNDLED WITH\s+(\S+)/n, 1] if File.file?(lock)
+      gem('bundler', version) if version && Gem::Specification.find_all_by_name('bundler', version).any?
+      require 'bundler/setup'
     end
 
     def load_helper

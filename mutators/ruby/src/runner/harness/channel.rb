@@ -53,14 +53,19 @@ module MUTATE__
       @channel = Channel.new(replies.first, requests.last)
       theirs = Channel.new(requests.first, replies.last)
       @pid = Child.fork do
+        Process.setpgid(0, 0)
         @channel.close
         yield theirs
       end
       theirs.close
     end
 
+    # It leads a process group, which goes with it.
     def stop
-      Process.kill(:KILL, @pid)
+      Process.kill(:KILL, -@pid)
+    rescue Errno::ESRCH, Errno::EPERM
+      nil
+    ensure
       Process.wait(@pid)
       @channel.close
     end

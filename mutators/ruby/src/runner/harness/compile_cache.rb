@@ -22,9 +22,16 @@ module MUTATE__
         COMPILER.define_singleton_method(:load_iseq) { |path| CompileCache.fetch(path) }
       end
 
-      # Nil leaves the file to Ruby, which also words any error.
+      # With the parser that `require` uses, which `compile_file` does not in early Ruby 4.0.
+      def compile(path)
+        prism = RUBY_DESCRIPTION.include?('+PRISM') && COMPILER.respond_to?(:compile_file_prism)
+        prism ? COMPILER.compile_file_prism(path) : COMPILER.compile_file(path)
+      end
+
+      # Nil leaves the file to Ruby, which also words any error. A woven file was compiled before the
+      # boot and is always served, so that no warning about a switch reaches the project.
       def fetch(path)
-        return unless @serving
+        return unless @serving || (@installed && SUBJECTS.include?(path))
 
         key = "#{path.b}\0#{COMPILER.compile_option.values.join}\0#{File.binread(path)}\0"
         entry = "#{HOME}/#{File.basename(path)}-#{path.sum}"
@@ -37,7 +44,7 @@ module MUTATE__
       private
 
       def store(path, key, entry)
-        compiled = COMPILER.compile_file(path)
+        compiled = compile(path)
         File.binwrite("#{entry}.new", key + compiled.to_binary)
         File.rename("#{entry}.new", entry)
         compiled

@@ -9,9 +9,9 @@ module MUTATE__
   module Journal
     APPEND = File.new("#{FOLDER}/journal", 'ab').method(:syswrite)
 
-    def self.note(event, value = nil)
-      APPEND.call("{\"#{event}\":#{json(value)}}\n")
-    end
+    def self.note(event, value = nil) = APPEND.call(line(event, value))
+
+    def self.line(event, value) = "{\"#{event}\":#{json(value)}}\n".freeze
 
     def self.json(value)
       case value

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative 'channel'
+require_relative 'scratch'
 require_relative 'trial'
 
 module MUTATE__
@@ -31,10 +32,11 @@ module MUTATE__
 
     protected
 
-    # A fork loses the threads that the project started, so with those it runs one trial itself.
+    # With anything live, it runs one trial itself.
     def serve_branch(link)
       @snapshot = Databases.snapshot("branch#{link}")
-      @once = @boot.threads?
+      @once = Live.any?
+      @scratch = Scratch.new
       serve('booted')
     end
 
@@ -44,8 +46,17 @@ module MUTATE__
 
     def list
       @boot.list
-      Journal.note(*(@boot.threads? ? [:threads] : [:link, @depth]))
-      @boot.threads? ? @channel.say('booted') : serve('booted')
+      return withdraw if Live.any?
+
+      Journal.note(:link, @depth)
+      @scratch = Scratch.new
+      serve('booted')
+    end
+
+    def withdraw
+      Journal.note(:live)
+      @channel.say('booted')
+      Live.stop
     end
 
     def advance(channel)
@@ -97,10 +108,8 @@ module MUTATE__
 
     def run(setting, request)
       trial = Trial.new(@boot.framework, setting, *request)
-      if @once
-        trial.run
-        Child::EXIT.call(0)
-      end
+      @scratch.rewind
+      trial.run.then { Live.stop } if @once
       Process.wait2(Child.fork { trial.run }).last.to_s
     end
   end

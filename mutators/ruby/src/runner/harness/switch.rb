@@ -8,6 +8,8 @@ module MUTATE__
   class << self
     # While tracing, how often each switch has been reached.
     attr_reader :hits
+    # While tracing, it is called when a test first reaches a switch.
+    attr_writer :observer
 
     def on(number)
       if number == @mutant
@@ -19,24 +21,29 @@ module MUTATE__
       end
     end
 
-    # Goes around a mutated `<` or `>`, to see whether its two sides are ever equal.
+    # Goes around a mutated `<` or `>`. In a probe, it sees whether the two sides are ever equal.
     def boundary(left, right)
-      equal = equal_plain_values(left, right)
-      Journal.note(:equal, equal) unless @seen.key?(equal)
-      @seen[equal] = true
+      watch(left, right) if @seen
       yield left, right
     end
 
-    # Takes a mutant's number, `trace`, or anything else for neither.
+    # Takes a mutant's number, perhaps after `probe`; or `trace`; or anything else for none of them.
     def turn(setting)
-      mutant = Integer(setting, exception: false)
+      mutant = Integer(setting.delete_prefix('probe'), exception: false)
       @fired = false unless mutant == @mutant
       @mutant = mutant
-      @seen = {}
+      @firing = Journal.line(:hit, mutant)
+      @seen = setting.start_with?('probe') ? {} : nil
       @hits = setting == 'trace' ? {} : nil
     end
 
     private
+
+    def watch(left, right)
+      equal = equal_plain_values(left, right)
+      Journal.note(:equal, equal) unless @seen.key?(equal)
+      @seen[equal] = true
+    end
 
     # Nil for other values, whose `==` is the project's and may do anything.
     def equal_plain_values(left, right)
@@ -47,16 +54,20 @@ module MUTATE__
       end
     end
 
+    # It allocates nothing, since a test may be counting.
     def fire
       @fired = true
-      Journal.note(:hit, @mutant)
+      Journal::APPEND.call(@firing)
       true
     end
 
     def count(number)
       seen = @hits[number]
       @hits[number] = seen ? seen + 1 : 1
-      Journal.note(:hit, number) unless seen
+      return false if seen
+
+      Journal.note(:hit, number)
+      @observer&.call
       false
     end
   end

@@ -1,13 +1,16 @@
 # frozen_string_literal: true
 
 require_relative 'copies'
+require_relative 'heirs'
+require_relative 'state'
 
 module MUTATE__
   # Runs some tests in this process, and notes how each ends. The framework calls back.
   class Trial
     CLOCK = Process.method(:clock_gettime)
 
-    # `flags` may hold `stop`, to stop at a failure, and `copies`, to say what was loaded.
+    # `flags` may hold `stop`, to stop at a failure; `copies`, to say what was loaded; `heirs`, to
+    # run the tests that a mutant adds; and `hooks`, to end as the whole suite does.
     def initialize(framework, setting, flags, *selectors)
       @framework = framework
       @setting = setting
@@ -21,6 +24,7 @@ module MUTATE__
       MUTATE__.turn(@setting)
       Autoloads.note do
         @framework.run(find_tests, self)
+        end_suite if @flags.include?('hooks') && !@failed
         Journal.note(:done)
       end
       Copies.note if @flags.include?('copies')
@@ -29,6 +33,7 @@ module MUTATE__
 
     def started(test)
       MUTATE__.hits&.clear
+      watch_state if MUTATE__.hits
       Journal.note(:start, @indexes[test]) unless @again
       @start = CLOCK.call(Process::CLOCK_MONOTONIC)
     end
@@ -47,6 +52,14 @@ module MUTATE__
       Child.complain(yield)
     end
 
+    # A hook around these tests has failed.
+    def spoil(tests)
+      return if @again
+
+      Journal.note(:spoiled, tests.map { |test| @indexes[test] })
+      @failed = true
+    end
+
     def stop? = @failed && !@again && @flags.include?('stop')
 
     private
@@ -56,17 +69,28 @@ module MUTATE__
     # A mutant can change which tests there are. One that is gone has not failed.
     def find_tests
       @indexes = {}.compare_by_identity
+      heirs = @flags.include?('heirs') ? Heirs.of(@framework) : {}
       @selectors.each_with_index do |selector, index|
-        test = @framework.find(selector)
-        test && !@indexes.key?(test) ? @indexes[test] = index : Journal.note(:gone, index)
+        tests = [@framework.find(selector), *heirs[selector]].compact.reject { |test| @indexes.key?(test) }
+        tests.empty? ? Journal.note(:gone, index) : tests.each { |test| @indexes[test] = index }
       end
       @indexes.keys
+    end
+
+    def end_suite
+      Journal.note(:suite_failed) unless SuiteHooks.run { @framework.run_suite_hooks }
+    end
+
+    def watch_state
+      @state = (State.new unless @again)
+      MUTATE__.observer = @state&.method(:look)
     end
 
     def keep_hits(test, time)
       hits = MUTATE__.hits
       return if hits.nil? || hits.empty?
 
+      Journal.note(:lasting, hits.keys) if @state.changed?
       @hits[@indexes[test]] = [test, hits.dup, time]
       hits.clear
     end

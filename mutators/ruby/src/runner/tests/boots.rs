@@ -3,20 +3,13 @@
 use std::time::Duration;
 
 use expect_test::expect;
-use mutate_core::{Batching, Edit, Place, Program, Runner, Source, Standing};
-use mutate_testbed::{LANE_ZERO, Scene, digits, refusal};
+use mutate_core::{Batching, Edit, Program, Runner, Source, Standing, Worker};
+use mutate_testbed::{FIRST, digits, refusal, worker};
 
-use super::{library, project, runner, serves, woven};
+use super::{project, runner, serves, woven};
 
 fn notices(runner: &dyn Runner) -> String {
     runner.notices().iter().map(|notice| format!("{}: {}\n", notice.code, notice.message)).collect()
-}
-
-fn sorted_log(scene: &Scene) -> String {
-    let log = scene.log();
-    let mut lines: Vec<_> = log.lines().collect();
-    lines.sort();
-    lines.join(", ")
 }
 
 #[test]
@@ -51,7 +44,7 @@ fn each_suite_lists_its_tests_under_unique_names() {
         rspec | rspec | rspec! | None None
     "#]]
     .assert_eq(&lines);
-    assert_eq!((build.batching(), build.most_workers()), (Batching::Traced, usize::MAX));
+    assert_eq!((build.batching(), runner.shared_state()), (Batching::Traced, None));
     assert_eq!(notices(&runner), "");
 }
 
@@ -63,7 +56,7 @@ fn only_a_program_with_switches_is_traced_and_takes_short_cuts() {
     let runner = runner(&site);
     let build = runner.build(
         Program::Woven(&[digits("lib/a.rb", "0 1!"), digits("test/a_test.rb", "2!")]),
-        LANE_ZERO,
+        FIRST,
     );
     assert_eq!(
         [0, 1].map(|n| build.as_ref().unwrap().standing(n)),
@@ -73,7 +66,7 @@ fn only_a_program_with_switches_is_traced_and_takes_short_cuts() {
     for program in
         [Program::Woven(&[digits("lib/a.rb", "0!")]), Program::Edited(&edit), Program::Edited(&[])]
     {
-        runner.build(program, LANE_ZERO).unwrap();
+        runner.build(program, FIRST).unwrap();
     }
     expect![[r#"
         fast trace <0:0> 1! BEGIN { def
@@ -100,7 +93,7 @@ fn a_boot_that_fails_with_short_cuts_is_tried_without() {
         &scene,
         r#"boot() { [ $suite = minitest ] || { log $pace; echo "in $PWD/a.rb"; reply=no; }; }"#,
     );
-    let refused = refusal(runner.build(Program::Edited(&[]), Place { lane: 1, fresh: false }));
+    let refused = refusal(runner.build(Program::Edited(&[]), worker(1)));
     assert_eq!(scene.portable(refused), "failed to load: in <checkout>/a.rb\n");
     assert_eq!(scene.log(), "plain\n");
 }
@@ -110,7 +103,7 @@ fn a_boot_that_hangs_has_overrun() {
     let mut scene = project(&[]);
     scene.policy.build_time = Duration::from_millis(50);
     serves(&scene, "boot() { sleep 60; exit; }");
-    let refused = refusal(runner(&scene.open()).build(Program::Edited(&[]), LANE_ZERO));
+    let refused = refusal(runner(&scene.open()).build(Program::Edited(&[]), FIRST));
     assert_eq!(refused, "loading ran past the time limit: ");
 }
 
@@ -126,89 +119,52 @@ fn a_file_whose_switches_this_ruby_refuses_goes_without() {
     let site = scene.open();
     let runner = runner(&site);
     let subjects = [digits("lib/a.rb", "0"), digits("lib/b.rb", "1")];
-    let build = runner.build(Program::Woven(&subjects), LANE_ZERO).unwrap();
+    let build = runner.build(Program::Woven(&subjects), FIRST).unwrap();
     assert_eq!([0, 1].map(|n| build.standing(n)), [Standing::NeedsEdit, Standing::Switched]);
     assert_eq!(scene.log(), "boot\nstop\nboot\n");
 
     serves(&scene, &refuses("0 1"));
-    let refused = refusal(runner.build(Program::Edited(&[]), LANE_ZERO));
+    let refused = refusal(runner.build(Program::Edited(&[]), FIRST));
     assert_eq!(scene.portable(refused), "rejected: <checkout>/lib/a.rb: no");
 }
 
 #[test]
-fn the_first_woven_build_boots_a_worker_for_each_job_that_has_a_mutant() {
-    let mut scene = project(&[]);
-    serves(&scene, "boot() { log $MUTATE_WORKER; }");
-    let mut booted = |jobs, program: Program<'_>, lane| {
-        scene.policy.jobs = jobs;
-        runner(&scene.open()).build(program, Place { lane, fresh: false }).unwrap();
-        sorted_log(&scene)
-    };
-    assert_eq!(booted(3, Program::Woven(&library()), 0), "0, 1");
-    assert_eq!(booted(1, Program::Woven(&library()), 0), "0");
-    assert_eq!(booted(3, Program::Woven(&[]), 0), "0");
-    assert_eq!(booted(3, Program::Woven(&library()), 2), "2");
-    assert_eq!(booted(3, Program::Edited(&[]), 0), "0");
-}
-
-fn with_two_jobs(files: &[(&str, &str)], boot: &str) -> Scene {
-    let mut scene = project(files);
-    scene.policy.jobs = 2;
-    serves(&scene, &format!("boot() {{ log $MUTATE_WORKER; {boot}\n}}"));
-    scene
-}
-
-#[test]
-fn tests_that_load_in_one_place_only_get_one_worker() {
-    let scene = with_two_jobs(
-        &[],
-        r#"[ $MUTATE_WORKER = 1 ] || [ -e "$folder/tried" ] || { touch "$folder/tried"; exit; }"#,
-    );
+fn a_worker_boots_when_it_is_started_and_again_once_it_was_stopped() {
+    let scene = project(&[]);
+    serves(&scene, "boot() { log $MUTATE_WORKER; [ $MUTATE_WORKER != 2 ] || exit; }");
     let site = scene.open();
     let runner = runner(&site);
-    assert_eq!(woven(&runner).most_workers(), 1);
-    assert_eq!(sorted_log(&scene), "0, 0, 1, stop");
-    expect![[r#"
-        one_worker: Ruby tests ran on one worker: the tests do not load in two places at once. Look for a fixed port or a lock in their helper.
-    "#]].assert_eq(&notices(&runner));
-}
-
-#[test]
-fn tests_that_load_nowhere_are_not_taken_for_such() {
-    let scene = with_two_jobs(&[(".rspec", "")], "[ $suite = minitest ] || exit");
-    let site = scene.open();
-    let runner = runner(&site);
-    refusal(runner.build(Program::Woven(&library()), LANE_ZERO));
-    assert_eq!((&*sorted_log(&scene), &*notices(&runner)), ("0, 0, 0, 0, 1, 1", ""));
+    let build = woven(&runner);
+    let second = Worker { number: 9, ..worker(1) };
+    [FIRST, second, second].into_iter().for_each(|worker| build.start(worker).unwrap());
+    assert_eq!(scene.log(), "0\n9\n");
+    runner.stop(second).unwrap();
+    build.start(second).unwrap();
+    assert_eq!(refusal(build.start(worker(2))), "failed to load: ");
+    assert_eq!(scene.log(), "stop\n9\n2\n");
 }
 
 #[test]
 fn a_database_that_workers_would_share_means_one_worker_unless_there_is_a_setup() {
-    let mut scene = with_two_jobs(&[("Gemfile", ""), ("Gemfile.lock", "\n    mongo (1)")], "");
-    let site = scene.open();
-    let locked = runner(&site);
-    woven(&locked);
-    assert_eq!(scene.log(), "0\n");
-    expect![[r#"
-        one_worker: Ruby tests ran on one worker: workers would share the database behind the `mongo` gem. To use more, have `setup` under `[sandbox]` in mutate.toml make one for each MUTATE_WORKER.
-    "#]].assert_eq(&notices(&locked));
-    drop(locked);
-    drop(site);
+    let mut scene = project(&[("Gemfile", ""), ("Gemfile.lock", "\n    mongo (1)")]);
+    expect![[r#"Some("workers would share the database behind the `mongo` gem. To use more, have `setup` under `[sandbox]` in mutate.toml make one for each MUTATE_WORKER.")"#]].assert_eq(&format!("{:?}", runner(&scene.open()).shared_state()));
     scene.policy.setup = vec!["true".to_owned()];
-    assert_eq!(notices(&runner(&scene.open())), "");
+    assert_eq!(runner(&scene.open()).shared_state(), None);
 }
 
 #[test]
-fn what_a_boot_notes_becomes_notices() {
-    let scene = project(&[]);
-    serves(&scene, r#"boot() { note '{"shared":"oracle"}' '{"focus":null}'; }"#);
-    let site = scene.open();
-    let runner = runner(&site);
-    woven(&runner);
-    expect![[r#"
-        one_worker: Ruby tests ran on one worker: workers would share the `oracle` database. To use more, have `setup` under `[sandbox]` in mutate.toml make one for each MUTATE_WORKER.
-        focused_tests: RSpec ran only the examples marked `focus`, as `rspec` does. Remove the mark to let the others judge.
-    "#]].assert_eq(&notices(&runner));
+fn what_a_boot_notes_is_passed_on() {
+    for (note, shared) in
+        [(r#"{"shared":"oracle"}"#, "the `oracle` database"), (r#"{"port":80}"#, "the port 80")]
+    {
+        let scene = project(&[]);
+        serves(&scene, &format!(r#"boot() {{ note '{note}' '{{"focus":null}}'; }}"#));
+        let site = scene.open();
+        let runner = runner(&site);
+        woven(&runner);
+        assert!(runner.shared_state().unwrap().contains(shared));
+        assert!(notices(&runner).starts_with("focused_tests: RSpec ran only"));
+    }
 }
 
 #[test]
@@ -225,9 +181,14 @@ fn when_postgres_refuses_a_copy_the_projects_own_database_is_used() {
     let runner = runner(&site);
     woven(&runner);
     assert_eq!(scene.log(), "fast 10\nfast 0\n");
-    assert!(notices(&runner).contains("the database shop, since its role cannot create others"));
+    assert!(
+        runner
+            .shared_state()
+            .unwrap()
+            .contains("the database shop, since its role cannot create others")
+    );
 
     serves(&scene, "boot() { log boot; exit; }");
-    refusal(runner.build(Program::Edited(&[]), LANE_ZERO));
+    refusal(runner.build(Program::Edited(&[]), FIRST));
     assert_eq!(scene.log(), "stop\nboot\n");
 }

@@ -19,7 +19,13 @@ fn gem(files: &[(&str, &str)]) -> Scene {
 
 fn server(scene: &Scene) -> String {
     let (root, folder) = ("/copy".into(), "/ours".into());
-    let quarters = Quarters { root, folder, framework: Framework::RSpec, tag: "tag" };
+    let quarters = Quarters {
+        root,
+        folder,
+        preload: &folder.join("preload"),
+        framework: Framework::RSpec,
+        tag: "tag",
+    };
     scene.portable(spelled_out(
         &environment(&scene.open()).unwrap().server(&quarters, Pace::Careful),
     ))

@@ -154,8 +154,12 @@ fn the_lock_file_names_a_database_that_cannot_be_copied() {
 fn grouped(scene: &Scene, test_command: Option<Vec<String>>) -> Vec<Vec<Utf8PathBuf>> {
     let files = ["lib/a.rb", "gem/lib/b.rb", "own/lib/c.rb", "top.rb"].map(Utf8PathBuf::from);
     let site = scene.open();
-    let projects = projects(&site, &Settings { test_command }, &files, &[]).unwrap();
-    projects.into_iter().map(|project| project.files).collect()
+    let subjects = files.map(|path| mutate_testbed::digits(path.as_str(), ""));
+    let projects = projects(&site, &Settings { test_command }, &subjects.each_ref(), &[]).unwrap();
+    projects
+        .into_iter()
+        .map(|project| project.subjects.into_iter().map(|it| it.source.path).collect())
+        .collect()
 }
 
 #[test]

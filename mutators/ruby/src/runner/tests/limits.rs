@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use mutate_core::{Limits, Program, Runner, Usage};
-use mutate_testbed::LANE_ZERO;
+use mutate_testbed::FIRST;
 
 use super::{project, runner, serves};
 use crate::runner::project::Findings;
@@ -32,7 +32,7 @@ fn only_a_good_boot_is_a_measure() {
     let runner = runner(&site);
     for (script, good) in [("boot() { exit; }", false), ("", true)] {
         serves(&scene, script);
-        assert_eq!(runner.build(Program::Edited(&[]), LANE_ZERO).is_ok(), good);
+        assert_eq!(runner.build(Program::Edited(&[]), FIRST).is_ok(), good);
         assert_eq!(runner.findings().boot_limits().is_some(), good);
     }
 }

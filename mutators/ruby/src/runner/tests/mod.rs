@@ -11,7 +11,7 @@ mod trials;
 
 use mutate_core::{Build, Program, Runner, Subject};
 use mutate_sandbox::Site;
-use mutate_testbed::{LANE_ZERO, Scene, digits, stand_in_for_mutate};
+use mutate_testbed::{FIRST, Scene, digits, stand_in_for_mutate};
 
 use super::layout::Layout;
 use super::project::RubyRunner;
@@ -40,5 +40,5 @@ fn library() -> [Subject; 1] {
 }
 
 fn woven<'a>(runner: &'a RubyRunner<'_>) -> Box<dyn Build + 'a> {
-    runner.build(Program::Woven(&library()), LANE_ZERO).unwrap()
+    runner.build(Program::Woven(&library()), FIRST).unwrap()
 }

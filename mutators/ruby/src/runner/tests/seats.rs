@@ -1,8 +1,8 @@
 //! A worker's copy of the checkout, from one build to the next.
 
 use expect_test::expect;
-use mutate_core::{Place, Program, Runner};
-use mutate_testbed::{LANE_ZERO, write};
+use mutate_core::{Program, Runner, Worker};
+use mutate_testbed::{FIRST, worker, write};
 
 use super::{project, runner, serves, woven};
 use crate::runner::project::lock;
@@ -52,7 +52,7 @@ fn a_fresh_build_keeps_only_the_harnesss_caches() {
     let site = scene.open();
     let runner = runner(&site);
     for fresh in [false, false, true] {
-        runner.build(Program::Edited(&[]), Place { lane: 0, fresh }).unwrap();
+        runner.build(Program::Edited(&[]), Worker { fresh, ..FIRST }).unwrap();
     }
     expect![[r#"
         found
@@ -71,7 +71,7 @@ fn setup_runs_again_for_a_fresh_build() {
     let site = scene.open();
     let runner = runner(&site);
     for fresh in [false, false, true] {
-        runner.build(Program::Edited(&[]), Place { lane: 0, fresh }).unwrap();
+        runner.build(Program::Edited(&[]), Worker { fresh, ..FIRST }).unwrap();
     }
     assert_eq!(scene.log(), "setup\nstop\nstop\nsetup\n");
 }
@@ -82,13 +82,13 @@ fn what_tests_write_is_undone_and_what_the_boot_wrote_is_not() {
     serves(&scene, "boot() { touch booted; }");
     let site = scene.open();
     let runner = runner(&site);
-    let build = runner.build(Program::Edited(&[]), LANE_ZERO).unwrap();
-    assert!(!build.worker(1).unwrap().restore().unwrap());
+    let build = runner.build(Program::Edited(&[]), FIRST).unwrap();
+    assert!(!build.restore(worker(1)).unwrap());
 
-    let root = lock(&runner.seat(0).unwrap()).root().to_owned();
-    for (paths, matters) in [(&["a.log"][..], false), (&["a.log", "left"], true), (&[], false)] {
+    let root = lock(&runner.seat(FIRST).unwrap()).root().to_owned();
+    for (paths, matters) in [(&["a.log", "left"][..], true), (&[], false)] {
         paths.iter().for_each(|path| write(&root.join(path), ""));
-        assert_eq!(build.worker(0).unwrap().restore().unwrap(), matters);
+        assert_eq!(build.restore(FIRST).unwrap(), matters);
         assert!(root.join("booted").exists() && paths.iter().all(|path| !root.join(path).exists()));
     }
     assert!(!root.join("log").exists());

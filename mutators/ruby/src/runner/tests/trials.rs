@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use mutate_core::{
-    Edit, Limits, Loading, Number, Observation, Place, Program, Runner, Source, Test, Trial,
+    Edit, Limits, Loading, Number, Observation, Program, Runner, Source, Test, Trial,
 };
-use mutate_testbed::{LANE_ZERO, Scene, summary, trial};
+use mutate_testbed::{FIRST, Scene, summary, trial, worker};
 
 use super::{project, runner, serves, woven};
 
@@ -34,10 +34,9 @@ fn booted(boot: &str, job: impl FnOnce(&Scene, Run<'_>)) {
     let site = scene.open();
     let runner = runner(&site);
     let build = woven(&runner);
-    let mut worker = build.worker(0).unwrap();
     job(&scene, &mut |script, trial| {
         serves(&scene, &format!("{boot}\n{script}"));
-        worker.run(trial).unwrap()
+        build.run(FIRST, trial).unwrap()
     });
 }
 
@@ -51,8 +50,8 @@ fn a_request_names_the_last_link_the_setting_and_the_tests() {
         two.iter_mut().for_each(|test| test.suite = "rspec".into());
         run(shows, &Trial { mutant: Some(1), stop_at_failure: true, ..trial(&two) });
         assert_eq!(summary(&run(shows, &trial([]))), "");
-        let log = "run 5 off -,- a b\nminitest off\nrun 5 trace -,- a b\nminitest trace\n\
-            run 5 1 stop,- a b\nrspec 1\n";
+        let log = "run 5 off - a b\nminitest off\nrun 5 trace - a b\nminitest trace\n\
+            run 5 1 -,stop a b\nrspec 1\n";
         assert_eq!(scene.log(), log);
     });
 }
@@ -114,7 +113,7 @@ fn a_comparison_differed_if_its_sides_were_ever_equal() {
                 notes(booting),
                 notes(running)
             );
-            let seen = run(&script, &Trial { mutant: Some(0), ..trial(&one) });
+            let seen = run(&script, &Trial { mutant: Some(0), probe: true, ..trial(&one) });
             assert_eq!(seen.runs.len(), 1);
             seen.differed
         };
@@ -131,7 +130,7 @@ fn a_mutant_that_the_boot_reaches_boots_a_branch_from_the_link_before() {
         let one = tests("a");
         let mutated = Trial { mutant: Some(0), ..trial(&one) };
         assert_eq!(summary(&run(r#"ready() { note '{"hit":0}'; }"#, &mutated)), "0 Passed, fired");
-        assert_eq!(scene.log(), "ready 2 0\nrun 2 0 -,- a\n");
+        assert_eq!(scene.log(), "ready 2 0\nrun 2 0 -,heirs a\n");
         assert_eq!(summary(&run("ready() { reply=kept; }", &mutated)), "0 Passed, fired");
         assert_eq!(summary(&run("", &mutated)), "0 Passed");
         scene.log();
@@ -145,7 +144,7 @@ fn a_mutant_that_the_boot_reaches_boots_a_branch_from_the_link_before() {
             summary(&run("boot() { log boot; }", &Trial { mutant: Some(1), ..trial(&one) })),
             "0 Passed"
         );
-        assert_eq!(scene.log(), "ready 2 0\nrun 4 1 -,- a\n");
+        assert_eq!(scene.log(), "ready 2 0\nrun 4 1 - a\n");
     });
 }
 
@@ -180,16 +179,16 @@ fn a_test_that_failed_on_a_branch_goes_down_one_in_its_next_control() {
 }
 
 #[test]
-fn threads_put_every_trial_on_a_branch_and_databases_are_rewound_first() {
+fn a_live_boot_puts_every_trial_on_a_branch_and_databases_are_rewound_first() {
     let one = tests("a");
-    booted(r#"boot() { note '{"link":1}' '{"threads":null}'; }"#, |scene, run| {
+    booted(r#"boot() { note '{"link":1}' '{"live":null}'; }"#, |scene, run| {
         run("run() { reply=died; }", &trial(&one));
         run("boot() { log boot; }", &trial(&one));
-        assert_eq!(scene.log(), "ready 1 off\nrun 1 off -,- a\n".repeat(2));
+        assert_eq!(scene.log(), "ready 1 off\nrun 1 off - a\n".repeat(2));
     });
     booted(r#"boot() { touch "$MUTATE_RUBY_DATABASES/copy"; }"#, |scene, run| {
         run("ready() { reply=kept; }", &trial(&one));
-        assert_eq!(scene.log(), "ready 0 off\nrun 0 off -,- a\n");
+        assert_eq!(scene.log(), "ready 0 off\nrun 0 off - a\n");
     });
 }
 
@@ -200,7 +199,7 @@ fn a_server_that_is_gone_boots_again() {
         for end in ["reply=died", "exit"] {
             assert_eq!(summary(&run(&format!("run() {{ {end}; }}"), &trial(&one))), "0 Failed");
             assert_eq!(summary(&run("boot() { log boot; }", &trial(&one))), "0 Passed");
-            assert_eq!(scene.log(), "run 0 off -,- a\nboot\nrun 0 off -,- a\n");
+            assert_eq!(scene.log(), "run 0 off - a\nboot\nrun 0 off - a\n");
         }
         run("run() { exit; }", &trial(&one));
         let seen = run("boot() { echo why; exit; }", &trial(&one));
@@ -221,7 +220,7 @@ fn constants_that_a_run_had_to_load_are_preloaded_once() {
         for mutant in [None, None, Some(1)] {
             run(script, &Trial { mutant, ..trial(&one) });
         }
-        let log = "run 4 off -,- a\npreload 2 - A B\npreload 4 - A B\nrun 4 off -,- a\nready 0 1\nrun 0 1 -,- a\n";
+        let log = "run 4 off - a\npreload 2 - A B\npreload 4 - A B\nrun 4 off - a\nready 0 1\nrun 0 1 -,heirs a\n";
         assert_eq!(scene.log(), log);
     });
 }
@@ -249,8 +248,8 @@ fn a_run_teaches_what_a_boot_could() {
     let site = scene.open();
     let runner = runner(&site);
     let build = woven(&runner);
-    build.worker(1).unwrap().run(&trial(&tests("a"))).unwrap();
-    assert_eq!(build.most_workers(), 1);
+    build.run(worker(1), &trial(&tests("a"))).unwrap();
+    assert!(runner.shared_state().is_some());
 }
 
 #[test]
@@ -260,9 +259,9 @@ fn a_worker_that_served_another_program_boots_this_one() {
     let site = scene.open();
     let runner = runner(&site);
     let build = woven(&runner);
-    runner.build(Program::Edited(&[]), Place { lane: 1, fresh: false }).unwrap();
-    build.worker(1).unwrap().run(&trial(&tests("a"))).unwrap();
-    assert_eq!(scene.log(), "stop\nrun 0 off -,- a\n<0:0> <1:1>\n");
+    runner.build(Program::Edited(&[]), worker(1)).unwrap();
+    build.run(worker(1), &trial(&tests("a"))).unwrap();
+    assert_eq!(scene.log(), "stop\nrun 0 off - a\n<0:0> <1:1>\n");
 }
 
 #[test]
@@ -292,9 +291,9 @@ fn a_run_of_an_edit_says_where_an_edited_files_code_came_from() {
     let site = scene.open();
     let runner = runner(&site);
     let edit = [(&Source::new("lib/a.rb", ""), &Edit::new(0..0, "x"))];
-    let build = runner.build(Program::Edited(&edit), LANE_ZERO).unwrap();
-    build.worker(0).unwrap().run(&trial(&tests("a"))).unwrap();
-    assert_eq!(scene.log(), "run 0 off -,copies a\n");
+    let build = runner.build(Program::Edited(&edit), FIRST).unwrap();
+    build.run(FIRST, &trial(&tests("a"))).unwrap();
+    assert_eq!(scene.log(), "run 0 off -,copies,heirs a\n");
     let expected = [
         Loading::Elsewhere("the tests get the code of a.rb from /gems/a.rb".into()),
         Loading::Elsewhere(
@@ -302,5 +301,33 @@ fn a_run_of_an_edit_says_where_an_edited_files_code_came_from() {
         ),
         Loading::Nowhere,
     ];
-    assert_eq!(["a.rb", "b.rb", "c.rb"].map(|path| build.loading(path.into())), expected);
+    assert_eq!(
+        ["a.rb", "b.rb", "c.rb"].map(|path| build.loading(FIRST, path.into()).unwrap()),
+        expected
+    );
+}
+
+#[test]
+fn a_hook_that_fails_after_the_tests_fails_them() {
+    booted("", |_, run| {
+        let script = r#"run() { ends 0 passed; ends 1 passed; ends 1 failed; ends 1 passed; ends 2 passed; note '{"spoiled":[2]}'; finish; }"#;
+        assert_eq!(summary(&run(script, &trial(&tests("a b c")))), "0 Passed, 1 Failed, 2 Failed");
+    });
+}
+
+#[test]
+fn the_suites_own_hooks_run_with_the_whole_suite_until_they_fail_unmutated() {
+    let boot = r#"boot() { note '{"test":["a","a",null,null]}' '{"test":["b","b",null,null]}' '{"suite_hooks":null}'; }"#;
+    booted(boot, |_, run| {
+        let script = r#"run() { ends 0 passed '{"hit":1}'; [ -z "$5" ] || ends 1 passed; note '{"again":[0,[],0]}'
+            case $3 in *hooks) note '{"suite_failed":null}';; esac; finish; }"#;
+        let two = tests("a b");
+        let mut ending =
+            |tests, mutant, trace| summary(&run(script, &Trial { mutant, trace, ..trial(tests) }));
+        assert_eq!(ending(&two[..1], None, true), "0 Passed {1}, lasting {1}");
+        assert_eq!(ending(&two[..1], Some(0), false), "0 Passed");
+        assert_eq!(ending(&two, Some(0), false), "0 Passed, 1 Failed");
+        assert_eq!(ending(&two, CONTROL, false), "0 Passed, 1 Failed");
+        assert_eq!(ending(&two, Some(0), false), "0 Passed, 1 Passed");
+    });
 }

@@ -2,7 +2,7 @@
 
 use expect_test::expect;
 use mutate_core::{Limits, Program, Runner};
-use mutate_testbed::{LANE_ZERO, refusal};
+use mutate_testbed::{FIRST, refusal};
 
 use super::script::{LIBRARY, OWN_MAIN, cargo_does};
 use super::{built, demo, manifest, runner, runner_with, workspace};
@@ -58,7 +58,7 @@ fn a_library_that_cargo_test_leaves_out_is_built_first() {
 fn a_missing_cargo_blocks() {
     let mut scene = demo(&[]);
     scene.set("PATH", "/nowhere");
-    let refused = refusal(runner(&scene.open()).build(Program::Woven(&[]), LANE_ZERO));
+    let refused = refusal(runner(&scene.open()).build(Program::Woven(&[]), FIRST));
     assert!(refused.starts_with("blocked: cannot start `cargo`"), "{refused}");
 }
 
@@ -78,13 +78,13 @@ fn members_beyond_the_default_ones_are_left_out_if_the_first_build_fails_with_th
 
     cargo_does(&scene, &["log call; exit 101"]);
     let broken = runner(&site);
-    assert_eq!(refusal(broken.build(Program::Woven(&[]), LANE_ZERO)), "rejected: ");
+    assert_eq!(refusal(broken.build(Program::Woven(&[]), FIRST)), "rejected: ");
     assert_eq!((scene.log(), broken.notices()), ("call\ncall\n".to_owned(), vec![]));
 
     cargo_does(&scene, &[]);
     let whole = runner(&site);
     built(&whole);
     cargo_does(&scene, &["log call; exit 101"]);
-    assert_eq!(refusal(whole.build(Program::Edited(&[]), LANE_ZERO)), "rejected: ");
+    assert_eq!(refusal(whole.build(Program::Edited(&[]), FIRST)), "rejected: ");
     assert_eq!((scene.log(), whole.notices()), ("call\n".to_owned(), vec![]));
 }

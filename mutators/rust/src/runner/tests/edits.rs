@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use expect_test::expect;
 use mutate_core::{Build, Edit, Limits, Program, Refusal, Runner, Source};
-use mutate_testbed::{LANE_ZERO, digits, refusal};
+use mutate_testbed::{FIRST, digits, refusal};
 
 use super::script::{Crate, LIBRARY, OWN_MAIN, cargo_does};
 use super::{built, demo, runner};
 use crate::runner::cargo::Cargo;
 
 fn edited<'a>(cargo: &'a Cargo<'_>, path: &str) -> Result<Box<dyn Build + 'a>, Refusal> {
-    cargo.build(Program::Edited(&[(&Source::new(path, "a + b"), &Edit::new(2..3, "-"))]), LANE_ZERO)
+    cargo.build(Program::Edited(&[(&Source::new(path, "a + b"), &Edit::new(2..3, "-"))]), FIRST)
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn with_no_woven_program_the_checkout_is_built_whole_and_lists_the_tests() {
     cargo_does(&scene, &["log $MUTATE_CARGO_WANTED", &OWN_MAIN.tested("")]);
     let site = scene.open();
     let cargo = runner(&site);
-    cargo.build(Program::Edited(&[]), LANE_ZERO).unwrap();
+    cargo.build(Program::Edited(&[]), FIRST).unwrap();
     assert_eq!(edited(&cargo, "src/lib.rs").unwrap().tests("test/own").unwrap().len(), 1);
     assert_eq!(scene.log(), "null\n[]\n");
 }
@@ -88,7 +88,7 @@ fn an_edit_to_code_that_runs_during_the_build_is_noticed_by_what_it_breaks() {
     cargo_does(&scene, &[&script.compiled("")]);
     let site = scene.open();
     let cargo = runner(&site);
-    cargo.build(Program::Woven(&[digits("build/main.rs", "0")]), LANE_ZERO).unwrap();
+    cargo.build(Program::Woven(&[digits("build/main.rs", "0")]), FIRST).unwrap();
     let refused = |step: &str| {
         cargo_does(&scene, &[step]);
         refusal(edited(&cargo, "build/main.rs"))
@@ -111,7 +111,7 @@ fn a_build_that_an_edit_makes_endless_has_overrun() {
     let refused = refusal(edited(&cargo, "src/lib.rs"));
     assert_eq!(refused, "overran: a build went past its time limit of 0.0 s");
     cargo_does(&scene, &["sleep 0.1"]);
-    assert!(cargo.build(Program::Edited(&[]), LANE_ZERO).is_ok());
+    assert!(cargo.build(Program::Edited(&[]), FIRST).is_ok());
 }
 
 #[test]
@@ -119,6 +119,6 @@ fn an_endless_build_of_the_checkout_blocks() {
     let mut scene = demo(&[]);
     scene.policy.build_time = Duration::from_millis(50);
     cargo_does(&scene, &["sleep 60"]);
-    let refused = refusal(runner(&scene.open()).build(Program::Edited(&[]), LANE_ZERO));
+    let refused = refusal(runner(&scene.open()).build(Program::Edited(&[]), FIRST));
     assert!(refused.starts_with("blocked: the build did not finish"), "{refused}");
 }

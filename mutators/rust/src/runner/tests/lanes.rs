@@ -2,8 +2,8 @@ use std::fs;
 use std::sync::Arc;
 
 use expect_test::expect;
-use mutate_core::{Place, Program, Runner};
-use mutate_testbed::{Scene, write};
+use mutate_core::{Program, Runner, Worker};
+use mutate_testbed::{FIRST, Scene, worker, write};
 
 use super::script::{LIBRARY, cargo_does};
 use super::{built, demo, runner, workspace};
@@ -98,7 +98,7 @@ fn the_users_output_is_not_copied_but_seeds_the_woven_lane_which_seeds_the_other
     let site = scene.open();
     let cargo = runner(&site);
     built(&cargo);
-    cargo.build(Program::Edited(&[]), Place { lane: 1, fresh: false }).unwrap();
+    cargo.build(Program::Edited(&[]), worker(1)).unwrap();
     assert_eq!(
         scene.log(),
         "target/debug/build/dep-1\ntarget/debug/build/dep-1 target/debug/build/dep-2\n"
@@ -112,7 +112,7 @@ fn a_lock_file_that_cargo_makes_is_shared_by_all_lanes() {
     let site = scene.open();
     let cargo = runner(&site);
     built(&cargo);
-    cargo.build(Program::Edited(&[]), Place { lane: 1, fresh: true }).unwrap();
+    cargo.build(Program::Edited(&[]), Worker { fresh: true, ..worker(1) }).unwrap();
     assert_eq!(scene.log(), "\nmade\n");
 }
 
@@ -165,21 +165,22 @@ fn what_a_build_writes_in_the_tree_stays_until_a_fresh_one() {
     let cargo = runner(&site);
     for program in [Program::Woven(&[]), Program::Edited(&[])] {
         for fresh in [false, false, true] {
-            cargo.build(program, Place { lane: 0, fresh }).unwrap();
+            cargo.build(program, Worker { fresh, ..FIRST }).unwrap();
         }
         assert_eq!(scene.log(), "found\nfound made\nfound\n");
     }
 }
 
 #[test]
-fn setup_runs_before_a_build_and_before_a_worker() {
+fn the_setup_of_every_worker_of_a_tree_runs_before_its_build() {
     let mut scene = demo(&[]);
+    scene.policy.jobs = 2;
     scene.policy.setup = vec![scene.tool("setup", "log setup $MUTATE_WORKER \"$PWD\"").into()];
     cargo_does(&scene, &["log cargo $MUTATE_WORKER"]);
     let site = scene.open();
     let cargo = runner(&site);
-    built(&cargo).worker(1).unwrap();
-    cargo.build(Program::Edited(&[]), Place { lane: 2, fresh: false }).unwrap();
+    built(&cargo);
+    cargo.build(Program::Edited(&[]), worker(2)).unwrap();
     expect![[r#"
         setup 0 <rust-af1349b9-woven>/
         cargo 0

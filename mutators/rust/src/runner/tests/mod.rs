@@ -21,7 +21,7 @@ mod wrapper;
 use camino::Utf8PathBuf;
 use mutate_core::{Build, Program, Runner};
 use mutate_sandbox::Site;
-use mutate_testbed::{LANE_ZERO, Scene, stand_in_for_mutate};
+use mutate_testbed::{FIRST, Scene, stand_in_for_mutate};
 
 use super::Settings;
 use super::cargo::Cargo;
@@ -93,5 +93,5 @@ fn runner_with<'a>(site: &'a Site, test_args: &str) -> Cargo<'a> {
 
 /// A woven program with no mutant.
 fn built<'a>(cargo: &'a Cargo<'_>) -> Box<dyn Build + 'a> {
-    cargo.build(Program::Woven(&[]), LANE_ZERO).unwrap()
+    cargo.build(Program::Woven(&[]), FIRST).unwrap()
 }

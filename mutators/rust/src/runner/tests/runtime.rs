@@ -66,7 +66,9 @@ fn switches_are_read_and_marked_through_the_channel() {
             .with(0, |cell| {
                 let (command, limits) =
                     (cell.connect(command), Limits::time(scene.policy.build_time));
-                cell.switched(mutant, 1 << 20, |cell| cell.run(&command, limits))
+                cell.switched(mutant, script.contains("?9"), 1 << 20, |cell| {
+                    cell.run(&command, limits)
+                })
             })
             .unwrap();
         assert_eq!(finished.exit, Exit::Code(0), "{script}: {}", finished.output);
@@ -76,7 +78,7 @@ fn switches_are_read_and_marked_through_the_channel() {
     assert_eq!(switches("?0 ?1 ?1 ?2 ?1 ?0 ^3", Some(1)), "0110100 {0, 1, 2} {3}");
     assert_eq!(switches("^0 ?0 ?1048575", None), "000 {0, 1048575} {}");
     assert_eq!(switches("^0", Some(0)), "1 {} {0}");
-    assert_eq!(switches("?0 ?1 z0 z1 ?0 ?1", Some(1)), "0101 {1} {}", "one that is off goes quiet");
+    assert_eq!(switches("?0 ?1 z0 z1 ?0 ?1", Some(1)), "0101 {} {}", "a switch is recorded once");
     assert_eq!(switches("c s ?0 e ?1", Some(1)), "01 {0, 1} {}", "the channel is found once");
     for lost in ["e", "x", "e s", "c e", "c s"] {
         assert_eq!(switches(&format!("{lost} ?1"), Some(1)), "1 {1} {}", "{lost}");
@@ -89,7 +91,12 @@ fn switches_are_read_and_marked_through_the_channel() {
     for (differed, cases) in comparisons {
         for case in cases.split(',') {
             let words = case.replace(' ', "' '");
-            assert_eq!(run(&format!("./probe '{words}'"), None).1, differed, "{case}");
+            assert_eq!(run(&format!("./probe ?9 '{words}'"), None).1, differed, "{case}");
+            assert_eq!(
+                run(&format!("./probe ?8 '{words}'"), None).1,
+                None,
+                "{case}, with no probe"
+            );
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use expect_test::expect;
 use mutate_core::{Batching, Build, Loading, Program, Runner, Test};
-use mutate_testbed::{LANE_ZERO, Scene, refusal, write};
+use mutate_testbed::{FIRST, Scene, refusal, write};
 
 use super::script::{Crate, LIBRARY, OWN_MAIN, UNIT_TESTS, cargo_does, harness};
 use super::{built, demo, runner, workspace};
@@ -103,7 +103,7 @@ fn a_harness_lists_its_tests_once_and_under_the_users_filters() {
 
     scene.tool("unit", "echo 'no library' >&2; exit 127");
     assert_eq!(
-        refusal(runner(&site).build(Program::Woven(&[]), LANE_ZERO)),
+        refusal(runner(&site).build(Program::Woven(&[]), FIRST)),
         "failed to load: lib cannot list its tests\nno library\n"
     );
 }
@@ -189,6 +189,6 @@ fn tests_share_a_process_unless_the_project_uses_nextest() {
 
 #[test]
 fn a_poisoned_file_that_builds_is_not_the_one_that_runs() {
-    let loading = built(&runner(&demo(&[]).open())).loading("a.rs".into());
+    let loading = built(&runner(&demo(&[]).open())).loading(FIRST, "a.rs".into()).unwrap();
     assert!(matches!(loading, Loading::Elsewhere(why) if why.contains("reads a.rs")));
 }

@@ -51,6 +51,18 @@ fn programs_come_from_the_environment_or_else_the_nearest_file() {
 }
 
 #[test]
+fn an_included_file_counts_after_the_one_that_includes_it() {
+    let scene = configured("include = ['a.toml', { path = 'b.toml' }]\nbuild.rustdoc = 'own'", "");
+    write(&scene.root.join("inner/.cargo/a.toml"), "build.rustc-wrapper = 'a'");
+    write(
+        &scene.root.join("inner/.cargo/b.toml"),
+        "build = { rustc-wrapper = 'b', rustdoc = 'b' }",
+    );
+    let found = toolchain(&scene);
+    assert_eq!((&*found.rustdoc, found.wrapper.as_deref()), ("own", Some("b")));
+}
+
+#[test]
 fn with_no_setting_the_compiler_is_the_one_on_the_path() {
     let mut scene = configured("", "");
     scene.policy.env.remove("RUSTC");

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use expect_test::expect;
 use mutate_core::{Edit, Limits, Observation, Program, Runner, Source, Test, Trial};
-use mutate_testbed::{LANE_ZERO, Scene, digits, spelled_out, summary, trial, unwrap_err, write};
+use mutate_testbed::{FIRST, Scene, digits, spelled_out, summary, trial, unwrap_err, write};
 
 use super::script::{LIBRARY, OWN_MAIN, UNIT_TESTS, cargo_does, harness};
 use super::suites::RUSTDOC;
@@ -32,9 +32,8 @@ fn project() -> Scene {
 fn with_worker(scene: &Scene, job: impl FnOnce(&mut dyn FnMut(&Trial<'_>) -> Observation)) {
     let site = scene.open();
     let cargo = runner(&site);
-    let build = cargo.build(Program::Woven(&[digits("src/lib.rs", "0 1 2")]), LANE_ZERO).unwrap();
-    let mut worker = build.worker(0).unwrap();
-    job(&mut |trial| worker.run(trial).unwrap());
+    let build = cargo.build(Program::Woven(&[digits("src/lib.rs", "0 1 2")]), FIRST).unwrap();
+    job(&mut |trial| build.run(FIRST, trial).unwrap());
 }
 
 fn tests(suite: &str, selectors: &[&str]) -> Vec<Test> {
@@ -224,8 +223,8 @@ fn a_doctest_that_fails_unmutated_only_when_merged_stands_alone_from_then_on() {
     let ending = |edits| {
         let cargo = runner(&site);
         built(&cargo);
-        let build = cargo.build(Program::Edited(edits), LANE_ZERO).unwrap();
-        summary(&build.worker(0).unwrap().run(&trial(&runs)).unwrap())
+        let build = cargo.build(Program::Edited(edits), FIRST).unwrap();
+        summary(&build.run(FIRST, &trial(&runs)).unwrap())
     };
     let edit = [(&Source::new("src/lib.rs", ""), &Edit::new(0..0, "x"))];
     assert_eq!([ending(&edit), ending(&[])], ["0 Failed", "0 Passed"]);
@@ -240,9 +239,11 @@ fn a_suite_that_does_not_compile_is_a_fault_and_one_that_is_unknown_blocks() {
     let site = scene.open();
     let cargo = runner(&site);
     let build = built(&cargo);
-    let mut worker = build.worker(0).unwrap();
-    assert_eq!(summary(&worker.run(&trial(&doctests(&["runs"]))).unwrap()), "fault: broken\n");
-    assert_eq!(unwrap_err(worker.run(&trial(&tests("other", &[""])))).code(), "environment");
+    assert_eq!(
+        summary(&build.run(FIRST, &trial(&doctests(&["runs"]))).unwrap()),
+        "fault: broken\n"
+    );
+    assert_eq!(unwrap_err(build.run(FIRST, &trial(&tests("other", &[""])))).code(), "environment");
 }
 
 #[test]
@@ -251,10 +252,9 @@ fn what_a_test_writes_in_the_tree_or_the_target_folder_is_undone() {
     let site = scene.open();
     let cargo = runner(&site);
     let (build, root) = (built(&cargo), cargo.lane(None).unwrap().root.clone());
-    let mut worker = build.worker(0).unwrap();
     for paths in [&["left"][..], &["target/left"], &["left", "target/left"], &[]] {
         paths.iter().for_each(|path| write(&root.join(path), ""));
-        assert_eq!(worker.restore().unwrap(), !paths.is_empty());
+        assert_eq!(build.restore(FIRST).unwrap(), !paths.is_empty());
         assert!(paths.iter().all(|path| !root.join(path).exists()));
     }
 }

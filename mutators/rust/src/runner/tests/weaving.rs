@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use expect_test::expect;
 use mutate_core::{Limits, Program, Runner, Standing, Subject};
-use mutate_testbed::{LANE_ZERO, Scene, digits, refusal, write};
+use mutate_testbed::{FIRST, Scene, digits, refusal, write};
 
 use super::script::{Crate, LIBRARY, cargo_does};
 use super::{built, demo, runner, workspace};
@@ -13,7 +13,7 @@ const SHOW: &str = "log \"$(cat src/lib.rs)\"";
 fn standings(scene: &Scene, subjects: &[Subject]) -> String {
     let site = scene.open();
     let cargo = runner(&site);
-    let build = cargo.build(Program::Woven(subjects), LANE_ZERO).unwrap();
+    let build = cargo.build(Program::Woven(subjects), FIRST).unwrap();
     assert_eq!(build.standing(99), Standing::NeedsEdit);
     let mutants = subjects.iter().flat_map(|subject| &subject.mutants);
     Vec::from_iter(mutants.map(|mutant| format!("{:?}", build.standing(mutant.number)))).join(" ")
@@ -28,7 +28,7 @@ fn rounds(scene: &Scene, text: &str, steps: &[&str]) -> Vec<String> {
 
 fn refused(scene: &Scene) -> String {
     let subjects = [digits("src/lib.rs", "0")];
-    refusal(runner(&scene.open()).build(Program::Woven(&subjects), LANE_ZERO))
+    refusal(runner(&scene.open()).build(Program::Woven(&subjects), FIRST))
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn withdrawn_switches_are_remembered_for_the_same_program() {
 
     cargo_does(&scene, &["exit 1"]);
     let subjects = [digits("src/lib.rs", "0  1")];
-    refusal(runner(&scene.open()).build(Program::Woven(&subjects), LANE_ZERO));
+    refusal(runner(&scene.open()).build(Program::Woven(&subjects), FIRST));
     assert_eq!(
         rounds(&scene, "0  1", &[&error]).len(),
         2,

@@ -9,6 +9,7 @@ use crate::syntax::change::{Change, Shape};
 use crate::syntax::context::{Context, Mode};
 use crate::syntax::extent::{bytes, extent};
 use crate::syntax::shapes::{calls, holds_a_number, is_assignment, operands};
+use crate::syntax::switch::PROBE;
 
 /// The orderings of the operands for which a mutant differs, as the runtime numbers them.
 const WHEN_EQUAL: u8 = 2;
@@ -50,8 +51,7 @@ pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
 /// Evaluates each operand once, and lets the comparison give a literal its type.
 fn observing(expr: &ExprBinary, new: &str, differs: u8) -> Vec<Edit> {
     let (start, end) = (extent(&expr.left).start, extent(&expr.right).end);
-    let arm =
-        format!("(__l, __r) => {{ __mutate::compared(__l, __r, {differs}); *__l {new} *__r }}");
+    let arm = format!("(__l, __r) => {{ {PROBE}(__l, __r, {differs}); *__l {new} *__r }}");
     vec![
         Edit::new(start..start, "(match (&("),
         Edit::new(bytes(&expr.op), "), &("),

@@ -66,7 +66,7 @@ module MUTATE__
         end
 
         def load_schema
-          return unless Databases.in_charge? && defined?(::ActiveRecord::Railtie)
+          return unless Databases.in_charge? && defined?(::ActiveRecord::Railtie) && maintained?
 
           base = ::ActiveRecord::Base
           configs = base.configurations.configs_for(env_name: ::Rails.env)
@@ -79,6 +79,11 @@ module MUTATE__
         end
 
         private
+
+        def maintained?
+          owner = ::ActiveRecord.respond_to?(:maintain_test_schema) ? ::ActiveRecord : ::ActiveRecord::Base
+          owner.maintain_test_schema != false
+        end
 
         def postgres?(config) = config.adapter.to_s.match?(/postg/) && ENV['MUTATE_RUBY_TAG'] != ''
 

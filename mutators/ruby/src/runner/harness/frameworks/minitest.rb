@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative '../suite_hooks'
 require_relative 'listing'
 require_relative 'testunit'
 
@@ -34,6 +35,7 @@ module MUTATE__
       # Passes one class's results on to a trial.
       class Reporter
         def initialize(tests, trial)
+          @all = tests
           @tests = tests.to_h { |test| [test.handle.last, test] }
           @trial = trial
         end
@@ -44,8 +46,11 @@ module MUTATE__
         end
 
         # Comes without `prerecord` for a failure in a class's own hooks, which is the next test's.
+        # After the last, it is that of them all.
         def record(result)
-          @trial.started(@test = @tests.values.first) unless @test || @tests.empty?
+          return (@trial.spoil(@all) if ending(result) == :failed) if @tests.empty?
+
+          @trial.started(@test = @tests.values.first) unless @test
           return unless (test = @tests.delete(@test&.handle&.last))
 
           @test = nil
@@ -83,7 +88,16 @@ module MUTATE__
         require File.expand_path('config/boot') if File.exist?('config/boot.rb')
       end
 
+      def suite = 'minitest'
+
       def configure = nil
+
+      def suite_hooks
+        hooks = defined?(::Minitest::Runnable) ? ::Minitest.class_variable_get(:@@after_run) : []
+        hooks.select { |hook| SuiteHooks.checks?(hook) }
+      end
+
+      def run_suite_hooks = suite_hooks.reverse_each(&:call)
 
       def load_files(files)
         files.each do |file|

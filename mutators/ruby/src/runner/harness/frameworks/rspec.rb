@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative '../suite_hooks'
 require_relative 'listing'
 
 module MUTATE__
@@ -83,8 +84,16 @@ module MUTATE__
         ::RSpec::Core::ExampleGroup.singleton_class.prepend(Narrowed)
         @reporter = ::RSpec::Core::Reporter.new(configuration)
         @reporter.register_listener(self, :example_started, :example_passed, :example_pending, :example_failed)
-        run_suite_hooks
+        run_hooks(:before, configuration.instance_variable_get(:@before_suite_hooks))
       end
+
+      def suite = 'rspec'
+
+      def suite_hooks
+        configuration.instance_variable_get(:@after_suite_hooks).select { |hook| SuiteHooks.checks?(hook.block) }
+      end
+
+      def run_suite_hooks = run_hooks(:after, suite_hooks).then { true }
 
       def run(tests, trial)
         @trial = trial
@@ -94,6 +103,7 @@ module MUTATE__
 
           Selection.current = Selection.new(examples.each { |example| reset(example) })
           top(examples.first).run(@reporter)
+          trial.spoil(examples.map { |example| @running.fetch(example.id) }) if take_hook_failure
         end
       end
 
@@ -116,13 +126,16 @@ module MUTATE__
       # RSpec prints an error outside an example, and carries on.
       def check
         world = ::RSpec.world
-        raise 'RSpec could not load the suite' if world.wants_to_quit || world.non_example_failure
+        raise 'RSpec failed outside any example' if world.wants_to_quit || world.non_example_failure
       end
 
-      def run_suite_hooks
-        ::RSpec.current_scope = :before_suite_hook if ::RSpec.respond_to?(:current_scope=)
-        configuration.__send__(:run_suite_hooks, 'a `before(:suite)` hook',
-                               configuration.instance_variable_get(:@before_suite_hooks))
+      def take_hook_failure
+        ::RSpec.world.non_example_failure.tap { ::RSpec.world.non_example_failure = false }
+      end
+
+      def run_hooks(position, hooks)
+        ::RSpec.current_scope = :"#{position}_suite_hook" if ::RSpec.respond_to?(:current_scope=)
+        configuration.__send__(:run_suite_hooks, "a `#{position}(:suite)` hook", hooks)
         check
       end
 

@@ -45,7 +45,7 @@ module MUTATE__
         root = fill(::Test::Unit::TestSuite.new, tests, 0)
         mediator = ::Test::Unit::UI::TestRunnerMediator.new(root)
         mediator.add_listener(::Test::Unit::TestResult::FAULT) { |fault| @faults << fault }
-        mediator.add_listener(::Test::Unit::TestSuite::FINISHED) { @faults.clear }
+        mediator.add_listener(::Test::Unit::TestSuite::FINISHED_OBJECT) { |suite| shut_down(suite) }
         mediator.add_listener(::Test::Unit::TestCase::STARTED_OBJECT) { |test| started(test) }
         mediator.add_listener(::Test::Unit::TestCase::FINISHED_OBJECT) { |test| finished(test) }
         mediator.run
@@ -71,6 +71,11 @@ module MUTATE__
 
       def finished(test)
         @trial.finished(@tests.fetch(test), ending) { @faults.map(&:long_display).join("\n") }
+        @faults.clear
+      end
+
+      def shut_down(suite)
+        @trial.spoil(@tests.select { |copy, _| suite.test_case === copy }.values) if ending == :failed # rubocop:disable Style/CaseEquality
         @faults.clear
       end
 

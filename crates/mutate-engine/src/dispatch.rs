@@ -1,0 +1,211 @@
+//! The one loop that owns a run: it starts what is wanted, waits, and records what came of it.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::time::{Duration, Instant};
+
+use mutate_core::{Blocked, Project, Worker};
+
+use crate::evidence::Findings;
+use crate::execute::{Executed, Executor};
+use crate::facts::Facts;
+use crate::job::{Action, Isolation, Job, Setting, Tick};
+use crate::options::{Hints, Judgement, Options, Progress};
+use crate::pool::Pool;
+use crate::schedule::{Choice, Scheduler};
+
+/// The share of a budget that may go to finding kills. The rest is for confirming them.
+const SEARCH_SHARE: f64 = 0.75;
+
+/// A job that has ended.
+pub struct Done<'a> {
+    project: usize,
+    worker: usize,
+    executed: Executed<'a>,
+}
+
+struct ProjectRun<'a> {
+    facts: Facts<'a>,
+    findings: Findings,
+    executor: Executor<'a>,
+    stages: BTreeMap<&'static str, Duration>,
+    /// The missed mutants that progress has been told of.
+    told: BTreeSet<usize>,
+    is_done: bool,
+}
+
+/// What is known of a running job from its start.
+struct Begun {
+    tick: Tick,
+    time: Duration,
+    /// No other worker was live.
+    was_sole: bool,
+}
+
+struct Dispatcher<'a, 'p> {
+    pool: &'p mut dyn Pool<'a, Done<'a>>,
+    progress: &'p dyn Progress,
+    scheduler: Scheduler,
+    runs: Vec<ProjectRun<'a>>,
+    begun: HashMap<(usize, usize), Begun>,
+    tick: Tick,
+    stage: &'static str,
+}
+
+/// As [`crate::judge`], on any pool, for projects whose mutants are numbered.
+pub fn judge_on<'a>(
+    pool: &mut dyn Pool<'a, Done<'a>>,
+    projects: &'a [Project<'a>],
+    options: &'a Options<'a>,
+    hints: &mut Hints,
+    progress: &dyn Progress,
+) -> Vec<Judgement> {
+    let budget = options.deadline.map(|end| end.saturating_duration_since(Instant::now()));
+    let runs = projects.iter().map(|project| {
+        let facts = Facts::new(&project.subjects, options, hints);
+        ProjectRun {
+            findings: Findings::new(&facts),
+            facts,
+            executor: Executor::new(project, options.engine),
+            stages: BTreeMap::new(),
+            told: BTreeSet::new(),
+            is_done: false,
+        }
+    });
+    let mut dispatcher = Dispatcher {
+        pool,
+        progress,
+        scheduler: Scheduler::new(options.processors, options.workers, projects.len()),
+        runs: runs.collect(),
+        begun: HashMap::new(),
+        tick: 0,
+        stage: "",
+    };
+    loop {
+        dispatcher.mind(budget);
+        while dispatcher.start_next() {}
+        if dispatcher.begun.is_empty() {
+            break;
+        }
+        dispatcher.await_one();
+        dispatcher.report();
+    }
+    let judgement = |run: ProjectRun<'_>| {
+        let mut judgement = run.findings.conclude(&run.facts, hints);
+        judgement.notices.extend(run.executor.notices());
+        let Executor { builds, test_runs, .. } = run.executor;
+        Judgement { builds, test_runs, stages: run.stages, ..judgement }
+    };
+    dispatcher.runs.into_iter().map(judgement).collect()
+}
+
+impl Dispatcher<'_, '_> {
+    fn mind(&mut self, budget: Option<Duration>) {
+        let (Some(budget), now) = (budget, self.pool.now()) else { return };
+        for ProjectRun { facts, .. } in self.runs.iter_mut().filter(|run| !run.is_done) {
+            facts.is_closing = now >= budget.mul_f64(SEARCH_SHARE);
+            if now >= budget {
+                facts.halt.get_or_insert(Blocked::BudgetSpent);
+            }
+        }
+    }
+
+    /// Starts one job, or closes a project that wants none. Says whether it did either.
+    fn start_next(&mut self) -> bool {
+        for project in 0..self.runs.len() {
+            let ProjectRun { facts, findings, is_done: false, .. } = &self.runs[project] else {
+                continue;
+            };
+            let held = self.scheduler.held(project);
+            let mut wanted = findings.wanted(facts, &held).peekable();
+            let is_idle = self.scheduler.running().all(|(other, _)| other != project);
+            let is_done = is_idle && wanted.peek().is_none();
+            match self.scheduler.choose(project, findings.capacity(facts), wanted) {
+                _ if is_done => self.close(project),
+                Some(Choice::Start(job)) => {
+                    job.workers.iter().for_each(|worker| self.start(project, *worker, &job));
+                }
+                Some(Choice::Drain) => return false,
+                None => continue,
+            }
+            return true;
+        }
+        false
+    }
+
+    fn worker(&self, project: usize, index: usize) -> Worker {
+        let fresh = self.runs[project].facts.renewed.is_some();
+        Worker { index, number: self.scheduler.number(project, index), fresh }
+    }
+
+    fn stop(&mut self, project: usize, index: usize) {
+        let worker = self.worker(project, index);
+        self.runs[project].executor.stop(worker);
+    }
+
+    fn close(&mut self, project: usize) {
+        let live: Vec<_> = self.scheduler.live().filter(|it| it.0 == project).collect();
+        live.into_iter().for_each(|(_, index)| self.stop(project, index));
+        self.scheduler.close(project);
+        self.runs[project].is_done = true;
+    }
+
+    fn start(&mut self, project: usize, index: usize, job: &Job) {
+        tracing::trace!(project, worker = index, "starts {job:?}");
+        for (project, index) in self.scheduler.start(project, index, job.clone()) {
+            self.stop(project, index);
+        }
+        self.tick += 1;
+        let was_sole = self.scheduler.live().count() <= 1;
+        let begun = Begun { tick: self.tick, time: self.pool.now(), was_sole };
+        self.begun.insert((project, index), begun);
+
+        let worker = self.worker(project, index);
+        let ProjectRun { facts, executor, .. } = &mut self.runs[project];
+        let task = executor.task(job.clone(), worker, facts.begin(job));
+        self.pool.start(Box::new(move || Done { project, worker: index, executed: task() }));
+        let stage = job.stage(worker.fresh);
+        if std::mem::replace(&mut self.stage, stage) != stage {
+            self.progress.stage(stage);
+        }
+    }
+
+    fn await_one(&mut self) {
+        let before = self.pool.now();
+        let Done { project, worker, executed: Executed { outcome, build } } = self.pool.wait();
+        let share = (self.pool.now() - before) / self.begun.len() as u32;
+        for (project, job) in self.scheduler.running() {
+            let ProjectRun { stages, facts, .. } = &mut self.runs[project];
+            *stages.entry(job.stage(facts.renewed.is_some())).or_default() += share;
+        }
+
+        self.tick += 1;
+        let begun = self.begun.remove(&(project, worker)).expect("only a started job ends");
+        let is_sole = begun.was_sole && self.scheduler.live().count() <= 1;
+        let refused = outcome.answer.is_err();
+        let job = self.scheduler.end(project, worker, refused);
+        let isolation = match job.action {
+            Action::Start if is_sole => Isolation::OnlyWorker,
+            _ => job.isolation,
+        };
+        let setting = Setting { worker, started: begun.tick, ended: self.tick, isolation };
+        if refused {
+            self.stop(project, worker);
+        }
+        let ProjectRun { facts, findings, executor, .. } = &mut self.runs[project];
+        executor.keep(worker, job.version, build);
+        let news = facts.record(&job, setting, self.pool.now() - begun.time, outcome);
+        findings.update(facts, &news);
+    }
+
+    fn report(&mut self) {
+        let mut counts = [0; 3];
+        for ProjectRun { facts, findings, told, .. } in &mut self.runs {
+            let own = findings.counts();
+            counts = std::array::from_fn(|at| counts[at] + own[at]);
+            for (mutant, status) in findings.missed(facts).filter(|it| told.insert(it.0)) {
+                self.progress.missed(&facts.mutants[mutant].mutant.id, status);
+            }
+        }
+        self.progress.counts(counts[0], counts[1], counts[2]);
+    }
+}

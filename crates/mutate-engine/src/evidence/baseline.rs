@@ -1,0 +1,160 @@
+//! Runs tests unmutated, to learn that they pass, what they cost and what they reach.
+//!
+//! Likely tests come first. The rest of a slow suite, and costly suites, wait for a missed mutant.
+
+use std::time::Duration;
+
+use mutate_core::{Batching, Blocked, Control};
+
+use super::diagnosis::{Open, Trust};
+use super::test_list::Known;
+use super::versions::harmless_failed;
+use crate::job::{Action, Isolation, Job, Purpose, TestId, Version};
+use crate::options::Goal;
+
+/// Unlikely tests are run at the start too, while all of them look like taking less than this.
+const QUICK_SUITE: Duration = Duration::from_secs(3);
+
+/// A traced process holds about this many tests, so that the workers end together.
+const SMALLEST_BATCH: usize = 8;
+const LARGEST_BATCH: usize = 200;
+
+/// Whether every test has its baseline at the start.
+fn wants_all(known: Known<'_>) -> bool {
+    known.is_plain() || matches!(known.facts.options.goal, Goal::Reach | Goal::Controls)
+}
+
+fn is_quick(known: Known<'_>) -> bool {
+    let ((count, used), facts) = (known.list.measured, known.facts);
+    let whole = used.time.mul_f64(facts.tests.len() as f64 / count.max(1) as f64);
+    whole / facts.options.processors as u32 <= QUICK_SUITE
+}
+
+fn is_unheard(known: Known<'_>, test: TestId) -> bool {
+    known.trust(test) == Trust::Unknown && known.reliability(test).open.is_none()
+}
+
+fn is_likely(known: Known<'_>, test: TestId) -> bool {
+    wants_all(known) || !known.facts.test(test).near.is_empty()
+}
+
+/// Whether tests that run at the start have yet to, or a test is being examined.
+pub(super) fn is_opening(known: Known<'_>) -> bool {
+    let facts = known.facts;
+    let waits = |test| match is_unheard(known, test) {
+        true => is_likely(known, test),
+        false => known.trust(test) == Trust::Unknown,
+    };
+    facts.shared.is_none()
+        || facts
+            .suites
+            .iter()
+            .any(|it| it.tests.is_none() && (wants_all(known) || !it.suite.costly))
+        || known.list.unknown > 0 && (is_quick(known) || facts.test_ids().any(waits))
+}
+
+pub(super) fn opening(known: Known<'_>) -> impl Iterator<Item = Job> {
+    let sample = (known.list.measured.0 as usize * SMALLEST_BATCH).max(SMALLEST_BATCH);
+    let unlikely = move |test| is_quick(known) && !is_likely(known, test);
+    lists(known, wants_all(known))
+        .chain(baselines(known, LARGEST_BATCH, move |test| is_likely(known, test)))
+        .chain(baselines(known, sample.min(LARGEST_BATCH), unlikely))
+}
+
+/// For a mutant that is missed so far. Costly suites are prepared once they are sure to be next.
+pub(super) fn widening(known: Known<'_>) -> impl Iterator<Item = Job> {
+    let mut rest = baselines(known, LARGEST_BATCH, |_| true).peekable();
+    let is_next = rest.peek().is_none();
+    rest.chain(lists(known, is_next))
+}
+
+fn lists(known: Known<'_>, costly: bool) -> impl Iterator<Item = Job> {
+    let suites = known.facts.suites.iter().filter(|it| it.tests.is_none() && !it.is_running);
+    suites.filter(move |it| costly || !it.suite.costly).map(move |it| {
+        known.job(known.shared(), Action::List(it.suite.name.clone()), Isolation::None)
+    })
+}
+
+fn baselines(
+    known: Known<'_>,
+    most: usize,
+    wanted: impl Fn(TestId) -> bool,
+) -> impl Iterator<Item = Job> {
+    let facts = known.facts;
+    let tests = facts.test_ids().take_while(|_| known.list.unknown > 0);
+    let mut tests: Vec<_> =
+        tests.filter(|test| is_unheard(known, *test) && wanted(*test)).collect();
+    let size = match facts.batching {
+        Batching::Never => 1,
+        _ if known.is_plain() => usize::MAX,
+        Batching::Traced => tests.len().div_ceil(facts.options.workers).clamp(SMALLEST_BATCH, most),
+        Batching::Untraced => 1,
+    };
+    tests.retain(|test| facts.test(*test).running == 0);
+    let mut tests = tests.into_iter().peekable();
+    std::iter::from_fn(move || {
+        let suite = facts.test(*tests.peek()?).suite;
+        let batch = std::iter::from_fn(|| tests.next_if(|test| facts.test(*test).suite == suite));
+        let batch: Vec<_> = batch.take(size).collect();
+        Some(known.run(known.shared(), Purpose::Baseline, &batch, Isolation::None))
+    })
+}
+
+/// Sends one cheap test down the mutants' path. That shows what a process costs, and whether the
+/// baseline wrote into the tree.
+pub(super) fn first_control(known: Known<'_>) -> Option<Job> {
+    let facts = known.facts;
+    let steady = || known.trusted(&[Trust::Full]).map(|test| (test, facts.test(test)));
+    if facts.overhead.is_some() || steady().any(|(_, record)| record.running > 0) {
+        return None;
+    }
+    let (test, _) = steady().min_by_key(|(_, record)| (record.near.is_empty(), record.time()))?;
+    Some(known.run(known.shared(), Purpose::Control, &[test], Isolation::Restored))
+}
+
+/// The next run that an examination wants. A suite that is simply red is found out from its first
+/// test; after that, tests go through each version together.
+pub(super) fn diagnosis(known: Known<'_>) -> Option<Job> {
+    let facts = known.facts;
+    let open =
+        facts.test_ids().filter_map(|test| match known.reliability(test).open.as_deref()? {
+            Open::Rerun { version, tests, traced } => Some((test, *version, tests, *traced)),
+            Open::Red(..) => None,
+        });
+    let open: Vec<_> = open.collect();
+    let (first, ..) = *open.first()?;
+    let order = |(test, version, ..): &&(TestId, Version, _, _)| {
+        (!(*test == first && *version == Version::Checkout), *version)
+    };
+    let (test, version, tests, traced) = *open.iter().min_by_key(order)?;
+    let purpose = Purpose::Diagnosis { traced };
+    let job = known.run_among(version, purpose, Some(test), tests.clone(), Isolation::Exclusive);
+    open.iter().all(|it| facts.test(it.0).running == 0).then_some(job)
+}
+
+/// Why the tests cannot judge, with the control that failed.
+pub(super) fn blocked(known: Known<'_>) -> Option<(Blocked, Option<Control>)> {
+    let red = |test| match known.reliability(test).open.as_deref()? {
+        Open::Red(blocked @ Blocked::SuspiciousRun { control, .. }, Some(kind)) => Some((
+            blocked.clone(),
+            Some(Control { kind: *kind, held: false, detail: control.clone() }),
+        )),
+        Open::Red(blocked, _) => Some((blocked.clone(), None)),
+        Open::Rerun { .. } => None,
+    };
+    known.facts.test_ids().find_map(red).or_else(|| Some((only_source_readers(known)?, None)))
+}
+
+/// A few tests that read the source are set aside. When they are all that runs the code, it is
+/// more likely that every edit breaks the project.
+fn only_source_readers(known: Known<'_>) -> Option<Blocked> {
+    let reader = known.facts.test(known.trusted(&[Trust::ReadsSource]).next()?);
+    let has_others = known.trusted(&[Trust::Full]).next().is_some()
+        && (!known.facts.has_switches || known.facts.files.iter().any(|file| file.is_reached));
+    if has_others || !known.all_heard() || known.list.has_edits_only {
+        return None;
+    }
+    let output = reader.incidents.last()?.reruns.first()?.failure.clone()?;
+    let what = format!("no test of this code is left to judge it: `{}` fails", reader.test.name);
+    Some(harmless_failed(&what, output))
+}

@@ -1,0 +1,199 @@
+//! The rules of evidence. From the facts, they give the jobs that are still wanted, and in the end
+//! the verdicts. They know no thread and no clock.
+
+mod baseline;
+mod controls;
+mod diagnosis;
+mod notices;
+mod order;
+mod proof;
+mod reading;
+mod review;
+mod search;
+mod test_list;
+mod verdicts;
+mod versions;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use mutate_core::{Batching, Blocked, Control, Status, Test, Verdict};
+
+use self::proof::by_poison;
+use self::reading::Route;
+use self::review::Review;
+use self::search::{Search, search};
+use self::test_list::{Known, TestList};
+use crate::facts::{Facts, News};
+use crate::job::{Capacity, Job, Version};
+use crate::options::{Goal, Hints, Judgement};
+
+/// A worker's first build of an edit is cold, so it takes one for this many mutants.
+const EDITS_PER_BUILDER: usize = 2;
+
+/// A file's killer hints are started afresh past this many, since ids come and go.
+const MOST_HINTS: usize = 4096;
+
+/// What the rules make of the facts. It is kept only to spare working it all out for each job.
+pub(crate) struct Findings {
+    list: TestList,
+    searches: Vec<Search>,
+    is_opening: bool,
+    blocked: Option<(Blocked, Option<Control>)>,
+}
+
+impl Findings {
+    pub(crate) fn new(facts: &Facts<'_>) -> Self {
+        let searches = vec![Search::Waiting; facts.mutants.len()];
+        Self { list: TestList::of(facts), searches, is_opening: true, blocked: None }
+    }
+
+    pub(crate) fn update(&mut self, facts: &Facts<'_>, news: &News) {
+        let is_wide = matches!(news, News::Reach(_) | News::Everything);
+        if is_wide {
+            self.list = TestList::of(facts);
+        }
+        let known = Known { facts, list: &self.list };
+        let is_stale = |number: usize, old: &Search| match news {
+            News::Mutant(mutant) => *mutant == number,
+            News::Reach(_) if known.list.unknown == 0 => true,
+            News::Reach(mutants) => {
+                let is_exact = facts.mutants[number].lasts_in.is_empty()
+                    && matches!(
+                        old,
+                        Search::Missed(Route::Switched) | Search::Open(Route::Switched, _)
+                    );
+                mutants.contains(&number) || !is_exact && !matches!(old, Search::Suspected(..))
+            }
+            News::Passes => false,
+            News::Everything => true,
+        };
+        for (number, old) in self.searches.iter_mut().enumerate().filter(|it| is_stale(it.0, it.1))
+        {
+            *old = search(known, number);
+        }
+        if is_wide {
+            self.is_opening = baseline::is_opening(known);
+            let mut poisoned = facts.builds.keys().filter_map(|version| match version {
+                Version::Poisoned(file) => by_poison(known, *file).blocked(known, *file),
+                _ => None,
+            });
+            let refused = versions::blocked(facts).map(|blocked| (blocked, None));
+            self.blocked = refused.or_else(|| baseline::blocked(known)).or_else(|| poisoned.next());
+        }
+    }
+
+    fn review<'k>(&'k self, facts: &'k Facts<'k>) -> Review<'k> {
+        let known = Known { facts, list: &self.list };
+        Review { known, searches: &self.searches, is_opening: self.is_opening }
+    }
+
+    pub(crate) fn wanted<'k>(
+        &'k self,
+        facts: &'k Facts<'k>,
+        held: &'k [Option<Version>],
+    ) -> impl Iterator<Item = Job> + 'k {
+        let goes_on = facts.halt.is_none() && self.blocked.is_none();
+        goes_on.then(|| self.review(facts).wanted(held)).into_iter().flatten()
+    }
+
+    pub(crate) fn capacity(&self, facts: &Facts<'_>) -> Capacity {
+        let boot = facts.shared.filter(|_| facts.batching == Batching::Traced).map(|it| it.1);
+        let workers = match boot {
+            _ if self.list.one_worker.is_some() => 1,
+            Some(_) => facts.options.workers.min(facts.mutants.len()).max(1),
+            None => facts.options.workers,
+        };
+        let weight = |search: &Search| match search {
+            Search::Open(route, _) | Search::Suspected(route, _) | Search::Missed(route) => {
+                match route {
+                    Route::Switched => 0,
+                    Route::Slow => EDITS_PER_BUILDER,
+                    Route::Edited | Route::Unwoven => 1,
+                }
+            }
+            _ => 0,
+        };
+        let builders = self.searches.iter().map(weight).sum::<usize>().div_ceil(EDITS_PER_BUILDER);
+        let builders = builders.clamp(1, workers.min(facts.options.processors));
+        Capacity { workers, builders, boot: boot.unwrap_or(Duration::ZERO) }
+    }
+
+    /// How many mutants look detected, missed and left out.
+    pub(crate) fn counts(&self) -> [usize; 3] {
+        let mut counts = [0; 3];
+        for search in &self.searches {
+            match search {
+                Search::Suspected(..) => counts[0] += 1,
+                Search::Missed(_) if !self.is_opening => counts[1] += 1,
+                Search::LeftOut(..) => counts[2] += 1,
+                _ => {}
+            }
+        }
+        counts
+    }
+
+    /// The mutants that every test has missed.
+    pub(crate) fn missed<'k>(
+        &'k self,
+        facts: &'k Facts<'k>,
+    ) -> impl Iterator<Item = (usize, Status)> + 'k {
+        let all_heard = self.review(facts).known.all_heard();
+        let searches = self.searches.iter().enumerate().take_while(move |_| all_heard);
+        let missed = searches.filter(|(_, search)| matches!(search, Search::Missed(_)));
+        missed.map(|(number, _)| (number, verdicts::missed(&facts.mutants[number])))
+    }
+
+    /// Also leaves the killers in `hints`, for the next run.
+    pub(crate) fn conclude(&self, facts: &Facts<'_>, hints: &mut Hints) -> Judgement {
+        let review = self.review(facts);
+        remember(review, hints);
+        let known = review.known;
+        let (blocked, failed) = self.blocked.clone().unzip();
+        let mut judgement = Judgement {
+            verdicts: vec![Verdict::new(Status::Pending); facts.mutants.len()],
+            blocked: blocked.or(facts.halt.clone()),
+            tests: facts.tests.iter().map(|record| Test::clone(&record.test)).collect(),
+            controls: failed.flatten().into_iter().collect(),
+            notices: notices::notices(known),
+            ..Judgement::default()
+        };
+        if judgement.blocked.as_ref().is_some_and(|it| *it != Blocked::BudgetSpent) {
+            return judgement;
+        }
+        let unproven = review.unproven().into_iter();
+        let proofs: BTreeMap<_, _> = unproven.map(|file| (file, by_poison(known, file))).collect();
+        judgement.verdicts = verdicts::verdicts(review, &proofs);
+        judgement.controls = notices::held_controls(known, &judgement.verdicts);
+        // A file that nothing loads is uncovered, and no fault of the run.
+        let is_excused = facts.options.goal != Goal::Controls;
+        let poisoned = proofs.iter().filter_map(|(file, proof)| proof.control(known, *file));
+        judgement.controls.extend(poisoned.map(|it| Control { held: it.held || is_excused, ..it }));
+        if !matches!(facts.options.goal, Goal::Reach | Goal::Controls) {
+            let is_short = judgement.verdicts.iter().any(|it| it.status == Status::Pending);
+            judgement.blocked = is_short.then_some(Blocked::BudgetSpent);
+        }
+        judgement
+    }
+}
+
+fn remember(review: Review<'_>, hints: &mut Hints) {
+    let facts = review.known.facts;
+    for path in facts.subjects.iter().map(|subject| &subject.source.path) {
+        if hints.killers.get(path).is_some_and(|killers| killers.len() > MOST_HINTS) {
+            hints.killers.remove(path);
+            hints.reach.remove(path);
+        }
+    }
+    for kill in (0..facts.mutants.len()).filter_map(|mutant| review.kill(mutant)) {
+        let (mutant, name) =
+            (&facts.mutants[kill.mutant], &facts.test(kill.failure.test).test.name);
+        let path = &facts.subjects[mutant.file].source.path;
+        hints
+            .killers
+            .entry(path.clone())
+            .or_default()
+            .insert(mutant.mutant.id.clone(), name.clone());
+        hints.reach.entry(path.clone()).or_default().insert(name.clone());
+    }
+}

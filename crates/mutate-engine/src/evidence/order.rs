@@ -1,0 +1,144 @@
+//! Which tests a mutant has yet to meet, and which of them go first. The order changes the speed of
+//! a run and never its verdicts.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::time::Duration;
+
+use mutate_core::Batching;
+
+use super::diagnosis::Trust;
+use super::reading::{Reading, Route, read};
+use super::test_list::Known;
+use crate::facts::MutantRecord;
+use crate::job::{Isolation, Job, Patience, Purpose, TestId};
+
+/// Where a suite must run whole, its likeliest tests first get this share of its time.
+const HEAD_START: u32 = 8;
+
+/// The suites in which any test may notice the mutant, whatever it was seen to reach.
+fn whole_suites<'k>(
+    known: Known<'k>,
+    mutant: &'k MutantRecord<'k>,
+    route: Route,
+) -> impl Iterator<Item = usize> + 'k {
+    (0..known.facts.suites.len()).filter(move |suite| match route {
+        Route::Edited => true,
+        Route::Switched | Route::Slow => mutant.lasts_in.contains(suite),
+        Route::Unwoven => false,
+    })
+}
+
+/// The tests that could notice it, and have not passed with it as far apart as `level`. Until
+/// every test has had its baseline, only the likely ones of a whole suite count.
+fn untried<'k>(
+    known: Known<'k>,
+    mutant: &'k MutantRecord<'k>,
+    route: Route,
+    level: Isolation,
+) -> impl Iterator<Item = TestId> + 'k {
+    let (facts, tries) = (known.facts, route.tries(mutant));
+    let of_suite = move |suite: usize| {
+        let all = facts.suites[suite].tests.clone().unwrap_or_default();
+        let near = facts.files[mutant.file].near.range(all.clone()).copied();
+        near.chain(all.take_while(move |_| known.list.unknown == 0))
+    };
+    let unwoven = facts.test_ids().take_while(move |_| known.list.has_edits_only);
+    let reached = mutant.reached_by.iter().rev().copied();
+    let judges = move |test: &TestId| match known.trust(*test) {
+        Trust::Full | Trust::Flaky => route != Route::Unwoven,
+        Trust::EditsOnly => route != Route::Switched,
+        Trust::Unknown | Trust::ReadsSource => false,
+    };
+    let is_clear = move |test: &TestId| {
+        let runs = tries.sightings.get(test);
+        runs.is_none_or(|runs| matches!(read(known, route, *test, runs), Reading::Clear))
+    };
+    reached
+        .chain(whole_suites(known, mutant, route).flat_map(of_suite))
+        .chain(unwoven.filter(move |test| known.trust(*test) == Trust::EditsOnly))
+        .filter(move |test| judges(test) && tries.passed.get(test) < Some(&level) && is_clear(test))
+}
+
+/// A test may notice a mutant only through what an earlier one left in the process. So where reach
+/// does not tell, the suite runs once as the project would run it.
+fn unordered_suite(
+    known: Known<'_>,
+    mutant: &MutantRecord<'_>,
+    route: Route,
+    level: Isolation,
+) -> Option<usize> {
+    let applies = known.facts.batching == Batching::Traced && known.list.unknown == 0;
+    whole_suites(known, mutant, route).find(|suite| {
+        let has_run = route.tries(mutant).in_order.get(suite) >= Some(&level);
+        applies && !has_run && known.list.sharing[*suite].len() > 1
+    })
+}
+
+pub(super) fn has_tests_left(
+    known: Known<'_>,
+    mutant: &MutantRecord<'_>,
+    route: Route,
+    level: Isolation,
+) -> bool {
+    untried(known, mutant, route, level).next().is_some()
+        || unordered_suite(known, mutant, route, level).is_some()
+}
+
+/// For a mutant that [`has_tests_left`].
+pub(super) fn next_tests(known: Known<'_>, number: usize, route: Route, level: Isolation) -> Job {
+    let mutant = &known.facts.mutants[number];
+    let tries = route.tries(mutant);
+    let job = |tests: &[TestId], patience, in_order| {
+        let purpose = Purpose::Try { mutant: number, patience, in_order };
+        known.run(route.version(known, number), purpose, tests, level)
+    };
+    let tests: BTreeSet<_> = untried(known, mutant, route, level).collect();
+    let (flaky, mut steady): (Vec<_>, Vec<_>) =
+        tests.into_iter().partition(|test| known.trust(*test) == Trust::Flaky);
+    if let Some(suite) = unordered_suite(known, mutant, route, level) {
+        let all = &known.list.sharing[suite];
+        let has_had_start = tries.expected > known.usage(all).time / HEAD_START;
+        if known.is_plain() || steady.is_empty() || has_had_start {
+            return job(all, Patience::Some, true);
+        }
+    }
+    if steady.is_empty() {
+        return job(&flaky[..1], Patience::Full, false);
+    }
+    if !known.is_plain() {
+        rank(known, mutant, route, &mut steady);
+    }
+    // Batches grow with the time spent, so the tests after a killer at most double its cost.
+    let is_recheck = tries.passed.contains_key(&steady[0]);
+    let room = if known.is_plain() || is_recheck { Duration::MAX } else { tries.expected };
+    job(&known.take_batch(&mut VecDeque::from(steady), room), Patience::Least, false)
+}
+
+/// Sorts by the chance of a kill for the time that a test takes. For an edit, each further suite
+/// may cost a build, so one is finished before the next.
+pub(super) fn rank(
+    known: Known<'_>,
+    mutant: &MutantRecord<'_>,
+    route: Route,
+    tests: &mut [TestId],
+) {
+    let (facts, tries) = (known.facts, route.tries(mutant));
+    let begun: BTreeSet<_> = match route {
+        Route::Switched => BTreeSet::new(),
+        _ => tries.passed.keys().map(|test| facts.test(*test).suite).collect(),
+    };
+    tests.sort_by_cached_key(|test| {
+        let record = facts.test(*test);
+        let was_slow = route == Route::Slow && mutant.switched.sightings.contains_key(test);
+        let here = record.kills.get(&mutant.function).copied().unwrap_or(0);
+        let rate = (record.kills.values().sum::<u32>() + 1) as f64 / (record.tries + 2) as f64;
+        let near = if record.near.contains(&mutant.file) { 4.0 } else { 1.0 };
+        let party = known.reliability(*test).company.as_deref();
+        let cost = known.usage(party.unwrap_or(&[*test])).time + Duration::from_millis(1);
+        (
+            !was_slow && mutant.last_killer.as_ref() != Some(&record.test.name),
+            !begun.contains(&record.suite),
+            cost.div_f64(rate * near * f64::from(1 + 4 * here.min(4))),
+        )
+    });
+}

@@ -1,0 +1,290 @@
+//! The rules that take in all of a project's mutants: cross-examination, the files that need proof,
+//! and the order of the work.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use mutate_core::{Batching, Ending, Status};
+
+use super::controls::{self, SuspectedKill};
+use super::proof::{Proof, by_poison};
+use super::reading::{Retry, Route};
+use super::search::{Search, again};
+use super::test_list::Known;
+use super::{baseline, versions};
+use crate::facts::MutantRecord;
+use crate::job::{Action, Isolation, Job, Patience, Purpose, TestId, Version};
+use crate::options::Goal;
+
+/// A mutant that is still open after this many runs is likely to be missed.
+const LONG_SEARCH: u32 = 8;
+
+/// A mutant whose tests take longer than this is not probed.
+const PROBE_TIME: Duration = Duration::from_secs(2);
+
+type Jobs<'k> = Box<dyn Iterator<Item = Job> + 'k>;
+
+#[derive(Clone, Copy)]
+pub(super) struct Review<'k> {
+    pub(super) known: Known<'k>,
+    pub(super) searches: &'k [Search],
+    pub(super) is_opening: bool,
+}
+
+/// Leaves the work of finding jobs until those before them have been passed over.
+fn later<'k, I: IntoIterator<Item = Job> + 'k>(
+    is_wanted: bool,
+    jobs: impl FnOnce() -> I + 'k,
+) -> Jobs<'k> {
+    Box::new(is_wanted.then_some(jobs).into_iter().flat_map(|jobs| jobs()))
+}
+
+/// Those that were seen to reach a mutant, or else all that passed with it.
+pub(super) fn probed_tests<'m>(mutant: &'m MutantRecord<'_>) -> impl Iterator<Item = TestId> + 'm {
+    let passed = mutant.switched.passed.keys().copied();
+    passed.filter(|test| mutant.reached_by.is_empty() || mutant.reached_by.contains(test))
+}
+
+impl<'k> Review<'k> {
+    /// Every job that the evidence lacks, the most pressing first. `held` are the versions that
+    /// workers have now.
+    pub(super) fn wanted(self, held: &'k [Option<Version>]) -> impl Iterator<Item = Job> + 'k {
+        let Self { known, is_opening, .. } = self;
+        let facts = known.facts;
+        let (is_built, searches) = (facts.shared.is_some(), !facts.is_closing);
+        let is_dear = facts.batching == Batching::Traced;
+        let first = move || {
+            let version = versions::first(facts);
+            [known.job(version, Action::Start, versions::isolation(facts, version))]
+        };
+        let first_control = move || baseline::first_control(known);
+        let is_held = move |mutant: &usize| held.contains(&Some(Version::Mutant(*mutant)));
+        let is_harmless = move |worker: &usize| held.get(*worker) == Some(&Some(Version::Harmless));
+        let held_controls = move || {
+            self.confirming(Version::Harmless)
+                .filter(move |job| job.workers.iter().all(is_harmless))
+        };
+        let edits = move |is_sole: bool| {
+            let jobs = self.mutants().filter_map(move |mutant| self.edit(mutant));
+            jobs.filter(move |job| (job.isolation == Isolation::OnlyWorker) == is_sole)
+        };
+        [
+            later(!is_built, first),
+            later(is_built, move || baseline::diagnosis(known)),
+            // A worker's own build is not given up while it has work.
+            later(is_built, move || {
+                self.mutants().filter(is_held).filter_map(move |it| self.edit(it))
+            }),
+            later(!is_opening && held.contains(&Some(Version::Harmless)), held_controls),
+            later(!searches, move || self.tree_checks()),
+            later(is_built && is_opening, move || baseline::opening(known)),
+            later(is_built && !facts.shares_tree, first_control),
+            later(searches, move || self.switched(false)),
+            // Where workers are dear to boot, they finish with the switches before they take edits.
+            later(!is_opening && !is_dear, move || edits(false)),
+            later(searches && !is_opening, move || self.widening()),
+            later(!is_opening && facts.shares_tree, first_control),
+            later(!is_opening, move || self.confirming(known.shared())),
+            later(searches, move || self.switched(true)),
+            later(!is_opening, move || self.tree_checks()),
+            later(searches && !is_opening, move || self.probes()),
+            later(!is_opening, move || self.renewal()),
+            later(!is_opening && is_dear, move || edits(false)),
+            later(!is_opening, move || edits(true)),
+            later(!is_opening, move || self.confirming(Version::Harmless)),
+            later(known.all_heard(), move || self.poisons(held)),
+        ]
+        .into_iter()
+        .flatten()
+    }
+
+    /// Those that have no job under way.
+    fn mutants(self) -> impl Iterator<Item = usize> + 'k {
+        let mutants = &self.known.facts.mutants;
+        (0..mutants.len()).filter(|mutant| !mutants[*mutant].is_running)
+    }
+
+    pub(super) fn kill(self, mutant: usize) -> Option<SuspectedKill<'k>> {
+        let Search::Suspected(route, failure) = &self.searches[mutant] else { return None };
+        Some(SuspectedKill::new(self.known, mutant, *route, failure))
+    }
+
+    fn kills(self) -> impl Iterator<Item = SuspectedKill<'k>> + 'k {
+        (0..self.searches.len()).filter_map(move |mutant| self.kill(mutant))
+    }
+
+    fn switched(self, is_exclusive: bool) -> impl Iterator<Item = Job> + 'k {
+        self.mutants().filter_map(move |mutant| match &self.searches[mutant] {
+            Search::Open(Route::Switched, step) if step.is_exclusive() == is_exclusive => {
+                Some(step.job(self.known, mutant, Route::Switched))
+            }
+            _ => None,
+        })
+    }
+
+    /// A failure is repeated at once, since the build will not be there later.
+    fn edit(self, mutant: usize) -> Option<Job> {
+        let known = self.known;
+        match &self.searches[mutant] {
+            Search::Open(Route::Switched, _) | Search::Suspected(Route::Switched, _) => None,
+            Search::Open(route, step) if !known.facts.is_closing => {
+                Some(step.job(known, mutant, *route))
+            }
+            Search::Suspected(route, failure) => {
+                let (test, batch) = (failure.test, failure.batch.clone());
+                let anew = Retry {
+                    test,
+                    batch,
+                    patience: Patience::Full,
+                    isolation: Isolation::Exclusive,
+                };
+                let is_anew = || known.facts.renewed.is_some() && self.to_remake() == Some(mutant);
+                let retry = failure.repeat.as_ref().or_else(|| is_anew().then_some(&anew))?;
+                Some(again(known, mutant, *route, retry))
+            }
+            _ => None,
+        }
+    }
+
+    fn any_missed(self) -> bool {
+        self.searches.iter().any(|search| matches!(search, Search::Missed(_)))
+    }
+
+    fn wants_more_tests(self) -> bool {
+        let mut searches = self.searches.iter().zip(&self.known.facts.mutants);
+        let goal = self.known.facts.options.goal;
+        !self.known.all_heard()
+            && searches.any(|(search, mutant)| match search {
+                Search::Missed(_) | Search::LeftOut(Status::Undecided, _) => true,
+                Search::Open(..) => goal == Goal::Verdicts && mutant.switched.runs >= LONG_SEARCH,
+                _ => false,
+            })
+    }
+
+    fn widening(self) -> Jobs<'k> {
+        later(self.wants_more_tests(), move || baseline::widening(self.known))
+    }
+
+    /// Small, well-tested changes often kill every mutant, and so does a broken sandbox. Such a
+    /// run is cross-examined in a fresh one.
+    pub(super) fn needs_fresh_sandbox(self) -> bool {
+        let facts = self.known.facts;
+        facts.options.goal == Goal::Verdicts && facts.renewed.is_none() && !self.any_missed()
+    }
+
+    /// Failures behind a switch are repeated in the fresh sandbox. All else is controlled first.
+    fn is_repeated_afresh(kill: &SuspectedKill<'_>) -> bool {
+        kill.route == Route::Switched && kill.failure.ending == Ending::Failed
+    }
+
+    fn renewal(self) -> Option<Job> {
+        let known = self.known;
+        let has_switched = self.kills().any(|kill| Self::is_repeated_afresh(&kill));
+        let is_awaited = |search: &Search| matches!(search, Search::Open(route, _) if *route == Route::Switched || !has_switched);
+        let is_searching = self.searches.iter().any(is_awaited) || self.wants_more_tests();
+        let is_ready = |kill: SuspectedKill<'_>| match Self::is_repeated_afresh(&kill) {
+            true => kill.has_lone_control(known),
+            false => kill.is_controlled(known),
+        };
+        let is_wanted = self.needs_fresh_sandbox()
+            && (known.facts.is_closing || !is_searching)
+            && self.kills().next().is_some()
+            && self.kills().all(is_ready);
+        is_wanted.then(|| known.job(known.shared(), Action::Renew, Isolation::OnlyWorker))
+    }
+
+    /// If no kill is seen in the fresh sandbox anyway, one edit is made again there.
+    pub(super) fn to_remake(self) -> Option<usize> {
+        let facts = self.known.facts;
+        let renewed = facts.renewed.filter(|_| !self.any_missed())?;
+        let is_fresh = |it: SuspectedKill<'_>| {
+            it.failure.last.started > renewed || it.failure.repeat.is_some()
+        };
+        let can_run = |it: &SuspectedKill<'_>| {
+            it.failure.ending == Ending::Failed
+                && facts.refusals(Version::Mutant(it.mutant)).is_empty()
+        };
+        let first = (!self.kills().any(is_fresh)).then(|| self.kills().find(can_run))?;
+        first.map(|kill| kill.mutant)
+    }
+
+    /// The repeats and the controls that take place on one version.
+    fn confirming(self, version: Version) -> impl Iterator<Item = Job> + 'k {
+        let (known, is_early) = (self.known, self.needs_fresh_sandbox());
+        let all = move || self.kills().filter(move |kill| kill.version == version);
+        let due = move || all().filter(move |kill| !(is_early && Self::is_repeated_afresh(kill)));
+        let repeats = due().filter_map(move |kill| {
+            let is_ready = kill.route == Route::Switched
+                && !known.facts.mutants[kill.mutant].is_running
+                && kill.has_lone_control(known);
+            let retry = kill.failure.repeat.as_ref().filter(|_| is_ready)?;
+            Some(again(known, kill.mutant, kill.route, retry))
+        });
+        controls::lone(known, all())
+            .chain(repeats)
+            .chain(later(true, move || controls::closing(known, due())))
+            .chain(later(!is_early, move || controls::passes(known, version, due())))
+    }
+
+    fn tree_checks(self) -> impl Iterator<Item = Job> + 'k {
+        let (known, facts) = (self.known, self.known.facts);
+        let unchecked = facts.trees.unchecked.keys().filter(|_| !facts.trees.are_written);
+        unchecked.map(move |worker| {
+            let job = known.job(known.shared(), Action::CheckTree, Isolation::Restored);
+            job.on((!facts.shares_tree).then_some(*worker))
+        })
+    }
+
+    /// Once a mutant has survived, a run that decides nothing asks whether it ever made a difference.
+    fn probes(self) -> impl Iterator<Item = Job> + 'k {
+        let known = self.known;
+        let is_wanted = known.all_heard() && known.facts.options.goal == Goal::Verdicts;
+        self.mutants().take_while(move |_| is_wanted).filter_map(move |number| {
+            let mutant = &known.facts.mutants[number];
+            if !mutant.can_probe
+                || !matches!(self.searches[number], Search::Missed(Route::Switched))
+            {
+                return None;
+            }
+            let batch = known
+                .batches(probed_tests(mutant).collect(), Duration::MAX)
+                .nth(mutant.probes.len())?;
+            let is_open = mutant.probes.iter().all(|(_, differed)| *differed != Some(true));
+            (is_open && mutant.switched.expected <= PROBE_TIME).then(|| {
+                known.run(known.shared(), Purpose::Probe(number), &batch, known.list.deciding)
+            })
+        })
+    }
+
+    /// The files that have a missed mutant, and no sign yet that the tests run this copy of them.
+    pub(super) fn unproven(self) -> BTreeSet<usize> {
+        let facts = self.known.facts;
+        let is_unproven = |(search, mutant): (&Search, &MutantRecord<'_>)| match search {
+            Search::Missed(Route::Switched) if facts.files[mutant.file].is_reached => None,
+            Search::Missed(_) => Some(mutant.file),
+            _ => None,
+        };
+        let mut files: BTreeSet<_> = match facts.options.goal {
+            Goal::Verdicts => {
+                self.searches.iter().zip(&facts.mutants).filter_map(is_unproven).collect()
+            }
+            Goal::Controls => [0].into(),
+            Goal::Kills(_) | Goal::Screening | Goal::Reach => BTreeSet::new(),
+        };
+        for kill in
+            self.kills().filter(|it| it.route != Route::Switched && it.failure.repeat.is_none())
+        {
+            files.remove(&facts.mutants[kill.mutant].file);
+        }
+        files
+    }
+
+    fn poisons(self, held: &[Option<Version>]) -> Option<Job> {
+        let mut files = Vec::from_iter(self.unproven());
+        files.sort_by_key(|file| !held.contains(&Some(Version::Poisoned(*file))));
+        files.into_iter().find_map(|file| match by_poison(self.known, file) {
+            Proof::Wanted(job) => Some(job),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,140 @@
+//! All that has been observed of one project, and how each job's outcome adds to that. Nothing here
+//! decides what to do about it.
+
+mod mutants;
+mod project;
+mod runs;
+mod tests;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use mutate_core::{Refusal, Standing, Test};
+
+pub(crate) use self::mutants::{MutantRecord, Sighting, Tries};
+use self::project::SuiteRecord;
+pub(crate) use self::project::{Facts, News};
+pub(crate) use self::runs::tail;
+pub(crate) use self::tests::{Incident, Pass, Rerun, TestRecord};
+use crate::job::{Action, Answer, Description, Isolation, Job, Outcome, Setting, Version};
+
+impl Facts<'_> {
+    /// Notes that a job is under way, and gives the tests that it runs.
+    pub(crate) fn begin(&mut self, job: &Job) -> Vec<Arc<Test>> {
+        self.mark(job, true);
+        let tests = job.run().into_iter().flat_map(|run| run.tests.iter());
+        tests.map(|test| Arc::clone(&self.test(*test).test)).collect()
+    }
+
+    fn mark(&mut self, job: &Job, is_running: bool) {
+        match (job.mutant(), &job.action) {
+            (Some(mutant), _) => self.mutants[mutant].is_running = is_running,
+            (_, Action::List(name)) => {
+                let suites = self.suites.iter_mut().filter(|it| it.suite.name == *name);
+                suites.for_each(|suite| suite.is_running = is_running);
+            }
+            (_, Action::Run(run)) => {
+                for test in run.focus.as_ref().map_or(&*run.tests, std::slice::from_ref) {
+                    let running = &mut self.tests[*test as usize].running;
+                    *running = if is_running { *running + 1 } else { *running - 1 };
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// `time` is how long the job took.
+    pub(crate) fn record(
+        &mut self,
+        job: &Job,
+        setting: Setting,
+        time: Duration,
+        outcome: Outcome,
+    ) -> News {
+        self.mark(job, false);
+        let before = (self.trees.are_written, self.shared_state.is_some());
+        self.trees.are_written |= outcome.restored && job.version.is_shared();
+        self.shared_state = self.shared_state.take().or(outcome.shared_state);
+        let looks = job.run().is_some() && job.isolation >= Isolation::Restored;
+        if job.version.is_shared() && (looks || matches!(job.action, Action::CheckTree)) {
+            self.trees.unchecked.retain(|worker, _| !self.shares_tree && *worker != setting.worker);
+        }
+        let mut news = job.mutant().map_or(News::Everything, News::Mutant);
+        match (outcome.answer, &job.action) {
+            (Err(Refusal::Blocked(blocked)), _) => drop(self.halt.get_or_insert(blocked)),
+            (Err(refusal), _) => {
+                let is_start = matches!(job.action, Action::Start);
+                let isolation = if is_start { setting.isolation } else { Isolation::OnlyWorker };
+                let refusals = &mut self.builds.entry(job.version).or_default().refusals;
+                refusals.push((refusal, Setting { isolation, ..setting }));
+                news = News::Everything;
+            }
+            (Ok(Answer::Started(description)), _) => {
+                let build = self.builds.entry(job.version).or_default();
+                build.starts.push(setting);
+                if !build.refusals.is_empty() {
+                    news = News::Everything;
+                }
+                // The worker's own tree was replaced before anyone had looked at it.
+                self.trees.are_written |=
+                    !self.shares_tree && self.trees.unchecked.remove(&setting.worker).is_some();
+                description.into_iter().for_each(|it| self.describe(job.version, time, it));
+            }
+            (Ok(Answer::Listed(tests)), Action::List(suite)) => self.enlist(suite, tests),
+            (Ok(Answer::Ran(seen)), Action::Run(run)) => {
+                news = runs::record(self, job, run, setting, &seen);
+            }
+            (Ok(Answer::Located(loading)), Action::Locate(file)) => {
+                self.files[*file].loading = Some(loading);
+            }
+            (_, Action::Renew) => {
+                self.renewed = Some(setting.ended);
+                self.trees.unchecked.clear();
+                self.trees.used.clear();
+            }
+            _ => news = News::Passes,
+        }
+        let is_same = before == (self.trees.are_written, self.shared_state.is_some());
+        if is_same { news } else { News::Everything }
+    }
+
+    /// The first build says how each mutant stands. A fresh one is of the same text.
+    fn describe(&mut self, version: Version, time: Duration, description: Description) {
+        if self.shared.is_some() {
+            return;
+        }
+        let Description { standings, suites, batching, shares_tree } = description;
+        self.has_switches = standings.iter().any(|it| it.0 == Standing::Switched);
+        for (mutant, (standing, can_probe)) in self.mutants.iter_mut().zip(standings) {
+            (mutant.standing, mutant.can_probe) = (Some(standing), can_probe);
+        }
+        let suite = |suite| SuiteRecord { suite, tests: None, is_running: false };
+        let suites = suites.into_iter().filter(|it| self.options.costly_suites || !it.costly);
+        self.suites = suites.map(suite).collect();
+        (self.shared, self.batching, self.shares_tree) =
+            (Some((version, time)), batching, shares_tree);
+    }
+
+    fn enlist(&mut self, name: &str, tests: Vec<Test>) {
+        let suite = self.suites.iter().position(|it| it.suite.name == name).unwrap_or_default();
+        let first = self.test_ids().end;
+        for (id, test) in (first..).zip(tests.into_iter().filter(self.options.chosen)) {
+            let near = (0..self.files.len()).filter(|file| self.is_near(&test, *file));
+            let near: BTreeSet<_> = near.collect();
+            near.iter().for_each(|file| _ = self.files[*file].near.insert(id));
+            let test = Arc::new(test);
+            self.tests.push(TestRecord { test, suite, near, ..TestRecord::default() });
+        }
+        self.suites[suite].tests = Some(first..self.test_ids().end);
+    }
+
+    /// A test is likely to judge a file if it changed with it, is named after it, or reached it
+    /// last time.
+    fn is_near(&self, test: &Test, file: usize) -> bool {
+        let stem = test.file.as_ref().and_then(|file| file.file_stem()).unwrap_or_default();
+        test.file.as_ref().is_some_and(|file| self.options.changed.contains(file))
+            || self.subjects[file].source.path.file_stem().is_some_and(|name| stem.contains(name))
+            || self.hinted[file].contains(&test.name)
+    }
+}

@@ -1,0 +1,73 @@
+//! What has been seen of one mutant, and of one file under test.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use mutate_core::{Ending, Limits, Loading, Mutant, Standing};
+
+use crate::job::{Isolation, Patience, Setting, TestId, Tick};
+
+pub(crate) struct MutantRecord<'a> {
+    pub(crate) mutant: &'a Mutant,
+    pub(crate) file: usize,
+    /// The same for all the mutants of one function.
+    pub(crate) function: usize,
+    /// None until the shared version is built.
+    pub(crate) standing: Option<Standing>,
+    pub(crate) last_killer: Option<String>,
+    pub(crate) reached_by: BTreeSet<TestId>,
+    /// The suites in which its effect outlives the test that reaches it.
+    pub(crate) lasts_in: BTreeSet<usize>,
+    pub(crate) switched: Tries,
+    pub(crate) edited: Tries,
+    pub(crate) can_probe: bool,
+    /// For each probe: how many tests passed, and whether the mutant's value ever differed.
+    pub(crate) probes: Vec<(usize, Option<bool>)>,
+    pub(crate) is_running: bool,
+}
+
+/// The runs with a mutant, either behind its switch or as a plain edit.
+#[derive(Default)]
+pub(crate) struct Tries {
+    pub(crate) passed: BTreeMap<TestId, Isolation>,
+    /// For each test that has not always passed, every run since it first did not.
+    pub(crate) sightings: BTreeMap<TestId, Vec<Sighting>>,
+    /// The suites that have run in their own order.
+    pub(crate) in_order: BTreeMap<usize, Isolation>,
+    pub(crate) fired: bool,
+    pub(crate) runs: u32,
+    /// When the last of them ended.
+    pub(crate) until: Tick,
+    /// What the runs would take unmutated, and what they took.
+    pub(crate) expected: Duration,
+    pub(crate) elapsed: Duration,
+}
+
+/// One test in one run with a mutant.
+pub(crate) struct Sighting {
+    /// None if the runner gave no result.
+    pub(crate) ending: Option<Ending>,
+    pub(crate) setting: Setting,
+    pub(crate) batch: Option<Arc<[TestId]>>,
+    pub(crate) patience: Patience,
+    pub(crate) limits: Limits,
+    /// The mutant was in effect.
+    pub(crate) fired: bool,
+    /// It mostly did not use the processor.
+    pub(crate) idle: bool,
+    /// [`Tries::elapsed`] before this run.
+    pub(crate) elapsed: Duration,
+    pub(crate) output: String,
+}
+
+#[derive(Default)]
+pub(crate) struct FileRecord {
+    /// The tests that are likely to judge it.
+    pub(crate) near: BTreeSet<TestId>,
+    /// Some switch in it was reached.
+    pub(crate) is_reached: bool,
+    /// Whether the tests passed, for each run with it poisoned.
+    pub(crate) poisoned: Vec<bool>,
+    pub(crate) loading: Option<Loading>,
+}

@@ -1,0 +1,136 @@
+//! What has been seen of one project as a whole.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::time::Duration;
+
+use mutate_core::{Batching, Blocked, Refusal, Subject, Suite};
+
+use super::mutants::{FileRecord, MutantRecord, Tries};
+use super::tests::TestRecord;
+use crate::job::{Setting, TestId, Tick, Version};
+use crate::options::{Hints, Options};
+
+pub(crate) struct Facts<'a> {
+    pub(crate) subjects: &'a [Subject],
+    pub(crate) options: &'a Options<'a>,
+    pub(crate) files: Vec<FileRecord>,
+    pub(crate) mutants: Vec<MutantRecord<'a>>,
+    pub(crate) tests: Vec<TestRecord>,
+    pub(crate) suites: Vec<SuiteRecord>,
+    pub(crate) batching: Batching,
+    pub(crate) shares_tree: bool,
+    /// The shared version that was built, and how long that took.
+    pub(crate) shared: Option<(Version, Duration)>,
+    pub(crate) has_switches: bool,
+    pub(crate) builds: BTreeMap<Version, BuildRecord>,
+    /// What a process costs on top of its tests, once a control has shown that.
+    pub(crate) overhead: Option<Duration>,
+    pub(crate) trees: Trees,
+    /// Why workers cannot be live side by side, by the runner's word.
+    pub(crate) shared_state: Option<String>,
+    /// When the sandbox was discarded for a fresh one.
+    pub(crate) renewed: Option<Tick>,
+    /// The budget has no room for more than confirming.
+    pub(crate) is_closing: bool,
+    /// Something has ended the run.
+    pub(crate) halt: Option<Blocked>,
+    /// By file: the tests that reached it in earlier runs.
+    pub(super) hinted: Vec<BTreeSet<String>>,
+}
+
+pub(crate) struct SuiteRecord {
+    pub(crate) suite: Suite,
+    /// None until they are listed.
+    pub(crate) tests: Option<std::ops::Range<TestId>>,
+    pub(crate) is_running: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct BuildRecord {
+    /// Each time that it was refused. A refusal counts as the only worker's unless it was of a start.
+    pub(crate) refusals: Vec<(Refusal, Setting)>,
+    /// Each time that a worker started on it.
+    pub(crate) starts: Vec<Setting>,
+}
+
+#[derive(Default)]
+pub(crate) struct Trees {
+    /// The workers that have tried switched mutants.
+    pub(crate) used: BTreeSet<usize>,
+    /// Those that have done so since their tree was last looked at, and when they first did.
+    pub(crate) unchecked: BTreeMap<usize, Tick>,
+    /// Tests write into the tree.
+    pub(crate) are_written: bool,
+}
+
+/// What a job's outcome bears on.
+pub(crate) enum News {
+    Mutant(usize),
+    /// Some tests have had their baseline, and reach these mutants.
+    Reach(BTreeSet<usize>),
+    Passes,
+    Everything,
+}
+
+impl<'a> Facts<'a> {
+    pub(crate) fn new(subjects: &'a [Subject], options: &'a Options<'a>, hints: &Hints) -> Self {
+        let (mut mutants, mut functions) = (Vec::new(), HashMap::new());
+        for (file, subject) in subjects.iter().enumerate() {
+            let killers = hints.killers.get(&subject.source.path);
+            for mutant in &subject.mutants {
+                let count = functions.len();
+                mutants.push(MutantRecord {
+                    mutant,
+                    file,
+                    function: *functions.entry((file, &mutant.function)).or_insert(count),
+                    standing: None,
+                    last_killer: killers.and_then(|it| it.get(&mutant.id)).cloned(),
+                    reached_by: BTreeSet::new(),
+                    lasts_in: BTreeSet::new(),
+                    switched: Tries::default(),
+                    edited: Tries::default(),
+                    can_probe: false,
+                    probes: Vec::new(),
+                    is_running: false,
+                });
+            }
+        }
+        let hinted = |it: &Subject| hints.reach.get(&it.source.path).cloned().unwrap_or_default();
+        Self {
+            subjects,
+            options,
+            files: subjects.iter().map(|_| FileRecord::default()).collect(),
+            mutants,
+            tests: Vec::new(),
+            suites: Vec::new(),
+            batching: Batching::Never,
+            shares_tree: false,
+            shared: None,
+            has_switches: false,
+            builds: BTreeMap::new(),
+            overhead: None,
+            trees: Trees::default(),
+            shared_state: None,
+            renewed: None,
+            is_closing: false,
+            halt: None,
+            hinted: subjects.iter().map(hinted).collect(),
+        }
+    }
+
+    pub(crate) fn test(&self, test: TestId) -> &TestRecord {
+        &self.tests[test as usize]
+    }
+
+    pub(crate) fn test_ids(&self) -> std::ops::Range<TestId> {
+        0..self.tests.len() as TestId
+    }
+
+    pub(crate) fn refusals(&self, version: Version) -> &[(Refusal, Setting)] {
+        self.builds.get(&version).map_or(&[], |build| &build.refusals)
+    }
+
+    pub(crate) fn was_started(&self, version: Version) -> bool {
+        self.builds.get(&version).is_some_and(|build| !build.starts.is_empty())
+    }
+}

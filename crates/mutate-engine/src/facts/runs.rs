@@ -1,0 +1,257 @@
+//! Files what one run of some tests showed, by the purpose that it had.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use mutate_core::{Blocked, Ending, Observation, Usage};
+
+use super::mutants::Sighting;
+use super::project::{Facts, News};
+use super::tests::{Pass, Rerun};
+use crate::job::{Isolation, Job, Patience, Purpose, Run, Setting, TestId};
+
+/// How much of a test's output is kept, from its end.
+const OUTPUT_KEPT: usize = 1200;
+
+/// A run that has ended.
+struct RunResult<'r> {
+    job: &'r Job,
+    run: &'r Run,
+    setting: Setting,
+    seen: &'r Observation,
+    /// A test that skipped itself has passed. If none has an ending, the first has None.
+    endings: Vec<(TestId, Option<Ending>)>,
+}
+
+pub(super) fn record(
+    facts: &mut Facts<'_>,
+    job: &Job,
+    run: &Run,
+    setting: Setting,
+    seen: &Observation,
+) -> News {
+    let result = RunResult { job, run, setting, seen, endings: endings(run, seen) };
+    match run.purpose {
+        Purpose::Baseline => result.baseline(facts),
+        Purpose::Diagnosis { traced } => result.diagnosis(facts, traced),
+        Purpose::Control => result.control(facts),
+        Purpose::Try { mutant, patience, in_order } => {
+            result.try_of(facts, mutant, patience, in_order)
+        }
+        Purpose::Probe(mutant) => {
+            facts.mutants[mutant].probes.push((result.passed().count(), seen.differed));
+            News::Passes
+        }
+        Purpose::Poison(file) => {
+            let asked = run.focus.map_or(run.tests.len(), |_| 1);
+            facts.files[file].poisoned.push(result.passed().count() == asked);
+            News::Passes
+        }
+    }
+}
+
+/// A test that has company answers for a process that ends before its turn.
+fn endings(run: &Run, seen: &Observation) -> Vec<(TestId, Option<Ending>)> {
+    let runs = seen.runs.iter().filter(|_| seen.fault.is_none());
+    let mut endings = Vec::from_iter(runs.map(|it| match it.ending {
+        Ending::Skipped => (run.tests[it.index], Some(Ending::Passed)),
+        ending => (run.tests[it.index], Some(ending)),
+    }));
+    if let Some(focus) = run.focus {
+        let own = endings.iter().find(|it| it.0 == focus);
+        let last = endings.last().filter(|it| it.1 != Some(Ending::Passed));
+        endings = vec![(focus, own.or(last).and_then(|it| it.1))];
+    }
+    if endings.is_empty() { vec![(run.tests[0], None)] } else { endings }
+}
+
+impl RunResult<'_> {
+    fn passed(&self) -> impl Iterator<Item = TestId> {
+        self.endings.iter().filter(|it| it.1 == Some(Ending::Passed)).map(|it| it.0)
+    }
+
+    fn failed(&self) -> impl Iterator<Item = (TestId, Option<Ending>)> {
+        self.endings.iter().copied().filter(|it| it.1 != Some(Ending::Passed))
+    }
+
+    fn output(&self) -> String {
+        match &self.seen.fault {
+            Some(fault) => format!("{fault}\n{}", self.seen.output),
+            None => self.seen.output.clone(),
+        }
+    }
+
+    fn baseline(&self, facts: &mut Facts<'_>) -> News {
+        let mut news = News::Reach(self.learn(facts));
+        for (test, ending) in self.failed() {
+            let Some(Ending::Exceeded(limit)) = ending else {
+                facts.tests[test as usize].note_incident(self.job.version, self.setting);
+                news = News::Everything;
+                continue;
+            };
+            // If the tests before it may have used up the limit, it starts the next batch.
+            let others: Duration =
+                self.seen.runs.iter().rev().skip(1).filter_map(|it| it.time).sum();
+            let is_unknown = self.seen.runs.len() > 1 && others.is_zero();
+            if !is_unknown && others < self.run.limits.time / 10 {
+                facts.halt = Some(Blocked::BaselineHung {
+                    test: format!("`{}`", facts.test(test).test.name),
+                    limit: format!("{limit} limit of {}", self.run.limits.describe(limit)),
+                    output: self.output(),
+                });
+            }
+        }
+        news
+    }
+
+    /// Notes the cost and the reach of the tests that passed, and gives the mutants reached.
+    fn learn(&self, facts: &mut Facts<'_>) -> BTreeSet<usize> {
+        let (seen, mut reached) = (self.seen, BTreeSet::new());
+        let share = seen.usage.time / seen.runs.len().max(1) as u32;
+        let busy = seen.usage.cpu.div_duration_f64(seen.usage.time.max(Duration::from_nanos(1)));
+        for test in self.passed() {
+            // A test that needs company depends on all that its company reached.
+            let is_own = |index: usize| self.run.focus.is_some() || self.run.tests[index] == test;
+            let runs = seen.runs.iter().filter(|run| is_own(run.index));
+            let record = &mut facts.tests[test as usize];
+            let time: Duration = runs.clone().map(|run| run.time.unwrap_or(share)).sum();
+            record.usage = Some(Usage { time, cpu: time.mul_f64(busy), ..seen.usage });
+            record.clean_passes += 1;
+            for number in runs.flat_map(|run| &run.reach) {
+                let Some(mutant) = facts.mutants.get_mut(*number as usize) else { continue };
+                mutant.reached_by.insert(test);
+                record.near.insert(mutant.file);
+                facts.files[mutant.file].near.insert(test);
+                reached.insert(*number as usize);
+            }
+        }
+        let suite = facts.test(self.run.tests[0]).suite;
+        for number in seen.lasting.iter().map(|number| *number as usize) {
+            if facts.mutants.get_mut(number).is_some_and(|it| it.lasts_in.insert(suite)) {
+                reached.insert(number);
+            }
+        }
+        reached.iter().for_each(|it| facts.files[facts.mutants[*it].file].is_reached = true);
+        reached
+    }
+
+    fn diagnosis(&self, facts: &mut Facts<'_>, traced: bool) -> News {
+        let failure = self.failed().next().map(|_| self.output());
+        if traced && failure.is_none() {
+            self.learn(facts);
+        }
+        if let Some(incident) = facts.tests[self.endings[0].0 as usize].incidents.last_mut() {
+            incident.reruns.push(Rerun { failure, time: self.seen.usage.time });
+            incident.until = self.setting.ended;
+        }
+        News::Everything
+    }
+
+    fn control(&self, facts: &mut Facts<'_>) -> News {
+        let (version, setting) = (self.job.version, self.setting);
+        for test in self.passed() {
+            let batch = self.run.is_batch.then(|| self.run.tests.clone());
+            let record = &mut facts.tests[test as usize];
+            record.clean_passes += 1;
+            let overhead = self.seen.usage.time.saturating_sub(record.time());
+            facts.overhead = facts.overhead.or(batch.is_none().then_some(overhead));
+            let had_twin = self.job.workers.len() > 1;
+            record.controls.push(Pass { version, setting, batch, had_twin });
+        }
+        let mut news = News::Passes;
+        for (test, _) in self.failed() {
+            facts.tests[test as usize].note_incident(version, setting);
+            news = News::Everything;
+        }
+        news
+    }
+
+    fn try_of(
+        &self,
+        facts: &mut Facts<'_>,
+        number: usize,
+        patience: Patience,
+        in_order: bool,
+    ) -> News {
+        let Self { job, run, setting, seen, .. } = *self;
+        let (mut news, is_switched) = (News::Mutant(number), job.version.is_shared());
+        let suite = facts.test(run.tests[0]).suite;
+        let mutant = &mut facts.mutants[number];
+        let tries = if is_switched { &mut mutant.switched } else { &mut mutant.edited };
+        let (batch, fired) = (run.is_batch.then(|| run.tests.clone()), seen.fired || !is_switched);
+        for (test, ending) in self.endings.iter().copied() {
+            let record = &mut facts.tests[test as usize];
+            record.tries += 1;
+            if ending == Some(Ending::Failed) {
+                *record.kills.entry(mutant.function).or_default() += 1;
+            }
+            let since = record.doubted_until();
+            let earlier = tries.sightings.get(&test).into_iter().flatten();
+            let mut earlier =
+                earlier.filter(|it| it.setting.started > since && it.ending.is_some());
+            if ending == Some(Ending::Passed) {
+                let best = tries.passed.entry(test).or_insert(Isolation::None);
+                *best = setting.isolation.max(*best);
+                let is_fair = |it: &Sighting| {
+                    it.batch == batch
+                        && !(facts.trees.are_written && it.setting.isolation == Isolation::None)
+                };
+                let wavers = earlier.any(|it| it.ending == Some(Ending::Failed) && is_fair(it));
+                if wavers && !std::mem::replace(&mut record.wavers, true) {
+                    news = News::Everything;
+                }
+                if !tries.sightings.contains_key(&test) {
+                    continue;
+                }
+            } else {
+                tries.passed.remove(&test);
+                let is_repeat = patience == Patience::Full && earlier.next().is_some();
+                if ending.is_some() && !fired && is_repeat && record.incidents.len() < 2 {
+                    record.note_incident(job.version, setting);
+                    news = News::Everything;
+                }
+            }
+            tries.sightings.entry(test).or_default().push(Sighting {
+                ending,
+                setting,
+                batch: batch.clone(),
+                patience,
+                limits: run.limits,
+                fired,
+                idle: seen.usage.cpu < seen.usage.time / 2,
+                elapsed: tries.elapsed,
+                output: tail(&self.output()),
+            });
+        }
+        tries.in_order.extend(in_order.then_some((suite, setting.isolation)));
+        tries.fired |= seen.fired;
+        tries.runs += 1;
+        tries.until = setting.ended;
+        tries.expected += job.time;
+        tries.elapsed += seen.usage.time;
+        if is_switched {
+            facts.trees.used.insert(setting.worker);
+        }
+        if is_switched && job.isolation == Isolation::None {
+            facts.trees.unchecked.entry(setting.worker).or_insert(setting.ended);
+        }
+        news
+    }
+}
+
+pub(crate) fn tail(output: &str) -> String {
+    let output = output.trim();
+    let start = output.char_indices().rev().take(OUTPUT_KEPT).last().map_or(0, |(at, _)| at);
+    output[start..].to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_end_of_a_long_output_is_kept() {
+        assert_eq!(tail(&format!("start{}\n", "é".repeat(1200))), "é".repeat(1200));
+        assert_eq!([tail(" short \n"), tail("\n")], ["short", ""]);
+    }
+}

@@ -1,0 +1,203 @@
+//! What each status promises, held against all that the runner was asked: in random projects, at
+//! every width and in seeded orders.
+
+use mutate_core::{Batching, Ending, Engine, Status, Verdict};
+use mutate_engine::{Hints, Judgement, Options};
+
+use crate::clock::{Event, Ran, What};
+use crate::lies::Lie;
+use crate::world::{Effect, World};
+use crate::{Setup, WIDTHS};
+
+struct Played {
+    setup: Setup,
+    world: World,
+    judgement: Judgement,
+    events: Vec<Event>,
+}
+
+fn for_all(lie: Lie, check: impl Fn(&Played)) {
+    for seed in 0..200 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let mut world = World::random(&mut rng);
+        let idles = |it: &&mut Effect| **it == Effect::Hangs && seed % 3 == 0;
+        world.effects.iter_mut().flatten().filter(idles).for_each(|it| *it = Effect::Idles);
+        let setup = Setup {
+            engine: if seed % 7 == 0 { Engine::Plain } else { Engine::Fast },
+            batching: [Batching::Never, Batching::Untraced, Batching::Traced][rng.usize(..3)],
+            jobs: WIDTHS[rng.usize(..WIDTHS.len())],
+            seed,
+            lie,
+        };
+        let worlds = std::slice::from_ref(&world);
+        let (mut judgements, events) =
+            setup.watch(worlds, Options::default(), &mut Hints::default());
+        let judgement = judgements.remove(0);
+        assert_eq!(judgement.blocked, None, "{setup:?}");
+        check(&Played { setup, world, judgement, events });
+    }
+}
+
+impl Played {
+    /// The runs in which `test` ran with `mutant`, or with none, and how it ended.
+    fn runs(
+        &self,
+        mutant: Option<usize>,
+        test: usize,
+    ) -> impl Iterator<Item = (&Event, &Ran, Ending)> {
+        self.events.iter().filter_map(move |event| {
+            let ran = event.ran().filter(|ran| ran.mutant == mutant && !ran.is_probed)?;
+            Some((event, ran, ran.endings.iter().find(|it| it.0 == test)?.1))
+        })
+    }
+
+    /// Each with its number and its killer's.
+    fn kills(&self) -> impl Iterator<Item = (usize, usize, &Verdict)> {
+        self.judgement.verdicts.iter().enumerate().filter_map(|(mutant, verdict)| {
+            Some((
+                mutant,
+                verdict.killed_by.as_ref()?.strip_prefix("test_")?.parse().ok()?,
+                verdict,
+            ))
+        })
+    }
+
+    fn last_failure(&self, mutant: usize, test: usize) -> (&Event, &Ran, Ending) {
+        self.runs(Some(mutant), test).filter(|it| it.2 != Ending::Passed).last().unwrap()
+    }
+
+    fn is_alone(&self, event: &Event) -> bool {
+        self.events.iter().filter(|other| other.ran().is_some() && other.overlaps(event)).count()
+            == 1
+    }
+
+    /// Each missed mutant, with each test that reaches it.
+    fn misses(&self) -> impl Iterator<Item = (usize, usize)> {
+        let missed =
+            self.judgement.verdicts.iter().enumerate().filter(|it| it.1.status.is_missed());
+        missed.flat_map(|(mutant, _)| {
+            let effects = self.world.effects[mutant].iter().enumerate();
+            effects.filter(|it| it.1.reaches()).map(move |(test, _)| (mutant, test))
+        })
+    }
+}
+
+#[test]
+fn a_kill_has_two_failures_and_its_test_passes_among_and_after_them_on_that_worker() {
+    for_all(Lie::None, |played| {
+        for (mutant, test, verdict) in played.kills() {
+            let failures: Vec<_> =
+                played.runs(Some(mutant), test).filter(|it| it.2 != Ending::Passed).collect();
+            let (first, last) = (failures[0].0, failures[failures.len() - 1].0);
+            let passes =
+                || played.runs(None, test).filter(|it| it.2 == Ending::Passed).map(|it| it.0);
+            assert!(failures.len() >= 2 && passes().count() >= 6, "{:?}", played.setup);
+            assert!(passes().any(|it| it.span.start >= last.span.end), "{:?}", played.setup);
+            if verdict.status == Status::Killed {
+                let closes = |it: &Event| {
+                    it.span.start >= last.span.end && it.worker.index == last.worker.index
+                };
+                let is_among =
+                    |it: &Event| it.span.start >= first.span.end && it.span.end <= last.span.start;
+                assert!(passes().any(closes), "{:?}", played.setup);
+                assert!(passes().any(is_among) || played.is_alone(last), "{:?}", played.setup);
+            }
+        }
+    });
+}
+
+#[test]
+fn a_control_takes_its_mutants_path_and_each_harmless_edit_has_new_text() {
+    for_all(Lie::None, |played| {
+        for (mutant, test, _) in played.kills().filter(|it| it.2.status == Status::Killed) {
+            let (last, failure, _) = played.last_failure(mutant, test);
+            let same_path = |(event, ran, _): (&Event, &Ran, _)| {
+                event.span.start >= last.span.end
+                    && ran.is_switched == failure.is_switched
+                    && (ran.is_switched || event.text.starts_with("##"))
+            };
+            assert!(played.runs(None, test).any(same_path), "{:?}", played.setup);
+        }
+        let built = played.events.iter().filter(|it| matches!(it.what, What::Build));
+        let mut texts: Vec<_> =
+            built.map(|it| &it.text).filter(|it| it.starts_with("##")).collect();
+        texts.sort();
+        assert!(texts.windows(2).all(|pair| pair[0] != pair[1]), "{:?}", played.setup);
+    });
+}
+
+#[test]
+fn a_survivor_has_passed_every_test_that_reaches_it() {
+    for_all(Lie::None, |played| {
+        for (mutant, test) in played.misses() {
+            assert!(
+                played.runs(Some(mutant), test).any(|it| it.2 == Ending::Passed),
+                "{:?}",
+                played.setup
+            );
+        }
+    });
+}
+
+#[test]
+fn a_busy_hang_is_confirmed_without_switches_and_an_idle_one_alone() {
+    for_all(Lie::None, |played| {
+        for (mutant, test, _) in played.kills().filter(|it| it.2.status == Status::Timeout) {
+            let (last, ran, _) = played.last_failure(mutant, test);
+            let is_idle = played.world.effects[mutant][test] == Effect::Idles;
+            assert!((last.span.end - last.span.start).as_secs() >= 3, "{:?}", played.setup);
+            assert!(
+                if is_idle { played.is_alone(last) } else { !ran.is_switched },
+                "{:?}",
+                played.setup
+            );
+        }
+    });
+}
+
+#[test]
+fn an_all_killed_run_has_its_killers_pass_in_a_fresh_sandbox() {
+    for_all(Lie::None, |played| {
+        if played.judgement.verdicts.iter().all(|it| it.status.is_detected()) {
+            for (_, test, _) in played.kills() {
+                assert!(played.runs(None, test).any(|it| it.0.worker.fresh), "{:?}", played.setup);
+            }
+            let mut failed = played.kills().filter(|it| it.2.status == Status::Killed).peekable();
+            let is_fresh = |(mutant, test, _)| played.last_failure(mutant, test).0.worker.fresh;
+            assert!(failed.peek().is_none() || failed.any(is_fresh), "{:?}", played.setup);
+        }
+    });
+}
+
+#[test]
+fn once_tests_write_into_the_tree_every_verdict_is_seen_on_a_restored_one() {
+    for_all(Lie::LeavesMarker, |played| {
+        if played
+            .events
+            .iter()
+            .any(|it| it.text == "woven" && it.ran().is_some_and(|it| it.endings[0].0 == 0))
+        {
+            for (mutant, test, _) in played.kills() {
+                assert!(played.last_failure(mutant, test).1.is_restored, "{:?}", played.setup);
+            }
+            for (mutant, test) in played.misses() {
+                assert!(
+                    played.runs(Some(mutant), test).any(|it| it.1.is_restored),
+                    "{:?}",
+                    played.setup
+                );
+            }
+        }
+    });
+}
+
+#[test]
+fn no_more_jobs_run_than_asked_and_no_worker_does_two() {
+    for_all(Lie::None, |played| {
+        for event in played.events.iter().filter(|it| !it.span.is_empty()) {
+            let beside = || played.events.iter().filter(|it| it.span.contains(&event.span.start));
+            assert!(beside().count() <= played.setup.jobs, "{:?}", played.setup);
+            assert_eq!(beside().filter(|it| it.worker.index == event.worker.index).count(), 1);
+        }
+    });
+}

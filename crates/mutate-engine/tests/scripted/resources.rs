@@ -1,0 +1,122 @@
+//! Processors, workers and the budget.
+
+use std::time::{Duration, Instant};
+
+use mutate_core::{Batching, Blocked, Status};
+use mutate_engine::{Hints, Options};
+
+use crate::Setup;
+use crate::clock::{Event, What};
+use crate::lies::Lie;
+use crate::world::{Effect, Kind, World};
+
+const fn honest(jobs: usize, batching: Batching) -> Setup {
+    Setup { jobs, batching, ..Setup::lying(Lie::None) }
+}
+
+fn watch(setup: Setup, world: World, options: Options<'_>) -> Vec<Event> {
+    setup.watch(&[world], options, &mut Hints::default()).1
+}
+
+fn length(events: &[Event]) -> Duration {
+    events.iter().map(|event| event.span.end).max().unwrap()
+}
+
+/// 300 mutants in 30 functions, each reached by a twentieth of 400 tests. One in twelve survives.
+fn large() -> World {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut row = |mutant: usize| {
+        let effect = |test: usize| match test % 20 == mutant / 10 % 20 {
+            true if !mutant.is_multiple_of(12) && rng.u8(..3) == 0 => Effect::Fails,
+            true => Effect::Passes,
+            false => Effect::Unreached,
+        };
+        (0..400).map(effect).collect()
+    };
+    let effects = (0..300).map(&mut row).collect();
+    let world = World::drawn(&[&".".repeat(400)]).taking(&[4, 11, 25, 60, 140, 9, 18]);
+    World { effects, kinds: vec![Kind::Switched; 300], second_file_from: 300, ..world }
+}
+
+#[test]
+fn sixteen_workers_are_kept_busy() {
+    for (batching, process) in [(Batching::Untraced, 5), (Batching::Traced, 30)] {
+        let world = World { process_time: Duration::from_millis(process), ..large() };
+        let events = watch(honest(16, batching), world, Options::default());
+        let busy: Duration = events.iter().map(|event| event.span.end - event.span.start).sum();
+        let share = busy.div_duration_f64(length(&events) * 16);
+        println!("{batching:?}: {share:.2} busy");
+        assert!(share >= 0.8, "{batching:?}: {share}");
+    }
+}
+
+#[test]
+fn one_mutant_boots_no_more_on_sixteen_workers_than_on_one() {
+    for row in ["pFpp", "pppp", "=pFpp"] {
+        let boots = [1, 16].map(|jobs| {
+            let world = World { boot_time: Duration::from_secs(2), ..World::drawn(&[row]) };
+            let events =
+                watch(honest(jobs, Batching::Traced), world.taking(&[900]), Options::default());
+            events.iter().filter(|event| matches!(event.what, What::Boot)).count()
+        });
+        assert_eq!(boots[0], boots[1], "{row}");
+    }
+}
+
+#[test]
+fn a_worker_boots_only_for_work_that_is_worth_it() {
+    let workers = |millis| {
+        let world = World { boot_time: Duration::from_secs(2), ..World::drawn(&["pp"; 8]) };
+        let events =
+            watch(honest(4, Batching::Traced), world.taking(&[millis]), Options::default());
+        events.iter().map(|event| event.worker.index + 1).max().unwrap()
+    };
+    assert_eq!([workers(2), workers(3000)], [1, 4]);
+}
+
+#[test]
+fn tests_that_sleep_give_their_processor_back() {
+    let time = |sleeps| {
+        let world = World { sleeps, ..World::drawn(&["pppp"; 16]).taking(&[500]) };
+        length(&watch(
+            honest(2, Batching::Untraced),
+            world,
+            Options { workers: 8, ..Options::default() },
+        ))
+    };
+    assert!(time(true) * 2 < time(false));
+}
+
+#[test]
+fn projects_share_the_queue_and_no_live_workers_share_a_number() {
+    let worlds = [(); 3].map(|()| World::drawn(&["pF", "pp", "=Fp"]).taking(&[50]));
+    let (judgements, events) =
+        honest(8, Batching::Traced).watch(&worlds, Options::default(), &mut Hints::default());
+    for judgement in judgements {
+        let statuses = Vec::from_iter(judgement.verdicts.iter().map(|verdict| verdict.status));
+        assert_eq!(statuses, [Status::Killed, Status::Survived, Status::Killed]);
+    }
+    let pairs = || events.iter().flat_map(|a| events.iter().map(move |b| (a, b)));
+    assert!(pairs().any(|(a, b)| a.project != b.project && a.overlaps(b)));
+    assert!(pairs().all(|(a, b)| a.project == b.project || a.worker.number != b.worker.number));
+}
+
+#[test]
+fn the_last_quarter_of_a_budget_confirms_and_takes_up_no_more_mutants() {
+    let world = World::drawn(&[&["p"][..], &["F"; 60]].concat()).taking(&[1000]);
+    let budget = |seconds| Options {
+        deadline: Some(Instant::now() + Duration::from_secs(seconds)),
+        ..Options::default()
+    };
+    let judge = |world: &World, seconds| {
+        honest(1, Batching::Untraced).judge_with(world, budget(seconds), &mut Hints::default())
+    };
+    let judgement = judge(&world, 40);
+    assert_eq!(judgement.blocked, Some(Blocked::BudgetSpent));
+    let pending = judgement.verdicts.iter().filter(|verdict| verdict.status == Status::Pending);
+    assert!(pending.count() > 30 && judgement.verdicts[0].status == Status::Survived);
+
+    let judgement = judge(&World::drawn(&[&["F"][..], &["p"; 60]].concat()).taking(&[1000]), 40);
+    assert_eq!(judgement.verdicts[0].status, Status::Killed);
+    assert_eq!(judgement.verdicts[60].status, Status::Pending);
+}

@@ -1,0 +1,188 @@
+//! `mutate doctor`: checks the base, the config and the tools, then plants a change that the tests
+//! must catch and one that they must not notice.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use camino::{Utf8Path, Utf8PathBuf};
+use mutate_core::{Blocked, Control, ControlKind, Role, plural};
+use mutate_engine::Goal;
+use mutate_sandbox::{Command, Exit, Site};
+use mutate_scope::Selection;
+
+use crate::change::Change;
+use crate::ignores::IgnoreList;
+use crate::judging::{Pass, Session};
+use crate::languages::Tester;
+use crate::plan::{self, Parsed};
+use crate::request::{Check, Events, Request};
+
+/// How many files of a language are read, and how many of them tried, to find one that tests load.
+const READ: usize = 32;
+const TRIED: usize = 4;
+
+struct Checks<'a> {
+    request: &'a Request,
+    events: &'a dyn Events,
+    failures: usize,
+}
+
+impl Checks<'_> {
+    fn note(&self, topic: &str, text: &str) {
+        self.events.check(Check::Noted, topic, text);
+    }
+
+    fn record(&mut self, topic: &str, held: bool, text: &str) {
+        self.failures += usize::from(!held);
+        self.events.check(if held { Check::Held } else { Check::Failed }, topic, text);
+    }
+
+    /// Records a failure, and hands on a success.
+    fn attempt<T>(&mut self, topic: &str, result: Result<T, Blocked>) -> Option<T> {
+        result.inspect_err(|blocked| self.record(topic, false, &blocked.to_string())).ok()
+    }
+}
+
+pub(crate) fn examine(request: &Request, events: &dyn Events) -> Result<(), Blocked> {
+    let mut checks = Checks { request, events, failures: 0 };
+    check_all(&mut checks);
+    let failures = plural(checks.failures, "check");
+    let message = format!("{failures} failed. Put that right, then run `mutate doctor` again.");
+    if checks.failures == 0 { Ok(()) } else { Err(Blocked::Usage(message)) }
+}
+
+fn check_all(checks: &mut Checks<'_>) -> Option<()> {
+    let request = checks.request;
+    let start = Instant::now();
+    let change = open(checks)?;
+    let config = change.config.path.as_ref().map_or("no mutate.toml", |path| path.as_str());
+    let threshold =
+        request.strictness.threshold.map_or(change.policy.threshold(), |threshold| threshold.0);
+    checks.record("config", true, &format!("{config}; the threshold is {threshold}%"));
+    for notice in change.diff.notices.iter().filter(|notice| notice.code != "base") {
+        checks.note(&notice.code, &notice.message);
+    }
+    if let Some(list) = checks.attempt("ignore list", IgnoreList::load(&change)) {
+        let entries = plural(list.entries.len(), "mutant");
+        checks.record("ignore list", true, &format!("excuses {entries}"));
+    }
+
+    let session = checks.attempt("call", Session::new(&change, request, checks.events, start))?;
+    let paths = checks.attempt("call", change.resolve(&request.paths))?;
+    let sources = sources(&change, &paths);
+    if sources.is_empty() {
+        let advice =
+            "found no Rust or Ruby to mutate. Check `include` and `exclude`, or add an adapter.";
+        checks.record("sources", false, advice);
+        return None;
+    }
+    let site = checks.attempt("sandbox", session.open_site(session.pass()))?;
+    checks.record("sandbox", true, &site.confinement());
+    for (tester, files) in sources {
+        if has_tool(checks, &change, &tester, files[0]) {
+            plant(checks, &session, &site, &files);
+        }
+    }
+    Some(())
+}
+
+/// The change that a run would have, or failing its base, one without.
+fn open(checks: &mut Checks<'_>) -> Option<Change> {
+    let Request { dir, lines: selection, strictness, .. } = checks.request;
+    let accept = strictness.accept_policy_change;
+    let whole = checks.attempt("config", Change::open(dir, &Selection::All, accept))?;
+    if matches!(selection, Selection::DefaultBase) && !whole.has_past() {
+        checks.note("base", "there is no commit to compare with, so use --all or --diff");
+        return Some(whole);
+    }
+    let change = checks.attempt("base", Change::open(dir, selection, accept));
+    if let Some(diff) = change.as_ref().map(|change| &change.diff)
+        && let Some((name, commit)) = diff.scope.reference.as_ref().zip(diff.base.as_ref())
+    {
+        checks.record("base", true, &format!("{name}, at {commit:.12}"));
+    }
+    change.or(Some(whole))
+}
+
+/// Each tester's source files, with those first that the change touched and that tests likely load.
+fn sources<'a>(change: &'a Change, paths: &[Utf8PathBuf]) -> BTreeMap<Tester, Vec<&'a Utf8Path>> {
+    let mut sources = BTreeMap::<_, Vec<_>>::new();
+    let files = change.tree().files().iter().map(Utf8PathBuf::as_path);
+    for file in files.filter(|file| plan::within(paths, file) && change.policy.admits(file)) {
+        if let Some((language, Role::Source)) = change.claim(file) {
+            sources.entry(language.tester(&change.config)).or_default().push(file);
+        }
+    }
+    for files in sources.values_mut() {
+        files.sort_by_key(|file| (!change.diff.files.contains_key(*file), file.iter().count()));
+        files.truncate(READ);
+        files.sort_by_cached_key(|file| plan::namesake(change, file).is_none());
+    }
+    sources
+}
+
+fn has_tool(checks: &mut Checks<'_>, change: &Change, tester: &Tester, file: &Utf8Path) -> bool {
+    let program = match tester {
+        Tester::Cargo => "cargo",
+        Tester::Ruby(settings) if settings.test_command.is_none() => "ruby",
+        // A test command shows whether it works when it is run.
+        _ => return true,
+    };
+    // Version managers choose by the folder.
+    let command = Command::new([program, "--version"], change.root().join(file).with_file_name(""));
+    let reply = mutate_sandbox::converse(&command, b"", Duration::from_secs(60), 1 << 16);
+    let Some(reply) = checks.attempt("tools", reply) else { return false };
+    let works = reply.exit == Exit::Code(0);
+    let text = match works {
+        true => String::from_utf8_lossy(&reply.stdout).into_owned(),
+        false => {
+            format!("`{program}` does not run. Install it, or add it to PATH.\n{}", reply.stderr)
+        }
+    };
+    checks.record("tools", works, &text);
+    works
+}
+
+fn plant(checks: &mut Checks<'_>, session: &Session<'_>, site: &Site, files: &[&Utf8Path]) {
+    let found = plan::search(session.change, files.iter().copied(), &|_| true);
+    let mut outcome = Err(found.unread.into_values().next().unwrap_or_else(|| {
+        Blocked::Usage("found no file that has mutants and is built. Name one as PATH.".to_owned())
+    }));
+    for file in found.plan.files.iter().take(TRIED) {
+        let Some(controls) = probe(session, site, checks.request, file).transpose() else {
+            continue;
+        };
+        // A file that nothing loads proves nothing either way, so the next one is tried.
+        let unloaded =
+            controls.iter().flatten().any(|c| c.kind == ControlKind::Poisoned && !c.held);
+        outcome = controls.map(|controls| (file.path(), controls));
+        if !unloaded {
+            break;
+        }
+    }
+    let Some((path, controls)) = checks.attempt("tests", outcome) else { return };
+    for Control { kind, held, detail } in controls {
+        let topic = match kind {
+            ControlKind::Poisoned => format!("a change to {path} that the tests must catch"),
+            ControlKind::Harmless => format!("a change to {path} that the tests must not notice"),
+            _ => "tests".to_owned(),
+        };
+        checks.record(&topic, held, &detail);
+    }
+}
+
+/// None when no project builds the file.
+fn probe(
+    session: &Session<'_>,
+    site: &Site,
+    request: &Request,
+    file: &Parsed<'_>,
+) -> Result<Option<Vec<Control>>, Blocked> {
+    let (mut subject, mut report) = (file.subject.clone(), request.blank_report());
+    subject.mutants.truncate(1);
+    subject.mutants.iter_mut().for_each(|mutant| mutant.switch = None);
+    report.mutants.extend(plan::entries(&subject));
+    let pass = Pass { goal: Goal::Controls, ..session.pass() };
+    session.judge_on(site, pass, &[(file.language, subject)], &mut report)?;
+    Ok(Some(report.controls).filter(|controls| !controls.is_empty()))
+}

@@ -1,0 +1,110 @@
+//! Sorts the files under test into projects, and has them judged.
+
+use std::collections::BTreeMap;
+
+use camino::Utf8PathBuf;
+use mutate_core::report::{Entry, Report};
+use mutate_core::{Blocked, Judge, MutantId, Notice, Project, Status, Subject};
+use mutate_external::Adapter;
+use mutate_sandbox::Site;
+
+use crate::config::Config;
+use crate::languages::{Language, Tester};
+
+/// A file under test, with the mutants to judge.
+pub(crate) type Work<'a> = (&'a Language, Subject);
+
+/// The files that have wanted mutants, with those alone.
+pub(crate) fn narrowed<'a>(
+    work: &[Work<'a>],
+    report: &Report,
+    wanted: impl Fn(&Language, &Entry) -> bool,
+) -> Vec<Work<'a>> {
+    let entries: BTreeMap<_, _> = report.mutants.iter().map(|it| (&it.id, it)).collect();
+    let mut work = work.to_vec();
+    work.retain_mut(|(language, subject)| {
+        subject.mutants.retain(|it| entries.get(&it.id).is_some_and(|it| wanted(language, it)));
+        !subject.mutants.is_empty()
+    });
+    work
+}
+
+/// `tests` are the `--tests` paths.
+pub(super) fn judge_each(
+    site: &Site,
+    config: &Config,
+    work: &[Work<'_>],
+    tests: &[Utf8PathBuf],
+    judge: &mut dyn Judge,
+) -> Result<(), Blocked> {
+    let mut by_tester = BTreeMap::<_, Vec<_>>::new();
+    for (language, subject) in work {
+        by_tester.entry(language.tester(config)).or_default().push(subject);
+    }
+    let (mut projects, mut for_cargo) = (Vec::new(), Vec::new());
+    for (tester, subjects) in by_tester {
+        match tester {
+            Tester::Cargo => for_cargo = subjects,
+            Tester::Ruby(settings) => {
+                projects.extend(mutate_ruby::projects(site, &settings, &subjects, tests)?);
+            }
+            Tester::Command { name, argv, folder } => {
+                let runner = mutate_external::command_runner(site, &name, argv, &folder, tests)?;
+                projects.push(Project::new(runner, subjects.into_iter().cloned().collect()));
+            }
+        }
+    }
+    for (language, Subject { source, .. }) in work {
+        let Some(adapter) = &language.adapter else { continue };
+        let holds =
+            |it: &&mut Project<'_>| it.subjects.iter().any(|it| it.source.path == source.path);
+        let dir = site.origin().root.join(&adapter.folder);
+        let parser = Adapter::new(&language.name, adapter.command.clone(), &dir);
+        let screen = mutate_external::screen(parser, source.path.clone());
+        projects.iter_mut().find(holds).expect("each file has a project").screens.push(screen);
+    }
+
+    let mut joined = Joined { judge, waiting: projects, ended: Ok(()) };
+    let of_cargo = mutate_rust::judge(site, &config.rust, &for_cargo, tests, &mut joined);
+    if !joined.waiting.is_empty() && matches!(of_cargo, Ok(()) | Err(Blocked::BudgetSpent)) {
+        joined.judge(Vec::new());
+    }
+    graver(of_cargo, joined.ended)
+}
+
+fn graver(first: Result<(), Blocked>, second: Result<(), Blocked>) -> Result<(), Blocked> {
+    match first {
+        Ok(()) | Err(Blocked::BudgetSpent) => second.and(first),
+        Err(_) => first,
+    }
+}
+
+/// Has the projects that depend on no verdict join the first of Cargo's, which may.
+struct Joined<'j, 'a> {
+    judge: &'j mut dyn Judge,
+    waiting: Vec<Project<'a>>,
+    ended: Result<(), Blocked>,
+}
+
+impl Judge for Joined<'_, '_> {
+    fn judge(&mut self, projects: Vec<Project<'_>>) -> Vec<Result<(), Blocked>> {
+        let count = projects.len();
+        let mut all: Vec<Project<'_>> = std::mem::take(&mut self.waiting);
+        all.splice(0..0, projects);
+        let mut results = self.judge.judge(all);
+        self.ended = results.split_off(count).into_iter().fold(self.ended.clone(), graver);
+        results
+    }
+
+    fn status(&self, mutant: &MutantId) -> Status {
+        self.judge.status(mutant)
+    }
+
+    fn settle(&mut self, mutant: &MutantId, status: Status, why: &str) {
+        self.judge.settle(mutant, status, why);
+    }
+
+    fn notice(&mut self, notice: Notice) {
+        self.judge.notice(notice);
+    }
+}

@@ -1,0 +1,204 @@
+//! How one file's text changed, and whether that only adds tests.
+
+use std::ops::Range;
+
+use similar::{Algorithm, DiffTag, capture_diff_slices};
+
+/// Lines that open one test, or a group of them.
+const OPENERS: &[&str] = &[
+    "def test",
+    "test ",
+    "test(",
+    "it ",
+    "it(",
+    "it{",
+    "specify ",
+    "example ",
+    "scenario ",
+    "should ",
+    "describe ",
+    "describe(",
+    "context ",
+    "context(",
+    "feature ",
+    "RSpec.describe",
+];
+/// Lines that check something, and can take nothing from the checks around them.
+const CHECKS: &[&str] = &["assert", "refute", "expect(", "expect {", "it_behaves_like"];
+/// Rust's items. A new one cannot take the place of an old.
+const ITEMS: &[&str] = &[
+    "fn ",
+    "async fn ",
+    "pub ",
+    "mod ",
+    "struct ",
+    "enum ",
+    "impl",
+    "const ",
+    "static ",
+    "type ",
+    "trait ",
+];
+/// Methods that a framework calls by their names.
+const HOOKS: &[&str] =
+    &["setup", "teardown", "before", "after", "run", "self", "assert", "refute", "expect"];
+/// These narrow a run to some tests.
+const FOCUS: &[&str] = &["focus", "fit", "fdescribe", "fcontext", "fspecify", "fexample"];
+
+/// A line that holds more than white space, with its number.
+#[derive(Clone, Copy)]
+pub(super) struct Line<'t> {
+    pub(super) number: u32,
+    pub(super) indent: usize,
+    pub(super) text: &'t str,
+}
+
+pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
+    let numbered = (1..)
+        .zip(text.trim_start_matches('\u{feff}').lines())
+        .filter(|(_, it)| !it.trim().is_empty());
+    numbered
+        .map(|it| Line {
+            number: it.0,
+            indent: it.1.len() - it.1.trim_start().len(),
+            text: it.1.trim(),
+        })
+        .collect()
+}
+
+/// Places among the old lines and among the new.
+pub(super) struct Hunk {
+    pub(super) old: Range<usize>,
+    pub(super) new: Range<usize>,
+}
+
+/// Leaves out those that only lay the text out anew.
+pub(super) fn hunks(old: &[Line<'_>], new: &[Line<'_>]) -> Vec<Hunk> {
+    let texts = |lines: &[Line<'_>]| Vec::from_iter(lines.iter().map(|it| it.text.to_owned()));
+    let steps = capture_diff_slices(Algorithm::Patience, &texts(old), &texts(new));
+    let steps = steps.iter().map(|it| it.as_tag_tuple()).filter(|it| it.0 != DiffTag::Equal);
+    let essence = |lines: &[Line<'_>]| {
+        String::from_iter(lines.iter().flat_map(|it| it.text.split_whitespace()))
+    };
+    let hunks = steps.map(|(_, old, new)| Hunk { old, new });
+    hunks.filter(|it| essence(&old[it.old.clone()]) != essence(&new[it.new.clone()])).collect()
+}
+
+impl Line<'_> {
+    pub(super) fn is_doc(self) -> bool {
+        self.starts(&["///", "//!"])
+    }
+
+    pub(super) fn is_comment(self) -> bool {
+        self.starts(&["//"]) || self.starts(&["#"]) && !self.starts(&["#[", "#![", "#{"])
+    }
+
+    /// No test notices anything by it.
+    pub(super) fn is_neutral(self) -> bool {
+        self.is_comment() || self.starts(&["use ", "extern crate "])
+    }
+
+    pub(super) fn is_attribute(self) -> bool {
+        self.starts(&["#["])
+    }
+
+    pub(super) fn starts(self, starts: &[&str]) -> bool {
+        starts.iter().any(|start| self.text.starts_with(start))
+    }
+
+    /// The name that a Ruby method, a Rust function or a macro is given here.
+    pub(super) fn defines(&self) -> Option<&str> {
+        let mut words =
+            words(self.text).skip_while(|it| ["pub", "crate", "super", "async"].contains(it));
+        words
+            .next()
+            .filter(|it| ["def", "fn", "macro_rules"].contains(it))
+            .and_then(|_| words.next())
+    }
+}
+
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|word| !word.is_empty())
+}
+
+/// The lines that the one at `at` opens, by their indentation, with its attributes and its end.
+pub(super) fn block(lines: &[Line<'_>], at: usize) -> Range<usize> {
+    let indent = lines[at].indent;
+    let start =
+        at - lines[..at].iter().rev().take_while(|it| it.is_attribute() || it.is_comment()).count();
+    let goes_on = |it: &&Line<'_>| {
+        it.indent > indent
+            || it.indent == indent && it.starts(&[")", "{", "where", "rescue", "ensure"])
+    };
+    let end = at + 1 + lines[at + 1..].iter().take_while(goes_on).count();
+    let is_closed = lines.get(end).is_some_and(|it| it.indent == indent && is_closer(*it));
+    start..end + usize::from(is_closed)
+}
+
+fn is_closer(line: Line<'_>) -> bool {
+    line.text == "end" || line.text.chars().all(|it| "})];,".contains(it))
+}
+
+pub(super) fn opens_tests(lines: &[Line<'_>], at: usize) -> bool {
+    let mut attributes =
+        lines[..at].iter().rev().take_while(|it| it.is_attribute() || it.is_comment());
+    lines[at].starts(OPENERS)
+        || lines[at].defines().is_some()
+            && attributes
+                .any(|it| it.is_attribute() && it.text.contains("test") && !it.starts(&["#[cfg"]))
+}
+
+pub(super) fn has_focus(lines: &[Line<'_>]) -> bool {
+    let code = lines.iter().flat_map(|line| line.text.split(['"', '\'']).step_by(2));
+    code.flat_map(words).any(|word| FOCUS.contains(&word))
+        && lines.iter().any(|it| it.starts(OPENERS) || it.starts(FOCUS))
+}
+
+/// Whether the new lines at `added` leave each old test noticing all that it did.
+pub(super) fn only_adds(old: &[Line<'_>], new: &[Line<'_>], added: Range<usize>) -> bool {
+    // A diff may start at the end of the test before, where the new one ends alike.
+    let slid = (0..).take_while(|by| {
+        new.get(added.end + by).is_some_and(|it| it.text == new[added.start + by].text)
+    });
+    let slid = if added.is_empty() { 0 } else { slid.count() };
+    [0, slid].iter().any(|by| are_new_tests(old, new, added.start + by..added.end + by))
+}
+
+fn are_new_tests(old: &[Line<'_>], new: &[Line<'_>], added: Range<usize>) -> bool {
+    let mut at = added.start;
+    while at < added.end {
+        let line = new[at];
+        let is_new = |name: &str| old.iter().all(|it| it.defines() != Some(name));
+        let is_whole = match line.defines() {
+            Some(name) if line.starts(&["def ", "macro_rules"]) => {
+                is_new(name)
+                    && (name.starts_with("test")
+                        || !HOOKS.iter().any(|it| name.starts_with(it)) && is_in_tests(new, at))
+            }
+            _ => {
+                line.starts(OPENERS)
+                    || line.starts(CHECKS)
+                    || line.starts(ITEMS)
+                    || line.starts(&["class "]) && line.text.contains(" < ")
+            }
+        };
+        let is_own_attribute = || {
+            let item =
+                (at..new.len()).find(|it| !new[*it].is_attribute() && !new[*it].is_comment());
+            line.text == "#[test]" || item.is_some_and(|item| item < added.end)
+        };
+        let is_idle =
+            line.is_neutral() || is_closer(line) || line.starts(&["require", "module ", "private"]);
+        if !(is_whole || is_idle || line.is_attribute() && is_own_attribute()) {
+            return false;
+        }
+        at = if is_whole { block(new, at).end } else { at + 1 };
+    }
+    true
+}
+
+/// A new method of any other class may stand in for the product's.
+fn is_in_tests(lines: &[Line<'_>], at: usize) -> bool {
+    let owner = lines[..at].iter().rfind(|it| it.indent < lines[at].indent);
+    owner.is_some_and(|it| it.starts(OPENERS) || it.text.contains("Test"))
+}

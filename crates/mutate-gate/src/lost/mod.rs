@@ -1,0 +1,287 @@
+//! Lost kills: mutants on lines that a change leaves alone, which the base's tests kill and the
+//! change's tests miss. Whole trees are compared, never one side's tests with the other's source.
+
+mod candidates;
+mod hunks;
+mod risks;
+mod unused;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
+use std::time::Instant;
+
+use camino::Utf8PathBuf;
+use mutate_core::report::{Entry, Report};
+use mutate_core::{Blocked, Notice, Test, plural, some_of};
+use mutate_engine::Goal;
+use mutate_scope::Before;
+
+use self::candidates::{MOST_BUILT, MOST_JUDGED, MOST_SURVEYED};
+pub(crate) use self::risks::Risks;
+use crate::config::Config;
+use crate::judging::{Pass, Session, Side, Work, narrowed};
+use crate::plan::{self, Part, Plan};
+use crate::request::Request;
+
+/// How often the base's test must fail in the end. With random inputs it seldom does by luck.
+const FAILURES: u32 = 12;
+
+/// Adds the lost kills to a report. With `--only`, it marks those among the report's mutants.
+pub(crate) fn find(
+    session: &Session<'_>,
+    request: &Request,
+    report: &mut Report,
+) -> Result<(), Blocked> {
+    let change = session.change;
+    let Some(before) = change.diff.before().filter(|_| session.tests.is_empty()) else {
+        return Ok(());
+    };
+    let risks = Risks::of(change);
+    if risks.is_empty() {
+        return Ok(());
+    }
+    let config = change.policy.base().map(|base| change.policy.tightened(base));
+    let config = config.as_ref().unwrap_or(&change.config);
+    let mut comparison = Comparison { session, before, risks: &risks, config, report };
+    let compared = match &request.only[..] {
+        [] => comparison.search(&change.resolve(&request.paths)?, request.shard),
+        _ => comparison.mark(),
+    };
+    match compared {
+        Err(Halt::Blocked(blocked)) => Err(blocked),
+        Err(Halt::Base(cause)) => {
+            let cause = cause.to_string();
+            let cause =
+                cause.split(". ").next().and_then(|it| it.lines().next()).unwrap_or_default();
+            let message = format!(
+                "This change edits tests, and they were not compared with the base's. There, {cause}."
+            );
+            report.notices.push(Notice::new("lost_kills_unchecked", message));
+            Ok(())
+        }
+        Ok(()) => Ok(()),
+    }
+}
+
+enum Halt {
+    /// The base cannot be built or tested, which is no fault of the change.
+    Base(Blocked),
+    Blocked(Blocked),
+}
+
+struct Comparison<'a> {
+    session: &'a Session<'a>,
+    before: Before<'a>,
+    risks: &'a Risks,
+    /// The base's.
+    config: &'a Config,
+    report: &'a mut Report,
+}
+
+impl<'a> Comparison<'a> {
+    /// Gives a report of this pass alone.
+    fn judge(&mut self, pass: Pass<'_>, work: &[Work<'_>]) -> Result<Report, Halt> {
+        let mut own = Report::new(self.report.scope.clone(), self.report.threshold);
+        own.mutants.extend(work.iter().flat_map(|(_, subject)| plan::entries(subject)));
+        if work.is_empty() {
+            return Ok(own);
+        }
+        let start = Instant::now();
+        let judged = self.session.judge(pass, work, &mut own);
+        let stats = &mut self.report.stats;
+        stats.test_runs += own.stats.test_runs;
+        stats.builds += own.stats.builds;
+        *stats.stages.entry("lost kills".to_owned()).or_default() += start.elapsed().as_secs_f64();
+        self.report.confinement = self.report.confinement.take().or(own.confinement.clone());
+        match judged {
+            Ok(()) => Ok(own),
+            Err(cause) if pass.side == Side::Base && cause != Blocked::BudgetSpent => {
+                Err(Halt::Base(cause))
+            }
+            Err(blocked) => Err(Halt::Blocked(blocked)),
+        }
+    }
+
+    fn at_base(&self, goal: Goal) -> Pass<'a> {
+        let (config, doctests) = (self.config, self.risks.doctests);
+        Pass { side: Side::Base, config, goal, doctests, ..self.session.pass() }
+    }
+
+    fn notice(&mut self, code: &str, message: String) {
+        self.report.notices.push(Notice::new(code, message));
+    }
+
+    fn search(&mut self, paths: &[Utf8PathBuf], shard: Option<Part>) -> Result<(), Halt> {
+        let (change, risks) = (self.session.change, self.risks);
+        let sources = candidates::sources(change, risks, paths);
+        let (mut plan, is_whole) = candidates::at_head(change, &sources, self.report);
+        let head: Vec<_> = plan.files.iter().map(|it| (it.language, it.subject.clone())).collect();
+        let base = candidates::at_base(change, self.before, &head);
+        if base.is_empty() {
+            return Ok(());
+        }
+        self.session
+            .events
+            .say(&format!("seeing what the tests lose by edits to {}", some_of(risks.files())));
+        if !is_whole {
+            self.notice("lost_kills_bounded", format!("Only the {MOST_SURVEYED} mutants nearest to the edited tests were looked at for lost kills."));
+        }
+
+        let stopped = self.stopped(&head, &base)?;
+        // Where tests stop running, those are the loss to look for.
+        let is_broad = !risks.shared.is_empty() && stopped.is_empty();
+        let chosen = |test: &Test| is_broad || risks.touches(test) || stopped.contains(&test.name);
+        if !is_broad && stopped.is_empty() && risks.places.is_empty() {
+            return Ok(());
+        }
+        let is_narrow = !is_broad && stopped.is_empty();
+        let files: Vec<_> = risks.places.keys().filter(|_| is_narrow).cloned().collect();
+        let at_risk = Pass { paths: &files, chosen: &chosen, ..self.at_base(Goal::Reach) };
+        let survey = self.judge(at_risk, &base)?;
+        self.name_the_unlisted(&survey);
+        let base = self.select(&survey, &base, shard)?;
+
+        let killed = self.judge(Pass { goal: Goal::Screening, ..at_risk }, &base)?;
+        let head = narrowed(&head, &killed, |_, it| it.status.is_detected());
+        let mut missed =
+            self.judge(Pass { goal: Goal::Screening, ..self.session.pass() }, &head)?;
+        let compared = missed.mutants.len();
+        missed.mutants.retain(|it| it.status.is_missed());
+        unused::drop_unused(change, &plan, &risks.removed, &mut missed.mutants);
+
+        // The project's own choice of tests, since a file that is named runs even if it is left out.
+        let pass = Pass { chosen: &chosen, ..self.at_base(Goal::Kills(FAILURES)) };
+        let killed = self.judge(pass, &narrowed(&base, &missed, |_, _| true))?;
+        let head = narrowed(&head, &killed, |_, it| it.status.is_detected());
+        let mut lost = self.judge(self.session.pass(), &head)?;
+        lost.mutants.retain(|it| it.status.is_missed());
+        name_killers(&mut lost.mutants, &killed);
+        self.record(&mut plan, lost, killed, compared);
+        Ok(())
+    }
+
+    /// The tests that the base runs and the change does not, where a setting or a helper may say so.
+    fn stopped(&mut self, head: &[Work<'_>], base: &[Work<'_>]) -> Result<BTreeSet<String>, Halt> {
+        if self.risks.selecting.is_empty() && self.risks.shared.is_empty() {
+            return Ok(BTreeSet::new());
+        }
+        let was = self.list(self.at_base(Goal::Reach), base)?;
+        let now = Pass { goal: Goal::Reach, doctests: self.risks.doctests, ..self.session.pass() };
+        let now = self.list(now, &narrowed_to(head, base))?;
+        let is_kept = |name: &String| now.iter().any(|it| unplaced(it) == unplaced(name));
+        Ok(was.difference(&now).filter(|name| !is_kept(name)).cloned().collect())
+    }
+
+    /// The names of the tests that would judge, none of which is run.
+    fn list(&mut self, pass: Pass<'_>, work: &[Work<'_>]) -> Result<BTreeSet<String>, Halt> {
+        let names = Mutex::new(BTreeSet::new());
+        let note = |test: &Test| {
+            names.lock().expect("nothing panics under this lock").insert(test.name.clone());
+            false
+        };
+        let mut work = work.to_vec();
+        for (_, subject) in &mut work {
+            subject.mutants.truncate(1);
+            subject.mutants.iter_mut().for_each(|mutant| mutant.switch = None);
+        }
+        self.judge(Pass { chosen: &note, ..pass }, &work)?;
+        Ok(names.into_inner().unwrap_or_default())
+    }
+
+    fn name_the_unlisted(&mut self, survey: &Report) {
+        let listed: BTreeSet<_> =
+            survey.tests.values().filter_map(|it| it.file.as_deref()).collect();
+        let unlisted = some_of(self.risks.places.keys().filter(|it| !listed.contains(it.as_str())));
+        if !unlisted.is_empty() {
+            let message = format!(
+                "The edited tests in {unlisted} do not run at the base with the features that the code needs, so they were not compared."
+            );
+            self.notice("lost_kills_unchecked", message);
+        }
+    }
+
+    /// Past the bound, those come first that the fewest other tests reach.
+    fn select<'w>(
+        &mut self,
+        survey: &Report,
+        base: &[Work<'w>],
+        shard: Option<Part>,
+    ) -> Result<Vec<Work<'w>>, Halt> {
+        let mut reached = candidates::reached(survey, self.before);
+        if reached.len() > MOST_JUDGED && self.risks.shared.is_empty() {
+            let seen = narrowed(base, survey, |_, it| !it.covered_by.is_empty());
+            let whole = self.judge(self.at_base(Goal::Reach), &seen)?;
+            let reach: BTreeMap<_, _> =
+                whole.mutants.iter().map(|it| (&it.id, it.covered_by.len())).collect();
+            reached.sort_by_key(|it| {
+                reach.get(&it.id).map_or(1, |all| all.saturating_sub(it.covered_by.len()))
+            });
+        }
+        let kept = candidates::bounded(&reached);
+        if kept.len() < reached.len() {
+            let (kept, all) = (kept.len(), reached.len());
+            let message = format!(
+                "The edited tests may reach {all} mutants, and {kept} were compared with the base. The bound is {MOST_JUDGED}, and {MOST_BUILT} that need a build each."
+            );
+            self.notice("lost_kills_bounded", message);
+        }
+        let is_ours = |it: &Entry| shard.is_none_or(|part| part.holds(&it.id));
+        Ok(narrowed(base, survey, |_, it| kept.contains(&it.id) && is_ours(it)))
+    }
+
+    fn record(&mut self, plan: &mut Plan<'_>, lost: Report, killed: Report, compared: usize) {
+        let report = &mut *self.report;
+        if lost.mutants.is_empty() {
+            let message = format!(
+                "The edited tests killed {} at the base, and no kill is lost.",
+                plural(compared, "mutant")
+            );
+            report.notices.push(Notice::new("kills_kept", message));
+            return;
+        }
+        let mut described = Report::new(report.scope.clone(), report.threshold);
+        plan.files.retain(|file| lost.mutants.iter().any(|it| it.path == *file.path()));
+        plan.describe(&mut described);
+        described.files.append(&mut report.files);
+        report.files = described.files;
+        report.notices.retain(|notice| notice.code != "nothing_to_mutate");
+        report.stats.tests = report.stats.tests.max(lost.stats.tests);
+        for (name, place) in lost.tests.into_iter().chain(killed.tests) {
+            report.tests.entry(name).or_insert(place);
+        }
+        report.mutants.extend(lost.mutants);
+        report.sort();
+    }
+
+    /// For the missed mutants that `--only` names.
+    fn mark(&mut self) -> Result<(), Halt> {
+        let change = self.session.change;
+        let paths: Vec<_> = self.report.files.keys().map(|it| it.as_str().into()).collect();
+        let blank = Report::new(self.report.scope.clone(), self.report.threshold);
+        let (plan, _) = candidates::at_head(change, &paths, &blank);
+        let head: Vec<_> = plan.files.into_iter().map(|it| (it.language, it.subject)).collect();
+        let head = narrowed(&head, self.report, |_, it| it.status.is_missed());
+        let base = candidates::at_base(change, self.before, &head);
+        let killed = self.judge(self.at_base(Goal::Kills(FAILURES)), &base)?;
+        name_killers(&mut self.report.mutants, &killed);
+        Ok(())
+    }
+}
+
+/// The files of `work` that `other` has too.
+fn narrowed_to<'w>(work: &[Work<'w>], other: &[Work<'_>]) -> Vec<Work<'w>> {
+    let paths: BTreeSet<_> = other.iter().map(|it| &it.1.source.path).collect();
+    work.iter().filter(|it| paths.contains(&it.1.source.path)).cloned().collect()
+}
+
+/// A doctest's name holds its line, which any edit above it changes.
+fn unplaced(name: &str) -> &str {
+    name.rsplit_once(" (line ").map_or(name, |(item, _)| item)
+}
+
+fn name_killers(mutants: &mut [Entry], killed: &Report) {
+    let killers: BTreeMap<_, _> = killed.mutants.iter().map(|it| (&it.id, &it.killed_by)).collect();
+    for mutant in mutants {
+        mutant.lost_kill.extend(killers.get(&mutant.id).and_then(|it| it.as_ref()).cloned());
+    }
+}

@@ -1,0 +1,83 @@
+//! Takes out of the score the lines whose logic is the base's: those that a parser finds so within
+//! a file, and functions that moved whole from another.
+
+use std::collections::{BTreeSet, HashMap};
+
+use camino::Utf8Path;
+use mutate_core::{Fingerprint, Lines, RESTORE, Request, Role, Skip, SkipKind, Source, Tree};
+
+use super::Parsed;
+use super::waking::{asleep, of_kind};
+use crate::change::Change;
+
+pub(super) fn drop_mutants(change: &Change, files: &mut [Parsed<'_>]) {
+    let mut departed = None;
+    for file in files {
+        let mut lines = of_kind(&file.skipped, SkipKind::Inherited);
+        for function in arrivals(file, &lines) {
+            let departed = departed.get_or_insert_with(|| departures(change));
+            if let Some(count) = departed.get_mut(&function.digest).filter(|count| **count > 0) {
+                *count -= 1;
+                lines.extend(function.first..=function.last);
+            }
+        }
+        lines = &lines - &file.earlier.asleep;
+        file.subject
+            .mutants
+            .retain(|it| it.operator == RESTORE || !lines.contains(&it.position.line));
+        file.skipped.retain(|skip| skip.kind != SkipKind::Inherited);
+        file.skipped.push(Skip {
+            lines,
+            why: Skip::INHERITED.to_owned(),
+            kind: SkipKind::Inherited,
+        });
+    }
+}
+
+/// The functions that the change seems to add, and that have their lines to themselves.
+fn arrivals(file: &Parsed<'_>, inherited: &BTreeSet<u32>) -> Vec<Fingerprint> {
+    let shares = |one: &Fingerprint| {
+        file.functions.iter().filter(|it| it.first <= one.last && one.first <= it.last).count() > 1
+    };
+    let is_new = |it: &&Fingerprint| {
+        file.lines.contains(it.first) && !inherited.contains(&it.first) && !shares(it)
+    };
+    file.functions.iter().filter(is_new).cloned().collect()
+}
+
+/// By digest, how many functions the change takes out of their files.
+fn departures(change: &Change) -> HashMap<String, usize> {
+    let mut departed = HashMap::new();
+    let Some(before) = change.diff.before() else { return departed };
+    for language in change.languages.all() {
+        let was_source = |path: &&Utf8Path| {
+            let claim = change.languages_before.claim(&before, path);
+            claim.is_some_and(|(owner, role)| owner.name == language.name && role == Role::Source)
+                && change.policy.admits(path)
+        };
+        let paths: Vec<_> = before.replaced().filter(was_source).collect();
+        let now: HashMap<_, _> =
+            before.touched().filter_map(|it| Some((before.path_of(it)?, it))).collect();
+        let functions = |read: &dyn Fn(&Utf8Path) -> Option<Vec<u8>>| -> Vec<Vec<String>> {
+            let source = |path: &&Utf8Path| Source::new(*path, read(path).unwrap_or_default());
+            let requests: Vec<_> =
+                paths.iter().map(|path| Request::new(source(path), Lines::NONE)).collect();
+            let answers = language.mutator.mutate(change.tree(), &requests).unwrap_or_default();
+            let of_one = |answer: mutate_core::Mutations| {
+                let asleep = asleep(&answer.skipped);
+                let judged = answer.functions.into_iter().filter(|it| !asleep.contains(&it.last));
+                judged.map(|it| it.digest).collect()
+            };
+            answers.into_iter().map(of_one).collect()
+        };
+        for (old, new) in functions(&|path| before.read(path))
+            .into_iter()
+            .zip(functions(&|path| change.tree().read(now.get(path)?)))
+        {
+            for digest in old.into_iter().filter(|digest| !new.contains(digest)) {
+                *departed.entry(digest).or_default() += 1;
+            }
+        }
+    }
+    departed
+}

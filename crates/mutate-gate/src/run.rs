@@ -1,0 +1,204 @@
+//! The pipeline from a request to a report.
+
+use std::time::Instant;
+
+use camino::Utf8PathBuf;
+use mutate_core::report::{Checkout, Outcome, Report, ScopeKind};
+use mutate_core::{Blocked, Evidence, Notice, Status, plural, some_of};
+use mutate_scope::Selection;
+
+use crate::change::{self, Change};
+use crate::ignores::IgnoreList;
+use crate::judging::Session;
+use crate::lost::{self, Risks};
+use crate::notes::Notes;
+use crate::plan::scope::Scope;
+use crate::plan::{self, Plan, Unmatched};
+use crate::request::{Depth, Events, Request, guard};
+use crate::{doctor, outcome};
+
+/// The report says why, if there is no result.
+pub fn run(request: &Request, events: &dyn Events) -> Report {
+    let mut run = Run { request, events, start: Instant::now(), report: request.blank_report() };
+    let ended = guard(|| match request.depth {
+        Depth::Doctor => {
+            doctor::examine(request, events).map(|()| run.report.status = Outcome::Passed)
+        }
+        Depth::List | Depth::Judge => run.stages(),
+    });
+    let Run { mut report, start, .. } = run;
+    if let Err(blocked) = ended {
+        report.block(&blocked);
+    }
+    report.stats.seconds = start.elapsed().as_secs_f64();
+    let save = || Notes::of(change::locate(&request.dir)?.0.root())?.save_run(&report);
+    if let Some(Err(blocked)) = report.confinement.is_some().then(save) {
+        events.say(&format!("`mutate show` will not know this run: {blocked}"));
+    }
+    report
+}
+
+struct Run<'a> {
+    request: &'a Request,
+    events: &'a dyn Events,
+    start: Instant,
+    /// Filled in stage by stage, so that a blocked run still tells what it knew.
+    report: Report,
+}
+
+impl Run<'_> {
+    fn stages(&mut self) -> Result<(), Blocked> {
+        let (request, change) = (self.request, &self.open()?);
+        let session = Session::new(change, request, self.events, self.start)?;
+        let ignores = IgnoreList::load(change)?;
+        self.report.new_ignores = ignores.added(change)?;
+        let scoped = self.start.elapsed();
+        let scope = plan::scope::of(change);
+        let plan = self.plan(change, &scope, &ignores)?;
+        for (stage, time) in [("scope", scoped), ("mutate", self.start.elapsed() - scoped)] {
+            self.report.stats.stages.insert(stage.to_owned(), time.as_secs_f64());
+        }
+
+        let (mut judged, mut compared) = (Ok(()), Ok(()));
+        if request.depth == Depth::Judge {
+            judged = plan::scope::require_unchanged_adapters(change, &scope)
+                .and_then(|()| self.judge(&session, plan));
+            if matches!(judged, Ok(()) | Err(Blocked::BudgetSpent)) {
+                compared = lost::find(&session, request, &mut self.report);
+            }
+            // An edit during the run may be the cause of whatever else went wrong.
+            judged = self.require_unchanged_source(change).and(judged);
+        }
+        ignores.apply(&mut self.report);
+        self.report.count_unjudged();
+        let test_file = |path: &str| plan::test_file(change, path.into()).map(String::from);
+        mutate_report::advise(&mut self.report, &request.rerun, &test_file);
+        for ended in [judged, compared.clone()] {
+            match ended {
+                // A shard cannot tell whether the mutants left could change the outcome.
+                Err(Blocked::BudgetSpent) if request.shard.is_none() => {}
+                ended => ended?,
+            }
+        }
+        if request.depth == Depth::List || request.shard.is_some() {
+            return Ok(());
+        }
+        let pending = self.report.mutants.iter().any(|mutant| mutant.status == Status::Pending);
+        self.report.complete = request.only.is_empty() && !pending && compared.is_ok();
+        outcome::decide(&mut self.report)?;
+        if self.report.status == Outcome::Passed { compared } else { Ok(()) }
+    }
+
+    /// `--only` with no scope looks for its ids everywhere.
+    fn roams(&self) -> bool {
+        !self.request.only.is_empty() && matches!(self.request.lines, Selection::DefaultBase)
+    }
+
+    fn open(&mut self) -> Result<Change, Blocked> {
+        let Request { dir, lines, strictness, .. } = self.request;
+        let accept = strictness.accept_policy_change;
+        let change = match Change::open(dir, lines, accept) {
+            Err(Blocked::BaseNotFound { .. } | Blocked::Usage(_)) if self.roams() => {
+                Change::open(dir, &Selection::All, accept)
+            }
+            opened => opened,
+        }?;
+        let report = &mut self.report;
+        report.scope = change.diff.scope.clone();
+        report.notices = change.diff.notices.clone();
+        report.threshold = strictness.threshold.map_or(change.policy.threshold(), |it| it.0);
+        report.review_new_ignores = change.policy.reviews_new_ignores() && !accept;
+        let (head, base) = (change.checkout.head(), change.diff.base.clone());
+        let fingerprint = Some(change.diff.tree.fingerprint(&|path| change.matters(path)));
+        report.checkout = Checkout { head, base, fingerprint };
+        Ok(change)
+    }
+
+    fn plan<'c>(
+        &mut self,
+        change: &'c Change,
+        scope: &Scope,
+        ignores: &IgnoreList,
+    ) -> Result<Plan<'c>, Blocked> {
+        let paths = change.resolve(&self.request.paths)?;
+        self.report.scope.paths = shown(&paths);
+        let mut plan = if self.request.only.is_empty() {
+            let plan = Plan::new(change, scope, &paths)?;
+            let everywhere = matches!(self.request.lines, Selection::All) && paths.is_empty();
+            self.report.stale_ignores = ignores.gone(change, plan.ids(), everywhere);
+            plan
+        } else {
+            self.plan_only(change, scope, &paths)?
+        };
+        self.report.notices.append(&mut plan.notices);
+        if plan.files.is_empty() {
+            self.report.notices.push(plan::why_empty(change, &paths, &plan.skipped));
+        }
+        self.report.shard = self.request.shard.map(|part| plan.shard(part));
+        self.report.skipped = std::mem::take(&mut plan.skipped);
+        plan.describe(&mut self.report);
+        Ok(plan)
+    }
+
+    fn plan_only<'c>(
+        &mut self,
+        change: &'c Change,
+        scope: &Scope,
+        paths: &[Utf8PathBuf],
+    ) -> Result<Plan<'c>, Blocked> {
+        let only = &self.request.only;
+        if !self.roams() || change.diff.scope.kind != ScopeKind::All {
+            let mut plan = Plan::new(change, scope, paths)?;
+            match plan.only(only) {
+                Err(Unmatched::Missing(id)) if self.roams() || may_be_lost(change, &id) => {}
+                named => return Ok(named.map(|()| plan)?),
+            }
+        }
+        if self.roams() {
+            (self.report.scope.kind, self.report.scope.reference) = (ScopeKind::All, None);
+        }
+        let found = plan::find(change, change.tree().files(), only)?;
+        let holders = found.files.iter().map(|file| file.path());
+        let mut plan = Plan::whole(change, holders.filter(|path| plan::within(paths, path)));
+        plan.only(only)?;
+        Ok(plan)
+    }
+
+    fn judge(&mut self, session: &Session<'_>, plan: Plan<'_>) -> Result<(), Blocked> {
+        let report = &mut self.report;
+        report.scope.tests = shown(&session.tests);
+        if plan.files.is_empty() {
+            return Ok(());
+        }
+        if !session.tests.is_empty() {
+            let message =
+                format!("Judged with the tests in {} alone.", some_of(&report.scope.tests));
+            report.notices.push(Notice::new("tests_narrowed", message));
+        }
+        let mutants = plural(report.mutants.len(), "mutant");
+        self.events.say(&format!("judging {mutants} in {}", plural(plan.files.len(), "file")));
+        session.judge_plan(plan, report)
+    }
+
+    fn require_unchanged_source(&mut self, change: &Change) -> Result<(), Blocked> {
+        if self.report.confinement.is_none() {
+            return Ok(());
+        }
+        change.diff.tree.verify(&|path| change.matters(path)).inspect_err(|_| {
+            for mutant in &mut self.report.mutants {
+                (mutant.status, mutant.killed_by) = (Status::Pending, None);
+                (mutant.covered_by, mutant.evidence) = (Vec::new(), Evidence::default());
+            }
+        })
+    }
+}
+
+/// A lost kill stands on a line that the change leaves alone, and is asked about once it is mended.
+fn may_be_lost(change: &Change, prefix: &str) -> bool {
+    let saved = || Notes::of(change.root()).ok()?.recall(prefix).ok()?;
+    saved().is_some_and(|run| !run.mutants[0].lost_kill.is_empty()) || !Risks::of(change).is_empty()
+}
+
+fn shown(paths: &[Utf8PathBuf]) -> Vec<String> {
+    paths.iter().map(|path| if path == "" { ".".to_owned() } else { path.to_string() }).collect()
+}

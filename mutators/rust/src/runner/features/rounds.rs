@@ -1,0 +1,323 @@
+//! Which sets of features one workspace is judged under. First every mutant is judged where it is
+//! compiled. Then each missed one is judged where more tests are.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+
+use camino::Utf8PathBuf;
+use mutate_core::{Blocked, Judge, Notice, Project, Status, Subject};
+use mutate_sandbox::Site;
+
+use super::needs::{Limits, Need, Needs};
+use super::sets::{Doubt, Set, Way, both};
+use crate::runner::Settings;
+use crate::runner::cargo::Cargo;
+use crate::runner::toolchain::Toolchain;
+
+/// How many builds may go to tests behind features.
+const MOST_TEST_SETS: usize = 12;
+
+/// A mutant, and the ways in which one more build could be of use to it.
+#[derive(Clone)]
+struct Want {
+    mutant: usize,
+    ways: Vec<Way>,
+    /// A test that names its function needs this.
+    is_direct: bool,
+}
+
+/// One project.
+#[derive(Clone)]
+pub(super) struct Round {
+    set: Set,
+    wants: Vec<Want>,
+    /// Without the members that hold none of its mutants.
+    alone: bool,
+    /// For one that stands in for a set that did not work: the sets left to try, and the block if
+    /// none works.
+    rescue: Option<(Vec<Set>, Blocked)>,
+}
+
+pub(super) struct Rounds<'a> {
+    toolchain: &'a Toolchain,
+    needs: &'a Needs<'a>,
+    mutants: &'a [Need<'a>],
+    queue: VecDeque<Round>,
+    /// How many rounds have gone to tests behind features. None until every mutant is compiled.
+    test_sets: Option<usize>,
+    /// For each mutant, the sets that it has been judged under.
+    tried: Vec<Vec<Set>>,
+    limits: HashMap<usize, Limits>,
+}
+
+impl<'a> Rounds<'a> {
+    pub(super) fn new(
+        toolchain: &'a Toolchain,
+        needs: &'a Needs<'a>,
+        mutants: &'a [Need<'a>],
+    ) -> Self {
+        let (tried, (queue, limits)) = (vec![Vec::new(); mutants.len()], Default::default());
+        let mut rounds = Self { toolchain, needs, mutants, queue, test_sets: None, tried, limits };
+        // Where no set would compile a mutant, the first build's compiler has the last word.
+        let or_any =
+            |ways: &Vec<Way>| if ways.is_empty() { vec![Way::default()] } else { ways.clone() };
+        let wants = mutants.iter().enumerate();
+        let wants =
+            wants.map(|(mutant, need)| Want { mutant, ways: or_any(&need.ways), is_direct: false });
+        rounds.queue = rounds.cover(wants.collect());
+        rounds
+    }
+
+    /// The rounds that can be judged together now. None are left when it is empty.
+    pub(super) fn next_wave(&mut self, judge: &mut dyn Judge) -> Vec<Round> {
+        if self.test_sets.is_none() && !self.queue.is_empty() {
+            // Rounds with the same features would build in the same place.
+            let mut features = BTreeSet::new();
+            let queue = std::mem::take(&mut self.queue).into_iter();
+            let (wave, later): (Vec<_>, _) =
+                queue.partition(|it| features.insert(self.describe(it)));
+            self.queue = later.into();
+            return wave;
+        }
+        if self.test_sets.is_none() {
+            self.queue = self.cover(self.chances(judge));
+        }
+        // One at a time, since each may kill what the next is for.
+        let mut count = *self.test_sets.get_or_insert(0);
+        while let Some(mut round) = self.queue.pop_front() {
+            round.wants.retain(|want| self.is_open(want, judge));
+            count += usize::from(!round.wants.is_empty());
+            self.test_sets = Some(count);
+            if count > MOST_TEST_SETS && !round.wants.is_empty() {
+                let why = format!("{MOST_TEST_SETS} other sets of features were tried first");
+                self.leave_out(&round, &why, judge);
+            } else if !round.wants.is_empty() {
+                return vec![round];
+            }
+        }
+        Vec::new()
+    }
+
+    /// Only a round whose own features, and not the config's, do not build or pass is no block.
+    pub(super) fn learn(
+        &mut self,
+        round: Round,
+        result: Result<(), Blocked>,
+        judge: &mut dyn Judge,
+    ) -> Result<(), Blocked> {
+        let cause = match result {
+            Ok(()) => {
+                round.wants.iter().for_each(|it| self.tried[it.mutant].push(round.set.clone()));
+                let next = self.test_sets.is_none().then(|| self.follow_up(round, judge));
+                self.queue.extend(next.flatten());
+                return Ok(());
+            }
+            Err(
+                cause @ (Blocked::BuildFailed { .. }
+                | Blocked::BaselineFailed { .. }
+                | Blocked::BaselineHung { .. }),
+            ) if !self.needs.features.is_configured(&round.set) => cause,
+            Err(blocked) => return Err(blocked),
+        };
+        match round.rescue.is_none().then(|| self.halves(&round)).flatten() {
+            Some(halves) => self.queue.extend(halves),
+            None if self.test_sets.is_some() => {
+                let why = cause.to_string();
+                self.leave_out(&round, why.split(". ").next().unwrap_or_default(), judge);
+            }
+            None => {
+                let (mut sets, blocked) =
+                    round.rescue.clone().unwrap_or_else(|| self.rescue(&round, cause));
+                let Some(set) = sets.pop() else { return Err(blocked) };
+                self.queue.push_back(Round { set, rescue: Some((sets, blocked)), ..round });
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn leave_pending(&self, judge: &mut dyn Judge) {
+        let why = "tests behind a feature have yet to run with it";
+        for want in self.chances(judge) {
+            judge.settle(&self.mutants[want.mutant].mutant.id, Status::Pending, why);
+        }
+    }
+
+    /// A set that does not work by itself may without the default features, or with all the others.
+    fn rescue(&mut self, round: &Round, cause: Blocked) -> (Vec<Set>, Blocked) {
+        let (features, member) = (self.needs.features, self.mutants[round.wants[0].mutant].member);
+        let bare = round.set.with(&Set { on: [].into(), off: features.spare(member, &round.set) });
+        let full = features.of(member).fold(round.set.clone(), |set, feature| {
+            let more = set.with(&Set { on: [feature].into(), off: [].into() });
+            self.workable(member, more).unwrap_or(set)
+        });
+        let is_other = |set: &Set| {
+            let other = Round { set: set.clone(), ..round.clone() };
+            features.is_possible(set) && self.settings(&other) != self.settings(round)
+        };
+        let path = self.mutants[round.wants[0].mutant].subject.source.path.clone();
+        let blocked =
+            Blocked::FeatureSet { path, arguments: self.describe(round), cause: Box::new(cause) };
+        ([full, bare].into_iter().filter(is_other).collect(), blocked)
+    }
+
+    /// For the mutants that a round should have compiled, and did not.
+    fn follow_up(&self, mut round: Round, judge: &mut dyn Judge) -> Option<Round> {
+        let (features, set) = (self.needs.features, round.set.clone());
+        round.wants.retain(|want| {
+            let mut ways = self.mutants[want.mutant].ways.iter();
+            self.status(want.mutant, judge) == Status::NotBuilt
+                && ways.any(|way| way.doubt == Doubt::None && features.meets(&set, way))
+        });
+        let alone = Round { alone: true, rescue: None, ..round.clone() };
+        if !round.wants.is_empty()
+            && !set.off.is_empty()
+            && self.settings(&alone) != self.settings(&round)
+        {
+            return Some(alone);
+        }
+        for want in round.wants {
+            judge.settle(
+                &self.mutants[want.mutant].mutant.id,
+                Status::Uncovered,
+                "no build of the tests compiles it, though this platform can",
+            );
+        }
+        None
+    }
+
+    /// What each missed mutant still wants, and each that only a build script could bring in.
+    fn chances(&self, judge: &dyn Judge) -> Vec<Want> {
+        let (mut wants, mut known) = (Vec::new(), HashMap::new());
+        for (mutant, need) in self.mutants.iter().enumerate() {
+            if self.status(mutant, judge).is_missed() {
+                let key = (need.member, &need.mutant.function, format!("{:?}", need.ways));
+                let chances = known.entry(key).or_insert_with(|| self.needs.chances(need));
+                wants.extend(chances.iter().map(|it| Want {
+                    mutant,
+                    ways: it.ways.clone(),
+                    is_direct: it.is_direct,
+                }));
+            } else if self.status(mutant, judge) == Status::NotBuilt {
+                let each = self.needs.of_build_script(need.member).into_iter();
+                wants.extend(each.map(|way| Want {
+                    mutant,
+                    ways: both(&need.ways, &[way]),
+                    is_direct: false,
+                }));
+            }
+        }
+        wants.retain(|want| !want.ways.is_empty() && self.is_open(want, judge));
+        wants
+    }
+
+    fn is_open(&self, want: &Want, judge: &dyn Judge) -> bool {
+        let is_met = |set| want.ways.iter().any(|way| self.needs.features.meets(set, way));
+        !self.status(want.mutant, judge).is_detected()
+            && !self.tried[want.mutant].iter().any(is_met)
+    }
+
+    /// Tests that cannot run here kill nothing. If one names a mutant's function, it might have.
+    fn leave_out(&self, round: &Round, why: &str, judge: &mut dyn Judge) {
+        let message = format!(
+            "The tests that need `{}` did not judge: {why}. Make them pass, or name the feature under `rust.skip-features` in mutate.toml.",
+            self.describe(round)
+        );
+        for want in round.wants.iter().filter(|want| want.is_direct) {
+            judge.settle(&self.mutants[want.mutant].mutant.id, Status::Undecided, &message);
+        }
+        judge.notice(Notice::new("feature_tests_left_out", message));
+    }
+
+    /// Sorts the wants into few rounds: each joins the first that can take it.
+    fn cover(&mut self, mut wants: Vec<Want>) -> VecDeque<Round> {
+        wants.sort_by(|a, b| (a.ways.len(), &a.ways).cmp(&(b.ways.len(), &b.ways)));
+        let mut rounds = VecDeque::<Round>::new();
+        for same in wants.chunk_by(|a, b| a.ways == b.ways) {
+            let (member, ways) = (self.mutants[same[0].mutant].member, &same[0].ways);
+            let likeliest =
+                || ways.iter().filter(|way| way.doubt <= ways[0].doubt.max(Doubt::Usual));
+            let joined = rounds.iter().enumerate().find_map(|(place, round)| {
+                Some((
+                    place,
+                    likeliest().find_map(|way| self.workable(member, round.set.with(&way.set)))?,
+                ))
+            });
+            let (place, set) = joined.unwrap_or_else(|| {
+                let set = likeliest().find_map(|way| self.workable(member, way.set.clone()));
+                rounds.push_back(Round {
+                    set: Set::default(),
+                    wants: Vec::new(),
+                    alone: false,
+                    rescue: None,
+                });
+                (rounds.len() - 1, set.unwrap_or_else(|| ways[0].set.clone()))
+            });
+            rounds[place].set = set;
+            rounds[place].wants.extend_from_slice(same);
+        }
+        rounds
+    }
+
+    /// `set`, or the nearest that holds it, if the source gives no sign that it will not build.
+    fn workable(&mut self, member: usize, set: Set) -> Option<Set> {
+        let needs = self.needs;
+        if !needs.features.is_possible(&set) || needs.features.is_configured(&set) {
+            return needs.features.is_possible(&set).then_some(set);
+        }
+        let limits = self.limits.entry(member).or_insert_with(|| needs.limits(member));
+        needs.repaired(set, limits).filter(|set| !needs.needs_nightly(member, set))
+    }
+
+    /// Smaller rounds, for one that does not work. None if it has but one kind of want.
+    fn halves(&mut self, round: &Round) -> Option<Vec<Round>> {
+        let mut kinds = BTreeMap::<_, Vec<_>>::new();
+        round
+            .wants
+            .iter()
+            .for_each(|want| kinds.entry(&want.ways[0].set).or_default().push(want.clone()));
+        let kinds = Some(Vec::from_iter(kinds.into_values())).filter(|kinds| kinds.len() > 1)?;
+        Some(
+            kinds
+                .chunks(kinds.len().div_ceil(2))
+                .flat_map(|half| self.cover(half.concat()))
+                .collect(),
+        )
+    }
+
+    pub(super) fn project<'s>(
+        &self,
+        site: &'s Site,
+        tests: &[Utf8PathBuf],
+        round: &Round,
+    ) -> Result<Project<'s>, Blocked> {
+        let wanted: BTreeSet<_> = round.wants.iter().map(|want| want.mutant).collect();
+        let needs: Vec<_> = wanted.iter().map(|index| &self.mutants[*index]).collect();
+        let subjects = needs.chunk_by(|a, b| std::ptr::eq(a.subject, b.subject)).map(|file| {
+            let Subject { source, harmless, poison, .. } = file[0].subject;
+            let mutants = file.iter().map(|need| need.mutant.clone()).collect();
+            Subject {
+                source: source.clone(),
+                mutants,
+                harmless: harmless.clone(),
+                poison: poison.clone(),
+            }
+        });
+        let subjects: Vec<_> = subjects.collect();
+        let files: Vec<_> = subjects.iter().map(|subject| subject.source.path.clone()).collect();
+        let (workspace, toolchain) = (self.needs.workspace.clone(), self.toolchain.clone());
+        let runner = Cargo::new(site, &self.settings(round), workspace, toolchain, &files, tests)?;
+        Ok(Project::new(Box::new(runner), subjects))
+    }
+
+    fn settings(&self, round: &Round) -> Settings {
+        let holders = round.wants.iter().map(|want| self.mutants[want.mutant].member).collect();
+        self.needs.features.settings(&round.set, &holders, round.alone, &self.needs.workspace.root)
+    }
+
+    fn describe(&self, round: &Round) -> String {
+        self.settings(round).feature_arguments().join(" ")
+    }
+
+    fn status(&self, mutant: usize, judge: &dyn Judge) -> Status {
+        judge.status(&self.mutants[mutant].mutant.id)
+    }
+}
