@@ -12,6 +12,8 @@ use mutate_core::Engine;
 use mutate_gate::{Part, Strictness, Threshold};
 use mutate_report::Format;
 
+use crate::hook::Agent;
+
 const EXAMPLES: &str = "\
 Examples:
   mutate --since main                   judge what this branch changed
@@ -83,16 +85,20 @@ pub(crate) enum Command {
   mutate merge mutants.json --format markdown")]
     Merge(MergeArgs),
     /// A coding agent's stop hook: reads the event on standard input
-    #[command(after_help = r#"Example, in .claude/settings.json:
-  {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "mutate hook"}]}]}}
-
-Exit codes: 0 lets the agent stop, 2 sends it back."#)]
+    #[command(
+        after_help = "`mutate init --hook AGENT` sets it up.\n\nExit codes: 0 lets the agent stop, 2 sends it back."
+    )]
     Hook(CheckArgs),
     /// Prove that the gate fires in this checkout
     #[command(after_help = "Example:\n  mutate doctor --since main")]
     Doctor(CheckArgs),
     /// Write a short, commented mutate.toml for this project
-    Init,
+    #[command(after_help = "Example:\n  mutate init --hook claude")]
+    Init {
+        /// Also set up the stop hook, and a skill, for this coding agent (repeatable)
+        #[arg(long, value_name = "AGENT", value_delimiter = ',')]
+        hook: Vec<Agent>,
+    },
     /// Remove this checkout's sandboxes and hints
     Clean,
     /// A built-in parser, speaking the adapter protocol
@@ -231,6 +237,9 @@ pub(crate) struct JudgingArgs {
     /// Stop after this long, such as 90s or 10min
     #[arg(long, value_name = "DURATION", value_parser = duration)]
     pub(crate) budget: Option<Duration>,
+    /// Stop once the run is sure to fail, and has 25 survivors to show
+    #[arg(long)]
+    pub(crate) fail_fast: bool,
 }
 
 #[derive(Args)]

@@ -44,7 +44,7 @@ pub(crate) fn dispatch() -> ExitCode {
             Some(Command::Merge(args)) => Ok(merge(&args, style)),
             Some(Command::Hook(_)) => unreachable!("the hook reports its own failures"),
             Some(Command::Doctor(args)) => doctor(&args, &global),
-            Some(Command::Init) => init(),
+            Some(Command::Init { hook }) => init(&hook),
             Some(Command::Clean) => clean(),
             Some(Command::Adapter { language: BuiltInAdapter::Ruby }) => Ok(mutate_ruby::serve()),
             Some(Command::Completions { shell }) => completions(shell),
@@ -116,12 +116,24 @@ fn merge(args: &MergeArgs, style: Style) -> ExitCode {
     output::deliver(report, &args.output, style)
 }
 
-fn init() -> Result<ExitCode, Blocked> {
-    let path = mutate_gate::init(here())?;
-    done(&format!(
-        "Wrote {path}. `mutate doctor` checks that the gate fires here.\n\
-         A setting that is looser than the defaults holds once it is on the base branch: merge it by itself, or run that one change with --accept-policy-change."
-    ))
+fn init(agents: &[hook::Agent]) -> Result<ExitCode, Blocked> {
+    let mut said = match mutate_gate::existing_config(here())? {
+        Some(_) if !agents.is_empty() => String::new(),
+        Some(path) => {
+            return Err(Blocked::Usage(format!(
+                "{path} already exists, and was left as it is. Edit it, or remove it first."
+            )));
+        }
+        None => format!(
+            "Wrote {}. `mutate doctor` checks that the gate fires here.\n\
+             A setting that is looser than the defaults holds once it is on the base branch: merge it by itself, or run that one change with --accept-policy-change.\n",
+            mutate_gate::init(here())?
+        ),
+    };
+    for agent in agents {
+        said += &hook::install(mutate_gate::locate(here())?.0.root(), *agent)?;
+    }
+    done(&said)
 }
 
 /// Ends a command that did its work, with a result for a person.

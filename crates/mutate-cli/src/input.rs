@@ -42,6 +42,7 @@ pub(crate) fn request(
         tests: judging.tests.clone(),
         engine: judging.engine,
         budget: judging.budget,
+        fail_fast: judging.fail_fast,
         rerun: rerun.into_iter().map(str::to_owned).collect(),
     }
 }

@@ -1,27 +1,32 @@
 //! The two ways that a run ends early: a signal, and a panic.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::io::Read;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 
 use mutate_core::Blocked;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-use signal_hook::iterator::Signals;
 
-static SIGNALLED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
+/// The signal that has come, or 0.
+static SIGNALLED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
 /// From now on, a signal ends every child process and then this one.
 pub(crate) fn watch() -> Result<(), Blocked> {
     let failed = |error| Blocked::io("handle signals", error);
     let mut watched = vec![SIGINT, SIGQUIT, SIGTERM];
     watched.extend((!outlives_terminal()).then_some(SIGHUP));
-    for signal in &watched {
-        signal_hook::flag::register(*signal, SIGNALLED.clone()).map_err(failed)?;
+    // Not a socket: a coding agent's sandbox denies `sendto`.
+    let (mut alarm, bell) = std::io::pipe().map_err(failed)?;
+    for signal in watched {
+        signal_hook::flag::register_usize(signal, SIGNALLED.clone(), signal as usize)
+            .map_err(failed)?;
+        signal_hook::low_level::pipe::register(signal, bell.try_clone().map_err(failed)?)
+            .map_err(failed)?;
     }
-    let mut signals = Signals::new(watched).map_err(failed)?;
     std::thread::spawn(move || {
-        if let Some(signal) = signals.forever().next() {
+        if alarm.read_exact(&mut [0]).is_ok() {
             mutate_gate::cancel();
-            std::process::exit(128 + signal);
+            std::process::exit(128 + SIGNALLED.load(Ordering::SeqCst) as i32);
         }
     });
     Ok(())
@@ -39,7 +44,7 @@ fn outlives_terminal() -> bool {
 
 /// Never returns after a signal: what a run concludes while it is torn down must reach nobody.
 pub(crate) fn halt_if_signalled() {
-    while SIGNALLED.load(Ordering::SeqCst) {
+    while SIGNALLED.load(Ordering::SeqCst) != 0 {
         std::thread::park();
     }
 }

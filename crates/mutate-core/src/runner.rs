@@ -146,6 +146,8 @@ pub struct Test {
     /// Relative to the checkout's root.
     pub file: Option<Utf8PathBuf>,
     pub line: Option<u32>,
+    /// By what earlier runs saw of it, it passes and reaches none of this build's switches.
+    pub is_bystander: bool,
 }
 
 /// When several tests of a suite may share a process.

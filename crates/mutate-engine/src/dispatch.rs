@@ -81,7 +81,7 @@ pub fn judge_on<'a>(
         stage: "",
     };
     loop {
-        dispatcher.mind(budget);
+        dispatcher.mind(options, budget);
         while dispatcher.start_next() {}
         if dispatcher.begun.is_empty() {
             break;
@@ -99,11 +99,18 @@ pub fn judge_on<'a>(
 }
 
 impl Dispatcher<'_, '_> {
-    fn mind(&mut self, budget: Option<Duration>) {
-        let (Some(budget), now) = (budget, self.pool.now()) else { return };
+    /// Stops the search once time is short, or enough is known.
+    fn mind(&mut self, options: &Options<'_>, budget: Option<Duration>) {
+        let misses = self.runs.iter().flat_map(|ProjectRun { facts, findings, .. }| {
+            findings.missed(facts).map(|(mutant, _)| &facts.mutants[mutant].mutant.id)
+        });
+        let misses = misses.filter(|id| !options.ignored.contains_key(id));
+        let is_enough = options.enough_misses.is_some_and(|enough| misses.count() >= enough);
+        let has_spent = |share| budget.is_some_and(|it| self.pool.now() >= it.mul_f64(share));
+        let (is_late, is_spent) = (has_spent(SEARCH_SHARE), has_spent(1.0));
         for ProjectRun { facts, .. } in self.runs.iter_mut().filter(|run| !run.is_done) {
-            facts.is_closing = now >= budget.mul_f64(SEARCH_SHARE);
-            if now >= budget {
+            facts.is_closing = is_late || is_enough;
+            if is_spent {
                 facts.halt.get_or_insert(Blocked::BudgetSpent);
             }
         }

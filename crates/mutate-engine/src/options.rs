@@ -21,6 +21,12 @@ pub struct Options<'a> {
     pub changed: BTreeSet<Utf8PathBuf>,
     /// Suites that are slow to prepare, such as doctests, may judge.
     pub costly_suites: bool,
+    /// Tests that are remembered to reach no mutant may be left out.
+    pub trusts_memory: bool,
+    /// The mutants on the ignore list. With true, the entry is new, and no test is left out for it.
+    pub ignored: BTreeMap<MutantId, bool>,
+    /// Once this many mutants are missed and not ignored, no more are taken up.
+    pub enough_misses: Option<usize>,
     /// Whether a test may judge.
     pub chosen: &'a (dyn Fn(&Test) -> bool + Sync),
 }
@@ -36,6 +42,9 @@ impl Default for Options<'_> {
             deadline: None,
             changed: BTreeSet::new(),
             costly_suites: true,
+            trusts_memory: true,
+            ignored: BTreeMap::new(),
+            enough_misses: None,
             chosen: &|_| true,
         }
     }
@@ -83,6 +92,8 @@ pub struct Hints {
     pub(crate) killers: BTreeMap<Utf8PathBuf, BTreeMap<MutantId, String>>,
     /// Tests that reached each file.
     pub(crate) reach: BTreeMap<Utf8PathBuf, BTreeSet<String>>,
+    /// Counts the runs, so that each checks the memory with other tests.
+    pub(crate) runs: usize,
 }
 
 /// Told what the engine is doing.

@@ -179,8 +179,9 @@ fn probe(
     file: &Parsed<'_>,
 ) -> Result<Option<Vec<Control>>, Blocked> {
     let (mut subject, mut report) = (file.subject.clone(), request.blank_report());
+    // With a switch, the tests are traced, and later runs can start from what they reach.
+    subject.mutants.sort_by_key(|mutant| mutant.switch.is_none());
     subject.mutants.truncate(1);
-    subject.mutants.iter_mut().for_each(|mutant| mutant.switch = None);
     report.mutants.extend(plan::entries(&subject));
     let pass = Pass { goal: Goal::Controls, ..session.pass() };
     session.judge_on(site, pass, &[(file.language, subject)], &mut report)?;

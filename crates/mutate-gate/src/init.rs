@@ -28,17 +28,15 @@ const ADAPTER: &str = r#"
 # test-command = ["python3", "-m", "unittest"]
 "#;
 
-/// Gives the path that it wrote.
-pub fn init(here: &Utf8Path) -> Result<Utf8PathBuf, Blocked> {
+/// The config that holds in the working folder, whether or not it can be read.
+pub fn existing_config(here: &Utf8Path) -> Result<Option<Utf8PathBuf>, Blocked> {
     let (checkout, dir) = change::locate(here)?;
     let mut candidates = dir.ancestors().map(|folder| folder.join(config::FILE));
-    if let Some(path) =
-        candidates.find(|path| checkout.root().join(path).symlink_metadata().is_ok())
-    {
-        return Err(Blocked::Usage(format!(
-            "{path} already exists, and was left as it is. Edit it, or remove it first."
-        )));
-    }
+    Ok(candidates.find(|path| checkout.root().join(path).symlink_metadata().is_ok()))
+}
+
+/// For a folder with no [`existing_config`]. Gives the path that it wrote.
+pub fn init(here: &Utf8Path) -> Result<Utf8PathBuf, Blocked> {
     let change = Change::open(here, &Selection::All, false)?;
     let path = folder(&change)?.join(config::FILE);
     let text = text(&change, path.parent().unwrap_or(&path));

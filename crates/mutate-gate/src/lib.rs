@@ -31,7 +31,7 @@ pub use mutate_sandbox::shut_down as cancel;
 pub use crate::change::locate;
 pub use crate::config::Threshold;
 pub use crate::ignoring::{ignore, prune};
-pub use crate::init::init;
+pub use crate::init::{existing_config, init};
 pub use crate::languages::own_path;
 pub use crate::merge::merge;
 pub use crate::notes::Notes;

@@ -1,6 +1,7 @@
 //! The small files that one call leaves for the next, in the checkout's part of the cache.
 //! None decides a verdict, so one that cannot be read counts as absent.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -20,15 +21,18 @@ const PARTIAL_RUN: &str = "partial-";
 
 pub struct Notes {
     folder: Utf8PathBuf,
+    /// Where runs outside an agent's sandbox keep theirs.
+    outside: Option<Utf8PathBuf>,
 }
 
 impl Notes {
     pub fn of(root: &Utf8Path) -> Result<Self, Blocked> {
-        Ok(Self { folder: Cache::of(root)?.notes()? })
+        let cache = Cache::of(root)?;
+        Ok(Self { folder: cache.notes()?, outside: cache.outside_notes() })
     }
 
     pub fn load<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        serde_json::from_slice(&std::fs::read(self.folder.join(name)).ok()?).ok()
+        read(&self.folder.join(name))
     }
 
     pub fn save(&self, name: &str, value: &impl Serialize) -> Result<(), Blocked> {
@@ -52,13 +56,19 @@ impl Notes {
             (format!("{PARTIAL_RUN}{now:024}.json"), PARTIAL_RUNS)
         };
         self.save(&name, report)?;
-        self.partial_runs().iter().skip(kept).for_each(|name| self.remove(name));
+        partial_runs(&self.folder).iter().skip(kept).for_each(|name| self.remove(name));
         Ok(())
     }
 
     /// The saved runs, newest first, each with only the wanted mutants that no newer one judged.
     pub(crate) fn runs(&self, wanted: impl Fn(&MutantId) -> bool) -> Vec<Report> {
-        let names = self.partial_runs().into_iter().chain([WHOLE_RUN.to_owned()]);
+        let of = |folder: &Utf8PathBuf| {
+            let names = partial_runs(folder).into_iter().chain([WHOLE_RUN.to_owned()]);
+            Vec::from_iter(names.map(|name| folder.join(name)))
+        };
+        let mut paths = Vec::from_iter(self.outside.iter().chain([&self.folder]).flat_map(of));
+        let age = |path: &Utf8PathBuf| Reverse(path.metadata().and_then(|it| it.modified()).ok());
+        paths.sort_by_cached_key(age);
         let mut seen = BTreeSet::new();
         let narrow = |mut report: Report| {
             report.mutants.retain(|mutant| {
@@ -67,7 +77,7 @@ impl Notes {
             });
             (!report.mutants.is_empty()).then_some(report)
         };
-        names.filter_map(|name| self.load(&name)).filter_map(narrow).collect()
+        paths.iter().filter_map(|path| read(path)).filter_map(narrow).collect()
     }
 
     /// The last run that judged the mutant whose id starts with `prefix`, with that mutant alone.
@@ -78,12 +88,17 @@ impl Notes {
         }
         Ok(runs.pop())
     }
+}
 
-    fn partial_runs(&self) -> Vec<String> {
-        let entries = self.folder.read_dir_utf8().into_iter().flatten().flatten();
-        let mut names: Vec<_> = entries.map(|entry| entry.file_name().to_owned()).collect();
-        names.retain(|name| name.starts_with(PARTIAL_RUN));
-        names.sort_by(|a, b| b.cmp(a));
-        names
-    }
+fn read<T: DeserializeOwned>(path: &Utf8Path) -> Option<T> {
+    serde_json::from_slice(&std::fs::read(path).ok()?).ok()
+}
+
+/// Newest first.
+fn partial_runs(folder: &Utf8Path) -> Vec<String> {
+    let entries = folder.read_dir_utf8().into_iter().flatten().flatten();
+    let mut names: Vec<_> = entries.map(|entry| entry.file_name().to_owned()).collect();
+    names.retain(|name| name.starts_with(PARTIAL_RUN));
+    names.sort_by(|a, b| b.cmp(a));
+    names
 }

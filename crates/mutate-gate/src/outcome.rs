@@ -5,6 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use mutate_core::report::{Entry, Outcome, Report};
 use mutate_core::{Blocked, Gate, Notice, Status, Tally, plural};
 
+/// The code of the notice by which `--fail-fast` accounts for pending mutants.
+pub(crate) const STOPPED_EARLY: &str = "stopped_early";
+
 /// Gives the report its score and status. Pending mutants are those that a budget left over.
 pub(crate) fn decide(report: &mut Report) -> Result<(), Blocked> {
     let tally = report.tally();
@@ -69,7 +72,7 @@ fn undecided(report: &Report) -> Blocked {
 fn caveats(report: &Report, tally: Tally, pending: usize) -> Vec<Notice> {
     let mut notices = Vec::new();
     let either_way = "The outcome is the same either way.";
-    if pending > 0 {
+    if pending > 0 && report.notices.iter().all(|notice| notice.code != STOPPED_EARLY) {
         let left = plural(pending, "mutant");
         let message = format!("The budget ran out with {left} not judged. {either_way}");
         notices.push(Notice::new("budget_spent", message));

@@ -32,6 +32,8 @@ pub struct Request {
     pub tests: Vec<Utf8PathBuf>,
     pub engine: Engine,
     pub budget: Option<Duration>,
+    /// Stop once the run is sure to fail, and has a page of survivors.
+    pub fail_fast: bool,
     /// The words of a command that judges the same scope again.
     pub rerun: Vec<String>,
 }

@@ -4,18 +4,21 @@ use std::time::Instant;
 
 use camino::Utf8PathBuf;
 use mutate_core::report::{Checkout, Outcome, Report, ScopeKind};
-use mutate_core::{Blocked, Evidence, Notice, Status, plural, some_of};
+use mutate_core::{Blocked, Evidence, Gate, MutantId, Notice, Status, plural, some_of};
 use mutate_scope::Selection;
 
 use crate::change::{self, Change};
 use crate::ignores::IgnoreList;
-use crate::judging::Session;
+use crate::judging::{Pass, Session};
 use crate::lost::{self, Risks};
 use crate::notes::Notes;
 use crate::plan::scope::Scope;
 use crate::plan::{self, Plan, Unmatched};
 use crate::request::{Depth, Events, Request, guard};
 use crate::{doctor, outcome};
+
+/// `--fail-fast` goes on until it has this many survivors to show.
+const PAGE: usize = 25;
 
 /// The report says why, if there is no result.
 pub fn run(request: &Request, events: &dyn Events) -> Report {
@@ -52,6 +55,8 @@ impl Run<'_> {
         let session = Session::new(change, request, self.events, self.start)?;
         let ignores = IgnoreList::load(change)?;
         self.report.new_ignores = ignores.added(change)?;
+        let is_new = |id: &MutantId| self.report.new_ignores.iter().any(|entry| entry.id == *id);
+        let session = session.ignoring(ignores.entries.keys().map(|id| (id.clone(), is_new(id))));
         let scoped = self.start.elapsed();
         let scope = plan::scope::of(change);
         let plan = self.plan(change, &scope, &ignores)?;
@@ -62,8 +67,8 @@ impl Run<'_> {
         let (mut judged, mut compared) = (Ok(()), Ok(()));
         if request.depth == Depth::Judge {
             judged = plan::scope::require_unchanged_adapters(change, &scope)
-                .and_then(|()| self.judge(&session, plan));
-            if matches!(judged, Ok(()) | Err(Blocked::BudgetSpent)) {
+                .and_then(|()| self.judge(&session, plan, &ignores));
+            if matches!(judged, Ok(()) | Err(Blocked::BudgetSpent)) && !self.has_stopped_early() {
                 compared = lost::find(&session, request, &mut self.report);
             }
             // An edit during the run may be the cause of whatever else went wrong.
@@ -164,7 +169,16 @@ impl Run<'_> {
         Ok(plan)
     }
 
-    fn judge(&mut self, session: &Session<'_>, plan: Plan<'_>) -> Result<(), Blocked> {
+    fn has_stopped_early(&self) -> bool {
+        self.report.notices.iter().any(|notice| notice.code == outcome::STOPPED_EARLY)
+    }
+
+    fn judge(
+        &mut self,
+        session: &Session<'_>,
+        plan: Plan<'_>,
+        ignores: &IgnoreList,
+    ) -> Result<(), Blocked> {
         let report = &mut self.report;
         report.scope.tests = shown(&session.tests);
         if plan.files.is_empty() {
@@ -177,7 +191,31 @@ impl Run<'_> {
         }
         let mutants = plural(report.mutants.len(), "mutant");
         self.events.say(&format!("judging {mutants} in {}", plural(plan.files.len(), "file")));
-        session.judge_plan(plan, report)
+        let work = Vec::from_iter(plan.files.into_iter().map(|file| (file.language, file.subject)));
+        // A mutant that `--only` names may be a lost kill, and those never rest on memory.
+        let trusts_memory = self.request.only.is_empty() || Risks::of(session.change).is_empty();
+        let pass = Pass { trusts_memory, ..session.pass() };
+        if !self.request.fail_fast || self.request.shard.is_some() {
+            return session.judge_change(pass, &work, report);
+        }
+
+        let spare = report.mutants.len() as f64 * (100.0 - report.threshold) / 100.0;
+        let enough = PAGE.max(spare as usize + 1);
+        let mut early = report.clone();
+        let judged =
+            session.judge_change(Pass { enough_misses: Some(enough), ..pass }, &work, &mut early);
+        let mut scored = early.clone();
+        ignores.apply(&mut scored);
+        if judged == Err(Blocked::BudgetSpent) && !session.is_late() {
+            // Tests behind a feature may yet kill what looked missed.
+            if scored.tally().gate(report.threshold) != Gate::Failed {
+                return session.judge_change(pass, &work, report);
+            }
+            let message = "The run stopped once it was sure to fail. More mutants may be missed.";
+            early.notices.push(Notice::new(outcome::STOPPED_EARLY, message));
+        }
+        *report = early;
+        judged
     }
 
     fn require_unchanged_source(&mut self, change: &Change) -> Result<(), Blocked> {

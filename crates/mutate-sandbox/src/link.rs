@@ -1,10 +1,7 @@
 //! `mutate`'s end of a supervisor: starting it, talking to it, and seeing it gone.
 
 use std::fs::File;
-use std::io::{self, BufReader};
-use std::net::Shutdown;
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
+use std::io::{self, BufReader, Write};
 use std::process::{self, Child, Stdio};
 use std::sync::{Arc, Mutex, Weak};
 
@@ -34,7 +31,7 @@ fn await_exit() -> ! {
 }
 
 struct Supervisor {
-    socket: UnixStream,
+    socket: File,
     /// None once it has been waited for.
     process: Mutex<Option<Child>>,
 }
@@ -43,7 +40,8 @@ impl Supervisor {
     fn close(&self) {
         let mut process = locked(&self.process);
         let Some(mut child) = process.take() else { return };
-        let _ = self.socket.shutdown(Shutdown::Both);
+        // Anything that is no request ends it.
+        let _ = (&self.socket).write_all(b"\n");
         // Until it is reaped, no stranger can have its id as a session's.
         let session = Pid::from_child(&child);
         let unreaped = WaitIdOptions::EXITED | WaitIdOptions::NOWAIT;
@@ -59,7 +57,7 @@ impl Supervisor {
 
 pub(crate) struct Link {
     supervisor: Arc<Supervisor>,
-    replies: BufReader<UnixStream>,
+    replies: BufReader<File>,
     pub(crate) session: u32,
 }
 
@@ -71,9 +69,9 @@ impl Link {
         lock: &File,
         charter: &Charter,
     ) -> io::Result<Self> {
-        let (socket, theirs) = UnixStream::pair()?;
+        let (socket, theirs) = protocol::pair()?;
         let replies = BufReader::new(socket.try_clone()?);
-        launcher.stdin(OwnedFd::from(theirs)).stdout(lock.try_clone()?).stderr(Stdio::null());
+        launcher.stdin(theirs).stdout(lock.try_clone()?).stderr(Stdio::null());
 
         let mut guard = locked(&LIVE);
         let Some(live) = guard.as_mut() else {

@@ -1,6 +1,9 @@
 //! What `mutate` and a supervisor say to each other: a line of JSON each way, in turn.
 
+use std::fs::File;
 use std::io::{self, BufRead, Write};
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
 use std::time::Duration;
 
 use camino::Utf8PathBuf;
@@ -58,6 +61,12 @@ impl From<io::Error> for Halt {
     fn from(error: io::Error) -> Self {
         Self::Broken(error.to_string())
     }
+}
+
+/// Two ends of a socket, to be used as files. A coding agent's sandbox denies `sendto` and
+/// `shutdown`, and allows `read` and `write`.
+pub(crate) fn pair() -> io::Result<(File, OwnedFd)> {
+    UnixStream::pair().map(|(ours, theirs)| (OwnedFd::from(ours).into(), theirs.into()))
 }
 
 pub(crate) fn send(mut to: impl Write, message: &impl Serialize) -> io::Result<()> {

@@ -16,7 +16,9 @@ use crate::jobserver::Jobserver;
 use crate::link::Link;
 use crate::protocol::Charter;
 use crate::replica::{Replicas, git_folders};
-use crate::{Cache, Cell, Command, Exit, Origin, Policy, Replica, SUPERVISE, locked, platform};
+use crate::{
+    Cache, Cell, Command, Exit, Finished, Origin, Policy, Replica, SUPERVISE, locked, platform,
+};
 
 /// A git hook sets these, and they would lead git in a replica to the user's repository.
 const GIT_VARIABLES: &[&str] = &[
@@ -44,7 +46,7 @@ pub struct Site {
     refusals: Option<Utf8PathBuf>,
     supervisor: PathBuf,
     replicas: Replicas,
-    setups: Mutex<HashMap<(usize, Utf8PathBuf), Setup>>,
+    setups: Mutex<HashMap<(Option<usize>, Utf8PathBuf), Setup>>,
     /// Goes before the name of each replica.
     prefix: &'static str,
     jobserver: OnceLock<Option<Jobserver>>,
@@ -149,6 +151,12 @@ impl Site {
         disk::make_private(&store).map(|()| store)
     }
 
+    /// A folder that all checkouts share, for what holds wherever the same files are.
+    pub fn shared_store(&self) -> Result<Utf8PathBuf, Blocked> {
+        let store = self.cache.shared();
+        disk::make_private(&store).map(|()| store)
+    }
+
     /// The copy called `name`, at a stable path. It is usable after its first [`Replica::hold`].
     /// `own` are paths in it, from its root, that are neither copied nor restored.
     pub fn replica(&self, name: &str, own: &[Utf8PathBuf]) -> Result<Replica<'_>, Blocked> {
@@ -191,7 +199,34 @@ impl Site {
             return Ok(());
         }
         let dir = replica.root().join(dir);
-        let slot = locked(&self.setups).entry((worker, dir.clone())).or_default().clone();
+        let command = |argv: &Vec<String>| (!argv.is_empty()).then(|| Command::new(argv, &dir));
+        let (setup, teardown) = (command(setup), command(teardown));
+        let hint = "`setup` under `[sandbox]` in mutate.toml";
+        self.run_once((Some(worker), dir), worker, replica, (setup.as_slice(), teardown), hint)
+    }
+
+    pub(crate) fn run_scripts(
+        &self,
+        worker: usize,
+        replica: &Replica<'_>,
+        scripts: &[Command],
+    ) -> Result<(), Blocked> {
+        if scripts.is_empty() {
+            return Ok(());
+        }
+        let hint = "the test runner's setup scripts, which run once in each copy of the checkout";
+        self.run_once((None, replica.root().to_owned()), worker, replica, (scripts, None), hint)
+    }
+
+    fn run_once(
+        &self,
+        key: (Option<usize>, Utf8PathBuf),
+        worker: usize,
+        replica: &Replica<'_>,
+        (commands, teardown): (&[Command], Option<Command>),
+        hint: &str,
+    ) -> Result<(), Blocked> {
+        let slot = locked(&self.setups).entry(key).or_default().clone();
         let mut slot = locked(&slot);
         if slot.as_ref().is_some_and(|(renewals, _)| *renewals == replica.renewals()) {
             return Ok(());
@@ -200,12 +235,9 @@ impl Site {
 
         replica.hold(BTreeMap::new())?;
         let mut cell = self.cell(worker)?;
-        if !teardown.is_empty() {
-            cell.on_close(&Command::new(teardown, &dir))?;
-        }
-        if !setup.is_empty() {
-            let finished = cell.set_up(&Command::new(setup, &dir))?;
-            check_setup(setup, finished.exit, &finished.output)?;
+        teardown.iter().try_for_each(|teardown| cell.on_close(teardown))?;
+        for command in commands {
+            check_setup(command, cell.set_up(command)?, hint)?;
             replica.settle()?;
         }
         *slot = Some((replica.renewals(), cell.link));
@@ -227,7 +259,11 @@ impl Site {
     }
 }
 
-fn check_setup(setup: &[String], exit: Exit, output: &str) -> Result<(), Blocked> {
+fn check_setup(
+    setup: &Command,
+    Finished { exit, output, .. }: Finished,
+    hint: &str,
+) -> Result<(), Blocked> {
     let what = match exit {
         Exit::Code(0) => return Ok(()),
         Exit::Code(code) => format!("exited with {code}"),
@@ -236,8 +272,8 @@ fn check_setup(setup: &[String], exit: Exit, output: &str) -> Result<(), Blocked
         Exit::NotStarted(reason) => format!("could not start ({reason})"),
     };
     Err(Blocked::Environment {
-        problem: format!("the setup command `{}` {what}", setup.join(" ")),
-        fix: format!("Check `setup` under `[sandbox]` in mutate.toml.\n{output}"),
+        problem: format!("the setup command `{}` {what}", setup.argv.join(" ")),
+        fix: format!("Check {hint}.\n{output}"),
     })
 }
 

@@ -56,8 +56,43 @@ impl Git {
     }
 
     pub(crate) fn index(&self) -> Result<Vec<IndexEntry>, Blocked> {
-        let index = Index::open_ext(self.index_file.as_std_path(), self.format);
-        Ok(index.map_err(unreadable)?.iter().collect())
+        let read = |path: &std::path::Path| {
+            Index::open_ext(path, self.format).map(|it| it.iter().collect())
+        };
+        let is_compact = |error: &git2::Error| {
+            ["'sdir'", "'link'"].iter().any(|it| error.message().contains(it))
+        };
+        match read(self.index_file.as_std_path()) {
+            Err(error) if is_compact(&error) => {
+                let copy = self.expanded_index().map_err(|error| {
+                    Blocked::io("have `git` read its sparse or split index", error)
+                })?;
+                read(&copy.path().join("index"))
+            }
+            entries => entries,
+        }
+        .map_err(unreadable)
+    }
+
+    /// A folder with a copy of the index that is neither sparse nor split. Only git reads those.
+    fn expanded_index(&self) -> std::io::Result<tempfile::TempDir> {
+        let folder = tempfile::tempdir()?;
+        let copy = folder.path().join("index");
+        std::fs::copy(&self.index_file, &copy)?;
+        let settings = [
+            "index.sparse=false",
+            "core.splitIndex=false",
+            "core.fsmonitor=false",
+            "core.hooksPath=/dev/null",
+        ];
+        let mut git = std::process::Command::new("git");
+        git.args(settings.into_iter().flat_map(|setting| ["-c", setting]));
+        git.args(["update-index", "--no-split-index", "--force-write-index"])
+            .current_dir(&self.root);
+        git.env("GIT_DIR", self.lock().path()).env("GIT_WORK_TREE", &self.root);
+        let ended = git.env("GIT_INDEX_FILE", copy).output()?;
+        let failure = || std::io::Error::other(String::from_utf8_lossy(&ended.stderr).into_owned());
+        ended.status.success().then_some(folder).ok_or_else(failure)
     }
 
     /// Every file, link and submodule of a commit, by its path.
@@ -132,11 +167,17 @@ impl Git {
 /// `GIT_DIR` comes second: git sets it for hooks, and it would make any folder look like the root.
 fn open(dir: &Utf8Path, variables: &Variables) -> Result<Option<Repository>, Blocked> {
     let ceilings = variables.get("GIT_CEILING_DIRECTORIES").unwrap_or_default().split(':');
+    let root = dir.ancestors().find(|it| it.join(".git").exists()).unwrap_or(dir);
     let opened = match Repository::open_ext(dir, RepositoryOpenFlags::empty(), ceilings) {
         Err(error) if error.code() == ErrorCode::NotFound => match variables.get("GIT_DIR") {
             Some(_) => Repository::open_from_env(),
             None => return Ok(None),
         },
+        Err(error) if error.code() == ErrorCode::Owner && is_declared_safe(root, variables) => {
+            // SAFETY: it sets one flag, and no other thread opens a repository.
+            unsafe { git2::opts::set_verify_owner_validation(false) }.map_err(unreadable)?;
+            Repository::open_ext(dir, RepositoryOpenFlags::empty(), [""; 0])
+        }
         // The `safe.directory` entry may be in a file that `GIT_CONFIG_GLOBAL` names.
         Err(error) if error.code() == ErrorCode::Owner => {
             Repository::open_ext(dir, RepositoryOpenFlags::FROM_ENV, [""; 0])
@@ -144,17 +185,31 @@ fn open(dir: &Utf8Path, variables: &Variables) -> Result<Option<Repository>, Blo
         opened => opened,
     };
     opened.map(Some).map_err(|error| match error.code() {
-        ErrorCode::Owner => {
-            let root = dir.ancestors().find(|it| it.join(".git").exists()).unwrap_or(dir);
-            Blocked::Environment {
-                problem: format!("the repository at {root} belongs to another user"),
-                fix: format!(
-                    "If you trust it, run `git config --global --add safe.directory {}`.",
-                    shell_word(root.as_str())
-                ),
-            }
-        }
+        ErrorCode::Owner => Blocked::Environment {
+            problem: format!("the repository at {root} belongs to another user"),
+            fix: format!(
+                "If you trust it, run `git config --global --add safe.directory {}`.",
+                shell_word(root.as_str())
+            ),
+        },
         _ => unreadable(error),
+    })
+}
+
+/// Whether `safe.directory` is given for `root` through the environment, where libgit2 does not look.
+fn is_declared_safe(root: &Utf8Path, variables: &Variables) -> bool {
+    let count = variables.get("GIT_CONFIG_COUNT").and_then(|it| it.parse().ok()).unwrap_or(0_u32);
+    let pairs = (0..count).map_while(|at| {
+        let value = variables.get(&format!("GIT_CONFIG_VALUE_{at}")).unwrap_or_default();
+        Some((variables.get(&format!("GIT_CONFIG_KEY_{at}"))?, value))
+    });
+    let real = |path: &str| Utf8Path::new(path).canonicalize_utf8().unwrap_or_else(|_| path.into());
+    let values = pairs.filter(|(key, _)| key.eq_ignore_ascii_case("safe.directory")).map(|it| it.1);
+    // An empty value takes back those before it.
+    values.fold(false, |is_safe, value| match value.strip_suffix("/*") {
+        _ if value.is_empty() => false,
+        Some(above) => is_safe || root.starts_with(real(&format!("{above}/"))),
+        None => is_safe || value == "*" || real(value) == root,
     })
 }
 
@@ -176,8 +231,6 @@ fn canonical(path: &std::path::Path) -> Result<Utf8PathBuf, Blocked> {
 
 pub(crate) fn unreadable(error: git2::Error) -> Blocked {
     let remedies = [
-        ("'sdir'", "Its index is sparse: run `git sparse-checkout reapply --no-sparse-index`."),
-        ("'link'", "Its index is split: run `git update-index --no-split-index`."),
         ("partialclone", "It is a partial clone of an old kind: clone it again."),
         ("extension", "It has a format that mutate cannot read: run in a plain `git clone` of it."),
     ];
@@ -196,5 +249,28 @@ pub(crate) fn absent(error: git2::Error, commit: Oid) -> Blocked {
             fix: format!("Run `git diff --shortstat {commit}`, which fetches them."),
         },
         _ => unreadable(error),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn safe_directories_may_come_from_the_environment() {
+        let is_safe = |values: &[&str]| {
+            let pairs = values.iter().enumerate().flat_map(|(at, value)| {
+                [
+                    (format!("GIT_CONFIG_KEY_{at}"), "safe.Directory".into()),
+                    (format!("GIT_CONFIG_VALUE_{at}"), value.to_string()),
+                ]
+            });
+            let count = ("GIT_CONFIG_COUNT".to_owned(), values.len().to_string());
+            is_declared_safe("/builds/shop".into(), &Variables::new(pairs.chain([count])))
+        };
+        let safe: [&[&str]; 4] =
+            [&["*"], &["/builds/shop", "/other"], &["/builds/*"], &["", "/builds/shop/"]];
+        let not: [&[&str]; 4] = [&[], &["/builds"], &["/build/*"], &["*", ""]];
+        assert_eq!((safe.map(is_safe), not.map(is_safe)), ([true; 4], [false; 4]));
     }
 }

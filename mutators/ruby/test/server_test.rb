@@ -74,7 +74,7 @@ class ServerTest < HarnessTest
 
   def test_with_threads_of_the_project_each_run_boots_its_own
     serve('def test_a = assert(THREAD.alive?)', helper: 'THREAD = Thread.new { sleep }')
-    assert_equal 'link 0, link 1, threads', story(@boot_events)
+    assert_equal 'link 0, link 1, live', story(@boot_events)
     2.times do
       assert_equal 'booted', seat.ask('ready', 1, 'off')
       assert_equal [%w[passed], 'died'], [endings('a', link: 1), @reply]
@@ -83,7 +83,7 @@ class ServerTest < HarnessTest
 
   def test_a_thread_that_a_test_file_starts_is_seen_at_the_end_of_the_boot
     serve('Thread.new { sleep }', helper: '')
-    assert_equal 'link 0, link 1, link 2, threads', story(@boot_events)
+    assert_equal 'link 0, link 1, link 2, live', story(@boot_events)
   end
 
   def test_a_gems_threads_are_expected_to_be_forked

@@ -37,7 +37,7 @@ class SwitchTest < HarnessTest
     assert_equal [[1, 2], [3, 3.0]], value(<<~RUBY)
       own = Class.new(String) { def ==(_) = raise }
       [[[1, 2], [2, 1], [3, 3.0], [3, 3]], [[own.new('a'), 'a'], %w[a b], [:a, :a]]].map do |pairs|
-        HARNESS__.turn('1')
+        HARNESS__.turn('probe1')
         pairs.map { |pair| HARNESS__.boundary(*pair) { |*sides| sides } }
       end.first.values_at(0, 2)
     RUBY

@@ -13,16 +13,25 @@ use crate::input;
 /// Claude Code's own subagents that have no tool to edit with.
 const READERS: [&str; 2] = ["Explore", "Plan"];
 
+const PROJECT_VARIABLES: [&str; 3] =
+    ["CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CURSOR_PROJECT_DIR"];
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Event {
     cwd: Option<Utf8PathBuf>,
     transcript_path: Option<Utf8PathBuf>,
     agent_type: Option<String>,
-    pub(super) session_id: Option<String>,
-    pub(super) agent_id: Option<String>,
-    /// The agent is still at work because a hook sent it back.
-    pub(super) stop_hook_active: Option<bool>,
+    session_id: Option<String>,
+    agent_id: Option<String>,
+    stop_hook_active: Option<bool>,
+    /// Codex's.
+    turn_id: Option<String>,
+    /// Cursor's.
+    conversation_id: Option<String>,
+    workspace_roots: Vec<Utf8PathBuf>,
+    loop_count: Option<u32>,
+    status: Option<String>,
 }
 
 impl Event {
@@ -32,14 +41,42 @@ impl Event {
         })
     }
 
-    pub(super) fn can_edit(&self) -> bool {
+    /// False for an agent that cannot edit, or that its user has stopped.
+    pub(super) fn is_gated(&self) -> bool {
         self.agent_type.as_deref().is_none_or(|kind| !READERS.contains(&kind))
+            && self.status.as_deref() != Some("aborted")
+    }
+
+    /// Cursor takes its answer as JSON, and has no way to tell the person anything.
+    pub(super) fn is_cursors(&self) -> bool {
+        self.loop_count.is_some()
+    }
+
+    /// Whether even an answer with nothing to say must be JSON.
+    pub(super) fn wants_json(&self) -> bool {
+        self.is_cursors() || self.turn_id.is_some()
+    }
+
+    /// Whether the agent is still at work because a hook sent it back, if it says.
+    pub(super) fn was_sent_back(&self) -> Option<bool> {
+        self.stop_hook_active.or(self.loop_count.map(|count| count > 0))
+    }
+
+    /// The same for each stop of one agent.
+    pub(super) fn agent(&self) -> String {
+        format!(
+            "{:?} {:?}",
+            self.session_id.as_ref().or(self.conversation_id.as_ref()),
+            self.agent_id
+        )
     }
 
     /// The folder to gate: the project's, in whichever of its worktrees the agent stands.
     pub(super) fn project(&self) -> Option<Utf8PathBuf> {
-        let named = std::env::var("CLAUDE_PROJECT_DIR").ok().filter(|it| !it.is_empty());
-        let Some(project) = named.map(Utf8PathBuf::from) else { return self.cwd.clone() };
+        let mut named = PROJECT_VARIABLES.iter().filter_map(|name| std::env::var(name).ok());
+        let Some(project) = named.find(|it| !it.is_empty()).map(Utf8PathBuf::from) else {
+            return self.cwd.as_ref().or(self.workspace_roots.first()).cloned();
+        };
         let in_worktree = || {
             let main = Checkout::open(&project).ok()?;
             let below =

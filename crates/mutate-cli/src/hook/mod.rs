@@ -1,10 +1,10 @@
 //! `mutate hook`: the gate as a coding agent's stop hook.
 //!
-//! Exit code 2 sends the agent back with standard error as the reason. Exit code 0 lets it stop,
-//! and a `systemMessage` on standard output is shown to the person. The gate runs in a process of
-//! its own, so that the hook answers even when the gate crashes or hangs.
+//! The gate runs in a process of its own, so that the hook answers even when it crashes or hangs.
 
 mod event;
+mod install;
+mod reply;
 mod start;
 
 use std::process::ExitCode;
@@ -12,35 +12,29 @@ use std::time::Duration;
 
 use mutate_core::report::{Outcome, Report};
 use mutate_core::{Action, Blocked, plural, some_of};
-use mutate_gate::Notes;
 use mutate_sandbox::{Command, Exit};
 
 use self::event::Event;
+pub(crate) use self::install::{Agent, install};
+use self::reply::{Answer, let_stop, reply};
 use crate::args::{self, CheckArgs};
-use crate::{console, input, interrupt};
+use crate::{input, interrupt};
 
 /// How often in a row an agent is sent back.
 const ROUNDS: u32 = 3;
-/// Together they stay under the 600 s after which a hook is cancelled.
+/// Together they stay under the time limit that `mutate init` gives the hook.
 const BUDGET: Duration = Duration::from_secs(540);
 const GRACE: Duration = Duration::from_secs(30);
 /// Agents cut a hook's output at 10,000 characters. This leaves room for the words around it.
 const ROOM: usize = 9_000;
 const MOST_REPORT_BYTES: u64 = 1 << 30;
 
-enum Answer {
-    /// Lets the agent stop, perhaps with words for the person.
-    Stop(Option<String>),
-    /// Sends the agent back, unless it has had `rounds` already. The person is then told instead.
-    SendBack { agent: String, person: String, rounds: u32 },
-}
-
 pub(super) fn hook(args: &CheckArgs) -> ExitCode {
     let mut event = Event::default();
     let answer = interrupt::guard(|| {
         interrupt::watch()?;
         event = Event::read()?;
-        if !event.can_edit() {
+        if !event.is_gated() {
             return Ok(Answer::Stop(None));
         }
         match event.project().as_deref().map(input::enter) {
@@ -53,8 +47,8 @@ pub(super) fn hook(args: &CheckArgs) -> ExitCode {
 
 /// For a call that does not parse. The usual exit code 2 would send the agent back for ever.
 pub(super) fn refuse(problem: &str) -> ExitCode {
-    let _ = Event::read();
-    let_stop(Some(unchecked_text(problem)))
+    let event = Event::read().unwrap_or_default();
+    let_stop(&event, Some(unchecked_text(problem)), event.was_sent_back() == Some(false))
 }
 
 fn run_gate(args: &CheckArgs, event: &Event) -> Result<Answer, Blocked> {
@@ -63,7 +57,11 @@ fn run_gate(args: &CheckArgs, event: &Event) -> Result<Answer, Blocked> {
         words.remove(at);
     }
     let budget = args.judging.budget.unwrap_or(BUDGET);
-    let own = ["--format=json".to_owned(), format!("--budget={}ms", budget.as_millis())];
+    let own = [
+        "--format=json".to_owned(),
+        "--fail-fast".to_owned(),
+        format!("--budget={}ms", budget.as_millis()),
+    ];
     let session = start::Session::of(event, &args.scope);
     let since = session.as_ref().map(|session| format!("--since={}", session.start));
     // Of two values for an option the last holds, and options end at a `--`.
@@ -121,6 +119,9 @@ fn survivors(report: &Report) -> Answer {
     let (score, threshold) = (report.score.unwrap_or_default(), report.threshold);
     let missed = plural(lines.len(), "mutant");
     let summary = match report.lost_kills().count() {
+        0 if !report.complete => {
+            format!("the tests miss {missed} so far, which is too many for {threshold}%.")
+        }
         0 => format!("the tests miss {missed}: the score is {score}% and must be {threshold}%."),
         lost => format!("the tests miss {missed}, {lost} of which they killed before this change."),
     };
@@ -165,36 +166,4 @@ fn shorten(text: &str) -> String {
     let text = mutate_report::printable(text.trim_end());
     let kept: String = text.char_indices().take_while(|(at, _)| *at < ROOM).map(|c| c.1).collect();
     if kept.len() < text.len() { format!("{kept}\n... (shortened)") } else { kept }
-}
-
-fn reply(event: &Event, answer: Answer) -> ExitCode {
-    let notes =
-        mutate_gate::locate(".".into()).and_then(|(checkout, _)| Notes::of(checkout.root())).ok();
-    let agent_key = blake3::hash(format!("{:?} {:?}", event.session_id, event.agent_id).as_bytes());
-    let name = format!("rounds-{}.json", &agent_key.to_hex()[..16]);
-    let first_stop = event.stop_hook_active == Some(false);
-    let had: u32 = notes.as_ref().filter(|_| !first_stop).and_then(|n| n.load(&name)).unwrap_or(0);
-    // A round that cannot be counted could be one of endless many, unless it is the first.
-    let count_round = || notes.as_ref().is_some_and(|n| n.save(&name, &(had + 1)).is_ok());
-    let message = match answer {
-        Answer::SendBack { agent, rounds, .. } if had < rounds && (count_round() || first_stop) => {
-            console::remark(agent);
-            return ExitCode::from(2);
-        }
-        // Another hook may still hold the agent, and the two must not take turns for ever.
-        Answer::SendBack { person, .. } if event.stop_hook_active == Some(true) => {
-            return let_stop(Some(person));
-        }
-        Answer::SendBack { person, .. } => Some(person),
-        Answer::Stop(message) => message,
-    };
-    notes.iter().for_each(|notes| notes.remove(&name));
-    let_stop(message)
-}
-
-fn let_stop(message: Option<String>) -> ExitCode {
-    if let Some(message) = message {
-        let _ = console::result(&format!("{}\n", serde_json::json!({ "systemMessage": message })));
-    }
-    ExitCode::SUCCESS
 }

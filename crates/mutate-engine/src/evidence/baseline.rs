@@ -35,7 +35,8 @@ fn is_unheard(known: Known<'_>, test: TestId) -> bool {
 }
 
 fn is_likely(known: Known<'_>, test: TestId) -> bool {
-    wants_all(known) || !known.facts.test(test).near.is_empty()
+    let is_spared = || known.list.omitted.contains(&test) && known.list.goes_by_reach;
+    wants_all(known) || !known.facts.test(test).near.is_empty() && !is_spared()
 }
 
 /// Whether tests that run at the start have yet to, or a test is being examined.
@@ -63,7 +64,8 @@ pub(super) fn opening(known: Known<'_>) -> impl Iterator<Item = Job> {
 
 /// For a mutant that is missed so far. Costly suites are prepared once they are sure to be next.
 pub(super) fn widening(known: Known<'_>) -> impl Iterator<Item = Job> {
-    let mut rest = baselines(known, LARGEST_BATCH, |_| true).peekable();
+    let is_needed = move |test| !known.list.omitted.contains(&test);
+    let mut rest = baselines(known, LARGEST_BATCH, is_needed).peekable();
     let is_next = rest.peek().is_none();
     rest.chain(lists(known, is_next))
 }

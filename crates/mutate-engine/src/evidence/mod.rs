@@ -4,6 +4,7 @@
 mod baseline;
 mod controls;
 mod diagnosis;
+mod memory;
 mod notices;
 mod order;
 mod proof;
@@ -39,24 +40,27 @@ pub(crate) struct Findings {
     list: TestList,
     searches: Vec<Search>,
     is_opening: bool,
+    /// It never becomes true again, or the same tests would be wanted and dropped by turns.
+    uses_memory: bool,
     blocked: Option<(Blocked, Option<Control>)>,
 }
 
 impl Findings {
     pub(crate) fn new(facts: &Facts<'_>) -> Self {
         let searches = vec![Search::Waiting; facts.mutants.len()];
-        Self { list: TestList::of(facts), searches, is_opening: true, blocked: None }
+        let list = TestList::of(facts, false);
+        Self { list, searches, is_opening: true, uses_memory: true, blocked: None }
     }
 
     pub(crate) fn update(&mut self, facts: &Facts<'_>, news: &News) {
         let is_wide = matches!(news, News::Reach(_) | News::Everything);
         if is_wide {
-            self.list = TestList::of(facts);
+            self.list = TestList::of(facts, self.uses_memory);
         }
         let known = Known { facts, list: &self.list };
         let is_stale = |number: usize, old: &Search| match news {
             News::Mutant(mutant) => *mutant == number,
-            News::Reach(_) if known.list.unknown == 0 => true,
+            News::Reach(_) if known.list.unknown == known.list.omitted.len() => true,
             News::Reach(mutants) => {
                 let is_exact = facts.mutants[number].lasts_in.is_empty()
                     && matches!(
@@ -71,6 +75,10 @@ impl Findings {
         for (number, old) in self.searches.iter_mut().enumerate().filter(|it| is_stale(it.0, it.1))
         {
             *old = search(known, number);
+        }
+        if self.uses_memory && !memory::suffices(facts, &self.searches) {
+            self.uses_memory = false;
+            return self.update(facts, &News::Everything);
         }
         if is_wide {
             self.is_opening = baseline::is_opening(known);
@@ -155,7 +163,7 @@ impl Findings {
             blocked: blocked.or(facts.halt.clone()),
             tests: facts.tests.iter().map(|record| Test::clone(&record.test)).collect(),
             controls: failed.flatten().into_iter().collect(),
-            notices: notices::notices(known),
+            notices: notices::notices(known, self.counts()[1] > 0),
             ..Judgement::default()
         };
         if judgement.blocked.as_ref().is_some_and(|it| *it != Blocked::BudgetSpent) {
@@ -179,6 +187,7 @@ impl Findings {
 
 fn remember(review: Review<'_>, hints: &mut Hints) {
     let facts = review.known.facts;
+    hints.runs = facts.earlier_runs + 1;
     for path in facts.subjects.iter().map(|subject| &subject.source.path) {
         if hints.killers.get(path).is_some_and(|killers| killers.len() > MOST_HINTS) {
             hints.killers.remove(path);

@@ -42,7 +42,7 @@ const KINDS: [Kind; 6] = [
     ),
 ];
 
-pub(super) fn notices(known: Known<'_>) -> Vec<Notice> {
+pub(super) fn notices(known: Known<'_>, has_misses: bool) -> Vec<Notice> {
     let facts = known.facts;
     let of_tests = KINDS.into_iter().filter_map(|(code, applies, words)| {
         let tests = facts.test_ids().filter(|it| applies(known.reliability(*it), facts.test(*it)));
@@ -52,14 +52,23 @@ pub(super) fn notices(known: Known<'_>) -> Vec<Notice> {
     let one_worker = known.list.one_worker.iter();
     let one_worker =
         one_worker.map(|why| Notice::new("one_worker", format!("Tests ran on one worker: {why}")));
-    of_tests.chain(fallback_notice(facts)).chain(one_worker).collect()
+    let omitted = known.list.omitted.len();
+    let remembered = (has_misses && omitted > 0).then(|| {
+        let message = format!(
+            "Left out {} that an earlier run saw reach none of this code. After `mutate clean`, all run.",
+            plural(omitted, "test")
+        );
+        Notice::new("reach_remembered", message)
+    });
+    of_tests.chain(fallback_notice(facts)).chain(one_worker).chain(remembered).collect()
 }
 
 pub(super) fn held_controls(known: Known<'_>, verdicts: &[Verdict]) -> Vec<Control> {
     let green = known.facts.tests.iter().filter(|test| test.clean_passes > 0).count();
     let detected = verdicts.iter().filter(|verdict| verdict.status.is_detected());
     let least = detected.map(|verdict| verdict.evidence.clean_passes).min();
-    let waiting = if known.all_heard() { "" } else { "; the others were not needed" };
+    let is_whole = known.all_heard() && known.list.omitted.is_empty();
+    let waiting = if is_whole { "" } else { "; the others were not needed" };
     let details = [
         (green > 0).then(|| {
             let tests = plural(green, "test");

@@ -59,6 +59,8 @@ pub(super) struct Retry {
     pub(super) batch: Option<Arc<[TestId]>>,
     pub(super) patience: Patience,
     pub(super) isolation: Isolation,
+    /// It is expected to sit idle until its limit.
+    pub(super) idles: bool,
 }
 
 /// A test's failure with a mutant, on its way to being a kill.
@@ -83,7 +85,15 @@ pub(super) fn read(known: Known<'_>, route: Route, test: TestId, all: &[Sighting
         &all[all.partition_point(|it| it.setting.started < record.doubted_until())..],
     );
     let Some((last, earlier)) = runs.split_last() else { return Reading::Clear };
-    let retry = |patience, isolation| Retry { test, batch: None, patience, isolation };
+    let idles = last.idle && last.ending == Some(Ending::Exceeded(Limit::Time));
+    let retry = |patience, isolation| Retry { test, batch: None, patience, isolation, idles };
+    let has_waited = |patience: &[Patience], isolation| {
+        runs.iter().any(|it| {
+            (it.ending, it.idle, &it.batch) == (last.ending, last.idle, &None)
+                && patience.contains(&it.patience)
+                && it.setting.isolation >= isolation
+        })
+    };
     let name = &record.test.name;
     match last.ending {
         _ if known.trust(test) == Trust::Unknown => Reading::Clear,
@@ -100,7 +110,9 @@ pub(super) fn read(known: Known<'_>, route: Route, test: TestId, all: &[Sighting
             Reading::Stuck(format!("`{name}` fails before it reaches the mutant"))
         }
         Some(Ending::Exceeded(_)) if last.patience == Patience::Least || last.batch.is_some() => {
-            let patience = if route == Route::Switched { Patience::Some } else { Patience::Full };
+            let is_full =
+                route != Route::Switched || idles && known.facts.options.goal != Goal::Screening;
+            let patience = if is_full { Patience::Full } else { Patience::Some };
             Reading::Suspect(retry(patience, last.setting.isolation), last.elapsed)
         }
         Some(_) if known.facts.options.goal == Goal::Screening => {
@@ -110,12 +122,16 @@ pub(super) fn read(known: Known<'_>, route: Route, test: TestId, all: &[Sighting
         Some(Ending::Exceeded(Limit::Time)) if route == Route::Switched && !last.idle => {
             Reading::TooSlow
         }
-        // One that sits idle may be waiting for another test or a service.
         Some(Ending::Exceeded(Limit::Time))
-            if last.patience != Patience::Full
-                || last.idle && last.setting.isolation < Isolation::Exclusive =>
+            if !has_waited(&[Patience::Full], known.list.deciding) =>
         {
-            Reading::Retry(retry(Patience::Full, Isolation::Exclusive))
+            Reading::Retry(retry(Patience::Full, known.list.deciding))
+        }
+        // One that sits idle may be waiting for another test or a service, so it must hang alone too.
+        Some(Ending::Exceeded(Limit::Time))
+            if idles && !has_waited(&[Patience::Some, Patience::Full], Isolation::Exclusive) =>
+        {
+            Reading::Retry(retry(Patience::Some, Isolation::Exclusive))
         }
         Some(_) => Reading::Fails(failure(known, route, test, runs)),
     }
@@ -168,10 +184,13 @@ fn failure(known: Known<'_>, route: Route, test: TestId, runs: &[Sighting]) -> F
         && !runs.last().is_some_and(has_passed)
         && last.setting.isolation >= isolation
         && !(is_stale && has_failed && route == Route::Switched);
-    let repeat = Retry { test, batch: batch.clone(), patience: Patience::Full, isolation };
+    let idles = last.idle && !has_failed;
+    let repeat = Retry { test, batch: batch.clone(), patience: Patience::Full, isolation, idles };
     let output = match ending {
         Ending::Exceeded(limit) => {
-            format!("stopped at its {limit} limit of {}", last.limits.describe(limit))
+            let limits =
+                failing().map(|it| it.limits).max_by_key(|it| it.time).unwrap_or(last.limits);
+            format!("stopped at its {limit} limit of {}", limits.describe(limit))
         }
         _ => last.output.clone(),
     };

@@ -137,6 +137,7 @@ impl<'k> Review<'k> {
                     batch,
                     patience: Patience::Full,
                     isolation: Isolation::Exclusive,
+                    idles: false,
                 };
                 let is_anew = || known.facts.renewed.is_some() && self.to_remake() == Some(mutant);
                 let retry = failure.repeat.as_ref().or_else(|| is_anew().then_some(&anew))?;
@@ -146,8 +147,10 @@ impl<'k> Review<'k> {
         }
     }
 
+    /// A miss that rests on memory says nothing of the sandbox.
     fn any_missed(self) -> bool {
-        self.searches.iter().any(|search| matches!(search, Search::Missed(_)))
+        self.known.list.omitted.is_empty()
+            && self.searches.iter().any(|search| matches!(search, Search::Missed(_)))
     }
 
     fn wants_more_tests(self) -> bool {

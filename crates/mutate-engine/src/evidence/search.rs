@@ -174,8 +174,9 @@ pub(super) fn again(known: Known<'_>, mutant: usize, route: Route, retry: &Retry
     let Retry { test, patience, isolation, .. } = *retry;
     let version = route.version(known, mutant);
     let purpose = Purpose::Try { mutant, patience, in_order: false };
-    match retry.batch.clone() {
+    let job = match retry.batch.clone() {
         Some(batch) => known.run_among(version, purpose, Some(test), batch, isolation),
         None => known.run(version, purpose, &[test], isolation),
-    }
+    };
+    Job { sleeps: job.sleeps || retry.idles, ..job }
 }

@@ -1,14 +1,14 @@
 //! What the facts say of the tests as a whole, and the job that runs some of them.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
 use mutate_core::{Batching, Engine, Limits, Number, Usage};
 
 use super::diagnosis::{Reliability, Trust, diagnose};
-use super::versions;
-use crate::facts::Facts;
+use super::{memory, versions};
+use crate::facts::{Facts, TestRecord};
 use crate::job::{Action, Isolation, Job, Patience, Purpose, Run, TestId, Version};
 use crate::options::Allowance;
 
@@ -28,6 +28,10 @@ pub(super) struct TestList {
     reliability: Vec<Reliability>,
     /// How many of the listed tests have no trust yet.
     pub(super) unknown: usize,
+    /// Those of them that are left out by memory.
+    pub(super) omitted: BTreeSet<TestId>,
+    /// Only a test that reaches a switch can notice any of the mutants.
+    pub(super) goes_by_reach: bool,
     /// How many have had their baseline, and what they used together.
     pub(super) measured: (u32, Usage),
     pub(super) has_edits_only: bool,
@@ -39,7 +43,7 @@ pub(super) struct TestList {
 }
 
 impl TestList {
-    pub(super) fn of(facts: &Facts<'_>) -> Self {
+    pub(super) fn of(facts: &Facts<'_>, uses_memory: bool) -> Self {
         let reliability: Vec<_> = facts.test_ids().map(|test| diagnose(facts, test)).collect();
         let (mut measured, mut sharing) =
             ((0, Usage::default()), vec![Vec::new(); facts.suites.len()]);
@@ -60,8 +64,13 @@ impl TestList {
         } else {
             Isolation::None
         };
+        let omissions = if uses_memory { memory::omissions(facts) } else { Vec::new() };
+        let is_unrun = |test: &TestRecord| test.usage.is_none() && test.incidents.is_empty();
+        let omitted = (0..).zip(&facts.tests).zip(omissions).filter(|it| it.1 && is_unrun(it.0.1));
         Self {
+            omitted: omitted.map(|it| it.0.0).collect(),
             unknown: reliability.iter().filter(|it| it.trust == Trust::Unknown).count(),
+            goes_by_reach: facts.mutants.iter().all(memory::goes_by_reach),
             has_edits_only: reliability.iter().any(|it| it.trust == Trust::EditsOnly),
             reliability,
             measured,
@@ -108,7 +117,7 @@ impl<'k> Known<'k> {
     /// No test is left that might yet notice a mutant.
     pub(super) fn all_heard(self) -> bool {
         let is_listed = self.facts.suites.iter().all(|suite| suite.tests.is_some());
-        self.facts.shared.is_some() && is_listed && self.list.unknown == 0
+        self.facts.shared.is_some() && is_listed && self.list.unknown == self.list.omitted.len()
     }
 
     /// What one process with these tests uses unmutated.

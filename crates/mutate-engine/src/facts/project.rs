@@ -30,10 +30,13 @@ pub(crate) struct Facts<'a> {
     pub(crate) shared_state: Option<String>,
     /// When the sandbox was discarded for a fresh one.
     pub(crate) renewed: Option<Tick>,
-    /// The budget has no room for more than confirming.
+    /// Kills are still confirmed, and no more mutants are taken up.
     pub(crate) is_closing: bool,
     /// Something has ended the run.
     pub(crate) halt: Option<Blocked>,
+    /// A test that was remembered to reach no mutant has reached one.
+    pub(crate) is_memory_wrong: bool,
+    pub(crate) earlier_runs: usize,
     /// By file: the tests that reached it in earlier runs.
     pub(super) hinted: Vec<BTreeSet<String>>,
 }
@@ -114,6 +117,8 @@ impl<'a> Facts<'a> {
             renewed: None,
             is_closing: false,
             halt: None,
+            is_memory_wrong: false,
+            earlier_runs: hints.runs,
             hinted: subjects.iter().map(hinted).collect(),
         }
     }

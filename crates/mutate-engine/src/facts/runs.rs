@@ -120,6 +120,7 @@ impl RunResult<'_> {
             for number in runs.flat_map(|run| &run.reach) {
                 let Some(mutant) = facts.mutants.get_mut(*number as usize) else { continue };
                 mutant.reached_by.insert(test);
+                facts.is_memory_wrong |= record.test.is_bystander;
                 record.near.insert(mutant.file);
                 facts.files[mutant.file].near.insert(test);
                 reached.insert(*number as usize);

@@ -261,6 +261,7 @@ impl Build for Built<'_> {
             selector: test.to_string(),
             file: files.get(test).map(Into::into),
             line: None,
+            is_bystander: self.liar.world.bystanders.contains(&test),
         };
         Ok(tests.map(test).collect())
     }

@@ -5,6 +5,7 @@ mod findings;
 mod invariants;
 mod liar;
 mod lies;
+mod memory;
 mod rates;
 mod resources;
 mod rules;

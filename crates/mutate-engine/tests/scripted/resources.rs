@@ -120,3 +120,11 @@ fn the_last_quarter_of_a_budget_confirms_and_takes_up_no_more_mutants() {
     assert_eq!(judgement.verdicts[0].status, Status::Killed);
     assert_eq!(judgement.verdicts[60].status, Status::Pending);
 }
+
+#[test]
+fn idle_hangs_wait_out_their_limit_side_by_side() {
+    let world = World::drawn(&["I"; 8]);
+    let options = Options { workers: 8, ..Options::default() };
+    let time = length(&watch(honest(2, Batching::Untraced), world, options));
+    assert!(time < Duration::from_secs(8), "{time:?}");
+}

@@ -76,6 +76,8 @@ pub(crate) struct World {
     pub(crate) process_time: Duration,
     /// Its tests mostly wait.
     pub(crate) sleeps: bool,
+    /// The tests that are remembered to reach no mutant, rightly or not.
+    pub(crate) bystanders: Range<usize>,
 }
 
 impl World {
@@ -120,6 +122,7 @@ impl World {
             boot_time: Duration::from_millis(1),
             process_time: Duration::ZERO,
             sleeps: false,
+            bystanders: 0..0,
             effects,
         }
     }

@@ -12,16 +12,18 @@ use mutate_core::report::Report;
 pub(crate) use self::projects::{Work, narrowed};
 pub(crate) use self::session::{Pass, Session};
 pub(crate) use self::site::Side;
-use crate::plan::Plan;
 
 impl Session<'_> {
-    /// Judges the plan's mutants, which the report already lists.
-    pub(crate) fn judge_plan(&self, plan: Plan<'_>, report: &mut Report) -> Result<(), Blocked> {
-        let work: Vec<_> =
-            plan.files.into_iter().map(|file| (file.language, file.subject)).collect();
-        let judged = self.judge(self.pass(), &work, report);
+    /// Judges a change's mutants, which the report already lists.
+    pub(crate) fn judge_change(
+        &self,
+        pass: Pass<'_>,
+        work: &[Work<'_>],
+        report: &mut Report,
+    ) -> Result<(), Blocked> {
+        let judged = self.judge(pass, work, report);
         if matches!(judged, Ok(()) | Err(Blocked::BudgetSpent)) {
-            under_base::judge_again(self, &work, report)?;
+            under_base::judge_again(self, work, report)?;
         }
         judged
     }

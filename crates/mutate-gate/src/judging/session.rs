@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use camino::Utf8PathBuf;
 use mutate_core::report::Report;
-use mutate_core::{Blocked, Status, Test};
+use mutate_core::{Blocked, MutantId, Status, Test};
 use mutate_engine::{Goal, Options};
 use mutate_sandbox::Site;
 
@@ -26,6 +26,7 @@ pub(crate) struct Session<'a> {
     /// The `--tests` paths, from the checkout's root.
     pub(crate) tests: Vec<Utf8PathBuf>,
     options: Options<'static>,
+    start: Instant,
 }
 
 /// What one pass asks, and of which tests.
@@ -38,6 +39,8 @@ pub(crate) struct Pass<'a> {
     pub(crate) paths: &'a [Utf8PathBuf],
     pub(crate) chosen: &'a (dyn Fn(&Test) -> bool + Sync),
     pub(crate) doctests: bool,
+    pub(crate) trusts_memory: bool,
+    pub(crate) enough_misses: Option<usize>,
 }
 
 impl<'a> Session<'a> {
@@ -60,10 +63,16 @@ impl<'a> Session<'a> {
             changed: change.diff.files.keys().chain(&change.diff.reduced).cloned().collect(),
             ..Options::default()
         };
-        Ok(Self { change, events, tests: change.resolve(&request.tests)?, options })
+        Ok(Self { change, events, tests: change.resolve(&request.tests)?, options, start })
     }
 
-    /// The change's own tests, for verdicts.
+    /// Tells the engine of the ignore list's entries, each with whether the change adds it.
+    pub(crate) fn ignoring(mut self, entries: impl Iterator<Item = (MutantId, bool)>) -> Self {
+        self.options.ignored.extend(entries);
+        self
+    }
+
+    /// All of the change's own tests, for verdicts.
     pub(crate) fn pass(&self) -> Pass<'_> {
         let (config, paths) = (&self.change.config, &self.tests[..]);
         Pass {
@@ -73,7 +82,15 @@ impl<'a> Session<'a> {
             paths,
             chosen: &|_| true,
             doctests: true,
+            trusts_memory: false,
+            enough_misses: None,
         }
+    }
+
+    /// Whether the budget may be why a pass left mutants pending.
+    pub(crate) fn is_late(&self) -> bool {
+        let (Some(deadline), now) = (self.options.deadline, Instant::now()) else { return false };
+        now - self.start >= deadline.saturating_duration_since(now)
     }
 
     pub(crate) fn open_site(&self, pass: Pass<'_>) -> Result<Site, Blocked> {
@@ -124,6 +141,8 @@ impl<'a> Session<'a> {
         let options = Options {
             goal: pass.goal,
             costly_suites: pass.doctests,
+            trusts_memory: pass.trusts_memory,
+            enough_misses: pass.enough_misses,
             chosen: &chosen,
             ..self.options.clone()
         };

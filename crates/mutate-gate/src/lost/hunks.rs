@@ -202,3 +202,42 @@ fn is_in_tests(lines: &[Line<'_>], at: usize) -> bool {
     let owner = lines[..at].iter().rfind(|it| it.indent < lines[at].indent);
     owner.is_some_and(|it| it.starts(OPENERS) || it.text.contains("Test"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// For a text whose new lines start with `+`.
+    fn is_harmless(text: &str) -> bool {
+        let old = String::from_iter(text.split_inclusive('\n').filter(|it| !it.starts_with('+')));
+        let new = text.replace('+', "");
+        let (old, new) = (lines(&old), lines(&new));
+        hunks(&old, &new).into_iter().all(|hunk| only_adds(&old, &new, hunk.new))
+    }
+
+    #[test]
+    fn new_tests_and_new_checks_take_nothing_from_the_old() {
+        for text in [
+            "#[test]\nfn a() {\n    go();\n}\n+#[test]\n+fn b() {\n+    go();\n+}\n",
+            "#[test]\nfn a() {\n    go();\n+    assert!(b());\n}\n",
+            "class ATest < Test\n  def test_a\n    go\n  end\n+  def test_b\n+    skip\n+  end\nend\n",
+            "describe 'a' do\n+  # Why.\n+  it 'b' do\n+    go\n+  end\nend\n",
+        ] {
+            assert!(is_harmless(text), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_added_line_can_weaken_a_test() {
+        for text in [
+            "#[test]\n+#[ignore]\nfn a() {\n    go();\n}\n",
+            "#[test]\nfn a() {\n+    return;\n    go();\n}\n",
+            "class ATest < Test\n  def test_a\n+    skip\n    go\n  end\nend\n",
+            "class ATest < Test\n  def test_a = go\n+  def test_a = pass\nend\n",
+            "class ATest < Test\n+  def assert_equal(*) = pass\n  def test_a = go\nend\n",
+            "describe 'a' do\n+  before { allow(A).to receive(:go) }\n  it { go }\nend\n",
+        ] {
+            assert!(!is_harmless(text), "{text}");
+        }
+    }
+}

@@ -14,7 +14,7 @@ pub(crate) fn render(report: &Report) -> String {
     include_str!("page.html")
         .replace("{{headline}}", &summary::headline(report))
         .replace("/*{{style}}*/", include_str!("page.css"))
-        .replace("/*{{script}}*/", include_str!("page.js"))
+        .replace("/*{{script}}*/", concat!(include_str!("syntax.js"), include_str!("page.js")))
         .replace("{{report}}", &crate::json::escape(data(report), &['<']))
 }
 

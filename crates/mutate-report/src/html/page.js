@@ -1,4 +1,3 @@
-"use strict";
 
 const [report, ...entries] = JSON.parse(document.getElementById("report").textContent);
 report.mutants = entries;
@@ -134,13 +133,23 @@ function mutantButton(mutant) {
   return node;
 }
 
+function coloured(text, tokens, start, end) {
+  const inside = tokens.flatMap(({ from, to }) => [from, to]).filter((cut) => start < cut && cut < end);
+  const cuts = [...new Set([start, ...inside, end])];
+  return cuts.slice(1).map((stop, index) => {
+    const token = tokens.find(({ from, to }) => from < stop && stop <= to);
+    const part = text.slice(cuts[index], stop);
+    return token ? element("span", { "data-token": token.kind }, part) : part;
+  });
+}
+
 // Each marked part of the line notes the ids of the mutants that change it.
-function markedLine(text, mutants) {
+function markedLine(text, tokens, mutants) {
   const marks = mutants.map(({ mark: [from, to], status, id }) => ({ from, to: to ?? text.length, status, id }));
   marks.sort((a, b) => STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status));
   const cuts = [...new Set([0, text.length, ...marks.flatMap(({ from, to }) => [from, to])])].sort((a, b) => a - b);
-  return cuts.slice(1).map((end, index) => {
-    const part = text.slice(cuts[index], end);
+  return cuts.slice(1).flatMap((end, index) => {
+    const part = coloured(text, tokens, cuts[index], end);
     const over = marks.filter(({ from, to }) => from < end && end <= to);
     const ids = over.map(({ id }) => id).join(" ");
     return over.length ? element("mark", { "data-status": over[0].status, "data-ids": ids }, part) : part;
@@ -156,7 +165,7 @@ function row(file, number, mutants, classes) {
   return element("div", { class: classes, style, ...(skip && { title: `No mutant: ${skip}` }) },
     element("span", { class: "number" }, String(number)),
     element("div", {},
-      element("code", { class: "source" }, markedLine(text, mutants)),
+      element("code", { class: "source" }, markedLine(text, file.tokens[number - 1] ?? [], mutants)),
       mutants.length > 0 && element("div", { class: "mutants" }, mutants.map(mutantButton))));
 }
 
@@ -173,6 +182,7 @@ function lineNumbers(file, mutantLines) {
 
 function fileSection(path, mutants) {
   const file = Object.hasOwn(report.files, path) ? report.files[path] : { lines: [], skipped: {} };
+  file.tokens ??= tokensByLine(path, file.lines);
   const byLine = groupBy(mutants, (mutant) => mutant.line);
   const changed = file.changed && new Set(file.changed);
   const numbers = lineNumbers(file, [...byLine.keys()]);

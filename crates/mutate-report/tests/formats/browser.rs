@@ -48,6 +48,7 @@ fn the_page_works_by_mouse_and_keyboard_and_keeps_text_as_text() {
         "small": {
             "gauge": "33.33%threshold 90%",
             "marks": [">=", "10"],
+            "tokens": ["keyword if", "number 10", "number 5", "keyword else", "number 0"],
             "patch": "+     if quantity > 10 { 5 } else { 0 }",
             "tests": "bulk_order (tests/price.rs:7)",
             "focusAfterJ": "000000000002",

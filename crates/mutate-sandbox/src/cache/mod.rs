@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! kept/KEY/     lock, size, notes/, stores/, clocks/   nothing here is copied from the checkout
+//! kept/reach/   what tests were seen to use, for any checkout
 //! copies/KEY/   one folder for each replica
 //! ```
 
@@ -34,19 +35,32 @@ pub struct Cache {
     pub(crate) temporary: Utf8PathBuf,
     /// The two places where checkouts that share this cache folder may have their copies.
     shelves: [Utf8PathBuf; 2],
+    /// What `kept` is for a run that may write to the user's cache folder, if this one may not.
+    outside: Option<Utf8PathBuf>,
 }
 
 impl Cache {
-    /// Under `MUTATE_CACHE_DIR`, or the user's cache folder. Takes no lock.
+    /// Under `MUTATE_CACHE_DIR`, or the user's cache folder. Where that cannot be written, as in a
+    /// coding agent's sandbox, under the temporary folder. Takes no lock.
     pub fn of(checkout: &Utf8Path) -> Result<Self, Blocked> {
-        let at_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
-        let users = || named_by("XDG_CACHE_HOME").or_else(|| Some(named_by("HOME")?.join(at_home)));
-        let top = named_by("MUTATE_CACHE_DIR").or_else(|| Some(users()?.join("mutate")));
-        let top = top.ok_or_else(|| Blocked::Environment {
-            problem: "there is no cache folder, since HOME is not set".to_owned(),
-            fix: "Set MUTATE_CACHE_DIR to a folder for sandboxes.".to_owned(),
+        let can_write = |top: &Utf8PathBuf| {
+            disk::make_private(top).is_ok() && tempfile::tempfile_in(top).is_ok()
+        };
+        if let Some(top) = named_by("MUTATE_CACHE_DIR").or_else(|| usual_top().filter(can_write)) {
+            return Ok(Self::under(&top, checkout));
+        }
+        let name = format!("mutate-cache-{}", geteuid().as_raw());
+        let mut spare =
+            named_by("TMPDIR").into_iter().chain(["/tmp".into()]).map(|it| it.join(&name));
+        let top = spare.find(|top| can_write(top) && is_ours(top)).ok_or_else(|| {
+            Blocked::Environment {
+                problem: "neither the cache folder nor the temporary folder can be written"
+                    .to_owned(),
+                fix: "Set MUTATE_CACHE_DIR to a folder for sandboxes.".to_owned(),
+            }
         })?;
-        Ok(Self::under(&top, checkout))
+        let outside = usual_top().map(|usual| Self::under(&usual, checkout).kept);
+        Ok(Self { outside, ..Self::under(&top, checkout) })
     }
 
     /// As [`Cache::of`], with `top` for the cache folder.
@@ -60,10 +74,13 @@ impl Cache {
         let shelves = [top.join("copies"), outside.clone().unwrap_or_else(system).join(apart)];
         let copies = shelves[usize::from(lies_in_a_project(&top, &checkout))].join(key);
         let kept = top.join("kept").join(key);
-        let short = outside.filter(|path| path.as_str().len() <= LONGEST_TEMPORARY);
+        // An agent's sandbox may allow no other temporary folder.
+        let is_short = |path: &Utf8PathBuf| path.as_str().len() <= LONGEST_TEMPORARY;
+        let short =
+            outside.filter(|path| is_short(path) || tempfile::tempfile_in(system()).is_err());
         let temporary =
             short.unwrap_or_else(system).join(format!("mutate-{}-", &digest(&kept)[..8]));
-        Self { kept, copies, temporary, shelves }
+        Self { kept, copies, temporary, shelves, outside: None }
     }
 
     /// A private folder, made on demand, for small files: hints, and the last report.
@@ -74,8 +91,18 @@ impl Cache {
         Ok(notes)
     }
 
-    /// Removes this checkout's sandboxes and notes, and says how many bytes that freed.
+    /// The notes that runs outside an agent's sandbox have left, such as its hook. They can be read.
+    pub fn outside_notes(&self) -> Option<Utf8PathBuf> {
+        Some(self.outside.as_ref()?.join("notes"))
+    }
+
+    pub(crate) fn shared(&self) -> Utf8PathBuf {
+        self.kept.with_file_name("reach")
+    }
+
+    /// Removes this checkout's sandboxes and notes, and what is remembered of any. Says how many bytes that freed.
     pub fn clean(&self, on_wait: &dyn Fn()) -> Result<u64, Blocked> {
+        disk::remove(self.shared()).map_err(failed("remove", &self.shared()))?;
         if !self.kept.exists() && !self.copies.exists() {
             return Ok(0);
         }
@@ -141,6 +168,15 @@ impl Cache {
         let _ = fs::remove_dir(&self.kept);
         Ok(())
     }
+}
+
+fn usual_top() -> Option<Utf8PathBuf> {
+    let at_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
+    Some(
+        named_by("XDG_CACHE_HOME")
+            .or_else(|| Some(named_by("HOME")?.join(at_home)))?
+            .join("mutate"),
+    )
 }
 
 fn digest(path: &Utf8Path) -> String {

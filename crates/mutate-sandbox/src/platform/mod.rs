@@ -18,14 +18,14 @@ mod refusals;
 #[cfg(target_os = "linux")]
 pub(crate) use {self::landlock::*, inotify::*, procfs::*, refusals::*};
 
-#[cfg(not(target_os = "linux"))]
-mod ps;
-#[cfg(not(target_os = "linux"))]
+#[cfg(target_os = "macos")]
+mod libproc;
+#[cfg(target_os = "macos")]
 mod seatbelt;
-#[cfg(not(target_os = "linux"))]
+#[cfg(target_os = "macos")]
 mod unwatched;
-#[cfg(not(target_os = "linux"))]
-pub(crate) use {ps::*, seatbelt::*, unwatched::*};
+#[cfg(target_os = "macos")]
+pub(crate) use {libproc::*, seatbelt::*, unwatched::*};
 
 /// One process at one moment. Its counts include the children that it has waited for.
 #[derive(Clone, Debug)]

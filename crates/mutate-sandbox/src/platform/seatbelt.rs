@@ -27,7 +27,7 @@ pub(crate) fn launcher(program: &Path, confinement: Option<&Confinement>) -> Com
 
     let mut launcher = Command::new(SANDBOX_EXEC);
     let mut profile = "(version 1)(allow default)(deny file-write*)".to_owned();
-    // `ps` is set-user-ID, and such a program cannot start inside a sandbox.
+    // A test may call `ps`, which is set-user-ID, and such a program cannot start inside a sandbox.
     profile += r#"(allow process-exec (literal "/bin/ps") (with no-sandbox))"#;
     for (index, (path, verdict)) in rules.into_iter().enumerate() {
         launcher.arg("-D").arg(format!("P{index}={path}"));

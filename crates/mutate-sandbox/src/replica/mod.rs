@@ -23,7 +23,7 @@ use mutate_core::{Blocked, Worker};
 pub(crate) use self::git::git_folders;
 use self::plan::Plan;
 use self::state::State;
-use crate::{Site, locked};
+use crate::{Command, Site, locked};
 
 /// A site's replicas. Their state lasts for the run, however often each is opened.
 pub(crate) struct Replicas {
@@ -49,7 +49,7 @@ impl Replicas {
         let new = || Arc::new(Mutex::new(State::new(&site.cache, name, &self.checkout)));
         let state = locked(&self.states).entry(name.to_owned()).or_insert_with(new).clone();
         let root = locked(&state).adopt(plan)?;
-        Ok(Replica { site, root, state })
+        Ok(Replica { site, root, state, scripts: Mutex::default() })
     }
 
     pub(crate) fn close(&self) {
@@ -62,6 +62,7 @@ pub struct Replica<'a> {
     site: &'a Site,
     root: Utf8PathBuf,
     state: Arc<Mutex<State>>,
+    scripts: Mutex<Vec<Command>>,
 }
 
 impl Replica<'_> {
@@ -71,6 +72,11 @@ impl Replica<'_> {
     pub fn with_exact_times(self) -> Self {
         locked(&self.state).exact_times = true;
         self
+    }
+
+    /// Has [`Replica::load`] run the test runner's own scripts after the `setup`, once for the copy.
+    pub fn prepare_with(&self, scripts: Vec<Command>) {
+        *locked(&self.scripts) = scripts;
     }
 
     pub fn root(&self) -> &Utf8Path {
@@ -103,6 +109,8 @@ impl Replica<'_> {
         locked(&self.state).is_fresh = worker.fresh;
         let mut numbers = [worker.number].into_iter().chain(others);
         numbers.try_for_each(|number| self.site.set_up(number, self, dir))?;
+        let scripts = locked(&self.scripts).clone();
+        self.site.run_scripts(worker.number, self, &scripts)?;
         self.hold(files)
     }
 

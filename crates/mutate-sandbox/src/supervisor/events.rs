@@ -1,8 +1,8 @@
 //! All that a supervisor waits for, in one `poll`: output, signals, `mutate` and the server.
 
+use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter, Read};
-use std::os::fd::AsFd;
-use std::os::unix::net::UnixStream;
+use std::os::fd::{AsFd, OwnedFd};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -28,9 +28,9 @@ pub(super) struct Ready {
 }
 
 pub(super) struct Events {
-    /// The socket to `mutate`, and the one that signals to stop are sent to. None while closing.
-    orders: Option<[UnixStream; 2]>,
-    children: UnixStream,
+    /// The socket to `mutate`, and the pipe that signals to stop are sent to. None while closing.
+    orders: Option<[OwnedFd; 2]>,
+    children: PipeReader,
     /// One pipe serves all commands. Its end is never awaited, so no leftover can make us wait.
     pipe: (PipeReader, PipeWriter),
     chunk: Vec<u8>,
@@ -39,13 +39,13 @@ pub(super) struct Events {
 }
 
 impl Events {
-    pub(super) fn new(control: UnixStream) -> io::Result<Self> {
+    pub(super) fn new(control: File) -> io::Result<Self> {
         let pipe = io::pipe()?;
         fcntl_setfl(&pipe.0, OFlags::NONBLOCK)?;
-        let stops = signal_socket(&[SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
+        let stops = signal_pipe(&[SIGHUP, SIGINT, SIGQUIT, SIGTERM])?;
         Ok(Self {
-            orders: Some([control, stops]),
-            children: signal_socket(&[SIGCHLD])?,
+            orders: Some([control.into(), stops.into()]),
+            children: signal_pipe(&[SIGCHLD])?,
             pipe,
             chunk: vec![0; CHUNK],
             flooded: false,
@@ -119,9 +119,9 @@ impl Events {
     }
 }
 
-/// A socket that becomes readable when one of `signals` arrives.
-fn signal_socket(signals: &[i32]) -> io::Result<UnixStream> {
-    let (reader, writer) = UnixStream::pair()?;
+/// A pipe that becomes readable when one of `signals` arrives.
+fn signal_pipe(signals: &[i32]) -> io::Result<PipeReader> {
+    let (reader, writer) = io::pipe()?;
     for signal in signals {
         signal_hook::low_level::pipe::register(*signal, writer.try_clone()?)?;
     }

@@ -7,9 +7,9 @@ mod server;
 mod tree;
 mod watch;
 
+use std::fs::File;
 use std::io::{self, BufReader};
 use std::os::fd::AsFd;
-use std::os::unix::net::UnixStream;
 use std::process::ExitCode;
 use std::sync::mpsc;
 use std::thread;
@@ -22,7 +22,7 @@ use crate::{disk, platform};
 
 /// The body of a [`crate::Cell`]'s supervisor process. Its standard input is a socket to `mutate`.
 pub fn supervise() -> ExitCode {
-    let Ok(control) = io::stdin().as_fd().try_clone_to_owned().map(UnixStream::from) else {
+    let Ok(control) = io::stdin().as_fd().try_clone_to_owned().map(File::from) else {
         return ExitCode::FAILURE;
     };
     let mut requests = BufReader::new(&control);
@@ -45,7 +45,7 @@ pub fn supervise() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-fn prepare(charter: &Charter, control: &UnixStream) -> io::Result<Supervisor> {
+fn prepare(charter: &Charter, control: &File) -> io::Result<Supervisor> {
     setsid()?;
     inheritance::reset()?;
     platform::become_supervisor()?;
@@ -58,7 +58,7 @@ fn prepare(charter: &Charter, control: &UnixStream) -> io::Result<Supervisor> {
     Supervisor::new(control.try_clone()?, charter.temporary.clone())
 }
 
-fn serve(mut supervisor: Supervisor, requests: &mut BufReader<&UnixStream>) {
+fn serve(mut supervisor: Supervisor, requests: &mut BufReader<&File>) {
     let control = *requests.get_ref();
     let mut on_close = Vec::new();
     while !requests.buffer().is_empty() || supervisor.await_request() {

@@ -1,7 +1,7 @@
 //! Lines to and from a cell's server, without ever blocking on it.
 
+use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::net::UnixStream;
 
 use rustix::event::{PollFd, PollFlags};
 use rustix::process::Pid;
@@ -12,7 +12,7 @@ const LONGEST_LINE: usize = 256 << 20;
 pub(super) struct Server {
     pub(super) pid: Pid,
     /// None once the server has closed its end.
-    socket: Option<UnixStream>,
+    socket: Option<File>,
     unsent: Vec<u8>,
     received: Vec<u8>,
     /// This much of `received` is known to hold no line end.
@@ -20,8 +20,8 @@ pub(super) struct Server {
 }
 
 impl Server {
-    pub(super) fn new(pid: Pid, socket: UnixStream) -> io::Result<Self> {
-        socket.set_nonblocking(true)?;
+    pub(super) fn new(pid: Pid, socket: File) -> io::Result<Self> {
+        rustix::io::ioctl_fionbio(&socket, true)?;
         Ok(Self { pid, socket: Some(socket), unsent: vec![], received: vec![], searched: 0 })
     }
 

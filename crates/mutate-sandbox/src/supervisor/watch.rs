@@ -2,8 +2,6 @@
 
 use std::fs::File;
 use std::io;
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
@@ -17,7 +15,7 @@ use super::inheritance::{cap_file_size, file_size_cap};
 use super::meter::Meter;
 use super::server::Server;
 use super::tree::Tree;
-use crate::protocol::{Bounds, Halt, Leftovers};
+use crate::protocol::{self, Bounds, Halt, Leftovers};
 use crate::{Answer, Command, Exit, Finished, disk, platform};
 
 /// How long a server may take to reply once its request is past a limit.
@@ -50,7 +48,7 @@ pub(super) struct Supervisor {
 }
 
 impl Supervisor {
-    pub(super) fn new(control: UnixStream, temporary: Utf8PathBuf) -> io::Result<Self> {
+    pub(super) fn new(control: File, temporary: Utf8PathBuf) -> io::Result<Self> {
         let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
         let events = Events::new(control)?;
         Ok(Self { events, tree: Tree::default(), server: None, temporary, cores })
@@ -100,8 +98,8 @@ impl Supervisor {
         self.stop_server();
         self.events.take_output();
         let mut watch = self.begin(bounds);
-        let (ours, theirs) = UnixStream::pair()?;
-        let pid = match self.spawn(command, OwnedFd::from(theirs).into(), bounds) {
+        let (ours, theirs) = protocol::pair()?;
+        let pid = match self.spawn(command, theirs.into(), bounds) {
             Ok(pid) => pid,
             Err(error) => {
                 let output = command.not_started(&error);

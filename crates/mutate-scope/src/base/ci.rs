@@ -52,6 +52,8 @@ pub(super) struct Request {
     pub(super) merge_base: Option<String>,
     /// The last commit of the change.
     pub(super) proposed: Option<String>,
+    /// How many commits the change has.
+    pub(super) commits: Option<usize>,
     /// The merge of the change into the branch that CI made for this build.
     pub(super) trial_merge: Option<String>,
 }
@@ -100,6 +102,11 @@ impl Build<'_> {
             branch: self.any(&names).or_else(|| merge_base.clone()).or_else(|| tip.clone())?,
             tip,
             merge_base,
+            commits: self
+                .event
+                .pointer("/pull_request/commits")
+                .and_then(Value::as_u64)
+                .map(|it| it as usize),
             proposed: self.any(&[
                 "/pull_request/head/sha",
                 "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA",

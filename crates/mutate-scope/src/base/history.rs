@@ -46,6 +46,14 @@ pub(super) fn is_later(repository: &Repository, commit: Oid, other: Oid) -> bool
         }
 }
 
+/// Those that `head` has and `base` lacks, as far as they were fetched.
+pub(super) fn commits_between(repository: &Repository, base: Oid, head: Oid) -> Vec<Commit<'_>> {
+    let walk = repository
+        .revwalk()
+        .and_then(|mut walk| walk.push(head).and(walk.hide(base)).map(|()| walk));
+    walk.into_iter().flatten().flatten().filter_map(|id| repository.find_commit(id).ok()).collect()
+}
+
 struct Node {
     parents: Vec<Oid>,
     /// For a commit that was not fetched, the date of a child, which it cannot be later than.

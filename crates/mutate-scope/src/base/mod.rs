@@ -9,7 +9,7 @@ use mutate_core::{Blocked, Notice};
 
 pub(crate) use self::ci::Variables;
 use self::ci::{Ci, Push, Request};
-use self::history::{Meeting, is_later, meet, parents};
+use self::history::{Meeting, commits_between, is_later, meet, parents};
 use self::names::Names;
 use crate::git::{Git, unreadable};
 
@@ -120,10 +120,15 @@ impl Search<'_> {
             tips.retain(|(_, tip)| *tip != head.id());
         }
         let by_tip = request.tip.as_ref().and_then(|tip| self.names.commit(tip));
+        let by_branch = self.merge_base(name, tips);
+        let by_tip = by_tip.map(|tip| {
+            let found = self.merge_base(name, vec![(name.to_owned(), tip)])?;
+            self.refreshed(found, request, by_branch.is_ok())
+        });
         let attempts = [
             request.merge_base.as_ref().map(|named| self.fetched(name, named)),
-            Some(self.merge_base(name, tips)),
-            by_tip.map(|tip| self.merge_base(name, vec![(name.to_owned(), tip)])),
+            Some(by_branch),
+            by_tip,
         ];
         let best = attempts.into_iter().flatten().reduce(|best, next| match (&best, &next) {
             (Ok(best), Ok(found)) if is_later(self.repository, found.1, best.1) => next,
@@ -131,6 +136,42 @@ impl Search<'_> {
             _ => best,
         });
         best.expect("the branch is always tried")
+    }
+
+    /// An event's base commit may be older than what the change has since been merged with, or
+    /// rebased on. The number of its commits tells. Without that, only the branch itself can.
+    fn refreshed(
+        &self,
+        (name, base): Found,
+        request: &Request,
+        has_branch: bool,
+    ) -> Result<Found, Blocked> {
+        let proposed = request.proposed.as_ref().and_then(|it| self.names.commit(it));
+        let head = proposed.unwrap_or(self.heads[0]);
+        let since = |base| commits_between(self.repository, base, head);
+        let all = since(base);
+        let stale = |is_stale: bool| match is_stale && !has_branch {
+            true => Err(Blocked::BaseNotFound {
+                problem: format!(
+                    "the change may hold commits of {name} that are newer than its event's base"
+                ),
+                fix: self.names.how_to_fetch(&name),
+            }),
+            false => Ok((name.clone(), base)),
+        };
+        let follows_base = |id: Oid| self.repository.graph_descendant_of(id, base).unwrap_or(false);
+        match request.commits.filter(|_| proposed.is_some()) {
+            Some(count) if all.len() > count => {
+                let mut starts =
+                    all.iter().filter(|id| follows_base(id.id()) && since(id.id()).len() == count);
+                match (starts.next(), starts.next()) {
+                    (Some(start), None) => Ok((name, start.id())),
+                    _ => stale(true),
+                }
+            }
+            Some(_) => stale(false),
+            None => stale(all.iter().any(|commit| commit.parent_ids().skip(1).any(follows_base))),
+        }
     }
 
     /// After a forced push, the previous commit is no ancestor of HEAD.

@@ -141,3 +141,24 @@ fn push_to_another_branch_starts_from_the_default_branch() {
     ];
     assert_eq!(lines(&with(&clone, &variables).unwrap()), "ours.rs");
 }
+
+#[test]
+fn stale_base_in_the_event_brings_in_nobody_elses_lines() {
+    for (update, commits) in
+        [("merge -q main", Some(3)), ("rebase -q main", Some(2)), ("merge -q main", None)]
+    {
+        let origin = diverged();
+        let base = json!({"ref": "main", "sha": origin.git("rev-parse main~2")});
+        origin.shell(&format!("git checkout -q change && git {update}"));
+        let head = json!({"sha": origin.git("rev-parse HEAD")});
+        let event = json!({"pull_request": {"base": base, "head": head, "commits": commits}});
+        let clone = origin.fetched("", "change");
+        clone.shell(
+            "git for-each-ref --format='delete %(refname)' refs/remotes | git update-ref --stdin",
+        );
+        if commits.is_none() {
+            clone.follow(&refusal(on_github(&clone, &event, Selection::DefaultBase)));
+        }
+        assert_eq!(lines(&on_github(&clone, &event, Selection::DefaultBase).unwrap()), "ours.rs");
+    }
+}

@@ -34,13 +34,16 @@ fn files_outside_a_sparse_checkout_are_not_removed_and_their_changes_are_named()
 }
 
 #[test]
-fn index_that_cannot_be_read_names_the_command_that_converts_it() {
+fn sparse_or_split_index_is_read_and_left_as_it_is() {
     for command in ["sparse-checkout set --cone --sparse-index in", "update-index --split-index"] {
         let repo = Folder::on_main();
         repo.commit("out/a.rs", "a\n");
         repo.write("in/new.rs", "b\n").git(command);
-        repo.follow(&repo.refusal(Selection::DefaultBase));
+        repo.git("add in");
+        let before = repo.shell("find .git -type f -exec cksum {} +");
         assert_eq!(lines(&repo.since("main")), "in/new.rs");
+        assert_eq!(lines(&repo.change(Selection::Staged)), "in/new.rs");
+        assert_eq!(repo.shell("find .git -type f -exec cksum {} +"), before);
     }
 }
 

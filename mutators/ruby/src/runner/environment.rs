@@ -12,10 +12,16 @@ use super::layout::{Framework, Layout};
 /// Left by a `bundle exec` around `mutate`. They would tie the tests to the checkout's bundle.
 const OUTER_BUNDLE: [&str; 3] = ["BUNDLE_BIN_PATH", "BUNDLE_LOCKFILE", "BUNDLER_SETUP"];
 
+/// On macOS, a fork aborts when it first uses an Objective-C class, and `pg` uses one for Kerberos.
+const FORK_SAFE: [(&str, &str); 2] =
+    [("OBJC_DISABLE_INITIALIZE_FORK_SAFETY", "YES"), ("PGGSSENCMODE", "disable")];
+
 pub(super) struct Environment<'a> {
     pub(super) site: &'a Site,
     pub(super) layout: Layout,
-    ruby: String,
+    pub(super) ruby: String,
+    /// Where all workers note the Redis keys that the tests use, as digests.
+    pub(super) redis_words: Utf8PathBuf,
 }
 
 /// Which short cuts a boot may take.
@@ -36,7 +42,7 @@ pub(super) struct Quarters<'a> {
     /// Leads to the harness's `preload`, by a path that `RUBYLIB` can hold.
     pub(super) preload: &'a Utf8Path,
     pub(super) framework: Framework,
-    /// Goes into the names of its PostgreSQL databases. With none, it uses the project's own.
+    /// Goes into the names of its databases on a server. With none, it uses the project's own.
     pub(super) tag: &'a str,
 }
 
@@ -49,7 +55,10 @@ impl Quarters<'_> {
 impl<'a> Environment<'a> {
     pub(super) fn new(site: &'a Site, layout: Layout) -> Result<Self, Blocked> {
         let ruby = if layout.suites.is_empty() { String::new() } else { find_ruby(site, &layout)? };
-        Ok(Self { site, layout, ruby })
+        let project = blake3::hash(layout.dir.as_str().as_bytes()).to_hex();
+        let redis_words = site.store("ruby")?.join(format!("redis-words-{}", &project[..8]));
+        super::harness::write(&redis_words, "")?;
+        Ok(Self { site, layout, ruby, redis_words })
     }
 
     pub(super) fn server(&self, quarters: &Quarters<'_>, pace: Pace) -> Command {
@@ -76,6 +85,10 @@ impl<'a> Environment<'a> {
             .env("MUTATE_RUBY_TAG", *tag)
             .env("DISABLE_SPRING", "1")
             .env("PARALLEL_WORKERS", "1");
+        let unset = FORK_SAFE
+            .iter()
+            .filter(|it| cfg!(target_os = "macos") && policy.variable(it.0).is_none());
+        command = unset.fold(command, |command, (name, value)| command.env(*name, *value));
         // Elsewhere it is left unset, as by hand, since gems such as Bootsnap go by it.
         let is_rails = self.site.origin().has(&self.layout.dir.join("config/application.rb"));
         if is_rails || policy.variable("RAILS_ENV").is_some() {
@@ -93,7 +106,7 @@ impl<'a> Environment<'a> {
         command
     }
 
-    /// Drops the PostgreSQL databases, and starts no Ruby where there are none.
+    /// Drops the databases on a server, and starts no Ruby where there are none.
     pub(super) fn drop_databases(&self, quarters: &Quarters<'_>) -> Command {
         let script = r#"set -- "$1" "$2" "$3"/*.drop; [ ! -e "$3" ] || exec "$@""#;
         let drop = quarters.folder.join("databases/drop.rb");

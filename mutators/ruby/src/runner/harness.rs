@@ -5,6 +5,8 @@ use std::fs;
 use camino::Utf8Path;
 use mutate_core::Blocked;
 
+use crate::syntax::TEST;
+
 macro_rules! embed {
     ($($name:literal,)*) => { &[$(($name, include_str!(concat!("harness/", $name)))),*] };
 }
@@ -18,7 +20,9 @@ const FILES: &[(&str, &str)] = embed![
     "databases.rb",
     "databases/active_record.rb",
     "databases/drop.rb",
+    "databases/mysql.rb",
     "databases/postgres.rb",
+    "databases/redis.rb",
     "databases/sqlite.rb",
     "definitions.rb",
     "frameworks/listing.rb",
@@ -37,6 +41,7 @@ const FILES: &[(&str, &str)] = embed![
     "suite_hooks.rb",
     "switch.rb",
     "trial.rb",
+    "usage.rb",
     "warm_up.rb",
 ];
 
@@ -51,6 +56,26 @@ pub(super) fn write(path: &Utf8Path, bytes: impl AsRef<[u8]>) -> Result<(), Bloc
     written
         .and_then(|()| fs::write(path, bytes))
         .map_err(|error| Blocked::io(format!("write {path}"), error))
+}
+
+/// Has each switch look at `OFF` before it calls the harness.
+pub(super) fn with_short_cuts(woven: &[u8]) -> Vec<u8> {
+    let (mut text, mut rest) = (Vec::new(), woven);
+    while let Some(at) = rest.windows(TEST.len()).position(|it| it == TEST.as_bytes()) {
+        let (before, after) = (&rest[..at], &rest[at + TEST.len()..]);
+        let (digits, after) =
+            after.split_at(after.iter().take_while(|it| it.is_ascii_digit()).count());
+        let number = String::from_utf8_lossy(digits);
+        let (call, after) = match after.strip_prefix(b")").filter(|_| !digits.is_empty()) {
+            Some(after) => {
+                (format!("(::MUTATE__::OFF[{number}] ? false : {TEST}{number}))"), after)
+            }
+            None => (format!("{TEST}{number}"), after),
+        };
+        text.extend([before, call.as_bytes()].concat());
+        rest = after;
+    }
+    [&text, rest].concat()
 }
 
 /// Has `woven` load the switch from `folder` before anything else in it runs, in whatever process.

@@ -37,7 +37,7 @@ pub(super) enum Event {
     Focus,
     /// A database was opened through this adapter, for which there are no copies.
     Shared(String),
-    /// The server refuses to make a copy of this PostgreSQL database.
+    /// The server refuses to make a copy of this database.
     Uncopied(String),
     Start(usize),
     /// With its seconds.
@@ -49,6 +49,10 @@ pub(super) enum Event {
     Autoloaded(Vec<String>),
     /// A test ran again: the switches whose count changed, and the seconds that it saved.
     Again(usize, Vec<Number>, f64),
+    /// A file, and a method in it. It has the next number.
+    Unit(Utf8PathBuf, String),
+    /// A test, the numbers of the units that it used, and whether it ran another process.
+    Used(usize, Vec<usize>, bool),
     /// An edited file, and the place that its code really came from.
     Copy(Utf8PathBuf, String),
 }

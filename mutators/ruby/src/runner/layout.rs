@@ -68,9 +68,9 @@ impl Layout {
         let lock = if gemfile.ends_with("gems.rb") { "gems.locked" } else { "Gemfile.lock" };
         let lock = origin.text(&gemfile.with_file_name(lock));
         let locked = |gem: &str| lock.contains(&format!("\n    {gem} ("));
-        let drivers = ["mysql2", "trilogy", "mongo", "tiny_tds", "ruby-oci8"];
-        let bare_postgres = locked("pg") && (locked("sequel") || !locked("activerecord"));
-        drivers.into_iter().find(|gem| locked(gem)).or(bare_postgres.then_some("pg"))
+        let is_bare = locked("sequel") || !locked("activerecord");
+        let copied = ["pg", "mysql2", "trilogy"].into_iter().filter(|_| is_bare);
+        ["mongo", "tiny_tds", "ruby-oci8"].into_iter().chain(copied).find(|gem| locked(gem))
     }
 }
 
@@ -102,7 +102,7 @@ pub(super) fn config_folder<'a>(origin: &Origin, folder: &'a Utf8Path) -> &'a Ut
 }
 
 /// Those in the usual folders, or failing that those beside the code.
-fn test_files<'a>(origin: &'a Origin, dir: &Utf8Path) -> Vec<&'a Utf8PathBuf> {
+pub(super) fn test_files<'a>(origin: &'a Origin, dir: &Utf8Path) -> Vec<&'a Utf8PathBuf> {
     let inside = origin.files.iter().filter(|file| named_as_test(file));
     let inside: Vec<_> = inside.filter_map(|f| Some((f, f.strip_prefix(dir).ok()?))).collect();
     let in_test_folder = |path: &Utf8Path| {

@@ -7,6 +7,7 @@ mod environment;
 mod harness;
 mod journal;
 mod layout;
+mod memory;
 mod program;
 mod project;
 mod seat;

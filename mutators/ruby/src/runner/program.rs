@@ -93,7 +93,7 @@ impl Text {
         self.edited
     }
 
-    fn has_switch(&self, number: Number) -> bool {
+    pub(super) fn has_switch(&self, number: Number) -> bool {
         self.files.values().any(|(_, switches)| switches.contains(&number))
     }
 }
@@ -101,7 +101,12 @@ impl Text {
 fn woven(subject: &Subject, switched: bool) -> (Utf8PathBuf, (Vec<u8>, BTreeSet<Number>)) {
     let woven = weave(subject, |_| switched);
     let switches = woven.placements.iter().map(|placement| placement.number).collect();
-    (subject.source.path.clone(), (woven.bytes, switches))
+    let bytes = if woven.placements.is_empty() {
+        woven.bytes
+    } else {
+        harness::with_short_cuts(&woven.bytes)
+    };
+    (subject.source.path.clone(), (bytes, switches))
 }
 
 pub(super) struct RubyBuild<'b, 'a> {
@@ -124,20 +129,24 @@ impl<'b, 'a> RubyBuild<'b, 'a> {
     ) -> Self {
         let mut tests = Vec::new();
         let mut namesakes = HashMap::<String, usize>::new();
-        for ((framework, _), boot) in runner.environment.layout.suites.iter().zip(boots) {
-            for event in boot.events {
+        for ((framework, _), boot) in runner.environment.layout.suites.iter().zip(&boots) {
+            for event in &boot.events {
                 let Event::Test(selector, name, file, line) = event else { continue };
                 let name = match namesakes.entry(name.clone()).and_modify(|n| *n += 1).or_insert(1)
                 {
-                    1 => name,
+                    1 => name.clone(),
                     ordinal => format!("{name} [{ordinal}]"),
                 };
-                let file = file.and_then(|file| Some(file.strip_prefix(root).ok()?.to_owned()));
+                let file =
+                    file.as_ref().and_then(|file| Some(file.strip_prefix(root).ok()?.to_owned()));
                 let suite = framework.name().to_owned();
-                tests.push(Test { name, suite, selector, file, line });
+                let (selector, line) = (selector.clone(), *line);
+                tests.push(Test { name, suite, selector, file, line, is_bystander: false });
             }
         }
         runner.known.get_or_init(|| {
+            let events = Vec::from_iter(boots.iter().flat_map(|boot| &boot.events));
+            runner.memory.get().inspect(|memory| lock(memory).mark(&mut tests, &events));
             let of = |it: Framework| tests.iter().filter(move |test| test.suite == it.name());
             let suites = runner.environment.layout.suites.iter();
             suites
@@ -235,6 +244,7 @@ impl RubyBuild<'_, '_> {
             branch,
             lazy_time,
             find_copies: text.edited(),
+            is_switched: text.switched(),
             known: (text.edited() || branch.is_some()).then_some(known),
             has_hooks,
             ends_suite: has_hooks && trial.tests.len() * 10 >= known.len() * WHOLE_SUITE,
@@ -243,6 +253,9 @@ impl RubyBuild<'_, '_> {
         let (mut observation, events) = run?;
 
         self.remember(seat.root(), &errand, &observation, &events);
+        if let Some(memory) = runner.memory.get().filter(|_| trial.trace && text.switched()) {
+            lock(memory).learn(seat.root(), trial, &mut observation, &events);
+        }
         let checkout = &runner.environment.site.origin().root;
         observation.output = observation.output.replace(seat.root().as_str(), checkout.as_str());
         Ok(observation)

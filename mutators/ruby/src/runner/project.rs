@@ -12,6 +12,7 @@ use mutate_sandbox::Site;
 use super::environment::{Environment, Pace};
 use super::journal::Event;
 use super::layout::{Framework, Layout};
+use super::memory::Memory;
 use super::program::{RubyBuild, Text};
 use super::seat::{Boot, Seat};
 
@@ -25,6 +26,8 @@ pub(super) struct RubyRunner<'a> {
     seats: Mutex<BTreeMap<usize, Arc<Mutex<Seat<'a>>>>>,
     /// For each suite, the selectors of the tests that it has unmutated.
     pub(super) known: OnceLock<BTreeMap<Framework, Vec<String>>>,
+    /// Set by the first program that has switches.
+    pub(super) memory: OnceLock<Mutex<Memory<'a>>>,
     programs: AtomicUsize,
     findings: Mutex<Findings>,
 }
@@ -39,7 +42,7 @@ pub(super) struct Findings {
     shared_state: Option<String>,
     /// The project has hooks that check something once all its tests have run, and they pass unmutated.
     pub(super) has_suite_hooks: Option<bool>,
-    postgres_refused: bool,
+    copies_refused: bool,
     focus: bool,
 }
 
@@ -69,6 +72,7 @@ impl<'a> RubyRunner<'a> {
             environment: Environment::new(site, layout)?,
             seats: Mutex::default(),
             known: OnceLock::new(),
+            memory: OnceLock::new(),
             programs: AtomicUsize::new(0),
             findings: Mutex::default(),
         };
@@ -99,14 +103,14 @@ impl<'a> RubyRunner<'a> {
         framework: Framework,
         text: &Text,
     ) -> Result<Boot, Blocked> {
-        let copy = !self.findings().postgres_refused;
+        let copy = !self.findings().copies_refused;
         let limits = self.findings().boot_limits().filter(|_| text.edited());
         let limits = limits.unwrap_or(Limits::time(self.environment.site.policy().build_time));
         let boot = seat.boot(&self.environment, framework, text, limits, copy)?;
         self.learn(&boot.events);
         if boot.succeeded() {
             self.findings().note_boot(boot.answer.usage);
-        } else if copy && self.findings().postgres_refused {
+        } else if copy && self.findings().copies_refused {
             return self.boot(seat, framework, text);
         }
         Ok(boot)
@@ -125,7 +129,7 @@ impl<'a> RubyRunner<'a> {
                     self.share(&format!(
                         "the database {name}, since its role cannot create others"
                     ));
-                    self.findings().postgres_refused = true;
+                    self.findings().copies_refused = true;
                 }
                 _ => {}
             }
@@ -180,6 +184,13 @@ impl Runner for RubyRunner<'_> {
             boots = self.boot_suites(worker, &text)?;
         }
         self.require_booted(worker, &boots)?;
+        if let Program::Woven(subjects) = program
+            && text.switched()
+            && self.memory.get().is_none()
+        {
+            let memory = Memory::recall(&self.environment, subjects, |it| text.has_switch(it))?;
+            self.memory.get_or_init(|| Mutex::new(memory));
+        }
         Ok(Box::new(RubyBuild::new(self, text, &root, boots)))
     }
 

@@ -116,7 +116,12 @@ impl<'a> Seat<'a> {
         self.replica.load(worker, [], dir, text.files(&self.folder))?;
         if self.berths.is_empty() {
             harness::install(&self.folder)?;
+            let link = self.folder.join("redis-words");
+            let _ = fs::remove_file(&link);
+            symlink(&environment.redis_words, &link)
+                .map_err(|error| Blocked::io(format!("make {link}"), error))?;
         }
+        harness::write(&self.folder.join("edited"), if text.edited() { "yes" } else { "" })?;
         let log = dir.join("log");
         if self.own.contains(&log) && environment.site.origin().root.join(&log).is_dir() {
             harness::write(&self.root().join(log).join("test.log"), "")?;
@@ -166,7 +171,7 @@ impl<'a> Seat<'a> {
         framework: Framework,
         text: &Text,
         limits: Limits,
-        copy_postgres: bool,
+        copy_databases: bool,
     ) -> Result<Boot, Blocked> {
         let (root, folder) = (self.replica.root(), self.folder.as_path());
         let berth = match self.berths.remove(&framework) {
@@ -174,7 +179,7 @@ impl<'a> Seat<'a> {
             None => self.berth(environment, framework)?,
         };
         let berth = self.berths.entry(framework).or_insert(berth);
-        let tag = if copy_postgres { &berth.tag } else { "" };
+        let tag = if copy_databases { &berth.tag } else { "" };
         let quarters = Quarters { root, folder, preload: &self.preload, framework, tag };
         harness::write(&folder.join("setting"), if text.switched() { "trace" } else { "off" })?;
         harness::write(&folder.join("journal"), "")?;

@@ -48,6 +48,7 @@ pub(super) struct Errand<'a> {
     /// For what the first test of a process loads.
     pub(super) lazy_time: Duration,
     pub(super) find_copies: bool,
+    pub(super) is_switched: bool,
     /// The tests that there are unmutated, if this trial's boot may make others.
     pub(super) known: Option<&'a [String]>,
     /// The suite ends in hooks that check something, and whether this trial runs them.
@@ -62,6 +63,7 @@ impl Errand<'_> {
             (self.find_copies, "copies"),
             (self.known.is_some(), "heirs"),
             (self.ends_suite, "hooks"),
+            (self.trial.trace && self.is_switched, "usage"),
         ];
         let flags = flags.into_iter().filter_map(|(wanted, flag)| wanted.then_some(flag));
         let flags = Vec::from_iter(["-"].into_iter().chain(flags)).join(",");

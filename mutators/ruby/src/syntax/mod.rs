@@ -8,6 +8,7 @@ mod flatten;
 mod identity;
 mod locals;
 mod marks;
+mod methods;
 mod misnamed;
 mod mutations;
 mod names;
@@ -35,7 +36,8 @@ use mutate_core::{Blocked, Mutations, Mutator, Request, Role, Source, Tree};
 use mutate_external::Adapter;
 
 pub(crate) use self::dialect::Dialect;
-pub(crate) use switch::PROBE;
+pub(crate) use self::methods::Methods;
+pub(crate) use self::switch::{PROBE, TEST};
 
 /// The built-in parser, run as the adapter `command`, in `dir`.
 pub fn mutator(command: Vec<String>, dir: &Utf8Path) -> Box<dyn Mutator> {

@@ -8,7 +8,7 @@ use super::shapes::is;
 use super::tree::Expr;
 
 /// The harness defines it before any of the project's code loads.
-pub(super) const TEST: &str = "::MUTATE__.on(";
+pub(crate) const TEST: &str = "::MUTATE__.on(";
 
 /// What a switch calls in order to watch a comparison.
 pub(crate) const PROBE: &str = "::MUTATE__.boundary(";

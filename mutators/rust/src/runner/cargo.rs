@@ -13,6 +13,7 @@ use super::cells::Cells;
 use super::lane::{Lane, TOOLS};
 use super::lock_file::LockFile;
 use super::messages::Messages;
+use super::nextest::Nextest;
 use super::program::Built;
 use super::seed::Seed;
 use super::selection::{Selection, Selector};
@@ -26,6 +27,7 @@ pub(super) struct Cargo<'a> {
     pub(super) site: &'a Site,
     pub(super) workspace: Workspace,
     pub(super) toolchain: Toolchain,
+    pub(super) nextest: Option<Nextest>,
     pub(super) cells: Cells<'a>,
     /// What the first build showed.
     pub(super) catalogue: OnceLock<Catalogue>,
@@ -55,6 +57,7 @@ impl<'a> Cargo<'a> {
         Ok(Self {
             selections: [selector.select(true), selector.select(false)],
             narrowed: AtomicBool::new(false),
+            nextest: Nextest::read(site, &workspace.root, &toolchain)?,
             toolchain,
             cells: Cells::new(site, &name)?,
             catalogue: OnceLock::new(),
@@ -186,6 +189,7 @@ impl Runner for Cargo<'_> {
     ) -> Result<Box<dyn Build + 'a>, Refusal> {
         let lane = self.lane(matches!(program, Program::Edited(_)).then_some(worker.index))?;
         lane.sweep()?;
+        lane.replica.prepare_with(self.setup_scripts(&lane));
         let built = match program {
             Program::Woven(subjects) => Built::woven(self, lane, worker, subjects),
             Program::Edited(edits) => Built::edited(self, lane, worker, edits),

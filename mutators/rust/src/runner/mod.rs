@@ -16,6 +16,7 @@ mod lane;
 mod libtest;
 mod lock_file;
 mod messages;
+mod nextest;
 mod program;
 mod seed;
 mod selection;

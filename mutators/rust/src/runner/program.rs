@@ -230,16 +230,14 @@ impl Build for Built<'_, '_> {
                 selector: key.clone(),
                 file: place.and_then(|(file, _)| self.lane.locate(Utf8Path::new(file))),
                 line: place.map(|(_, line)| line),
+                is_bystander: false,
             });
         }
         Ok(tests)
     }
 
     fn batching(&self) -> Batching {
-        match self.lane.root.join(".config/nextest.toml").exists() {
-            true => Batching::Never,
-            false => Batching::Untraced,
-        }
+        if self.cargo.nextest.is_some() { Batching::Never } else { Batching::Untraced }
     }
 
     fn shares_tree(&self) -> bool {

@@ -24,6 +24,7 @@ impl Seed<'_> {
         let mut files = Vec::new();
         for profile in platforms.map(|platform| Utf8Path::new(&platform).join(self.profile)) {
             self.list(&profile, &mut files);
+            self.list_by_package(&profile, &mut files);
         }
         files.par_iter().try_for_each(|file| self.copy(file, target))
     }
@@ -43,13 +44,32 @@ impl Seed<'_> {
             }
             let mut built = outputs.remove(hash).unwrap_or_default();
             self.walk(&profile.join("build").join(&unit), &mut built);
-            let only_checked =
-                built.iter().all(|file| matches!(file.extension(), Some("d" | "rmeta")));
-            if !only_checked && self.is_downloaded(&built, hash) {
+            if self.is_of_use(&built, hash) {
                 files.extend(built);
                 self.walk(&profile.join(".fingerprint").join(&unit), files);
             }
         }
+    }
+
+    /// The same for Cargo's newer layout, where all of a unit is in `build/PACKAGE/HASH`.
+    fn list_by_package(&self, profile: &Utf8Path, files: &mut Vec<Utf8PathBuf>) {
+        for package in self.packages.iter().map(|name| profile.join("build").join(name)) {
+            for hash in names(&self.from.join(&package)) {
+                let (unit, mut all) = (package.join(&hash), Vec::new());
+                self.walk(&unit, &mut all);
+                let is_built = |it: &&Utf8PathBuf| {
+                    !it.starts_with(unit.join("fingerprint")) && self.from.join(it).is_file()
+                };
+                if self.is_of_use(&Vec::from_iter(all.iter().filter(is_built).cloned()), &hash) {
+                    files.extend(all);
+                }
+            }
+        }
+    }
+
+    fn is_of_use(&self, built: &[Utf8PathBuf], hash: &str) -> bool {
+        let only_checked = built.iter().all(|file| matches!(file.extension(), Some("d" | "rmeta")));
+        !only_checked && self.is_downloaded(built, hash)
     }
 
     /// A member may share its name with a release of itself, which its tests depend on. A unit's
@@ -85,7 +105,11 @@ impl Seed<'_> {
             file.parent().and_then(Utf8Path::parent).is_some_and(|p| p.ends_with("build"));
         let in_deps = file.parent().is_some_and(|folder| folder.ends_with("deps"));
         let is_script = in_build && file.file_name().is_some_and(|name| name.starts_with("build"));
-        if (in_deps || is_script) && file.extension() != Some("d") {
+        // In the newer layout, a build script writes to the `out` of a unit that has a `run`.
+        let unit = from.parent().filter(|it| it.ends_with("out")).and_then(Utf8Path::parent);
+        let is_compiled =
+            unit.is_some_and(|it| it.join("fingerprint").exists() && !it.join("run").exists());
+        if (in_deps || is_script || is_compiled) && file.extension() != Some("d") {
             return std::os::unix::fs::symlink(from, to);
         }
         fs::copy(from, &to)?;

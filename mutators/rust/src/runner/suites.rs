@@ -12,6 +12,7 @@ use super::callback::{Launch, RUNNER};
 use super::doctests::{self, Doctest};
 use super::lane::empty;
 use super::messages::Messages;
+use super::nextest::Binary;
 use super::program::{Built, State};
 use super::wrapper::{LIBRARY, Part, runtime_folder};
 use super::{libtest, lock, weaving};
@@ -40,6 +41,8 @@ pub(super) struct Entry {
 pub(super) struct Ready {
     pub(super) launch: Launch,
     pub(super) kind: Kind,
+    /// For a project that uses nextest, which knows no doctests.
+    pub(super) binary: Option<Binary>,
 }
 
 pub(super) enum Kind {
@@ -79,7 +82,12 @@ impl Built<'_, '_> {
                 None => continue,
             };
             let name = if members.len() > 1 { format!("{}/{name}", member.name) } else { name };
-            let ready = state.ready.entry(name.clone()).or_insert(Arc::new(Ready { launch, kind }));
+            let target =
+                unit.filter(|_| self.cargo.nextest.is_some() && !launch.rustdoc).map(|it| &it.0);
+            let binary =
+                target.map(|it| Binary::new(&self.cargo.workspace, member, &it.kind[0], &it.name));
+            let ready =
+                state.ready.entry(name.clone()).or_insert(Arc::new(Ready { launch, kind, binary }));
             entries.push(Entry { ready: Arc::clone(ready), name, root, tests: Vec::new() });
         }
         entries
@@ -98,8 +106,11 @@ impl Built<'_, '_> {
             selector: name.to_owned(),
             ..Test::default()
         };
+        let nextest = self.cargo.nextest.as_ref().zip(ready.binary.as_ref());
+        let runs = |name: &str| nextest.is_none_or(|(nextest, binary)| nextest.runs(binary, name));
         match ready.kind {
             Kind::Doctests(_) => Ok(Vec::new()),
+            Kind::Whole if !runs("") => Ok(Vec::new()),
             Kind::Whole => Ok(vec![Test { file: entry.root.clone(), ..test(&entry.name) }]),
             Kind::Harness => {
                 let given = ready.launch.argv.iter().filter(|word| *word != "--quiet").cloned();
@@ -112,7 +123,7 @@ impl Built<'_, '_> {
                     return Err(Refusal::FailedToLoad(words));
                 }
                 let mut files = HashMap::new();
-                let located = libtest::listed(&listing).map(|listed| {
+                let located = libtest::listed(&listing).filter(|it| runs(&it.name)).map(|listed| {
                     let file =
                         files.entry(listed.source_path).or_insert_with_key(|p| self.lane.locate(p));
                     Test { file: file.clone(), line: Some(listed.start_line), ..test(&listed.name) }

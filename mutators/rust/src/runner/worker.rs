@@ -51,7 +51,9 @@ impl Tester<'_, '_> {
                 },
                 Kind::Whole => {
                     let command = self.built.command(&ready.launch, ready.launch.argv.clone());
-                    self.alone(command, false, &part)?
+                    self.as_nextest(&ready, "", command, |command| {
+                        self.alone(command, false, &part)
+                    })?
                 }
                 Kind::Doctests(_) => self.doctest(&ready, names[0], &part)?,
             };
@@ -83,6 +85,23 @@ impl Tester<'_, '_> {
         })
     }
 
+    /// Where the project uses nextest, a test gets its variables, and waits for its group.
+    fn as_nextest<T>(
+        &self,
+        ready: &Ready,
+        test: &str,
+        mut command: Command,
+        run: impl FnOnce(Command) -> Result<T, Blocked>,
+    ) -> Result<T, Blocked> {
+        let Built { cargo, lane, .. } = self.built;
+        let Some((nextest, binary)) = cargo.nextest.as_ref().zip(ready.binary.as_ref()) else {
+            return run(command);
+        };
+        let variables = cargo.nextest_variables(lane, (nextest, binary), test)?;
+        command.env.extend(variables.into_iter().map(|(name, value)| (name, Some(value))));
+        nextest.share(binary, test).in_turn(|| run(command))
+    }
+
     fn harness(
         &self,
         ready: &Ready,
@@ -91,8 +110,9 @@ impl Tester<'_, '_> {
     ) -> Result<Outcome, Blocked> {
         let words = [ready.launch.argv[0].as_str()].into_iter().chain(libtest::RUN);
         let argv = words.chain(names.iter().copied()).map(String::from).collect();
+        let command = self.built.command(&ready.launch, argv);
         let (finished, stdout, record) =
-            self.execute(self.built.command(&ready.launch, argv), trial)?;
+            self.as_nextest(ready, names[0], command, |it| self.execute(it, trial))?;
         Ok(Outcome::new(
             libtest::endings(names, &stdout, &finished.exit),
             &stdout,

@@ -1,5 +1,6 @@
 //! Whole changes, each gated as CI would gate it: a green must mean that the change is tested.
 
+mod blocks;
 mod features;
 mod gaps;
 mod loosening;
@@ -8,7 +9,9 @@ mod rails;
 mod refactors;
 mod removals;
 mod ruby;
+mod state;
 mod waking;
+mod weakening;
 
 use serde_json::Value;
 

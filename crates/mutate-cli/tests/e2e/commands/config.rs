@@ -17,6 +17,7 @@ fn each_mistake_names_its_line_and_its_fix() {
         ("operators = ['arithmatic']", "Did you mean `arithmetic`?"),
         ("operators = []", "Name some, or remove the key."),
         ("threshold = 120", ":1: the threshold 120 is no percentage. Give a number from 0 to 100."),
+        ("threshold = 0.9", "90"),
         ("threshold = '90'", "Write a number there."),
         ("exclude = 'src/**'", "Write a list in [brackets] there."),
         ("exclude = [\n'src/[a']", ":2: in `src/[a`: unclosed"),
@@ -34,6 +35,12 @@ fn each_mistake_names_its_line_and_its_fix() {
             .report(&["list", "--all"])
             .assert_blocked("config", words);
     }
+}
+
+#[test]
+fn a_config_in_other_capitals_is_not_passed_over() {
+    let checkout = Checkout::new(&[("Mutate.toml", "threshold = 100")]);
+    checkout.report(&["list", "--all"]).assert_blocked("config", "Mutate.toml");
 }
 
 #[test]

@@ -168,3 +168,37 @@ fn red_test_that_speaks_of_permissions_is_a_red_test() {
     );
     assert!(!outside.exists());
 }
+
+#[test]
+fn cursor_gets_follow_ups_and_then_one_turn_to_tell_the_person() {
+    let checkout = flags("", "a", "");
+    let stop = |status: &str, loop_count: u32| {
+        let event = json!({ "conversation_id": "c", "workspace_roots": [checkout.root], "status": status, "loop_count": loop_count });
+        let run = fed(
+            checkout.mutate_command(&["hook"]).current_dir(checkout.scratch.path()),
+            &event.to_string(),
+        );
+        assert_eq!(run.code, 0);
+        serde_json::from_str::<Value>(&run.stdout).unwrap()["followup_message"]
+            .as_str()
+            .unwrap_or_default()
+            .to_owned()
+    };
+    (0..3).for_each(|round| assert_has(&stop("completed", round), "src/flags.sh:1:3"));
+    assert_has(&stop("completed", 3), "tell the user this: mutate still fails");
+    assert_eq!([stop("completed", 4), stop("aborted", 0)], ["", ""]);
+}
+
+#[test]
+fn agent_is_sent_back_once_failure_is_certain_and_it_has_a_page_of_work() {
+    let checkout = flags("", "", "");
+    let many: String = (0..40).map(|n| format!("f{n}=yes\n")).collect();
+    checkout.write("src/flags.sh", many);
+    let report = checkout.report(&["--fail-fast", "-j1"]);
+    report.assert_ends(1, "failed");
+    assert_eq!(
+        (report.with_status("survived").len(), &report.json["complete"]),
+        (25, &json!(false))
+    );
+    assert_has(&stop(&checkout, &["-j1"], "one", false).stderr, "miss 25 mutants so far");
+}

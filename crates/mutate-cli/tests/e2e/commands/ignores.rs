@@ -165,3 +165,24 @@ fn id_whose_code_has_changed_cannot_be_ignored() {
     assert_eq!(run.code, 2);
     assert_has(&run.stderr, "`mutate list` gives the current ones");
 }
+
+#[test]
+fn every_comment_outlasts_adding_and_pruning_in_any_layout() {
+    let gone = "id = \"000000000000\", reason = \"Old code.\", path = \"src/flags.sh\"";
+    let tables =
+        format!("# one\n[[ignore]] # two\n# three\n{} # four\n# five\n", gone.replace(", ", "\n"));
+    for list in [
+        tables,
+        format!("# one\nignore = [ # two\n  # three\n  {{ {gone} }}, # four\n  # five\n]\n"),
+    ] {
+        let checkout = flags("", "a", "");
+        checkout.write("mutate-ignore.toml", list).ignore(&checkout.ids()[0]);
+        assert_eq!(checkout.mutate(&["ignore", "--prune"]).code, 0);
+        let text = checkout.read("mutate-ignore.toml");
+        assert!(!text.contains("Old code"), "{text}");
+        ["# one", "# two", "# three", "# four", "# five"]
+            .iter()
+            .for_each(|it| assert_has(&text, it));
+        checkout.report(&[]).assert_ends(0, "passed");
+    }
+}

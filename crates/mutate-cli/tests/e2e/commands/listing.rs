@@ -33,9 +33,12 @@ fn nothing_to_mutate_passes_with_its_reason_and_opens_no_sandbox() {
     checkout.write("tests/api.rs", UNIT).branch();
     for (path, text, words) in [
         ("README.md", "words\n".to_owned(), "No language or adapter claims README.md"),
-        ("tests/api.rs", String::new(), "only tests changed"),
-        ("src/lib.rs", CODE.to_owned(), "only tests changed"),
-        ("src/lib.rs", format!("{CODE}{}", UNIT.replace("6", "double(3)")), "only tests changed"),
+        ("tests/api.rs", UNIT.to_owned() + &UNIT.replace("doubles", "again"), "only tests changed"),
+        (
+            "src/lib.rs",
+            format!("{CODE}{UNIT}{}", UNIT.replace("doubles", "again")),
+            "only tests changed",
+        ),
         ("src/lib.rs", format!("// Doubles.\n{CODE}{UNIT}"), "only comments changed"),
         ("src/lib.rs", UNIT.to_owned(), "removed lines"),
     ] {

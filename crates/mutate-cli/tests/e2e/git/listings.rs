@@ -117,13 +117,3 @@ fn pure_rename_passes_with_no_mutants() {
     let report = checkout.report(&["--since", "main"]);
     assert_eq!((report.code, places(&report)), (0, vec![]));
 }
-
-#[test]
-fn change_that_only_removes_tests_passes_and_says_so() {
-    let checkout = Checkout::krate(LIBRARY);
-    checkout.write("tests/fits.rs", "#[test]\nfn fits() {\n    assert!(demo::fits(2, 3, 4));\n}\n");
-    checkout.branch().write("tests/fits.rs", "#[test]\nfn fits() {\n}\n");
-    let run = checkout.mutate(&["--since", "main"]);
-    assert_eq!(run.code, 0);
-    assert!(run.stdout.contains("only tests changed"), "{}", run.stdout);
-}

@@ -83,7 +83,7 @@ class NoteTest < ActiveSupport::TestCase
 end
 ";
 
-fn shop_with_an_archive(primary: &str, archive: &str) -> Checkout {
+pub(super) fn shop_with_an_archive(primary: &str, archive: &str) -> Checkout {
     let shop = rails::shop();
     let paths = "migrations_paths: db/archive_migrate";
     shop.write(
@@ -101,7 +101,7 @@ fn shop_with_an_archive(primary: &str, archive: &str) -> Checkout {
 
 const TWO_FILES: [&str; 4] = ["--all", "-j2", "app/models/line_item.rb", "app/models/spare.rb"];
 
-fn judge(shop: &Checkout, environment: &[(&str, &str)]) {
+pub(super) fn judge(shop: &Checkout, environment: &[(&str, &str)]) {
     shop.write("app/models/spare.rb", "class Spare\n  def self.sum = 2 + 3\nend\n");
     let test = "require 'test_helper'\nclass SpareTest < ActiveSupport::TestCase\n  test('runs') { Spare.sum }\nend";
     shop.write("test/spare_test.rb", test);

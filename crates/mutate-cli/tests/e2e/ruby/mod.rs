@@ -7,7 +7,9 @@ mod databases;
 mod evidence;
 mod frameworks;
 mod loading;
+mod memory;
 mod rails;
+mod servers;
 
 use crate::checkout::{Checkout, Report, Run};
 

@@ -6,6 +6,7 @@ require_relative 'frameworks/minitest'
 require_relative 'frameworks/rspec'
 require_relative 'live'
 require_relative 'state'
+require_relative 'usage'
 require_relative 'warm_up'
 
 module MUTATE__
@@ -30,6 +31,7 @@ module MUTATE__
       CompileCache.install
       Autoloads.watch
       State.watch
+      Usage.install
     end
 
     # Takes the step that follows `depth`, and gives the new depth.

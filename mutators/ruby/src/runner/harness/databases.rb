@@ -1,7 +1,9 @@
 # frozen_string_literal: true
 
 require_relative 'databases/active_record'
+require_relative 'databases/mysql'
 require_relative 'databases/postgres'
+require_relative 'databases/redis'
 require_relative 'databases/sqlite'
 
 module MUTATE__
@@ -14,6 +16,8 @@ module MUTATE__
     HOME = ENV.fetch('MUTATE_RUBY_DATABASES')
     # The state of a copy that nothing has been done to, but for loading the schema.
     BASE = 'base'
+    # In the name of every database that this worker makes on a server, and of no other.
+    TAG = "_mutate_#{ENV.fetch('MUTATE_RUBY_TAG')}".freeze
 
     @copies = {}
     @opened = {}
@@ -55,6 +59,16 @@ module MUTATE__
       def rewind(snapshot) = snapshot.each { |copy, label| restore(copy, label) }
 
       def digest(text) = text.each_byte.reduce(0) { |sum, byte| ((sum * 131) + byte) % (36**6) }.to_s(36)
+
+      # A name has 63 bytes, and a snapshot's label needs room.
+      def copy_name(origin, server) = "#{origin.byteslice(0, 24).scrub('')}#{TAG}#{digest(server.join(':') + origin)}"
+
+      # For drop.rb, which runs without the project.
+      def leave_drop_order(name, driver, parameters)
+        plain = parameters.select { |_, value| [String, Integer, Symbol, TrueClass].any? { |kind| value.is_a?(kind) } }
+        order = Marshal.dump([$LOAD_PATH.map(&:to_s), driver, plain.to_h { |key, value| [key.to_sym, value] }, TAG])
+        File.binwrite("#{HOME}/#{name}.drop", order, perm: 0o600)
+      end
 
       private
 

@@ -5,9 +5,18 @@ require_relative 'journal'
 # The switch that woven code asks. A woven file loads this itself, so a Ruby process that a test
 # starts has it too, whatever its environment.
 module MUTATE__
+  # True for each switch that need not be asked again. Woven code looks here first, which costs a
+  # hot loop far less than a call.
+  OFF = [] # rubocop:disable Style/MutableConstant
+
+  # Tracing counts a switch this often in one test, and then takes it to last.
+  MOST_HITS = 100_000
+
   class << self
     # While tracing, how often each switch has been reached.
     attr_reader :hits
+    # The number of the switch that is on.
+    attr_reader :mutant
     # While tracing, it is called when a test first reaches a switch.
     attr_writer :observer
 
@@ -17,8 +26,13 @@ module MUTATE__
       elsif @hits
         count(number)
       else
-        false
+        !(OFF[number] = true)
       end
+    end
+
+    def clear_hits
+      OFF.clear
+      @hits.clear
     end
 
     # Goes around a mutated `<` or `>`. In a probe, it sees whether the two sides are ever equal.
@@ -32,6 +46,7 @@ module MUTATE__
       mutant = Integer(setting.delete_prefix('probe'), exception: false)
       @fired = false unless mutant == @mutant
       @mutant = mutant
+      OFF.clear
       @firing = Journal.line(:hit, mutant)
       @seen = setting.start_with?('probe') ? {} : nil
       @hits = setting == 'trace' ? {} : nil
@@ -64,6 +79,7 @@ module MUTATE__
     def count(number)
       seen = @hits[number]
       @hits[number] = seen ? seen + 1 : 1
+      OFF[number] = true if seen == MOST_HITS
       return false if seen
 
       Journal.note(:hit, number)

@@ -3,6 +3,7 @@
 require_relative 'copies'
 require_relative 'heirs'
 require_relative 'state'
+require_relative 'usage'
 
 module MUTATE__
   # Runs some tests in this process, and notes how each ends. The framework calls back.
@@ -10,7 +11,8 @@ module MUTATE__
     CLOCK = Process.method(:clock_gettime)
 
     # `flags` may hold `stop`, to stop at a failure; `copies`, to say what was loaded; `heirs`, to
-    # run the tests that a mutant adds; and `hooks`, to end as the whole suite does.
+    # run the tests that a mutant adds; `hooks`, to end as the whole suite does; and `usage`, to say
+    # which methods each test calls.
     def initialize(framework, setting, flags, *selectors)
       @framework = framework
       @setting = setting
@@ -22,18 +24,14 @@ module MUTATE__
     def run
       @pid = Child::PID.call
       MUTATE__.turn(@setting)
-      Autoloads.note do
-        @framework.run(find_tests, self)
-        end_suite if @flags.include?('hooks') && !@failed
-        Journal.note(:done)
-      end
+      Autoloads.note { run_tests }
       Copies.note if @flags.include?('copies')
       find_lasting unless @hits.empty?
     end
 
     def started(test)
-      MUTATE__.hits&.clear
       watch_state if MUTATE__.hits
+      Usage.before_test
       Journal.note(:start, @indexes[test]) unless @again
       @start = CLOCK.call(Process::CLOCK_MONOTONIC)
     end
@@ -45,6 +43,7 @@ module MUTATE__
       return compare(test, time) if @again
 
       Journal.note(:end, [@indexes[test], ending, time])
+      Usage.after_test(@indexes[test])
       keep_hits(test, time)
       return unless ending == :failed
 
@@ -64,6 +63,14 @@ module MUTATE__
 
     private
 
+    def run_tests
+      Usage.start if @flags.include?('usage')
+      @framework.run(find_tests, self)
+      Usage.stop if @flags.include?('usage') && !@hits.empty?
+      end_suite if @flags.include?('hooks') && !@failed
+      Journal.note(:done)
+    end
+
     def ours? = @pid == Child::PID.call
 
     # A mutant can change which tests there are. One that is gone has not failed.
@@ -82,6 +89,7 @@ module MUTATE__
     end
 
     def watch_state
+      MUTATE__.clear_hits
       @state = (State.new unless @again)
       MUTATE__.observer = @state&.method(:look)
     end
@@ -92,7 +100,7 @@ module MUTATE__
 
       Journal.note(:lasting, hits.keys) if @state.changed?
       @hits[@indexes[test]] = [test, hits.dup, time]
-      hits.clear
+      MUTATE__.clear_hits
     end
 
     # A switch that a test reaches more or less often on a second run feeds some cache, which other
@@ -117,7 +125,8 @@ module MUTATE__
       index = @indexes[test]
       _, first, first_time = @hits[index]
       second = MUTATE__.hits
-      lasting = (first.keys | second.keys).reject { |number| first[number] == second[number] }
+      steady = first.select { |number, count| count == second[number] && count <= MOST_HITS }
+      lasting = (first.keys | second.keys) - steady.keys
       Journal.note(:again, [index, lasting, first_time - time])
     end
   end

@@ -87,7 +87,7 @@ fn a_boot_that_fails_with_short_cuts_is_tried_without() {
     let site = scene.open();
     let runner = runner(&site);
     woven(&runner);
-    assert_eq!(scene.log(), "minitest fast\nrspec fast\nminitest careful\nrspec careful\n");
+    assert_eq!(scene.log(), "minitest fast\nrspec fast\nstop\nminitest careful\nrspec careful\n");
 
     serves(
         &scene,

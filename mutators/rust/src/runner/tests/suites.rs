@@ -26,7 +26,8 @@ fn catalogue(build: &dyn Build) -> String {
     let mut lines = String::new();
     for suite in build.suites() {
         lines += &format!("{}{}\n", suite.name, if suite.costly { " (costly)" } else { "" });
-        for Test { name, selector, file, line, suite: own } in build.tests(&suite.name).unwrap() {
+        for Test { name, selector, file, line, suite: own, .. } in build.tests(&suite.name).unwrap()
+        {
             assert_eq!(own, suite.name);
             lines += &format!("  {name} | {selector} | {} {line:?}\n", file.unwrap());
         }

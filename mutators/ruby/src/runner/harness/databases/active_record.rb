@@ -42,7 +42,7 @@ module MUTATE__
 
       class << self
         def rename(config, sqlite:)
-          copy = postgres?(config) ? postgres_copy(config) : (sqlite_copy(config) if sqlite)
+          copy = kind(config) ? server_copy(config) : (sqlite_copy(config) if sqlite)
           config._database = Databases.register(copy) if copy
         end
 
@@ -54,7 +54,7 @@ module MUTATE__
           end
           config = pool.db_config
           @pools[pool] = true unless in_memory?(config)
-          Journal.note(:shared, config.adapter) unless config.adapter == 'sqlite3' || postgres?(config)
+          Journal.note(:shared, config.adapter) unless config.adapter == 'sqlite3' || kind(config)
           @uncopied ||= !Databases.copy?(config.database) && config.database != 'postgres'
           Databases.open(config.database)
         end
@@ -85,12 +85,18 @@ module MUTATE__
           owner.maintain_test_schema != false
         end
 
-        def postgres?(config) = config.adapter.to_s.match?(/postg/) && ENV['MUTATE_RUBY_TAG'] != ''
+        # The class that copies a database on its server. With no tag, none does.
+        def kind(config)
+          return if ENV['MUTATE_RUBY_TAG'] == ''
 
-        def postgres_copy(config)
+          { /postg/ => Postgres, /mysql2|trilogy/ => Mysql }.find { |pattern, _| pattern.match?(config.adapter) }&.last
+        end
+
+        def server_copy(config)
+          kind = kind(config)
           settings = config.configuration_hash
-          name = config.database || ENV['PGDATABASE'] || settings[:username]
-          Postgres.new(name, settings) if name && Postgres.copied?(name)
+          name = config.database || (ENV['PGDATABASE'] || settings[:username] if kind == Postgres)
+          kind.new(name, settings) if name && kind.copied?(name)
         end
 
         def sqlite_copy(config)
@@ -101,9 +107,16 @@ module MUTATE__
         end
 
         def observe(connection, sql)
-          committed = sql.match?(/\ACOMMIT/in) ||
-                      (!connection.transaction_open? && !sql.match?(/\A\s*PRAGMA/in) && connection.write_query?(sql))
-          Databases.changed(connection.pool.db_config.database) if committed && connection.pool.respond_to?(:db_config)
+          pool = connection.pool
+          Databases.changed(pool.db_config.database) if pool.respond_to?(:db_config) && commits?(connection, sql)
+        end
+
+        # MySQL commits whatever changes a table's shape.
+        def commits?(connection, sql)
+          return true if sql.match?(/\ACOMMIT/in)
+          return !sql.match?(/\A\s*PRAGMA/in) && connection.write_query?(sql) unless connection.transaction_open?
+
+          sql.match?(/\A\s*(?:ALTER|CREATE|DROP|RENAME|TRUNCATE)\b/in) && kind(connection.pool.db_config) == Mysql
         end
 
         def reconstruct(configs)

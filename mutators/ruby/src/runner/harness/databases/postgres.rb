@@ -4,19 +4,14 @@ module MUTATE__
   module Databases
     # The worker's copy of one PostgreSQL database, on the same server.
     class Postgres
-      # In the name of every database that this worker makes, and of no other.
-      TAG = "_mutate_#{ENV.fetch('MUTATE_RUBY_TAG')}".freeze
-
       def self.copied?(name) = !name.include?(TAG) && !%w[postgres template0 template1].include?(name)
 
       attr_reader :name
 
-      # A name has 63 bytes, and a snapshot's label needs room.
       def initialize(origin, settings)
         @origin = origin
         @settings = settings
-        server = settings.values_at(:host, :port).join(':')
-        @name = "#{origin.byteslice(0, 24).scrub('')}#{TAG}#{Databases.digest(server + origin)}"
+        @name = Databases.copy_name(origin, settings.values_at(:host, :port))
       end
 
       def save(label) = connect { |server| create(server, "#{name}_#{label}", name) }
@@ -40,16 +35,10 @@ module MUTATE__
       def connect
         server = ::PG.connect(parameters)
         server.exec('SET client_min_messages = error')
-        leave_drop_order
+        Databases.leave_drop_order(name, 'pg', parameters.transform_values(&:to_s))
         yield server
       ensure
         server&.close
-      end
-
-      # For drop.rb, which runs without the project.
-      def leave_drop_order
-        order = Marshal.dump([$LOAD_PATH.map(&:to_s), parameters.transform_values(&:to_s), TAG])
-        File.binwrite("#{HOME}/#{name}.drop", order, perm: 0o600)
       end
 
       def exists?(server, database)

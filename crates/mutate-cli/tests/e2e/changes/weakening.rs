@@ -1,0 +1,164 @@
+//! Changes to the tests alone: those that lose a kill fail, and the others are not charged.
+
+use super::Line::{Bare, Missed};
+use super::*;
+
+const SINCE: [&str; 2] = ["--since", "main"];
+const ADULT: &str = "pub fn adult(age: u8) -> bool {\n    age >= 18\n}\n";
+const SHOP: &str = "def fee(weight) = weight * 4\n\ndef heavy?(weight) = weight > 20\n";
+
+fn lost(report: &Report) -> Vec<String> {
+    let lost = report
+        .mutants()
+        .iter()
+        .filter(|it| it["lost_kill"].as_array().is_some_and(|it| !it.is_empty()));
+    lost.map(|it| format!("{} by {}", it["replacement"], it["lost_kill"][0]).replace('"', ""))
+        .collect()
+}
+
+fn minitest(body: &str) -> String {
+    format!(
+        "require 'minitest/autorun'\nrequire 'shop'\nclass FeeTest < Minitest::Test\n{body}end\n"
+    )
+}
+
+#[test]
+fn a_removed_assertion_fails_until_it_is_back_or_ignored() {
+    let test = "#[test]\nfn comes_of_age() {\n    assert!(!demo::adult(17) && demo::adult(40));\n-    assert!(demo::adult(18));\n}\n";
+    let checkout = krate(
+        "",
+        ADULT,
+        &[("tests/age.rs", test), ("mutate.toml", "operators = ['comparison']\n")],
+    );
+    let report = checkout.report(&SINCE);
+    report.assert_lines(&checkout, 1, &[("src/lib.rs", "age >= 18", Missed)]);
+    assert_eq!(lost(&report), ["> by comes_of_age"]);
+    let (id, line) = (
+        report.mutants()[0]["id"].as_str().unwrap(),
+        report.mutants()[0]["message"].as_str().unwrap(),
+    );
+    assert!(
+        line.contains("comes_of_age") && line.ends_with("add a test that fails under this change"),
+        "{line}"
+    );
+    assert!(checkout.mutate(&["show", id]).stdout.contains("comes_of_age"));
+    assert_eq!(lost(&checkout.report(&["--since", "main", "--only", id])), lost(&report));
+
+    assert_eq!(
+        checkout.mutate(&["ignore", id, "--reason", "The law is unclear on birthdays."]).code,
+        0
+    );
+    assert_eq!(checkout.report(&SINCE).code, 0);
+}
+
+#[test]
+fn an_ignored_test_and_a_loosened_doctest_lose_their_kills() {
+    let library = "/// ```
+-/// assert_eq!(demo::double(4), 8);
++/// demo::double(4);
+/// ```
+pub fn double(n: u8) -> u8 { n * 2 }
+pub fn next(n: u8) -> u8 { n + 1 }
+#[cfg(test)]
+mod tests {
+    #[test]
++    #[ignore]
+    fn counts() {
+        assert_eq!(super::next(4), 5);
+    }
+}
+";
+    let checkout = krate("", library, &[("mutate.toml", "operators = ['arithmetic']\n")]);
+    let lines = [("src/lib.rs", "n * 2", Missed), ("src/lib.rs", "n + 1", Missed)];
+    checkout.report(&SINCE).assert_lines(&checkout, 1, &lines);
+}
+
+#[test]
+fn a_skipped_test_loses_what_it_killed_and_old_debt_is_not_charged_in_any_shard() {
+    let test =
+        minitest("  def test_fee\n+    skip\n    assert_equal 12, fee(3)\n    heavy?(3)\n  end\n");
+    let checkout = change(&[
+        ("lib/shop.rb", SHOP),
+        ("test/fee_test.rb", &test),
+        ("mutate.toml", "operators = ['arithmetic', 'comparison']\n"),
+    ]);
+    let report = checkout.report(&SINCE);
+    report.assert_lines(
+        &checkout,
+        1,
+        &[("lib/shop.rb", "* 4", Missed), ("lib/shop.rb", "> 20", Bare)],
+    );
+
+    let shards = ["1", "2"].map(|part| {
+        let path = checkout.scratch.path().join(part).display().to_string();
+        checkout.mutate(&[
+            "--since",
+            "main",
+            "--shard",
+            &format!("{part}/2"),
+            "--report",
+            &format!("json={path}"),
+        ]);
+        path
+    });
+    let merged = checkout.report(&["merge", &shards[0], &shards[1]]);
+    assert_eq!((merged.code, lost(&merged)), (1, lost(&report)));
+}
+
+#[test]
+fn a_helper_a_fixture_and_the_runners_settings_can_each_lose_a_kill() {
+    let spec = "describe 'fees' do\n  it('are right', :fees) { File.read(\"#{__dir__}/fixtures/weights.txt\").split.each { check(_1.to_i) } }\n  it('are heavy') { heavy?(1) }\nend\n";
+    let helper =
+        "require 'shop'\ndef check(weight)\n  expect(fee(weight)).to eq(weight * 4)\nend\n";
+    let usual = [
+        (".rspec", "-r helper\n"),
+        ("spec/helper.rb", helper),
+        ("spec/fixtures/weights.txt", "0\n3\n"),
+    ];
+    let loosened = helper.replace(
+        "  expect(fee(weight)).to eq(weight * 4)",
+        "-  expect(fee(weight)).to eq(weight * 4)\n+  fee(weight)",
+    );
+    for edit in [
+        (".rspec", "-r helper\n+--tag ~fees\n"),
+        ("spec/helper.rb", &loosened),
+        ("spec/fixtures/weights.txt", "0\n-3\n"),
+    ] {
+        let files = usual.map(|file| if file.0 == edit.0 { edit } else { file });
+        let others = [
+            ("lib/shop.rb", SHOP),
+            ("spec/fee_spec.rb", spec),
+            ("mutate.toml", "operators = ['arithmetic']\n"),
+        ];
+        let checkout = change(&[&files[..], &others].concat());
+        checkout.report(&SINCE).assert_lines(&checkout, 1, &[("lib/shop.rb", "* 4", Missed)]);
+    }
+}
+
+#[test]
+fn tests_that_move_or_leave_with_their_code_lose_nothing() {
+    let old = minitest(
+        "  def test_fee = assert_equal(12, fee(3))\n  def test_heavy = assert(heavy?(30))\n",
+    );
+    let new = minitest("  def test_all = assert_equal([12], [3].map { fee(_1) })\n");
+    let side = |sign: &str, text: &str| {
+        String::from_iter(text.lines().map(|line| format!("{sign}{line}\n")))
+    };
+    let library = SHOP.replace("def heavy?", "-def heavy?");
+    let checkout = change(&[
+        ("lib/shop.rb", &library),
+        ("test/fee_test.rb", &side("-", &old)),
+        ("test/all_test.rb", &side("+", &new)),
+    ]);
+    let report = checkout.report(&SINCE);
+    assert_eq!((report.code, report.mutants().len()), (0, 0), "{:#}", report.json);
+    assert!(report.notices().contains(&"kills_kept"));
+}
+
+#[test]
+fn a_red_base_gives_a_notice() {
+    let test = minitest("  def test_fee\n-    assert_equal 13, fee(3)\n+    fee(3)\n  end\n");
+    let report = change(&[("lib/shop.rb", SHOP), ("test/fee_test.rb", &test)]).report(&SINCE);
+    assert_eq!(report.code, 0);
+    assert!(report.notices().contains(&"lost_kills_unchecked"));
+}
