@@ -17,6 +17,12 @@ inputs:
   version:
     description: The tag of a release to download. With neither this nor binary, Cargo builds the action's own source.
     default: ""
+  token:
+    description: The token with which a release is downloaded.
+    default: ${{ github.token }}
+  learn:
+    description: With "true", the action gates nothing. It runs every test once, so that pull requests can start from what each reaches.
+    default: "false"
   cache:
     description: Whether to keep hints, and a mutate that Cargo built, between runs.
     default: "true"
@@ -41,7 +47,7 @@ runs:
     - id: built
       name: Restore an earlier build of it
       if: steps.source.outputs.digest != '' && inputs.cache == 'true'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/mutate/built
         key: mutate-tool-${{ runner.os }}-${{ runner.arch }}-${{ github.job }}-${{ steps.source.outputs.digest }}
@@ -53,6 +59,7 @@ runs:
         BINARY: ${{ inputs.binary }}
         VERSION: ${{ inputs.version }}
         REPOSITORY: ${{ github.action_repository }}
+        GH_TOKEN: ${{ inputs.token }}
         RESTORED: ${{ steps.built.outputs.cache-hit }}
       run: |
         if [ -n "$BINARY" ]; then
@@ -62,15 +69,24 @@ runs:
         elif [ -n "$VERSION" ]; then
           cd "$(mktemp -d "$RUNNER_TEMP/mutate-release.XXXXXX")"
           archive=mutate-$(uname -s)-$(uname -m).tar.gz
-          url=$GITHUB_SERVER_URL/$REPOSITORY/releases/download/$VERSION/$archive
-          curl --fail --silent --show-error --location --retry 3 --remote-name-all "$url" "$url.sha256"
+          api() { curl --fail --silent --show-error --location --retry 3 --header @<(echo "Authorization: Bearer $GH_TOKEN") "$@"; }
+          assets=$GITHUB_API_URL/repos/$REPOSITORY/releases/assets
+          # An asset's address comes before its name, and a container may have neither gh nor jq.
+          api "$GITHUB_API_URL/repos/$REPOSITORY/releases/tags/$VERSION" | grep -oE '/releases/assets/[0-9]+|"name": *"[^"]*"' >release
+          for name in "$archive" "$archive.sha256"; do
+            asset=$(grep -B1 -F "\"$name\"" release | sed -n 's|^/releases/assets/||p')
+            api --header 'Accept: application/octet-stream' --output "$name" "$assets/$asset"
+          done
           shasum -a 256 --check "$archive.sha256"
           tar -xzf "$archive"
           binary=$PWD/mutate
         else
-          # From here, the project's own toolchain file does not apply.
           cd "$GITHUB_ACTION_PATH"
           if [ "$RESTORED" != true ]; then
+            # A toolchain of its own: the project's may be older, and is left as it is.
+            export RUSTUP_HOME=$RUNNER_TEMP/mutate/rustup RUSTUP_TOOLCHAIN=stable
+            unset RUSTFLAGS CARGO_ENCODED_RUSTFLAGS CARGO_BUILD_TARGET
+            rustup toolchain install stable --profile minimal --no-self-update
             cargo install --locked --path crates/mutate-cli --root "$RUNNER_TEMP/mutate/built" --target-dir "$RUNNER_TEMP/mutate/target"
           fi
           binary=$RUNNER_TEMP/mutate/built/bin/mutate
@@ -79,13 +95,13 @@ runs:
 
     - name: Keep the build
       if: steps.built.outputs.cache-primary-key != '' && steps.built.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/mutate/built
         key: ${{ steps.built.outputs.cache-primary-key }}
 
     - name: Fetch the history that the base needs
-      if: inputs.merge == ''
+      if: inputs.merge == '' && inputs.learn != 'true'
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       run: |
@@ -98,15 +114,17 @@ runs:
         fi
         git fetch --quiet --no-tags "${history[@]}" || echo "The fetch failed. mutate will say if it needs more history."
 
-    # `kept` holds hints and the last report. The copies of the checkout, which may hold secrets, lie outside it.
+    # `kept` holds hints, remembered reach and the last report. The copies of the checkout, which may hold secrets, lie outside it.
     - id: kept
       name: Restore hints
       if: inputs.merge == '' && inputs.cache == 'true'
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/mutate/cache/kept
         key: mutate-hints-${{ github.job }}-${{ strategy.job-index }}-${{ github.run_id }}-${{ github.run_attempt }}
-        restore-keys: mutate-hints-${{ github.job }}-${{ strategy.job-index }}-
+        restore-keys: |
+          mutate-hints-${{ github.job }}-${{ strategy.job-index }}-
+          mutate-hints-
 
     - id: run
       name: Run mutate
@@ -115,9 +133,11 @@ runs:
       env:
         ARGS: ${{ inputs.args }}
         MERGE: ${{ inputs.merge }}
+        LEARN: ${{ inputs.learn }}
         BINARY: ${{ steps.install.outputs.binary }}
         MUTATE_CACHE_DIR: ${{ runner.temp }}/mutate/cache
       run: |
+        [ "$LEARN" != true ] || exec "$BINARY" doctor --all
         folder=$(mktemp -d "$RUNNER_TEMP/mutate-report.XXXXXX")
         echo "report=$folder/mutate.json" >>"$GITHUB_OUTPUT"
         words=()
@@ -136,7 +156,7 @@ runs:
 
     - name: Keep hints
       if: always() && steps.kept.outputs.cache-primary-key != '' && steps.kept.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/mutate/cache/kept
         key: ${{ steps.kept.outputs.cache-primary-key }}

@@ -1,4 +1,4 @@
-# Pushing a tag such as v0.1.0 publishes a release with a binary for each platform.
+# Pushing a tag such as v0.1.0 publishes an archive and gems for each platform.
 name: release
 on:
   push:
@@ -11,38 +11,37 @@ jobs:
   build:
     strategy:
       matrix:
-        # The oldest Linux images, so that the binaries need no recent glibc.
-        os: [ubuntu-22.04, ubuntu-22.04-arm, macos-15, macos-15-intel]
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel]
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v5
-      - run: cargo build --locked --release --package mutate-cli
-      - name: Check that the tag is the version
-        run: test "$(target/release/mutate --version)" = "mutate ${GITHUB_REF_NAME#v}"
-      - id: pack
-        name: Pack it under the name that the action downloads
+      - uses: ruby/setup-ruby@v1
+        with:
+          ruby-version: "3.3"
+      - name: Build, check that the tag is the version, and pack
         run: |
-          archive=mutate-$(uname -s)-$(uname -m).tar.gz
-          mkdir dist
-          cp LICENSE target/release
-          tar -czf "dist/$archive" -C target/release mutate LICENSE
-          cd dist
-          shasum -a 256 "$archive" >"$archive.sha256"
-      - uses: actions/upload-artifact@v4
+          binary=$(packaging/build)
+          test "$("$binary" --version)" = "mutate ${GITHUB_REF_NAME#v}"
+          packaging/pack "$binary" dist
+      - run: packaging/check dist
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.os }}
           path: dist
 
   publish:
     needs: build
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           path: dist
           merge-multiple: true
       - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --verify-tag --generate-notes dist/*
         env:
           GH_TOKEN: ${{ github.token }}
+      - run: for gem in dist/*.gem; do gem push "$gem"; done
+        env:
+          GEM_HOST_API_KEY: ${{ secrets.GEM_HOST_API_KEY }}

@@ -1,14 +1,16 @@
 # Save as .github/workflows/mutate.yml. Replace OWNER with whoever hosts your copy of mutate.
 # Require the `gate` check: a shard passes whatever its score.
 name: mutate
-on: pull_request
+on:
+  pull_request:
+  merge_group:
 
 permissions:
   contents: read
 
 jobs:
   shard:
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     strategy:
       fail-fast: false
       matrix:
@@ -22,8 +24,9 @@ jobs:
       - id: mutate
         uses: OWNER/mutate@v0.1.0
         with:
+          version: v0.1.0
           args: --shard ${{ matrix.shard }}/${{ strategy.job-total }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: always()
         with:
           name: mutate-shard-${{ matrix.shard }}
@@ -34,12 +37,13 @@ jobs:
     needs: shard
     # A skipped check counts as passed, so this one runs even after a shard has failed.
     if: always()
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           pattern: mutate-shard-*
           path: shards
       - uses: OWNER/mutate@v0.1.0
         with:
+          version: v0.1.0
           merge: shards

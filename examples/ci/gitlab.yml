@@ -1,9 +1,10 @@
 # Add to .gitlab-ci.yml. Use the image that runs your tests. Unless it has mutate, set the CI/CD
-# variable MUTATE_GIT_URL to your copy of mutate's repository.
+# variable MUTATE_REPOSITORY to the address of mutate's repository.
 mutate:
   image: rust:latest
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   variables:
     GIT_DEPTH: "0"
     # GitLab caches only what lies in the project's folder.
@@ -11,16 +12,24 @@ mutate:
   cache:
     key: mutate
     when: always
+    # Lets merge requests start from what the default branch learned. None of it can make a kill.
+    unprotect: true
     paths:
-      # Hints, and mutate itself. Never the copies of the checkout, which may hold secrets.
-      - .mutate-cache/kept
-      - .mutate-cache/tool
+      # Never the copies of the checkout, which may hold secrets.
+      - .mutate-cache/kept/reach
   before_script:
-    - mkdir -p "$MUTATE_CACHE_DIR" && echo '*' >"$MUTATE_CACHE_DIR/.gitignore"
-    - export PATH="$MUTATE_CACHE_DIR/tool/bin:$PATH"
-    - command -v mutate || cargo install --locked --git "$MUTATE_GIT_URL" --root "$MUTATE_CACHE_DIR/tool" mutate-cli
+    - mkdir -p "$MUTATE_CACHE_DIR/kept/reach" && echo '*' >"$MUTATE_CACHE_DIR/.gitignore"
+    - export PATH="$PATH:$MUTATE_CACHE_DIR"
+    - command -v mutate || curl -fsSL "$MUTATE_REPOSITORY/releases/download/v0.1.0/mutate-Linux-$(uname -m).tar.gz" | tar -xzC "$MUTATE_CACHE_DIR" mutate
   script:
-    - mutate --report gitlab=code-quality.json --report html=mutants.html
+    # Code Quality shows a merge request's findings only beside a report from the default branch.
+    - |
+      if [ -n "$CI_MERGE_REQUEST_TARGET_BRANCH_NAME" ]; then
+        mutate --report gitlab=code-quality.json --report html=mutants.html
+      else
+        echo '[]' >code-quality.json
+        mutate doctor --all
+      fi
   artifacts:
     when: always
     expose_as: mutants

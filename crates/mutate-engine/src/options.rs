@@ -87,6 +87,7 @@ impl Default for Allowance {
 
 /// What earlier runs suggest trying first. Hints order the work and never decide a verdict.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Hints {
     /// The test that last killed each mutant, by file.
     pub(crate) killers: BTreeMap<Utf8PathBuf, BTreeMap<MutantId, String>>,

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, Control, ControlKind, Role, plural};
 use mutate_engine::Goal;
-use mutate_sandbox::{Command, Exit, Site};
+use mutate_sandbox::{Command, Exit, Sandbox};
 use mutate_scope::Selection;
 
 use crate::change::Change;
@@ -76,11 +76,11 @@ fn check_all(checks: &mut Checks<'_>) -> Option<()> {
         checks.record("sources", false, advice);
         return None;
     }
-    let site = checks.attempt("sandbox", session.open_site(session.pass()))?;
-    checks.record("sandbox", true, &site.confinement());
+    let sandbox = checks.attempt("sandbox", session.open_sandbox(session.pass()))?;
+    checks.record("sandbox", true, &sandbox.confinement());
     for (tester, files) in sources {
         if has_tool(checks, &change, &tester, files[0]) {
-            plant(checks, &session, &site, &files);
+            plant(checks, &session, &sandbox, &files);
         }
     }
     Some(())
@@ -143,13 +143,13 @@ fn has_tool(checks: &mut Checks<'_>, change: &Change, tester: &Tester, file: &Ut
     works
 }
 
-fn plant(checks: &mut Checks<'_>, session: &Session<'_>, site: &Site, files: &[&Utf8Path]) {
+fn plant(checks: &mut Checks<'_>, session: &Session<'_>, sandbox: &Sandbox, files: &[&Utf8Path]) {
     let found = plan::search(session.change, files.iter().copied(), &|_| true);
     let mut outcome = Err(found.unread.into_values().next().unwrap_or_else(|| {
         Blocked::Usage("found no file that has mutants and is built. Name one as PATH.".to_owned())
     }));
     for file in found.plan.files.iter().take(TRIED) {
-        let Some(controls) = probe(session, site, checks.request, file).transpose() else {
+        let Some(controls) = probe(session, sandbox, checks.request, file).transpose() else {
             continue;
         };
         // A file that nothing loads proves nothing either way, so the next one is tried.
@@ -174,7 +174,7 @@ fn plant(checks: &mut Checks<'_>, session: &Session<'_>, site: &Site, files: &[&
 /// None when no project builds the file.
 fn probe(
     session: &Session<'_>,
-    site: &Site,
+    sandbox: &Sandbox,
     request: &Request,
     file: &Parsed<'_>,
 ) -> Result<Option<Vec<Control>>, Blocked> {
@@ -184,6 +184,6 @@ fn probe(
     subject.mutants.truncate(1);
     report.mutants.extend(plan::entries(&subject));
     let pass = Pass { goal: Goal::Controls, ..session.pass() };
-    session.judge_on(site, pass, &[(file.language, subject)], &mut report)?;
+    session.judge_on(sandbox, pass, &[(file.language, subject)], &mut report)?;
     Ok(Some(report.controls).filter(|controls| !controls.is_empty()))
 }

@@ -14,7 +14,7 @@ pub struct Command {
     /// The program and its arguments.
     pub argv: Vec<String>,
     pub dir: Utf8PathBuf,
-    /// Changes to the cell's environment. None removes a variable.
+    /// Changes to the worker dir's environment. None removes a variable.
     pub env: BTreeMap<String, Option<String>>,
     /// A file that gets all of standard output, which is then not in [`Finished::output`].
     pub stdout: Option<Utf8PathBuf>,

@@ -1,4 +1,4 @@
-//! Which folders a cell's commands may write to. Each platform enforces it in its own way.
+//! Which folders a worker dir's commands may write to. Each platform enforces it in its own way.
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
@@ -37,7 +37,7 @@ pub(crate) struct Confinement {
 }
 
 impl Confinement {
-    /// `repository` is the checkout and its git folders, and `ours` the site's own folders.
+    /// `repository` is the checkout and its git folders, and `ours` the sandbox's own folders.
     pub(crate) fn new(
         repository: Vec<Utf8PathBuf>,
         ours: Vec<Utf8PathBuf>,

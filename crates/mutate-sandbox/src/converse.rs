@@ -7,12 +7,13 @@ use std::process::{self, Child, Stdio};
 use std::time::{Duration, Instant};
 
 use mutate_core::{Blocked, Limit};
-use wait_timeout::ChildExt;
 
 use crate::excerpt::Excerpt;
 use crate::{Command, Exit};
 
-const BETWEEN_CHECKS: Duration = Duration::from_millis(20);
+/// Checks come often at first, since most tools end within milliseconds.
+const LEAST_GAP: Duration = Duration::from_micros(250);
+const MOST_GAP: Duration = Duration::from_millis(20);
 const MOST_STDERR: u64 = 64 << 20;
 
 pub struct Reply {
@@ -65,7 +66,8 @@ fn exchange(command: &Command, input: &[u8], time: Duration, most: u64) -> io::R
 fn wait(child: &mut Child, time: Duration, outputs: [(&File, u64); 2]) -> io::Result<Exit> {
     let start = Instant::now();
     loop {
-        let status = child.wait_timeout(BETWEEN_CHECKS)?;
+        std::thread::sleep((start.elapsed() / 32).clamp(LEAST_GAP, MOST_GAP));
+        let status = child.try_wait()?;
         for (file, most) in outputs {
             if file.metadata()?.len() > most {
                 return Ok(Exit::Exceeded(Limit::Written));

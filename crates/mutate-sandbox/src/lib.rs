@@ -1,39 +1,39 @@
 //! Copies of the checkout, and child processes under limits. Knows nothing of mutants or tests.
 //!
-//! A run opens the checkout's [`Site`] in the [`Cache`]. It keeps its files in [`Replica`]s, and
-//! runs its commands in [`Cell`]s.
+//! A run opens the checkout's [`Sandbox`] in the [`Cache`]. It keeps its files in [`TreeCopy`]s, and
+//! runs its commands in [`WorkerDir`]s.
 //!
 //! Internal: the `mutate` command is the supported interface.
 #![doc(hidden)]
 
 mod cache;
-mod cell;
+mod checkout;
 mod command;
 mod confinement;
 mod converse;
+mod copy;
 mod disk;
 mod excerpt;
 mod jobserver;
 mod link;
-mod origin;
 mod platform;
 mod policy;
 mod protocol;
-mod replica;
-mod site;
+mod sandbox;
 mod supervisor;
+mod worker_dir;
 
 pub use cache::Cache;
-pub use cell::Cell;
+pub use checkout::Checkout;
 pub use command::{Answer, Command, Exit, Finished};
 pub use converse::{Reply, converse};
+pub use copy::TreeCopy;
 pub use disk::write_atomically;
 pub use link::shut_down;
-pub use origin::Origin;
 pub use policy::Policy;
-pub use replica::Replica;
-pub use site::Site;
+pub use sandbox::Sandbox;
 pub use supervisor::supervise;
+pub use worker_dir::WorkerDir;
 
 /// The hidden first argument with which the `mutate` binary calls [`supervise`].
 pub const SUPERVISE: &str = "__supervise";

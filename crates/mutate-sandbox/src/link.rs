@@ -9,14 +9,14 @@ use mutate_core::Blocked;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 use serde::de::DeserializeOwned;
 
-use crate::protocol::{self, Charter, Halt, Request};
+use crate::protocol::{self, Halt, Request, Settings};
 use crate::{locked, platform};
 
 /// The live supervisors. None once [`shut_down`] has taken them.
 static LIVE: Mutex<Option<Vec<Weak<Supervisor>>>> = Mutex::new(Some(Vec::new()));
 
-/// Ends every cell's processes, and waits for that. For a signal-handling thread, which must then
-/// exit: a thread that uses a cell from now on never returns, so it reports no false failure.
+/// Ends every worker dir's processes, and waits for that. For a signal-handling thread, which must then
+/// exit: a thread that uses a worker dir from now on never returns, so it reports no false failure.
 pub fn shut_down() {
     std::mem::forget(locked(&crate::disk::WRITING));
     let live = locked(&LIVE).take().unwrap_or_default();
@@ -67,7 +67,7 @@ impl Link {
     pub(crate) fn open(
         mut launcher: process::Command,
         lock: &File,
-        charter: &Charter,
+        settings: &Settings,
     ) -> io::Result<Self> {
         let (socket, theirs) = protocol::pair()?;
         let replies = BufReader::new(socket.try_clone()?);
@@ -87,7 +87,7 @@ impl Link {
         drop(guard);
 
         let link = Self { supervisor, replies, session };
-        protocol::send(&link.supervisor.socket, charter)?;
+        protocol::send(&link.supervisor.socket, settings)?;
         Ok(link)
     }
 

@@ -23,7 +23,7 @@ pub struct Policy {
 }
 
 impl Policy {
-    /// An environment variable, as commands in a cell see it.
+    /// An environment variable, as commands in a worker dir see it.
     pub fn variable(&self, name: &str) -> Option<String> {
         self.env.get(name).cloned().or_else(|| std::env::var(name).ok())
     }

@@ -16,7 +16,7 @@ use crate::confinement::Confinement;
 
 /// The first message. It gets no reply.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Charter {
+pub(crate) struct Settings {
     /// The supervisor empties it between commands, and removes it at the end.
     pub(crate) temporary: Utf8PathBuf,
     pub(crate) confinement: Option<Confinement>,

@@ -79,6 +79,11 @@ impl Git {
         let folder = tempfile::tempdir()?;
         let copy = folder.path().join("index");
         std::fs::copy(&self.index_file, &copy)?;
+        // Git makes trees as it goes, and those stay out of the repository.
+        let (objects, lent) =
+            (folder.path().join("objects"), self.lock().commondir().join("objects"));
+        std::fs::create_dir_all(objects.join("info"))?;
+        std::fs::write(objects.join("info/alternates"), lent.as_os_str().as_encoded_bytes())?;
         let settings = [
             "index.sparse=false",
             "core.splitIndex=false",
@@ -90,7 +95,8 @@ impl Git {
         git.args(["update-index", "--no-split-index", "--force-write-index"])
             .current_dir(&self.root);
         git.env("GIT_DIR", self.lock().path()).env("GIT_WORK_TREE", &self.root);
-        let ended = git.env("GIT_INDEX_FILE", copy).output()?;
+        let ended =
+            git.env("GIT_INDEX_FILE", copy).env("GIT_OBJECT_DIRECTORY", objects).output()?;
         let failure = || std::io::Error::other(String::from_utf8_lossy(&ended.stderr).into_owned());
         ended.status.success().then_some(folder).ok_or_else(failure)
     }

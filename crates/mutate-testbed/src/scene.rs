@@ -5,7 +5,7 @@ use std::fs;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_sandbox::{Cache, Origin, Policy, Site};
+use mutate_sandbox::{Cache, Checkout, Policy, Sandbox};
 use tempfile::TempDir;
 
 pub struct Scene {
@@ -41,23 +41,23 @@ impl Scene {
         Self { cache: top.join("cache"), top, root, tracked, policy, _scratch: scratch }
     }
 
-    /// Sets a variable for every command in a cell.
+    /// Sets a variable for every command in a worker dir.
     pub fn set(&mut self, name: &str, value: impl Into<String>) {
         self.policy.env.insert(name.to_owned(), value.into());
     }
 
-    pub fn origin(&self) -> Origin {
+    pub fn checkout(&self) -> Checkout {
         let (root, files) = (self.root.clone(), self.tracked.clone());
-        Origin { root, files, overlay: BTreeMap::new(), hidden: Vec::new() }
+        Checkout { root, files, overlay: BTreeMap::new(), hidden: Vec::new() }
     }
 
-    pub fn open(&self) -> Site {
-        self.open_with(self.origin(), &|| {})
+    pub fn open(&self) -> Sandbox {
+        self.open_with(self.checkout(), &|| {})
     }
 
-    pub fn open_with(&self, origin: Origin, on_wait: &dyn Fn()) -> Site {
-        let cache = Cache::under(&self.cache, &origin.root);
-        Site::open(&cache, origin, self.policy.clone(), on_wait).unwrap()
+    pub fn open_with(&self, checkout: Checkout, on_wait: &dyn Fn()) -> Sandbox {
+        let cache = Cache::under(&self.cache, &checkout.root);
+        Sandbox::open(&cache, checkout, self.policy.clone(), on_wait).unwrap()
     }
 
     /// Makes `tools/NAME` run a shell script, which may use what `stand_in.sh` defines.
@@ -79,7 +79,7 @@ impl Scene {
         self.portable(text)
     }
 
-    /// With `<checkout>`, `<kept>`, `<top>` or a replica's `<name>` for the path of each.
+    /// With `<checkout>`, `<kept>`, `<top>` or a copy's `<name>` for the path of each.
     pub fn portable(&self, text: impl ToString) -> String {
         let notes = Cache::under(&self.cache, &self.root).notes().unwrap();
         let kept = notes.parent().unwrap();

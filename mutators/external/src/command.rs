@@ -1,4 +1,4 @@
-//! Runs a project's own test command as one test, in a replica for each worker.
+//! Runs a project's own test command as one test, in a copy for each worker.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Mutex;
@@ -8,14 +8,14 @@ use mutate_core::{
     Batching, Blocked, Build, Ending, Limits, Loading, Number, Observation, Program, Refusal,
     Runner, Standing, Suite, Test, TestRun, Trial, Worker, weave,
 };
-use mutate_sandbox::{Cell, Command, Exit, Finished, Replica, Site};
+use mutate_sandbox::{Command, Exit, Finished, Sandbox, TreeCopy, WorkerDir};
 
 use crate::mentions::{self, Mention};
 
 /// Runs `command` in `dir`, which is relative to the checkout's root, as one test.
 /// `tests` are the `--tests` paths, from the checkout's root, to pass on to it.
 pub fn command_runner<'a>(
-    site: &'a Site,
+    sandbox: &'a Sandbox,
     name: &str,
     mut command: Vec<String>,
     dir: &Utf8Path,
@@ -29,7 +29,7 @@ pub fn command_runner<'a>(
     }
     command.extend(tests.iter().map(|test| seen_from(dir, test)));
     let (name, dir) = (name.to_owned(), dir.to_owned());
-    Ok(Box::new(TestCommand { site, name, argv: command, dir, cells: Mutex::default() }))
+    Ok(Box::new(TestCommand { sandbox, name, argv: command, dir, worker_dirs: Mutex::default() }))
 }
 
 fn seen_from(dir: &Utf8Path, path: &Utf8Path) -> String {
@@ -40,27 +40,27 @@ fn seen_from(dir: &Utf8Path, path: &Utf8Path) -> String {
 }
 
 struct TestCommand<'a> {
-    site: &'a Site,
+    sandbox: &'a Sandbox,
     name: String,
     argv: Vec<String>,
     dir: Utf8PathBuf,
     /// By worker, while it runs nothing.
-    cells: Mutex<HashMap<usize, Cell<'a>>>,
+    worker_dirs: Mutex<HashMap<usize, WorkerDir<'a>>>,
 }
 
 impl TestCommand<'_> {
-    fn replica(&self, worker: Worker) -> Result<Replica<'_>, Blocked> {
+    fn copy(&self, worker: Worker) -> Result<TreeCopy<'_>, Blocked> {
         let name = format!("command-{}-{}-{}", self.name, self.dir, worker.index);
-        self.site.replica(&name.replace(|c: char| !c.is_alphanumeric(), "-"), &[])
+        self.sandbox.copy(&name.replace(|c: char| !c.is_alphanumeric(), "-"), &[])
     }
 
     fn run(&self, worker: Worker, limits: Limits) -> Result<Finished, Blocked> {
-        let cells = || self.cells.lock().expect("nothing panics under this lock");
-        let idle = cells().remove(&worker.index);
-        let mut cell = idle.map_or_else(|| self.site.cell(worker.number), Ok)?;
-        let command = Command::new(&self.argv, self.replica(worker)?.root().join(&self.dir));
-        let finished = cell.run(&command, limits)?;
-        cells().insert(worker.index, cell);
+        let worker_dirs = || self.worker_dirs.lock().expect("nothing panics under this lock");
+        let idle = worker_dirs().remove(&worker.index);
+        let mut worker_dir = idle.map_or_else(|| self.sandbox.worker_dir(worker.number), Ok)?;
+        let command = Command::new(&self.argv, self.copy(worker)?.root().join(&self.dir));
+        let finished = worker_dir.run(&command, limits)?;
+        worker_dirs().insert(worker.index, worker_dir);
         Ok(finished)
     }
 }
@@ -110,22 +110,22 @@ impl Build for CommandBuild<'_, '_> {
     /// Each write gets a second that its path has not had, so a cache keyed on time and size, such
     /// as Python's, never serves another version of the file.
     fn start(&self, worker: Worker) -> Result<(), Refusal> {
-        Ok(self.runner.replica(worker)?.load(worker, [], &self.runner.dir, self.files.clone())?)
+        Ok(self.runner.copy(worker)?.load(worker, [], &self.runner.dir, self.files.clone())?)
     }
 
     /// A file that is only loaded on demand may simply never be. That holds if the file which would
     /// load it is this copy's, and so fails the tests once it has the poisoned text.
     fn loading(&self, worker: Worker, path: &Utf8Path) -> Result<Loading, Blocked> {
-        let TestCommand { site, argv, .. } = self.runner;
-        let origin = site.origin();
-        let loader = match mentions::of(path, argv, &origin.files, |file| origin.text(file)) {
+        let TestCommand { sandbox, argv, .. } = self.runner;
+        let checkout = sandbox.checkout();
+        let loader = match mentions::of(path, argv, &checkout.files, |file| checkout.text(file)) {
             Mention::None => return Ok(Loading::Nowhere),
             Mention::Outright(why) => return Ok(Loading::Elsewhere(why)),
             Mention::OnDemand(loader) => loader,
         };
         let poisoned = self.files.get(path).cloned().unwrap_or_default();
-        self.runner.replica(worker)?.hold([(loader.clone(), poisoned)].into())?;
-        Ok(match self.runner.run(worker, Limits::time(site.policy().build_time))?.exit {
+        self.runner.copy(worker)?.hold([(loader.clone(), poisoned)].into())?;
+        Ok(match self.runner.run(worker, Limits::time(sandbox.policy().build_time))?.exit {
             Exit::Code(0) => {
                 Loading::Elsewhere(format!("{loader} mentions it, and may be poisoned too"))
             }
@@ -153,7 +153,7 @@ impl Build for CommandBuild<'_, '_> {
     }
 
     fn restore(&self, worker: Worker) -> Result<bool, Blocked> {
-        Ok(!self.runner.replica(worker)?.restore()?.is_empty())
+        Ok(!self.runner.copy(worker)?.restore()?.is_empty())
     }
 }
 

@@ -16,17 +16,17 @@ class AutoloadsTest < HarnessTest
   RUBY
 
   def value(code)
-    seat.write('../gems/lib.rb' => GEM, 'own.rb' => 'Lib::Own = 1', '../gems/lib/used.rb' => 'Lib::Used = 1',
+    project.write('../gems/lib.rb' => GEM, 'own.rb' => 'Lib::Own = 1', '../gems/lib/used.rb' => 'Lib::Used = 1',
                '../gems/lib/é.rb' => 'Lib::Suffixed = 1', '../gems/lib/unused.rb' => 'Lib::Unused = 1',
                '../gems/plain.rb' => '', '../gems/top.rb' => 'Top = 1')
-    seat.value("Autoloads.watch; require 'lib'; #{code}", parts: %w[isolation autoloads])
+    project.value("Autoloads.watch; require 'lib'; #{code}", parts: %w[isolation autoloads])
   end
 
   def test_the_gems_constants_that_a_run_loads_are_noted
     value("Lib::Unused; Object.autoload(:Mine, File.expand_path('own.rb'))
            Autoloads.note { [Lib::Used, Lib::Suffixed, Lib::Own] }; Autoloads.note { require 'plain' }
            Autoloads.note {}")
-    assert_equal [['autoloaded', %w[Lib::Used Lib::Suffixed]]], seat.events
+    assert_equal [['autoloaded', %w[Lib::Used Lib::Suffixed]]], project.events
   end
 
   def test_constants_are_loaded_by_name_and_those_that_fail_are_passed_over

@@ -3,7 +3,7 @@
 require 'test_helper'
 
 class ChannelTest < HarnessTest
-  def value(code) = seat.value(code, parts: %w[channel])
+  def value(code) = project.value(code, parts: %w[channel])
 
   def test_a_child_answers_in_bytes_until_it_ends
     assert_equal ["é\xff!".b, nil, nil], value(<<~'RUBY')
@@ -15,7 +15,7 @@ class ChannelTest < HarnessTest
 
   def test_a_child_learns_that_its_parent_has_hung_up
     value('Child.new { |channel| Child.complain(channel.receive.inspect) }.channel.close; Process.wait')
-    assert_equal "nil\n", seat.output
+    assert_equal "nil\n", project.output
   end
 
   def test_a_stopped_child_leaves_no_process_and_no_pipe
@@ -35,11 +35,11 @@ class ChannelTest < HarnessTest
       $stderr = File.new(File::NULL, 'w')
       [Child.fork { raise NoMemoryError, 'why' }, Child.fork {}].map { Process.wait2(_1).last.exitstatus }
     RUBY
-    assert_match(/\A[^\e]*: why \(NoMemoryError\)\n(\tfrom [^\e\n]*\n)*\n\z/, seat.output)
+    assert_match(/\A[^\e]*: why \(NoMemoryError\)\n(\tfrom [^\e\n]*\n)*\n\z/, project.output)
   end
 
   def test_a_process_that_a_test_forks_exits_as_it_means_to
     value('Process.wait(Child.fork { Child.complain(Process.wait2(fork || exit(7)).last.exitstatus) })')
-    assert_equal "7\n", seat.output
+    assert_equal "7\n", project.output
   end
 end

@@ -14,10 +14,10 @@ class CopiesTest < HarnessTest
 
   # Where the code of the subject is found to come from, after `code` has run.
   def copy(subject, code, text: '')
-    seat.write(subject => text)
-    seat.list('subjects', [subject])
-    seat.value("#{code}; Copies.note; nil", parts: %w[isolation copies])
-    noted = seat.events.to_h
+    project.write(subject => text)
+    project.list('subjects', [subject])
+    project.value("#{code}; Copies.note; nil", parts: %w[isolation copies])
+    noted = project.events.to_h
     noted.empty? ? :none : [noted.fetch('copy')].to_h.fetch(subject)
   end
 
@@ -26,7 +26,7 @@ class CopiesTest < HarnessTest
   end
 
   def test_a_namesake_on_the_load_path_or_in_another_tree_is_a_copy
-    seat.write('../gems/é.rb' => '', '../tree/app/b.rb' => '', '../tree/c.rb' => '')
+    project.write('../gems/é.rb' => '', '../tree/app/b.rb' => '', '../tree/c.rb' => '')
     assert_equal '../gems/é.rb', copy('lib/é.rb', "require 'é'")
     assert_equal '../tree/app/b.rb', copy('app/b.rb', "require '../tree/app/b'")
     assert_equal :none, copy('c.rb', "require '../tree/c'")
@@ -38,7 +38,7 @@ class CopiesTest < HarnessTest
   end
 
   def test_a_copy_is_found_by_the_methods_that_the_file_defines
-    seat.write('../other.rb' => CALC)
+    project.write('../other.rb' => CALC)
     loaded = "Class.new; class Other; def extra; end; end; load File.expand_path('../other.rb')"
     assert_equal '../other.rb', copy('a.rb', loaded, text: CALC)
     inherits = "#{loaded}; class Heir < Outer::Calc; end; class Other; def add; end; end"

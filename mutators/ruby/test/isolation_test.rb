@@ -15,22 +15,22 @@ class IsolationTest < HarnessTest
   RUBY
 
   def test_a_ruby_that_a_test_starts_is_isolated_but_not_in_charge
-    refute seat.value('Object.const_set(:Server, 1); Databases.in_charge?', parts: %w[preload/mutate_isolation])
+    refute project.value('Object.const_set(:Server, 1); Databases.in_charge?', parts: %w[preload/mutate_isolation])
   end
 
   def test_project_code_is_what_lies_in_the_copy_outside_its_gems
-    paths = ["#{seat.root}/é.rb", "#{seat.root}/vendor/gems/a.rb", "#{seat.root}/gems/a.rb", "#{seat.root}2/a.rb"]
-    assert_equal [true, false, true, false], seat.value("#{paths}.map { HARNESS__.project_code?(_1) }")
+    paths = ["#{project.root}/é.rb", "#{project.root}/vendor/gems/a.rb", "#{project.root}/gems/a.rb", "#{project.root}2/a.rb"]
+    assert_equal [true, false, true, false], project.value("#{paths}.map { HARNESS__.project_code?(_1) }")
   end
 
   def test_listed_paths_are_text_in_any_locale
-    seat.env['LC_ALL'] = 'C'
-    seat.list('subjects', %w[a.rb b.rb])
-    assert_equal ["#{seat.root}/a.rb", "#{seat.root}/b.rb"], seat.value('SUBJECTS')
+    project.env['LC_ALL'] = 'C'
+    project.list('subjects', %w[a.rb b.rb])
+    assert_equal ["#{project.root}/a.rb", "#{project.root}/b.rb"], project.value('SUBJECTS')
   end
 
   def test_a_library_is_amended_once_as_its_first_body_opens
-    assert_equal [['A::B', false]], seat.value(<<~RUBY)
+    assert_equal [['A::B', false]], project.value(<<~RUBY)
       seen = []
       Definitions.await('A::B') { |found| seen << [found.to_s, found.const_defined?(:C)] }
       module A; class B; C = 1; end; class B; end; end
@@ -39,16 +39,16 @@ class IsolationTest < HarnessTest
   end
 
   def test_bootsnap_keeps_its_cache_in_the_workers_folder
-    options = seat.value("#{BOOTSNAP}Bootsnap.setup(cache_dir: 'theirs', other: 1)")
-    assert_equal({ cache_dir: "#{seat.root}/.mutate-ruby/cache", other: 1 }, options)
+    options = project.value("#{BOOTSNAP}Bootsnap.setup(cache_dir: 'theirs', other: 1)")
+    assert_equal({ cache_dir: "#{project.root}/.mutate-ruby/cache", other: 1 }, options)
   end
 
   def test_bootsnap_never_compiles_a_subject
-    seat.list('subjects', %w[other.rb a.rb])
-    seat.write('a.rb' => '7')
+    project.list('subjects', %w[other.rb a.rb])
+    project.write('a.rb' => '7')
     fetch = "#{BOOTSNAP}fetch = ->(name) { Bootsnap::CompileCache::ISeq.fetch(File.expand_path(name), :theirs) }"
-    assert_equal [:theirs, nil], seat.value("#{fetch}; Object.const_set(:CompileCache, 1); %w[b.rb a.rb].map(&fetch)")
+    assert_equal [:theirs, nil], project.value("#{fetch}; Object.const_set(:CompileCache, 1); %w[b.rb a.rb].map(&fetch)")
     served = "#{fetch}; CompileCache.install; CompileCache.serve { fetch.call('a.rb') }.eval"
-    assert_equal 7, seat.value(served, parts: %w[isolation compile_cache])
+    assert_equal 7, project.value(served, parts: %w[isolation compile_cache])
   end
 end

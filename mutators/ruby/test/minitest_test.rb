@@ -22,9 +22,9 @@ class MinitestTest < HarnessTest
   end
 
   def order(seed)
-    @seat&.close
-    @seat = nil
-    seat.env['SEED'] = seed
+    @project&.close
+    @project = nil
+    project.env['SEED'] = seed
     body = "def self.runnable_methods = methods_matching(/^test_/).sort.shuffle
             9.times { define_method(\"test_\#{_1}\") { print Minitest.seed } }"
     boot({ 'test/a_test.rb' => minitest(body) })
@@ -34,17 +34,17 @@ class MinitestTest < HarnessTest
     assert_equal order('1'), order(nil)
     refute_equal order('none'), order('7')
     trial('0')
-    assert_equal '7', seat.output
+    assert_equal '7', project.output
   end
 
   def test_lib_and_the_tests_folders_are_on_the_load_path
     boot({ 'test/deep/a_test.rb' => 'puts $:.first(3)', 'test/b_test.rb' => '', 'c_test.rb' => '' })
-    assert_equal "lib\ntest\n../gems\n", seat.output
+    assert_equal "lib\ntest\n../gems\n", project.output
   end
 
   def test_a_rails_application_boots_first_and_sets_its_own_load_path
     boot({ 'config/application.rb' => '', 'config/boot.rb' => 'puts $:.grep(/caf/), $:.last', 'test/a_test.rb' => '' })
-    assert_equal "test\ntest\n", seat.output
+    assert_equal "test\ntest\n", project.output
   end
 
   def test_a_rails_application_needs_no_boot_file
@@ -55,18 +55,18 @@ class MinitestTest < HarnessTest
     hooked = "def self.run(*) = print('(').then { super }.tap { print ')' }\ndef test_a = print(1)\ndef test_b = flunk"
     boot({ 'test/a_test.rb' => minitest(hooked) + minitest('def test_c = print(A.runnable_methods.size)', name: 'B') })
     assert_equal %w[passed passed failed], endings('a', 'c', 'b')
-    assert_match(/\A\(1\)2\(Failure.*\)\z/m, seat.output)
-    assert_equal [%w[passed failed], %w[(1 )]], [endings('a', 'b', flags: 'stop'), seat.output.scan(/\(1?|\)/)]
+    assert_match(/\A\(1\)2\(Failure.*\)\z/m, project.output)
+    assert_equal [%w[passed failed], %w[(1 )]], [endings('a', 'b', flags: 'stop'), project.output.scan(/\(1?|\)/)]
     trial('b', 'c', flags: 'stop')
-    refute_match(/2\z/, seat.output)
+    refute_match(/2\z/, project.output)
   end
 
   def test_a_class_that_runs_its_suite_as_minitest_six_does_is_not_started_after_a_stop
     six = "def self.run_suite(...) = print('suite') || run(...)\ndef test_b; end"
     boot({ 'test/a_test.rb' => minitest('def test_a = flunk') + minitest(six, name: 'B') })
-    assert_equal [%w[passed], 'suite'], [endings('b'), seat.output]
+    assert_equal [%w[passed], 'suite'], [endings('b'), project.output]
     assert_equal %w[failed], endings('a', 'b', flags: 'stop')
-    refute_match(/suite/, seat.output)
+    refute_match(/suite/, project.output)
   end
 
   def test_a_test_that_the_helper_defines_has_no_file
@@ -91,6 +91,6 @@ class MinitestTest < HarnessTest
     body = "def self.run(reporter, *) = reporter.synchronize { p(reporter.passed?) } && super
             def test_a = Process.wait(fork { p Minitest::Reporters.reporters })"
     boot({ 'test/a_test.rb' => "def at_exit = print('hook')\n#{minitest(body)}#{reporters}" })
-    assert_equal [%w[passed], "true\n[]\n"], [endings('a'), seat.output]
+    assert_equal [%w[passed], "true\n[]\n"], [endings('a'), project.output]
   end
 end

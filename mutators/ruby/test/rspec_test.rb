@@ -39,32 +39,32 @@ class RSpecTest < HarnessTest
   end
 
   def test_examples_run_as_asked_within_their_groups_hooks
-    suite.then { seat.output }
+    suite.then { project.output }
     assert_equal [%w[passed] * 3, '(rspec 1 before_suite_hook1)([2)'],
-                 [endings('shared', 'one').concat(endings('two')), seat.output]
+                 [endings('shared', 'one').concat(endings('two')), project.output]
     assert_equal %w[passed skipped passed], endings('[1:3]', 'waits', 'passes')
-    assert_equal '()', seat.output
+    assert_equal '()', project.output
   end
 
   def test_a_failure_is_told_with_the_projects_frames_and_stops_a_run_on_request
-    suite.then { seat.output }
+    suite.then { project.output }
     assert_equal %w[failed passed], endings('fails', 'passes')
     assert_match(%r{\AB fails +\(./spec/a_spec.rb:17\)\nIOError: é\nspec/a_spec.rb:17:.*\n(.mutate.*\n){9}\z},
-                 seat.output)
+                 project.output)
     assert_equal %w[failed], endings('fails', 'passes', 'one', flags: 'stop')
-    refute_match(/\(\)/, seat.output)
+    refute_match(/\(\)/, project.output)
   end
 
   def test_groups_run_in_the_order_that_is_asked_for
     spec = 'RSpec.describe { %w[a b c].each { |name| context(name) { 2.times { |n| it(n.to_s) { print name, n } } } } }'
     specs({ 'spec/a_spec.rb' => spec })
     trial('c 1', 'a 0', 'c 0')
-    assert_equal 'c1c0a0', seat.output
+    assert_equal 'c1c0a0', project.output
   end
 
   def test_a_process_that_an_example_forks_does_not_run_the_suite
     specs({ 'spec/a_spec.rb' => "require 'rspec/autorun'; RSpec.describe { it('a') { Process.wait(fork {}) } }" })
-    assert_equal [%w[passed], ''], [endings('a'), seat.output]
+    assert_equal [%w[passed], ''], [endings('a'), project.output]
   end
 
   def test_a_filter_that_leaves_nothing_may_give_way
@@ -76,18 +76,18 @@ class RSpecTest < HarnessTest
     specs({ 'spec/a_spec.rb' => "RSpec.describe { after { p _1.exception, _1.execution_result.status }
       it('a') { raise 'once' if !HARNESS__.on(1) && ($runs = $runs.to_i + 1) == 1 } }" })
     trial('a', setting: 'trace')
-    assert_equal ['nil'] * 4, seat.output.lines(chomp: true).last(4)
+    assert_equal ['nil'] * 4, project.output.lines(chomp: true).last(4)
   end
 
   def test_a_fast_boot_rehearses_loads_namesakes_last_and_notes_a_focus
-    seat.list('subjects', %w[a.txt])
+    project.list('subjects', %w[a.txt])
     helper = "require 'rspec/autorun'; RSpec.configure { _1.filter_run_when_matching :focus }"
     namesake = 'RSpec.describe(1) { fit { p RSpec.configuration.files_to_run.size }; it {} }'
     tests = specs({ '.rspec' => '-r helper', 'spec/helper.rb' => helper, 'spec/a_spec.rb' => namesake,
                     'spec/b_spec.rb' => 'RSpec.describe(2) { fit {} }' }, pace: 'fast')
     assert_equal %w[2 1], tests.map(&:chr)
     assert_match(/focus, link 4, start 0, end 0 passed, done/, story(@boot_events))
-    assert_equal "2\n", trial('a_spec.rb[1:1]') && seat.output.lines.last
+    assert_equal "2\n", trial('a_spec.rb[1:1]') && project.output.lines.last
   end
 
   def test_suite_hooks_wait_for_an_example
@@ -95,12 +95,12 @@ class RSpecTest < HarnessTest
   end
 
   def refused(files)
-    seat.write(files)
-    seat.use('rspec')
-    seat.list('rspec.tests', files.keys.grep(/\.rb/))
-    assert_nil seat.boot('rspec', 'careful')
-    assert_match(/why.*RSpec could not load the suite/m, seat.output)
-    seat.events.last
+    project.write(files)
+    project.use('rspec')
+    project.list('rspec.tests', files.keys.grep(/\.rb/))
+    assert_nil project.boot('rspec', 'careful')
+    assert_match(/why.*RSpec could not load the suite/m, project.output)
+    project.events.last
   end
 
   def test_an_option_that_fails_ends_the_boot

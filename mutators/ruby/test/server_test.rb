@@ -16,67 +16,67 @@ class ServerTest < HarnessTest
 
   def serve(body, helper: HELPER, rest: '')
     boot({ 'test/a_test.rb' => "require 'test_helper'\n#{minitest(body)}#{rest}", 'test/test_helper.rb' => helper })
-    seat.output
+    project.output
   end
 
   def test_each_run_is_a_fork_of_the_booted_process_until_it_is_stopped
     serve('def test_a = assert_equal(1, $runs = $runs.to_i + 1)')
     assert_equal [%w[passed]] * 2, Array.new(2) { endings('a') }
     assert_match(/\Apid \d+ exit 0\z/, @reply)
-    assert_equal ['kept', nil], [seat.ask('ready', LAST_LINK, 'off'), seat.ask('stop')]
-    assert_empty seat.output
+    assert_equal ['kept', nil], [project.ask('ready', LAST_LINK, 'off'), project.ask('stop')]
+    assert_empty project.output
   end
 
   def test_a_branch_boots_on_with_the_switch_on_and_is_kept_for_the_same_setting
     serve('def test_a = assert_equal(5, LIMIT)')
-    assert_equal %w[booted kept], Array.new(2) { seat.ask('ready', 1, 1) }
-    assert_equal ['hit 1', 'helper '], [story, seat.output]
+    assert_equal %w[booted kept], Array.new(2) { project.ask('ready', 1, 1) }
+    assert_equal ['hit 1', 'helper '], [story, project.output]
     assert_equal [%w[failed], %w[passed]], [endings('a', setting: 1, link: 1), endings('a', setting: 1)]
-    assert_equal 'booted', seat.ask('ready', 1, 9)
+    assert_equal 'booted', project.ask('ready', 1, 9)
     assert_equal %w[passed], endings('a', setting: 9, link: 1)
   end
 
   def test_a_link_has_one_branch_at_a_time
     serve('def test_a = print(Process.ppid)')
-    seat.ask('ready', 2, 8)
+    project.ask('ready', 2, 8)
     trial('a', setting: 8, link: 2)
-    first = Integer(seat.output)
-    seat.ask('ready', 2, 9)
+    first = Integer(project.output)
+    project.ask('ready', 2, 9)
     assert_raises(Errno::ESRCH) { Process.getpgid(first) }
   end
 
   def test_a_branch_that_fails_to_boot_is_tried_anew_and_leaves_the_chain_whole
     serve('def test_a; end')
-    assert_equal %w[died died], Array.new(2) { seat.ask('ready', 1, 2) }
+    assert_equal %w[died died], Array.new(2) { project.ask('ready', 1, 2) }
     assert_equal ['hit 2, hit 2', %w[passed]], [story, endings('a')]
   end
 
   def test_databases_go_back_to_their_state_at_the_link
     assert_equal 'restore base, save link2, save link3, ', serve('def test_a = write', helper: DATABASE, rest: 'write')
-    seat.ask('ready', LAST_LINK, 'off')
+    project.ask('ready', LAST_LINK, 'off')
     trial('a')
-    seat.ask('ready', LAST_LINK, 'off')
-    assert_equal 'restore link3, ', seat.output
-    seat.ask('ready', 2, 9)
+    project.ask('ready', LAST_LINK, 'off')
+    assert_equal 'restore link3, ', project.output
+    project.ask('ready', 2, 9)
     trial('a', setting: 9, link: 2)
-    seat.ask('ready', 2, 9)
-    assert_equal 'restore link2, save branch2, restore branch2, ', seat.output
+    project.ask('ready', 2, 9)
+    assert_equal 'restore link2, save branch2, restore branch2, ', project.output
   end
 
   def test_constants_that_a_run_loads_can_be_preloaded
-    seat.write('../gems/lazy.rb' => "Lazy = print('loading')")
+    project.write('../gems/lazy.rb' => "Lazy = print('loading')")
     serve('def test_a = Lazy', helper: "Object.autoload(:Lazy, 'lazy')")
     assert_equal 'start 0, end 0 passed, done, autoloaded Object::Lazy', trial('a')
-    assert_equal 'loaded', seat.ask('preload', LAST_LINK, '-', 'Object::Lazy')
-    assert_equal ['start 0, end 0 passed, done', 'loading' * 2], [trial('a'), seat.output]
-    refute_empty Dir.glob('.mutate-ruby/cache/*/lazy.rb-*', base: seat.root)
+    assert_equal 'loaded', project.ask('preload', LAST_LINK, '-', 'Object::Lazy')
+    assert_equal ['start 0, end 0 passed, done', 'loading' * 2], [trial('a'), project.output]
+    refute_empty Dir.glob('.mutate-ruby/cache/*/lazy.rb-*', base: project.root)
   end
 
   def test_with_threads_of_the_project_each_run_boots_its_own
     serve('def test_a = assert(THREAD.alive?)', helper: 'THREAD = Thread.new { sleep }')
     assert_equal 'link 0, link 1, live', story(@boot_events)
     2.times do
-      assert_equal 'booted', seat.ask('ready', 1, 'off')
+      assert_equal 'booted', project.ask('ready', 1, 'off')
       assert_equal [%w[passed], 'died'], [endings('a', link: 1), @reply]
     end
   end
@@ -87,7 +87,7 @@ class ServerTest < HarnessTest
   end
 
   def test_a_gems_threads_are_expected_to_be_forked
-    seat.write('../gems/pool.rb' => 'Thread.new { sleep }')
+    project.write('../gems/pool.rb' => 'Thread.new { sleep }')
     serve('', helper: "require 'pool'")
     assert_match(/link 5\z/, story(@boot_events))
   end

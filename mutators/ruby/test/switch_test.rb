@@ -3,12 +3,12 @@
 require 'test_helper'
 
 class SwitchTest < HarnessTest
-  def value(code) = seat.value(code, parts: %w[switch])
+  def value(code) = project.value(code, parts: %w[switch])
 
   def test_an_event_is_a_line_of_json_whatever_its_text
-    seat.write('.mutate-ruby/journal' => "{\"earlier\":null}\n")
+    project.write('.mutate-ruby/journal' => "{\"earlier\":null}\n")
     value(%(Journal.note(:a); Journal.note(:b, [1, 0.5, true, nil, [:c], "é\\"\\\\\\n\\x1f", "\\xff".b]); nil))
-    assert_equal [['earlier', nil], ['a', nil], ['b', [1, 0.5, true, nil, ['c'], "é\"\\\n\x1f", '�']]], seat.events
+    assert_equal [['earlier', nil], ['a', nil], ['b', [1, 0.5, true, nil, ['c'], "é\"\\\n\x1f", '�']]], project.events
   end
 
   def test_text_that_is_not_valid_is_noted_beside_text_that_is
@@ -17,7 +17,7 @@ class SwitchTest < HarnessTest
   end
 
   def test_only_the_mutants_switch_is_on_and_it_fires_once
-    seat.write('.mutate-ruby/setting' => '2')
+    project.write('.mutate-ruby/setting' => '2')
     assert_equal([false, true, true, nil], value('[1, 2, 2].map { HARNESS__.on(_1) } << HARNESS__.hits'))
     assert_equal 'hit 2', story
   end

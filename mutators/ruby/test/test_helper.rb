@@ -2,30 +2,30 @@
 
 ENV['MT_NO_PLUGINS'] = '1'
 require 'minitest/autorun'
-require 'seat'
+require 'project'
 
-# Each test has a seat of its own, and the harness runs in other processes.
+# Each test has a project of its own, and the harness runs in other processes.
 class HarnessTest < Minitest::Test
   parallelize_me!
 
   LAST_LINK = 5
 
-  def seat = @seat ||= Seat.new
+  def project = @project ||= Project.new
 
-  def teardown = @seat&.close
+  def teardown = @project&.close
 
   # Each event in a few words, without its times.
-  def story(events = seat.events)
+  def story(events = project.events)
     events.map { |name, value| [name, *[value].flatten.grep_v(Float)].compact.join(' ') }.join(', ')
   end
 
   # Boots a project with these files, and gives its tests as their names, files and lines.
   def boot(files, framework: 'minitest', pace: 'careful', gem: framework)
-    seat.write(files)
-    seat.use(gem)
-    seat.list("#{framework}.tests", framework == 'rspec' ? [] : files.keys.grep(%r{_test\.rb\z|/test_[^h]}))
-    assert_equal 'booted', seat.boot(framework, pace), -> { seat.output }
-    tests, @boot_events = seat.events.partition { |name, _| name == 'test' }
+    project.write(files)
+    project.use(gem)
+    project.list("#{framework}.tests", framework == 'rspec' ? [] : files.keys.grep(%r{_test\.rb\z|/test_[^h]}))
+    assert_equal 'booted', project.boot(framework, pace), -> { project.output }
+    tests, @boot_events = project.events.partition { |name, _| name == 'test' }
     @selectors = tests.to_h { |_, (selector, name)| [name, selector] }
     tests.map { |_, (_, name, file, line)| "#{name} at #{file}:#{line}" }
   end
@@ -34,8 +34,8 @@ class HarnessTest < Minitest::Test
 
   # Runs the tests whose names end so, and tells what the journal holds.
   def trial(*endings, setting: 'off', flags: '-', link: LAST_LINK)
-    @reply = seat.ask('run', link, setting, flags, *endings.map { |ending| selector(ending) })
-    story(@events = seat.events)
+    @reply = project.ask('run', link, setting, flags, *endings.map { |ending| selector(ending) })
+    story(@events = project.events)
   end
 
   # How each ends, in order, in a run that comes to its end.

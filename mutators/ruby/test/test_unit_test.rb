@@ -26,13 +26,13 @@ class TestUnitTest < HarnessTest
 
   def test_tests_are_listed_with_their_data_and_run_within_their_classes_hooks
     assert_empty ['U#test_passes at test/u_test.rb:6', 'U::inner#test: sum[one] at test/u_test.rb:5'] - @tests
-    assert_equal [%w[passed passed], '(false(1))'], [endings('passes', '[one]'), seat.output]
+    assert_equal [%w[passed passed], '(false(1))'], [endings('passes', '[one]'), project.output]
   end
 
   def test_each_kind_of_fault_gives_its_ending_to_its_own_test_alone
     assert_equal %w[passed skipped failed failed skipped passed],
                  endings('other', 'omitted', 'fails', 'raises', 'pending', 'passes')
-    assert_match(/loud.*boom/m, seat.output)
+    assert_match(/loud.*boom/m, project.output)
     assert_equal %w[failed], endings('fails', 'passes', flags: 'stop')
   end
 
@@ -43,7 +43,7 @@ end
 
 class MixedFrameworksTest < HarnessTest
   def test_minitest_and_test_unit_share_a_run
-    seat.use('test-unit')
+    project.use('test-unit')
     boot({ 'test/u_test.rb' => TestUnitTest::SUITE, 'test/a_test.rb' => minitest('def test_a = skip') })
     assert_equal %w[passed skipped passed], endings('passes', 'test_a', '[one]')
   end

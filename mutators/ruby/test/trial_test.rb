@@ -9,8 +9,8 @@ class TrialTest < HarnessTest
     tests("def test_slow = sleep(0.05)\ndef test_skips = skip('quiet')\ndef test_fails = flunk('loud')")
     assert_equal 'start 0, end 0 skipped, start 1, end 1 failed, start 2, end 2 passed, done',
                  trial('skips', 'fails', 'slow')
-    assert_includes 0.05..Seat::PATIENCE, @events[-2].last.last
-    assert_match(/\AFailure:.*loud\n\n\z/m, seat.output)
+    assert_includes 0.05..Project::PATIENCE, @events[-2].last.last
+    assert_match(/\AFailure:.*loud\n\n\z/m, project.output)
     assert_equal %w[skipped failed], endings('skips', 'fails', 'slow', flags: 'stop,-')
   end
 
@@ -25,7 +25,7 @@ class TrialTest < HarnessTest
   end
 
   def test_copies_are_looked_for_on_request
-    seat.list('subjects', %w[test/a_test.rb])
+    project.list('subjects', %w[test/a_test.rb])
     tests('def test_a; end')
     assert_match(/done\z/, trial('a', flags: 'stop,-'))
     assert_match(/done, copy test.a_test.rb test.a_test.rb\z/, trial('a', flags: '-,copies'))

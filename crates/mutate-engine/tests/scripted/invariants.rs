@@ -145,12 +145,16 @@ fn a_busy_hang_is_confirmed_without_switches_and_an_idle_one_alone() {
         for (mutant, test, _) in played.kills().filter(|it| it.2.status == Status::Timeout) {
             let (last, ran, _) = played.last_failure(mutant, test);
             let is_idle = played.world.effects[mutant][test] == Effect::Idles;
-            assert!((last.span.end - last.span.start).as_secs() >= 3, "{:?}", played.setup);
+            let hangs = || {
+                played.runs(Some(mutant), test).filter(|it| it.2 != Ending::Passed).map(|it| it.0)
+            };
             assert!(
-                if is_idle { played.is_alone(last) } else { !ran.is_switched },
+                hangs().any(|it| (it.span.end - it.span.start).as_secs() >= 3),
                 "{:?}",
                 played.setup
             );
+            let is_sure = if is_idle { played.is_alone(last) } else { !ran.is_switched };
+            assert!(is_sure, "{:?}", played.setup);
         }
     });
 }

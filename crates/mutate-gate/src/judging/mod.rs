@@ -2,16 +2,16 @@
 
 mod projects;
 mod record;
+mod sandbox;
 mod session;
-mod site;
 mod under_base;
 
 use mutate_core::Blocked;
 use mutate_core::report::Report;
 
 pub(crate) use self::projects::{Work, narrowed};
+pub(crate) use self::sandbox::Side;
 pub(crate) use self::session::{Pass, Session};
-pub(crate) use self::site::Side;
 
 impl Session<'_> {
     /// Judges a change's mutants, which the report already lists.

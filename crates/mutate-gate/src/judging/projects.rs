@@ -6,7 +6,7 @@ use camino::Utf8PathBuf;
 use mutate_core::report::{Entry, Report};
 use mutate_core::{Blocked, Judge, MutantId, Notice, Project, Status, Subject};
 use mutate_external::Adapter;
-use mutate_sandbox::Site;
+use mutate_sandbox::Sandbox;
 
 use crate::config::Config;
 use crate::languages::{Language, Tester};
@@ -31,7 +31,7 @@ pub(crate) fn narrowed<'a>(
 
 /// `tests` are the `--tests` paths.
 pub(super) fn judge_each(
-    site: &Site,
+    sandbox: &Sandbox,
     config: &Config,
     work: &[Work<'_>],
     tests: &[Utf8PathBuf],
@@ -46,10 +46,10 @@ pub(super) fn judge_each(
         match tester {
             Tester::Cargo => for_cargo = subjects,
             Tester::Ruby(settings) => {
-                projects.extend(mutate_ruby::projects(site, &settings, &subjects, tests)?);
+                projects.extend(mutate_ruby::projects(sandbox, &settings, &subjects, tests)?);
             }
             Tester::Command { name, argv, folder } => {
-                let runner = mutate_external::command_runner(site, &name, argv, &folder, tests)?;
+                let runner = mutate_external::command_runner(sandbox, &name, argv, &folder, tests)?;
                 projects.push(Project::new(runner, subjects.into_iter().cloned().collect()));
             }
         }
@@ -58,14 +58,14 @@ pub(super) fn judge_each(
         let Some(adapter) = &language.adapter else { continue };
         let holds =
             |it: &&mut Project<'_>| it.subjects.iter().any(|it| it.source.path == source.path);
-        let dir = site.origin().root.join(&adapter.folder);
+        let dir = sandbox.checkout().root.join(&adapter.folder);
         let parser = Adapter::new(&language.name, adapter.command.clone(), &dir);
         let screen = mutate_external::screen(parser, source.path.clone());
         projects.iter_mut().find(holds).expect("each file has a project").screens.push(screen);
     }
 
     let mut joined = Joined { judge, waiting: projects, ended: Ok(()) };
-    let of_cargo = mutate_rust::judge(site, &config.rust, &for_cargo, tests, &mut joined);
+    let of_cargo = mutate_rust::judge(sandbox, &config.rust, &for_cargo, tests, &mut joined);
     if !joined.waiting.is_empty() && matches!(of_cargo, Ok(()) | Err(Blocked::BudgetSpent)) {
         joined.judge(Vec::new());
     }

@@ -7,7 +7,7 @@ use mutate_core::report::{Entry, Location, Report};
 use mutate_core::{Blocked, Judge, MutantId, Notice, Project, Status, Verdict};
 use mutate_engine::{Goal, Hints, Judgement, Options, Progress};
 
-use super::site::Side;
+use super::sandbox::Side;
 use crate::notes::Notes;
 use crate::request::Events;
 

@@ -7,11 +7,11 @@ use camino::Utf8PathBuf;
 use mutate_core::report::Report;
 use mutate_core::{Blocked, MutantId, Status, Test};
 use mutate_engine::{Goal, Options};
-use mutate_sandbox::Site;
+use mutate_sandbox::Sandbox;
 
 use super::projects::{Work, judge_each, narrowed};
 use super::record::Recorder;
-use super::site::{Side, open_site};
+use super::sandbox::{Side, open_sandbox};
 use crate::change::Change;
 use crate::config::Config;
 use crate::notes::Notes;
@@ -93,9 +93,9 @@ impl<'a> Session<'a> {
         now - self.start >= deadline.saturating_duration_since(now)
     }
 
-    pub(crate) fn open_site(&self, pass: Pass<'_>) -> Result<Site, Blocked> {
+    pub(crate) fn open_sandbox(&self, pass: Pass<'_>) -> Result<Sandbox, Blocked> {
         let on_wait = || self.events.say("waiting for another run in this checkout");
-        open_site(self.change, pass.side, pass.config, &self.options, &on_wait)
+        open_sandbox(self.change, pass.side, pass.config, &self.options, &on_wait)
     }
 
     /// Judges mutants that the report already lists. After [`Blocked::BudgetSpent`], the verdicts
@@ -108,18 +108,18 @@ impl<'a> Session<'a> {
         report: &mut Report,
     ) -> Result<(), Blocked> {
         let start = Instant::now();
-        let mut site = self.open_site(pass)?;
-        report.confinement = Some(site.confinement());
+        let mut sandbox = self.open_sandbox(pass)?;
+        report.confinement = Some(sandbox.confinement());
         *report.stats.stages.entry("sandbox".to_owned()).or_default() +=
             start.elapsed().as_secs_f64();
         self.events.judging(report.mutants.len());
-        match self.judge_on(&site, pass, work, report) {
+        match self.judge_on(&sandbox, pass, work, report) {
             Err(Blocked::BaselineFailed { test, output })
-                if pass.side == Side::Head && site.watch_refusals() =>
+                if pass.side == Side::Head && sandbox.watch_refusals() =>
             {
                 let left = narrowed(work, report, |_, mutant| mutant.status == Status::Pending);
-                let _ = self.judge_on(&site, pass, &left, &mut report.clone());
-                Err(match site.refused_write() {
+                let _ = self.judge_on(&sandbox, pass, &left, &mut report.clone());
+                Err(match sandbox.refused_write() {
                     Some(path) => Blocked::BaselineConfined { test, path, output },
                     None => Blocked::BaselineFailed { test, output },
                 })
@@ -130,7 +130,7 @@ impl<'a> Session<'a> {
 
     pub(crate) fn judge_on(
         &self,
-        site: &Site,
+        sandbox: &Sandbox,
         pass: Pass<'_>,
         work: &[Work<'_>],
         report: &mut Report,
@@ -148,6 +148,6 @@ impl<'a> Session<'a> {
         };
         let notes = Notes::of(self.change.root())?;
         let mut recorder = Recorder::new(report, &options, pass.side, self.events, &notes);
-        judge_each(site, pass.config, work, pass.paths, &mut recorder)
+        judge_each(sandbox, pass.config, work, pass.paths, &mut recorder)
     }
 }

@@ -3,7 +3,7 @@
 //! ```text
 //! kept/KEY/     lock, size, notes/, stores/, clocks/   nothing here is copied from the checkout
 //! kept/reach/   what tests were seen to use, for any checkout
-//! copies/KEY/   one folder for each replica
+//! copies/KEY/   one folder for each copy
 //! ```
 
 mod eviction;
@@ -31,7 +31,7 @@ const FOUND_FROM_BELOW: &[&str] =
 pub struct Cache {
     pub(crate) kept: Utf8PathBuf,
     pub(crate) copies: Utf8PathBuf,
-    /// Its cells' temporary folders have paths that start with this.
+    /// Its worker dirs' temporary folders have paths that start with this.
     pub(crate) temporary: Utf8PathBuf,
     /// The two places where checkouts that share this cache folder may have their copies.
     shelves: [Utf8PathBuf; 2],

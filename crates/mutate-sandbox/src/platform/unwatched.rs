@@ -1,4 +1,4 @@
-//! macOS: no watcher, so a replica is always compared in full.
+//! macOS: no watcher, so a copy is always compared in full.
 
 use camino::{Utf8Path, Utf8PathBuf};
 

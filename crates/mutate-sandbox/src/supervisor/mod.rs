@@ -1,4 +1,4 @@
-//! The supervisor process: it serves one cell's requests, and cleans up when `mutate` goes away.
+//! The supervisor process: it serves one worker dir's requests, and cleans up when `mutate` goes away.
 
 mod events;
 mod inheritance;
@@ -17,24 +17,26 @@ use std::thread;
 use rustix::process::setsid;
 
 use self::watch::Supervisor;
-use crate::protocol::{self, Charter, Halt, Request};
+use crate::protocol::{self, Halt, Request, Settings};
 use crate::{disk, platform};
 
-/// The body of a [`crate::Cell`]'s supervisor process. Its standard input is a socket to `mutate`.
+/// The body of a [`crate::WorkerDir`]'s supervisor process. Its standard input is a socket to `mutate`.
 pub fn supervise() -> ExitCode {
     let Ok(control) = io::stdin().as_fd().try_clone_to_owned().map(File::from) else {
         return ExitCode::FAILURE;
     };
     let mut requests = BufReader::new(&control);
-    let Ok(charter) = protocol::receive::<Charter>(&mut requests) else { return ExitCode::FAILURE };
+    let Ok(settings) = protocol::receive::<Settings>(&mut requests) else {
+        return ExitCode::FAILURE;
+    };
 
     thread::scope(|scope| {
         // Started before the confinement, which may leave us unable to remove our own folder.
         let (_until_the_end, end) = mpsc::channel::<()>();
-        let temporary = &charter.temporary;
+        let temporary = &settings.temporary;
         scope.spawn(move || end.recv().or_else(|_| disk::remove(temporary)));
 
-        match prepare(&charter, &control) {
+        match prepare(&settings, &control) {
             Ok(supervisor) => serve(supervisor, &mut requests),
             Err(error) => {
                 let _ = protocol::receive::<Request>(&mut requests);
@@ -45,17 +47,17 @@ pub fn supervise() -> ExitCode {
     ExitCode::SUCCESS
 }
 
-fn prepare(charter: &Charter, control: &File) -> io::Result<Supervisor> {
+fn prepare(settings: &Settings, control: &File) -> io::Result<Supervisor> {
     setsid()?;
     inheritance::reset()?;
     platform::become_supervisor()?;
-    if let Some(confinement) = &charter.confinement {
-        if let Some(log) = &charter.refusals {
+    if let Some(confinement) = &settings.confinement {
+        if let Some(log) = &settings.refusals {
             platform::watch_refusals(confinement, log)?;
         }
         platform::confine(confinement)?;
     }
-    Supervisor::new(control.try_clone()?, charter.temporary.clone())
+    Supervisor::new(control.try_clone()?, settings.temporary.clone())
 }
 
 fn serve(mut supervisor: Supervisor, requests: &mut BufReader<&File>) {

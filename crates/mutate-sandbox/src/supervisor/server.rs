@@ -1,4 +1,4 @@
-//! Lines to and from a cell's server, without ever blocking on it.
+//! Lines to and from a worker dir's server, without ever blocking on it.
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};

@@ -5,16 +5,17 @@ use std::os::unix::fs::MetadataExt;
 use std::sync::mpsc;
 
 use camino::Utf8PathBuf;
-use mutate_sandbox::{Cache, Origin, Site, write_atomically};
+use mutate_sandbox::{Cache, Checkout, Sandbox, write_atomically};
 
 use crate::scene::{Scene, held, sh, write};
 
 /// A run in another checkout, and the megabyte that it built.
-fn build_in(scene: &Scene, checkout: &str) -> (Site, Utf8PathBuf) {
-    let site = scene.open_with(Origin { root: scene.top.join(checkout), ..scene.origin() }, &|| {});
-    let product = site.store("target").unwrap().join("product");
+fn build_in(scene: &Scene, checkout: &str) -> (Sandbox, Utf8PathBuf) {
+    let sandbox =
+        scene.open_with(Checkout { root: scene.top.join(checkout), ..scene.checkout() }, &|| {});
+    let product = sandbox.store("target").unwrap().join("product");
     write(&product, &"x".repeat(1 << 20));
-    (site, product)
+    (sandbox, product)
 }
 
 #[test]
@@ -24,7 +25,7 @@ fn second_run_says_that_it_waits_and_then_has_the_sandboxes() {
     let (say, said) = mpsc::channel();
     std::thread::scope(|scope| {
         let second =
-            scope.spawn(move || scene.open_with(scene.origin(), &|| say.send(()).unwrap()));
+            scope.spawn(move || scene.open_with(scene.checkout(), &|| say.send(()).unwrap()));
         said.recv().unwrap();
         assert!(!second.is_finished());
         drop(first);
@@ -56,11 +57,11 @@ fn checkout_that_is_too_large_by_itself_keeps_only_its_notes() {
 fn cache_is_private_and_holds_no_ignored_file_after_a_run() {
     let scene = Scene::new(&[("a", "1")]);
     write(&scene.root.join("config/master.key"), "hush");
-    let site = scene.open();
-    let replica = held(&site);
-    sh(replica.root(), "cp config/master.key derived");
-    replica.settle().unwrap();
-    drop(site);
+    let sandbox = scene.open();
+    let copy = held(&sandbox);
+    sh(copy.root(), "cp config/master.key derived");
+    copy.settle().unwrap();
+    drop(sandbox);
     assert_eq!(sh(&scene.cache, "find . -type f -exec grep -l hush {} + || true"), "");
     for folder in ["", "kept", "copies"] {
         assert_eq!(scene.cache.join(folder).metadata().unwrap().mode() & 0o777, 0o700);
@@ -71,13 +72,13 @@ fn cache_is_private_and_holds_no_ignored_file_after_a_run() {
 fn cache_inside_the_checkout_is_not_copied_not_seen_by_git_and_holds_no_copy() {
     let mut scene = Scene::new(&[("a", "1")]);
     scene.cache = scene.root.join(".mutate");
-    let site = scene.open();
-    write(&site.store("target").unwrap().join("product"), "");
-    let copy = held(&site).root().to_owned();
+    let sandbox = scene.open();
+    write(&sandbox.store("target").unwrap().join("product"), "");
+    let copy = held(&sandbox).root().to_owned();
     assert!(!copy.starts_with(&scene.root));
     assert_eq!(sh(&copy, "find . -type f"), "./a");
     assert_eq!(sh(&scene.root, "git init -q; git status --porcelain"), "?? a");
-    drop(site);
+    drop(sandbox);
 
     assert!(Cache::under(&scene.cache, &scene.root).clean(&|| {}).unwrap() > 0);
     assert!(!copy.exists());

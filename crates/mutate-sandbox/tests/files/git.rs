@@ -1,4 +1,4 @@
-//! Git in a replica.
+//! Git in a copy.
 
 use crate::scene::{Scene, contents, crowd, held, sh};
 
@@ -14,15 +14,15 @@ fn git_answers_as_in_the_checkout_and_writes_only_to_the_copy() {
         scene.root.set_file_name(name);
         let expected = sh(&scene.root, LOOK);
         let before = contents(scene.root.parent().unwrap());
-        let site = scene.open();
-        let replica = held(&site);
-        assert_eq!(sh(replica.root(), LOOK), expected);
-        assert_eq!(sh(replica.root(), "git rev-parse --show-toplevel"), replica.root());
-        assert_eq!(replica.restore().unwrap(), [""; 0]);
-        sh(replica.root(), MEDDLE);
+        let sandbox = scene.open();
+        let copy = held(&sandbox);
+        assert_eq!(sh(copy.root(), LOOK), expected);
+        assert_eq!(sh(copy.root(), "git rev-parse --show-toplevel"), copy.root());
+        assert_eq!(copy.restore().unwrap(), [""; 0]);
+        sh(copy.root(), MEDDLE);
         assert_eq!(contents(scene.root.parent().unwrap()), before);
-        replica.restore().unwrap();
-        assert_eq!(sh(replica.root(), LOOK), expected);
+        copy.restore().unwrap();
+        assert_eq!(sh(copy.root(), LOOK), expected);
     }
 }
 
@@ -36,9 +36,9 @@ fn submodule_is_copied_with_a_repository_of_its_own() {
     let look = format!("git submodule status; cd library; {LOOK}");
     let expected = sh(&scene.root, &look);
     let before = contents(&scene.root);
-    let site = scene.open();
-    let replica = held(&site);
-    assert_eq!(sh(replica.root(), &look), expected);
-    sh(replica.root(), &format!("cd library; echo 2 > src/7; {MEDDLE}"));
+    let sandbox = scene.open();
+    let copy = held(&sandbox);
+    assert_eq!(sh(copy.root(), &look), expected);
+    sh(copy.root(), &format!("cd library; echo 2 > src/7; {MEDDLE}"));
     assert_eq!(contents(&scene.root), before);
 }

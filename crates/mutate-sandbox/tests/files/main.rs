@@ -1,8 +1,8 @@
-//! What needs no supervisor: replicas, the cache folder, and talking to a tool.
+//! What needs no supervisor: copies, the cache folder, and talking to a tool.
 
 mod cache;
 mod converse;
+mod copy;
 mod git;
-mod replica;
 mod scene;
 mod survey;

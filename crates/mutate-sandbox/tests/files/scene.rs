@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use camino::Utf8Path;
-use mutate_sandbox::{Replica, Site};
+use mutate_sandbox::{Sandbox, TreeCopy};
 pub(crate) use mutate_testbed::{Scene, write};
 
 /// Enough ignored files to make a folder large.
@@ -11,14 +11,14 @@ pub(crate) fn crowd(scene: &Scene, folder: &str) {
     (0..501).for_each(|number| write(&scene.root.join(format!("{folder}/{number}")), ""));
 }
 
-pub(crate) fn held(site: &Site) -> Replica<'_> {
-    let replica = site.replica("copy", &["own".into()]).unwrap();
-    hold(&replica, &[]);
-    replica
+pub(crate) fn held(sandbox: &Sandbox) -> TreeCopy<'_> {
+    let copy = sandbox.copy("copy", &["own".into()]).unwrap();
+    hold(&copy, &[]);
+    copy
 }
 
-pub(crate) fn hold(replica: &Replica<'_>, files: &[(&str, &str)]) {
-    replica.hold(files.iter().map(|(path, text)| (path.into(), (*text).into())).collect()).unwrap();
+pub(crate) fn hold(copy: &TreeCopy<'_>, files: &[(&str, &str)]) {
+    copy.hold(files.iter().map(|(path, text)| (path.into(), (*text).into())).collect()).unwrap();
 }
 
 /// What a script prints. It must succeed.

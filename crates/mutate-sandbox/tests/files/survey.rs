@@ -1,8 +1,8 @@
-//! What a replica has of each kind of thing in and around the checkout.
+//! What a copy has of each kind of thing in and around the checkout.
 
 use std::collections::BTreeMap;
 
-use mutate_sandbox::Origin;
+use mutate_sandbox::Checkout;
 
 use crate::scene::{Scene, contents, crowd, held, sh, write};
 
@@ -13,9 +13,9 @@ fn modes_and_links_are_kept_and_links_into_the_checkout_lead_into_the_copy() {
         &scene.root,
         r#"chmod +x bin/run; ln -s data near; ln -s "$PWD/data" far; ln -s none lost; mkfifo pipe"#,
     );
-    let site = scene.open();
+    let sandbox = scene.open();
     let script = "echo copy > data; bin/run; cat near far; readlink lost";
-    assert_eq!(sh(held(&site).root(), script), "ran\ncopy\ncopy\nnone");
+    assert_eq!(sh(held(&sandbox).root(), script), "ran\ncopy\ncopy\nnone");
 }
 
 #[test]
@@ -32,9 +32,9 @@ fn paths_that_leave_the_checkout_find_what_they_find_from_it() {
 fn overlay_takes_the_place_of_the_disk_and_hidden_files_are_left_out() {
     let scene = Scene::new(&[("a", "disk"), ("untracked", "disk")]);
     let overlay = BTreeMap::from([("a".into(), "index".into()), ("d/b".into(), "index".into())]);
-    let origin = Origin { overlay, hidden: vec!["untracked".into()], ..scene.origin() };
-    let site = scene.open_with(origin, &|| {});
-    assert_eq!(sh(held(&site).root(), "grep -r . . | sort"), "./a:index\n./d/b:index");
+    let checkout = Checkout { overlay, hidden: vec!["untracked".into()], ..scene.checkout() };
+    let sandbox = scene.open_with(checkout, &|| {});
+    assert_eq!(sh(held(&sandbox).root(), "grep -r . . | sort"), "./a:index\n./d/b:index");
 }
 
 #[test]
@@ -55,13 +55,13 @@ fn large_ignored_folders_are_linked_unless_tests_write_to_them() {
         write(&scene.root.join(file), "1");
     }
     let before = contents(&scene.root);
-    let site = scene.open();
-    let replica = held(&site);
-    assert_eq!(sh(replica.root(), "find . -type l | sort"), "./node_modules/tmp\n./vendor/bundle");
-    assert_eq!(sh(replica.root(), "ls"), "db\nlog\nnode_modules\nstorage\ntmp\nvendor");
+    let sandbox = scene.open();
+    let copy = held(&sandbox);
+    assert_eq!(sh(copy.root(), "find . -type l | sort"), "./node_modules/tmp\n./vendor/bundle");
+    assert_eq!(sh(copy.root(), "ls"), "db\nlog\nnode_modules\nstorage\ntmp\nvendor");
     let read = "cat .env db/test.sqlite3 tmp/secret node_modules/tmp/7 vendor/bundle/gems/7";
-    assert_eq!(sh(replica.root(), read), "111");
+    assert_eq!(sh(copy.root(), read), "111");
     let written = "db/test.sqlite3 log/test.log tmp/cache/7 storage/ab/7 node_modules/.cache/x";
-    sh(replica.root(), &format!("echo 2 | tee {written}"));
+    sh(copy.root(), &format!("echo 2 | tee {written}"));
     assert_eq!(contents(&scene.root), before);
 }

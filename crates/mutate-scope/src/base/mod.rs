@@ -162,10 +162,17 @@ impl Search<'_> {
         let follows_base = |id: Oid| self.repository.graph_descendant_of(id, base).unwrap_or(false);
         match request.commits.filter(|_| proposed.is_some()) {
             Some(count) if all.len() > count => {
+                let ids = all.iter().map(|commit| commit.id());
                 let mut starts =
-                    all.iter().filter(|id| follows_base(id.id()) && since(id.id()).len() == count);
-                match (starts.next(), starts.next()) {
-                    (Some(start), None) => Ok((name, start.id())),
+                    Vec::from_iter(ids.filter(|id| follows_base(*id) && since(*id).len() == count));
+                // Both sides of a merge may fit. The base is the one that was merged in.
+                let is_merged =
+                    |id: &Oid| all.iter().any(|it| it.parent_ids().skip(1).any(|it| it == *id));
+                if starts.len() > 1 {
+                    starts.retain(is_merged);
+                }
+                match starts[..] {
+                    [start] => Ok((name, start)),
                     _ => stale(true),
                 }
             }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::Blocked;
-use mutate_sandbox::{Command, Exit, Site, converse};
+use mutate_sandbox::{Command, Exit, Sandbox, converse};
 
 use super::layout::{Framework, Layout};
 
@@ -17,7 +17,7 @@ const FORK_SAFE: [(&str, &str); 2] =
     [("OBJC_DISABLE_INITIALIZE_FORK_SAFETY", "YES"), ("PGGSSENCMODE", "disable")];
 
 pub(super) struct Environment<'a> {
-    pub(super) site: &'a Site,
+    pub(super) sandbox: &'a Sandbox,
     pub(super) layout: Layout,
     pub(super) ruby: String,
     /// Where all workers note the Redis keys that the tests use, as digests.
@@ -36,7 +36,7 @@ pub(super) enum Pace {
 }
 
 /// Where one suite of one worker keeps its things.
-pub(super) struct Quarters<'a> {
+pub(super) struct SuitePaths<'a> {
     pub(super) root: &'a Utf8Path,
     pub(super) folder: &'a Utf8Path,
     /// Leads to the harness's `preload`, by a path that `RUBYLIB` can hold.
@@ -46,24 +46,25 @@ pub(super) struct Quarters<'a> {
     pub(super) tag: &'a str,
 }
 
-impl Quarters<'_> {
+impl SuitePaths<'_> {
     pub(super) fn databases(&self) -> Utf8PathBuf {
         self.folder.join("databases/copies").join(self.framework.name())
     }
 }
 
 impl<'a> Environment<'a> {
-    pub(super) fn new(site: &'a Site, layout: Layout) -> Result<Self, Blocked> {
-        let ruby = if layout.suites.is_empty() { String::new() } else { find_ruby(site, &layout)? };
+    pub(super) fn new(sandbox: &'a Sandbox, layout: Layout) -> Result<Self, Blocked> {
+        let ruby =
+            if layout.suites.is_empty() { String::new() } else { find_ruby(sandbox, &layout)? };
         let project = blake3::hash(layout.dir.as_str().as_bytes()).to_hex();
-        let redis_words = site.store("ruby")?.join(format!("redis-words-{}", &project[..8]));
+        let redis_words = sandbox.store("ruby")?.join(format!("redis-words-{}", &project[..8]));
         super::harness::write(&redis_words, "")?;
-        Ok(Self { site, layout, ruby, redis_words })
+        Ok(Self { sandbox, layout, ruby, redis_words })
     }
 
-    pub(super) fn server(&self, quarters: &Quarters<'_>, pace: Pace) -> Command {
-        let Quarters { root, folder, preload, framework, tag } = quarters;
-        let policy = self.site.policy();
+    pub(super) fn server(&self, paths: &SuitePaths<'_>, pace: Pace) -> Command {
+        let SuitePaths { root, folder, preload, framework, tag } = paths;
+        let policy = self.sandbox.policy();
         let pace = match pace {
             Pace::Plain => "plain",
             Pace::Careful => "careful",
@@ -81,7 +82,7 @@ impl<'a> Environment<'a> {
         let mut command = Command::new(argv, root.join(&self.layout.dir))
             .env("RUBYOPT", options.join(" "))
             .env("RUBYLIB", libraries.join(":"))
-            .env("MUTATE_RUBY_DATABASES", quarters.databases())
+            .env("MUTATE_RUBY_DATABASES", paths.databases())
             .env("MUTATE_RUBY_TAG", *tag)
             .env("DISABLE_SPRING", "1")
             .env("PARALLEL_WORKERS", "1");
@@ -90,7 +91,7 @@ impl<'a> Environment<'a> {
             .filter(|it| cfg!(target_os = "macos") && policy.variable(it.0).is_none());
         command = unset.fold(command, |command, (name, value)| command.env(*name, *value));
         // Elsewhere it is left unset, as by hand, since gems such as Bootsnap go by it.
-        let is_rails = self.site.origin().has(&self.layout.dir.join("config/application.rb"));
+        let is_rails = self.sandbox.checkout().has(&self.layout.dir.join("config/application.rb"));
         if is_rails || policy.variable("RAILS_ENV").is_some() {
             command = command
                 .env("RAILS_ENV", policy.env.get("RAILS_ENV").map_or("test", String::as_str));
@@ -107,29 +108,29 @@ impl<'a> Environment<'a> {
     }
 
     /// Drops the databases on a server, and starts no Ruby where there are none.
-    pub(super) fn drop_databases(&self, quarters: &Quarters<'_>) -> Command {
+    pub(super) fn drop_databases(&self, paths: &SuitePaths<'_>) -> Command {
         let script = r#"set -- "$1" "$2" "$3"/*.drop; [ ! -e "$3" ] || exec "$@""#;
-        let drop = quarters.folder.join("databases/drop.rb");
-        let databases = quarters.databases();
+        let drop = paths.folder.join("databases/drop.rb");
+        let databases = paths.databases();
         let argv = ["sh", "-c", script, "sh", &self.ruby, drop.as_str(), databases.as_str()];
-        let mut command = Command::new(argv, quarters.folder);
+        let mut command = Command::new(argv, paths.folder);
         command.env.extend(["RUBYOPT", "BUNDLER_SETUP"].map(|name| (name.to_owned(), None)));
         command
     }
 
     /// A path into the checkout, moved into the copy at `root`.
     fn in_copy(&self, path: &str, root: &Utf8Path) -> String {
-        let inside = Utf8Path::new(path).strip_prefix(&self.site.origin().root);
+        let inside = Utf8Path::new(path).strip_prefix(&self.sandbox.checkout().root);
         inside.map_or_else(|_| path.to_owned(), |inside| root.join(inside).into())
     }
 }
 
 /// Asked in the checkout, where a version manager knows which Ruby the project wants.
-fn find_ruby(site: &Site, layout: &Layout) -> Result<String, Blocked> {
+fn find_ruby(sandbox: &Sandbox, layout: &Layout) -> Result<String, Blocked> {
     let script = "print RbConfig.ruby if (RUBY_VERSION.split('.').map(&:to_i) <=> [3, 1]) >= 0";
     let argv = ["ruby", "--disable=gems,rubyopt", "-rrbconfig", "-e", script];
-    let mut command = Command::new(argv, site.origin().root.join(&layout.dir));
-    command.env.extend(site.policy().env.iter().map(|(k, v)| (k.clone(), Some(v.clone()))));
+    let mut command = Command::new(argv, sandbox.checkout().root.join(&layout.dir));
+    command.env.extend(sandbox.policy().env.iter().map(|(k, v)| (k.clone(), Some(v.clone()))));
     let reply = converse(&command, b"", Duration::from_secs(60), 1 << 16)?;
     let problem = match reply.exit {
         Exit::Code(0) if !reply.stdout.is_empty() => {

@@ -1,7 +1,7 @@
 //! Where a project is, and which tests it has, told from its files alone.
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_sandbox::Origin;
+use mutate_sandbox::Checkout;
 
 use crate::{GEMFILES, TEST_FOLDERS};
 
@@ -32,19 +32,19 @@ pub(super) struct Layout {
 
 impl Layout {
     /// Where `chosen` names files or folders, only the tests in them are loaded.
-    pub(super) fn of(origin: &Origin, dir: &Utf8Path, chosen: &[Utf8PathBuf]) -> Self {
-        let rails = origin.has(&dir.join("config/application.rb"));
+    pub(super) fn of(checkout: &Checkout, dir: &Utf8Path, chosen: &[Utf8PathBuf]) -> Self {
+        let rails = checkout.has(&dir.join("config/application.rb"));
         let wanted = |file: &&Utf8PathBuf| match chosen {
             [] => !(rails && file.starts_with(dir.join("test/system"))),
             _ => chosen.iter().any(|path| file.starts_with(path)),
         };
-        let mut files = test_files(origin, dir);
+        let mut files = test_files(checkout, dir);
         let named = chosen.iter().filter(|path| path.starts_with(dir) && is_ruby(path));
-        files.extend(named.filter(|path| origin.has(path)));
+        files.extend(named.filter(|path| checkout.has(path)));
         files.sort();
         files.dedup();
 
-        let rspec = uses_rspec(origin, dir, &files);
+        let rspec = uses_rspec(checkout, dir, &files);
         let is_spec = |file: &Utf8PathBuf| {
             rspec && (file.starts_with(dir.join("spec")) || file.as_str().ends_with("_spec.rb"))
         };
@@ -59,14 +59,14 @@ impl Layout {
         } else if !specs.is_empty() {
             suites.push((Framework::RSpec, specs));
         }
-        Self { dir: dir.to_owned(), gemfile: gemfile(origin, dir), suites }
+        Self { dir: dir.to_owned(), gemfile: gemfile(checkout, dir), suites }
     }
 
     /// A gem in the bundle that reaches a database of which workers get no copies.
-    pub(super) fn uncopied_database(&self, origin: &Origin) -> Option<&'static str> {
+    pub(super) fn uncopied_database(&self, checkout: &Checkout) -> Option<&'static str> {
         let gemfile = self.gemfile.as_ref()?;
         let lock = if gemfile.ends_with("gems.rb") { "gems.locked" } else { "Gemfile.lock" };
-        let lock = origin.text(&gemfile.with_file_name(lock));
+        let lock = checkout.text(&gemfile.with_file_name(lock));
         let locked = |gem: &str| lock.contains(&format!("\n    {gem} ("));
         let is_bare = locked("sequel") || !locked("activerecord");
         let copied = ["pg", "mysql2", "trilogy"].into_iter().filter(|_| is_bare);
@@ -77,18 +77,19 @@ impl Layout {
 /// The nearest folder that is a gem or an application with tests, or else that has tests. One
 /// with some of the `chosen` tests comes before any other.
 pub(super) fn project_folder<'a>(
-    origin: &Origin,
+    checkout: &Checkout,
     folder: &'a Utf8Path,
     chosen: &[Utf8PathBuf],
 ) -> &'a Utf8Path {
-    let has_tests =
-        |dir: &&Utf8Path| origin.has(&dir.join(".rspec")) || !test_files(origin, dir).is_empty();
+    let has_tests = |dir: &&Utf8Path| {
+        checkout.has(&dir.join(".rspec")) || !test_files(checkout, dir).is_empty()
+    };
     let marked = |dir: &Utf8Path| {
-        has_gemspec(origin, dir)
-            || GEMFILES.iter().chain(&[".rspec"]).any(|name| origin.has(&dir.join(name)))
+        has_gemspec(checkout, dir)
+            || GEMFILES.iter().chain(&[".rspec"]).any(|name| checkout.has(&dir.join(name)))
     };
     let has_chosen = |dir: &Utf8Path| {
-        let holds = |path| test_files(origin, dir).iter().any(|file| file.starts_with(path));
+        let holds = |path| test_files(checkout, dir).iter().any(|file| file.starts_with(path));
         chosen.iter().any(holds)
     };
     let tested = folder.ancestors().filter(has_tests);
@@ -96,14 +97,14 @@ pub(super) fn project_folder<'a>(
 }
 
 /// The folder of the nearest `mutate.toml`, where its `test-command` runs.
-pub(super) fn config_folder<'a>(origin: &Origin, folder: &'a Utf8Path) -> &'a Utf8Path {
-    let configured = |dir: &&Utf8Path| origin.root.join(dir).join("mutate.toml").is_file();
+pub(super) fn config_folder<'a>(checkout: &Checkout, folder: &'a Utf8Path) -> &'a Utf8Path {
+    let configured = |dir: &&Utf8Path| checkout.root.join(dir).join("mutate.toml").is_file();
     folder.ancestors().find(configured).unwrap_or(Utf8Path::new(""))
 }
 
 /// Those in the usual folders, or failing that those beside the code.
-pub(super) fn test_files<'a>(origin: &'a Origin, dir: &Utf8Path) -> Vec<&'a Utf8PathBuf> {
-    let inside = origin.files.iter().filter(|file| named_as_test(file));
+pub(super) fn test_files<'a>(checkout: &'a Checkout, dir: &Utf8Path) -> Vec<&'a Utf8PathBuf> {
+    let inside = checkout.files.iter().filter(|file| named_as_test(file));
     let inside: Vec<_> = inside.filter_map(|f| Some((f, f.strip_prefix(dir).ok()?))).collect();
     let in_test_folder = |path: &Utf8Path| {
         let support = ["dummy", "fixtures", "support"];
@@ -127,28 +128,28 @@ fn named_as_test(file: &Utf8Path) -> bool {
 }
 
 /// Minitest's specs have the same names as RSpec's, and say that they are Minitest's.
-fn uses_rspec(origin: &Origin, dir: &Utf8Path, files: &[&Utf8PathBuf]) -> bool {
+fn uses_rspec(checkout: &Checkout, dir: &Utf8Path, files: &[&Utf8PathBuf]) -> bool {
     let spec = files.iter().find(|file| file.as_str().ends_with("_spec.rb"));
     let helpers = ["spec/spec_helper.rb", "spec/helper.rb", "test/test_helper.rb"];
     let by_text = |spec: &&Utf8PathBuf| {
         let top = spec.strip_prefix(dir).ok().and_then(|path| path.iter().next());
         let near = helpers.iter().filter(|path| top.is_some_and(|top| path.starts_with(top)));
         let paths = near.map(|path| dir.join(path)).chain([spec.to_path_buf()]);
-        let texts: String = paths.map(|path| origin.text(&path)).collect();
+        let texts: String = paths.map(|path| checkout.text(&path)).collect();
         texts.contains("RSpec") || !(texts.contains("minitest") || top == Some("test"))
     };
-    origin.has(&dir.join(".rspec")) || spec.is_some_and(by_text)
+    checkout.has(&dir.join(".rspec")) || spec.is_some_and(by_text)
 }
 
 /// Its own, or for one gem among several, the repository's.
-fn gemfile(origin: &Origin, dir: &Utf8Path) -> Option<Utf8PathBuf> {
-    let folders = dir.ancestors().take(if has_gemspec(origin, dir) { usize::MAX } else { 1 });
+fn gemfile(checkout: &Checkout, dir: &Utf8Path) -> Option<Utf8PathBuf> {
+    let folders = dir.ancestors().take(if has_gemspec(checkout, dir) { usize::MAX } else { 1 });
     let mut candidates = folders.flat_map(|folder| GEMFILES.map(|name| folder.join(name)));
-    candidates.find(|path| origin.has(path))
+    candidates.find(|path| checkout.has(path))
 }
 
-fn has_gemspec(origin: &Origin, dir: &Utf8Path) -> bool {
-    origin.files.iter().any(|f| f.extension() == Some("gemspec") && f.parent() == Some(dir))
+fn has_gemspec(checkout: &Checkout, dir: &Utf8Path) -> bool {
+    checkout.files.iter().any(|f| f.extension() == Some("gemspec") && f.parent() == Some(dir))
 }
 
 fn is_ruby(path: &Utf8Path) -> bool {

@@ -1,6 +1,6 @@
 //! Runs a gem's or an application's tests in a sandbox.
 //!
-//! Each worker has a [`seat`]: a copy of the checkout, and a [`server`] for each suite. The server
+//! Each worker has a [`worker`]: a copy of the checkout, and a [`server`] for each suite. The server
 //! is the Ruby in `harness/`, and tells what happened through a [`journal`].
 
 mod environment;
@@ -10,16 +10,16 @@ mod layout;
 mod memory;
 mod program;
 mod project;
-mod seat;
 mod server;
 #[cfg(test)]
 mod tests;
+mod worker;
 
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, Edit, Project, Refusal, Runner, Source, Subject};
-use mutate_sandbox::Site;
+use mutate_sandbox::Sandbox;
 
 use layout::Layout;
 use project::RubyRunner;
@@ -35,26 +35,26 @@ pub struct Settings {
 
 /// One project for each gem or application that holds some of `subjects`. `tests` are the `--tests` paths.
 pub fn projects<'a>(
-    site: &'a Site,
+    sandbox: &'a Sandbox,
     settings: &Settings,
     subjects: &[&Subject],
     tests: &[Utf8PathBuf],
 ) -> Result<Vec<Project<'a>>, Blocked> {
-    let origin = site.origin();
+    let checkout = sandbox.checkout();
     let mut homes = BTreeMap::<&Utf8Path, &Utf8Path>::new();
     let mut groups = BTreeMap::<&Utf8Path, Vec<Subject>>::new();
     for subject in subjects {
         let folder = subject.source.path.parent().unwrap_or(Utf8Path::new(""));
         let home = homes.entry(folder).or_insert_with(|| match settings.test_command {
-            Some(_) => layout::config_folder(origin, folder),
-            None => layout::project_folder(origin, folder, tests),
+            Some(_) => layout::config_folder(checkout, folder),
+            None => layout::project_folder(checkout, folder, tests),
         });
         groups.entry(home).or_default().push(Subject::clone(subject));
     }
     let project = |(dir, subjects): (&Utf8Path, Vec<Subject>)| {
         let runner: Box<dyn Runner + 'a> = match settings.test_command.clone() {
-            Some(command) => mutate_external::command_runner(site, "ruby", command, dir, tests)?,
-            None => Box::new(RubyRunner::new(site, Layout::of(origin, dir, tests))?),
+            Some(command) => mutate_external::command_runner(sandbox, "ruby", command, dir, tests)?,
+            None => Box::new(RubyRunner::new(sandbox, Layout::of(checkout, dir, tests))?),
         };
         Ok(Project { runner, subjects, screens: vec![Box::new(screen_view)] })
     };

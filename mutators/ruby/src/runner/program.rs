@@ -14,8 +14,8 @@ use super::harness;
 use super::journal::{Account, Event};
 use super::layout::Framework;
 use super::project::{RubyRunner, lock};
-use super::seat::Boot;
-use super::server::Errand;
+use super::server::RunOptions;
+use super::worker::Boot;
 use crate::syntax::{Dialect, PROBE};
 
 /// A trial with this share of a suite's tests, in tenths, ends with the suite's own hooks.
@@ -206,7 +206,7 @@ impl Build for RubyBuild<'_, '_> {
     }
 
     fn restore(&self, worker: Worker) -> Result<bool, Blocked> {
-        lock(&*self.runner.seat(worker)?).restore()
+        lock(&*self.runner.ruby_worker(worker)?).restore()
     }
 }
 
@@ -222,16 +222,16 @@ impl RubyBuild<'_, '_> {
         let of_trial = |kind: &Framework| trial.tests.iter().any(|test| test.suite == kind.name());
         let Some(framework) = suites.find(of_trial) else { return Ok(Observation::default()) };
 
-        let seat = runner.seat(worker)?;
-        let mut seat = lock(&seat);
-        seat.hold(&runner.environment, worker, text)?;
+        let ruby_worker = runner.ruby_worker(worker)?;
+        let mut ruby_worker = lock(&ruby_worker);
+        ruby_worker.hold(&runner.environment, worker, text)?;
         let mut output = String::new();
-        if seat.server(framework).is_none() {
-            output = runner.boot(&mut seat, framework, text)?.answer.output;
+        if ruby_worker.server(framework).is_none() {
+            output = runner.boot(&mut ruby_worker, framework, text)?.answer.output;
         }
         let fault = Some("the tests loaded once, and do not load again".to_owned());
         let unloaded = Observation { fault, output, ..Observation::default() };
-        let Some(server) = seat.server(framework) else { return Ok(unloaded) };
+        let Some(server) = ruby_worker.server(framework) else { return Ok(unloaded) };
         let branch = link.or(server.branch_for(trial.mutant));
         let lazy_time = match text.switched() && branch.is_none() {
             true => runner.findings().lazy_time * 2,
@@ -239,7 +239,7 @@ impl RubyBuild<'_, '_> {
         };
         let known = runner.known.get().map_or(&[][..], |known| &known[&framework]);
         let has_hooks = runner.findings().has_suite_hooks == Some(true);
-        let errand = Errand {
+        let options = RunOptions {
             trial,
             branch,
             lazy_time,
@@ -249,34 +249,41 @@ impl RubyBuild<'_, '_> {
             has_hooks,
             ends_suite: has_hooks && trial.tests.len() * 10 >= known.len() * WHOLE_SUITE,
         };
-        let Some(run) = seat.run(framework, &errand) else { return Ok(unloaded) };
+        let Some(run) = ruby_worker.run(framework, &options) else { return Ok(unloaded) };
         let (mut observation, events) = run?;
 
-        self.remember(seat.root(), &errand, &observation, &events);
+        self.remember(ruby_worker.root(), &options, &observation, &events);
         if let Some(memory) = runner.memory.get().filter(|_| trial.trace && text.switched()) {
-            lock(memory).learn(seat.root(), trial, &mut observation, &events);
+            lock(memory).learn(ruby_worker.root(), trial, &mut observation, &events);
         }
-        let checkout = &runner.environment.site.origin().root;
-        observation.output = observation.output.replace(seat.root().as_str(), checkout.as_str());
+        let checkout = &runner.environment.sandbox.checkout().root;
+        observation.output =
+            observation.output.replace(ruby_worker.root().as_str(), checkout.as_str());
         Ok(observation)
     }
 
-    fn remember(&self, root: &Utf8Path, errand: &Errand<'_>, seen: &Observation, events: &[Event]) {
+    fn remember(
+        &self,
+        root: &Utf8Path,
+        options: &RunOptions<'_>,
+        seen: &Observation,
+        events: &[Event],
+    ) {
         let RubyBuild { runner, failed_on_branch, copies, .. } = self;
         runner.learn(events);
         // Hooks that fail with no mutant, such as for a coverage minimum, say nothing of one.
         let is_mutated =
-            self.text.edited() || errand.trial.mutant.is_some_and(|it| self.text.has_switch(it));
+            self.text.edited() || options.trial.mutant.is_some_and(|it| self.text.has_switch(it));
         if !is_mutated && events.iter().any(|event| matches!(event, Event::SuiteFailed)) {
             runner.findings().has_suite_hooks = Some(false);
         }
-        if errand.trial.trace {
+        if options.trial.trace {
             let lazy_time = &mut runner.findings().lazy_time;
             *lazy_time = Account::of(events).lazy_time.max(*lazy_time);
         }
-        if let Some(link) = errand.branch {
+        if let Some(link) = options.branch {
             let failed = seen.runs.iter().filter(|run| bad(run.ending));
-            let selectors = failed.map(|run| errand.trial.tests[run.index].selector.clone());
+            let selectors = failed.map(|run| options.trial.tests[run.index].selector.clone());
             lock(failed_on_branch).extend(selectors.map(|selector| (selector, link)));
         }
         for event in events {

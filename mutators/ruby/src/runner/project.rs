@@ -1,4 +1,4 @@
-//! The runner of one gem or application: its seats, and what its boots have shown.
+//! The runner of one gem or application: its workers, and what its boots have shown.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -7,14 +7,14 @@ use std::time::Duration;
 
 use camino::Utf8Path;
 use mutate_core::{Blocked, Build, Limits, Notice, Program, Refusal, Runner, Usage, Worker};
-use mutate_sandbox::Site;
+use mutate_sandbox::Sandbox;
 
 use super::environment::{Environment, Pace};
 use super::journal::Event;
 use super::layout::{Framework, Layout};
 use super::memory::Memory;
 use super::program::{RubyBuild, Text};
-use super::seat::{Boot, Seat};
+use super::worker::{Boot, RubyWorker};
 
 /// An edited program that takes this much more than five good boots is taken to hang.
 const BOOT_GRACE: Duration = Duration::from_secs(3);
@@ -23,7 +23,7 @@ const BOOT_WRITTEN: u64 = 512 << 20;
 
 pub(super) struct RubyRunner<'a> {
     pub(super) environment: Environment<'a>,
-    seats: Mutex<BTreeMap<usize, Arc<Mutex<Seat<'a>>>>>,
+    workers: Mutex<BTreeMap<usize, Arc<Mutex<RubyWorker<'a>>>>>,
     /// For each suite, the selectors of the tests that it has unmutated.
     pub(super) known: OnceLock<BTreeMap<Framework, Vec<String>>>,
     /// Set by the first program that has switches.
@@ -66,11 +66,11 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl<'a> RubyRunner<'a> {
-    pub(super) fn new(site: &'a Site, layout: Layout) -> Result<Self, Blocked> {
-        let uncopied = layout.uncopied_database(site.origin());
+    pub(super) fn new(sandbox: &'a Sandbox, layout: Layout) -> Result<Self, Blocked> {
+        let uncopied = layout.uncopied_database(sandbox.checkout());
         let runner = Self {
-            environment: Environment::new(site, layout)?,
-            seats: Mutex::default(),
+            environment: Environment::new(sandbox, layout)?,
+            workers: Mutex::default(),
             known: OnceLock::new(),
             memory: OnceLock::new(),
             programs: AtomicUsize::new(0),
@@ -86,32 +86,35 @@ impl<'a> RubyRunner<'a> {
         lock(&self.findings)
     }
 
-    pub(super) fn seat(&self, worker: Worker) -> Result<Arc<Mutex<Seat<'a>>>, Blocked> {
-        let mut seats = lock(&self.seats);
-        let seat = match seats.get(&worker.index) {
-            Some(seat) => Arc::clone(seat),
-            None => Arc::new(Mutex::new(Seat::new(&self.environment, worker)?)),
+    pub(super) fn ruby_worker(
+        &self,
+        worker: Worker,
+    ) -> Result<Arc<Mutex<RubyWorker<'a>>>, Blocked> {
+        let mut workers = lock(&self.workers);
+        let ruby_worker = match workers.get(&worker.index) {
+            Some(ruby_worker) => Arc::clone(ruby_worker),
+            None => Arc::new(Mutex::new(RubyWorker::new(&self.environment, worker)?)),
         };
-        seats.insert(worker.index, Arc::clone(&seat));
-        Ok(seat)
+        workers.insert(worker.index, Arc::clone(&ruby_worker));
+        Ok(ruby_worker)
     }
 
-    /// Boots one suite of the `text` that a seat holds.
+    /// Boots one suite of the `text` that a worker holds.
     pub(super) fn boot(
         &self,
-        seat: &mut Seat<'a>,
+        ruby_worker: &mut RubyWorker<'a>,
         framework: Framework,
         text: &Text,
     ) -> Result<Boot, Blocked> {
         let copy = !self.findings().copies_refused;
         let limits = self.findings().boot_limits().filter(|_| text.edited());
-        let limits = limits.unwrap_or(Limits::time(self.environment.site.policy().build_time));
-        let boot = seat.boot(&self.environment, framework, text, limits, copy)?;
+        let limits = limits.unwrap_or(Limits::time(self.environment.sandbox.policy().build_time));
+        let boot = ruby_worker.boot(&self.environment, framework, text, limits, copy)?;
         self.learn(&boot.events);
         if boot.succeeded() {
             self.findings().note_boot(boot.answer.usage);
         } else if copy && self.findings().copies_refused {
-            return self.boot(seat, framework, text);
+            return self.boot(ruby_worker, framework, text);
         }
         Ok(boot)
     }
@@ -138,7 +141,7 @@ impl<'a> RubyRunner<'a> {
 
     /// A `setup` command is the user's word that workers are kept apart.
     fn share(&self, what: &str) {
-        if self.environment.site.policy().setup.is_empty() {
+        if self.environment.sandbox.policy().setup.is_empty() {
             self.findings().shared_state.get_or_insert(format!(
                 "workers would share {what}. To use more, have `setup` under `[sandbox]` in mutate.toml make one for each MUTATE_WORKER."
             ));
@@ -147,17 +150,17 @@ impl<'a> RubyRunner<'a> {
 
     /// Has a worker hold `text`, and boots the suites that are not booted on it.
     pub(super) fn boot_suites(&self, worker: Worker, text: &Text) -> Result<Vec<Boot>, Blocked> {
-        let seat = self.seat(worker)?;
-        let mut seat = lock(&seat);
-        seat.hold(&self.environment, worker, text)?;
+        let ruby_worker = self.ruby_worker(worker)?;
+        let mut ruby_worker = lock(&ruby_worker);
+        ruby_worker.hold(&self.environment, worker, text)?;
         let suites = self.environment.layout.suites.iter().map(|(framework, _)| *framework);
-        let unbooted: Vec<_> = suites.filter(|it| seat.server(*it).is_none()).collect();
-        unbooted.into_iter().map(|framework| self.boot(&mut seat, framework, text)).collect()
+        let unbooted: Vec<_> = suites.filter(|it| ruby_worker.server(*it).is_none()).collect();
+        unbooted.into_iter().map(|framework| self.boot(&mut ruby_worker, framework, text)).collect()
     }
 
     pub(super) fn require_booted(&self, worker: Worker, boots: &[Boot]) -> Result<(), Refusal> {
-        let root = lock(&*self.seat(worker)?).root().to_owned();
-        refusal(boots, &root, &self.environment.site.origin().root).map_or(Ok(()), Err)
+        let root = lock(&*self.ruby_worker(worker)?).root().to_owned();
+        refusal(boots, &root, &self.environment.sandbox.checkout().root).map_or(Ok(()), Err)
     }
 }
 
@@ -170,7 +173,7 @@ impl Runner for RubyRunner<'_> {
         let next_id = || self.programs.fetch_add(1, Ordering::Relaxed);
         let mut text = Text::new(next_id(), program);
         let mut boots = self.boot_suites(worker, &text)?;
-        let root = lock(&*self.seat(worker)?).root().to_owned();
+        let root = lock(&*self.ruby_worker(worker)?).root().to_owned();
         if let Program::Woven(subjects) = program
             && rejections(&boots).count() > 0
         {
@@ -195,7 +198,7 @@ impl Runner for RubyRunner<'_> {
     }
 
     fn stop(&self, worker: Worker) -> Result<(), Blocked> {
-        lock(&*self.seat(worker)?).stop()
+        lock(&*self.ruby_worker(worker)?).stop()
     }
 
     fn shared_state(&self) -> Option<String> {

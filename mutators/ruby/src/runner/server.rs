@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use camino::Utf8Path;
 use mutate_core::{Blocked, Ending, Limits, Number, Observation, Trial, Usage};
-use mutate_sandbox::{Answer, Cell};
+use mutate_sandbox::{Answer, WorkerDir};
 
 use super::harness;
 use super::journal::{self, Account, Event};
@@ -41,7 +41,7 @@ pub(super) struct Server {
 }
 
 /// A trial, and how to go about it.
-pub(super) struct Errand<'a> {
+pub(super) struct RunOptions<'a> {
     pub(super) trial: &'a Trial<'a>,
     /// The link to boot from with the switch on, if any.
     pub(super) branch: Option<usize>,
@@ -56,7 +56,7 @@ pub(super) struct Errand<'a> {
     pub(super) ends_suite: bool,
 }
 
-impl Errand<'_> {
+impl RunOptions<'_> {
     fn request(&self, address: &str) -> String {
         let flags = [
             (self.trial.stop_at_failure, "stop"),
@@ -97,49 +97,49 @@ impl Server {
     /// Gives the run's events too, for what they say besides its tests.
     pub(super) fn run(
         &mut self,
-        cell: &mut Cell<'_>,
+        worker_dir: &mut WorkerDir<'_>,
         folder: &Utf8Path,
-        errand: &Errand<'_>,
+        options: &RunOptions<'_>,
     ) -> Result<(Observation, Vec<Event>), Blocked> {
-        self.preload(cell, folder, errand.trial.limits)?;
-        let trial = errand.trial;
+        self.preload(worker_dir, folder, options.trial.limits)?;
+        let trial = options.trial;
         let setting = match trial.mutant {
             Some(number) if trial.probe => format!("probe{number}"),
             Some(number) => number.to_string(),
             None => if trial.trace { "trace" } else { "off" }.to_owned(),
         };
         harness::write(&folder.join("setting"), &setting)?;
-        if let Some(known) = errand.known.filter(|_| !self.knows_tests) {
+        if let Some(known) = options.known.filter(|_| !self.knows_tests) {
             harness::write(
                 &folder.join(format!("{}.known", trial.tests[0].suite)),
                 known.join("\n"),
             )?;
             self.knows_tests = true;
         }
-        let branch = errand.branch.or(self.is_live.then_some(self.last_link));
+        let branch = options.branch.or(self.is_live.then_some(self.last_link));
         let address = format!("{}\t{setting}", branch.unwrap_or(self.last_link));
 
         let mut sides = Vec::new();
         if branch.is_some() || self.has_databases {
             let limits = self.boot_limits(trial.limits);
-            let answer = cell.ask_and_keep(&format!("ready\t{address}"), limits)?;
+            let answer = worker_dir.ask_and_keep(&format!("ready\t{address}"), limits)?;
             let events = journal::take(folder)?;
             if let Some(link) = branch.filter(|_| answer.line.as_deref() != Some("kept")) {
                 self.fired.insert(link, fired(trial, &events));
             }
             if !matches!(answer.line.as_deref(), Some("kept" | "booted")) {
                 let answer = Answer { usage: Usage::default(), ..answer };
-                return Ok((self.observe(errand, branch, answer, &[]), events));
+                return Ok((self.observe(options, branch, answer, &[]), events));
             }
             sides.extend(events.into_iter().filter(|event| matches!(event, Event::Equal(_))));
         }
 
-        let time = trial.limits.time.saturating_add(FORK_TIME + errand.lazy_time);
-        let answer = cell.ask(&errand.request(&address), Limits { time, ..trial.limits })?;
+        let time = trial.limits.time.saturating_add(FORK_TIME + options.lazy_time);
+        let answer = worker_dir.ask(&options.request(&address), Limits { time, ..trial.limits })?;
         let mut events = journal::take(folder)?;
         events.extend(sides);
         self.note_autoloads(&events);
-        Ok((self.observe(errand, branch, answer, &events), events))
+        Ok((self.observe(options, branch, answer, &events), events))
     }
 
     fn note_autoloads(&mut self, events: &[Event]) {
@@ -154,7 +154,7 @@ impl Server {
     /// longer be turned on in them, so its mutant boots from the start.
     fn preload(
         &mut self,
-        cell: &mut Cell<'_>,
+        worker_dir: &mut WorkerDir<'_>,
         folder: &Utf8Path,
         limits: Limits,
     ) -> Result<(), Blocked> {
@@ -165,7 +165,7 @@ impl Server {
         let links: BTreeSet<_> = self.branches.values().chain([&self.last_link]).collect();
         for link in links.into_iter().filter(|link| **link >= HELPER_LOADED) {
             let limits = Limits { time: PRELOAD_TIME, ..self.boot_limits(limits) };
-            cell.ask_and_keep(&format!("preload\t{link}\t-\t{names}"), limits)?;
+            worker_dir.ask_and_keep(&format!("preload\t{link}\t-\t{names}"), limits)?;
         }
         for event in journal::take(folder)? {
             if let Event::Hit(number) = event {
@@ -186,12 +186,12 @@ impl Server {
 
     fn observe(
         &mut self,
-        errand: &Errand<'_>,
+        options: &RunOptions<'_>,
         branch: Option<usize>,
         answer: Answer,
         events: &[Event],
     ) -> Observation {
-        let trial = errand.trial;
+        let trial = options.trial;
         let trunk_died = branch.is_none() && answer.line.as_deref() == Some("died");
         self.gone = answer.line.is_none() || trunk_died;
         let mut account = Account::of(events);
@@ -212,7 +212,7 @@ impl Server {
         if trial.trace {
             account.lasting.extend(self.branches.keys());
             // A server that the boot started, or a hook at the end, sees the work of every test.
-            let runs = account.runs.iter().filter(|_| self.is_live || errand.has_hooks);
+            let runs = account.runs.iter().filter(|_| self.is_live || options.has_hooks);
             account.lasting.extend(runs.flat_map(|run| &run.reach));
         } else {
             account.lasting.clear();

@@ -5,8 +5,8 @@ require 'test_helper'
 # Loading Active Record is slow, so each test asks several things of one process.
 class ActiveRecordTest < HarnessTest
   def value(code)
-    seat.env['RUBYOPT'] = nil
-    seat.value("HARNESS__::Server = 1; require 'active_record'; Base = ActiveRecord::Base\n#{code}")
+    project.env['RUBYOPT'] = nil
+    project.value("HARNESS__::Server = 1; require 'active_record'; Base = ActiveRecord::Base\n#{code}")
   end
 
   CONFIGS = <<~RUBY
@@ -44,7 +44,7 @@ class ActiveRecordTest < HarnessTest
 
   def test_a_copy_counts_as_changed_once_a_write_is_committed
     assert_equal [false, true, false, '00000067'], value(WRITES)
-    assert_empty seat.events
+    assert_empty project.events
   end
 
   OTHERS = <<~RUBY
@@ -64,6 +64,6 @@ class ActiveRecordTest < HarnessTest
 
   def test_a_database_with_no_copy_is_noted_and_one_in_memory_outlives_snapshots_and_forks
     assert_equal [true, false, false], value(OTHERS)
-    assert_equal ['shared mysql2', 'closed closed closed ["t"]false'], [story, seat.output]
+    assert_equal ['shared mysql2', 'closed closed closed ["t"]false'], [story, project.output]
   end
 end

@@ -6,27 +6,27 @@ class PostgresTest < HarnessTest
   SETTINGS = "{ host: 'h', port: 1, username: 'u', dbname: 'no', pool: 5, template: 't', encoding: :e, ctype: 'c' }"
   SESSION = "connect host=h port=1 user=u dbname=postgres\nSET client_min_messages = error\n%sclose\n"
 
-  def setup = seat.write('../gems/pg.rb' => File.read("#{__dir__}/pg.rb"))
+  def setup = project.write('../gems/pg.rb' => File.read("#{__dir__}/pg.rb"))
 
-  def name_of(origin, settings = SETTINGS) = seat.value("Databases::Postgres.new('#{origin}', #{settings}).name")
+  def name_of(origin, settings = SETTINGS) = project.value("Databases::Postgres.new('#{origin}', #{settings}).name")
 
   # What the server is asked, with `copy` for the copy's name.
   def asked(call, settings: SETTINGS, **env)
-    seat.env.update(env.transform_keys { |key| "PG_#{key.upcase}" })
-    seat.value("require 'pg'; Databases::Postgres.new('shop', #{settings}).#{call}; nil")
-    seat.output.gsub(/shop_mutate_tag[a-z0-9]+/, 'copy')
+    project.env.update(env.transform_keys { |key| "PG_#{key.upcase}" })
+    project.value("require 'pg'; Databases::Postgres.new('shop', #{settings}).#{call}; nil")
+    project.output.gsub(/shop_mutate_tag[a-z0-9]+/, 'copy')
   end
 
   def test_a_copys_name_is_short_and_tells_servers_and_long_names_apart
     assert_match(/\Aa(é){11}_mutate_tag\w{1,6}\z/, name_of("a#{'é' * 20}"))
-    names = seat.value("[['1', 'h', 2], ['2', 'h', 2], ['1', 'i', 2], ['1', 'h', 3], ['1', 'h2', nil]]
+    names = project.value("[['1', 'h', 2], ['2', 'h', 2], ['1', 'i', 2], ['1', 'h', 3], ['1', 'h2', nil]]
       .map { Databases::Postgres.new('a' * 30 + _1, { host: _2, port: _3 }).name }")
     assert_equal [names, ['a' * 24]], [names.uniq, names.map { |name| name[/a+/] }.uniq]
   end
 
   def test_the_servers_own_databases_and_copies_are_not_copied
     names = %w[shop postgres template0 template1 shop_mutate_tag1 shop_mutate_other]
-    assert_equal %w[shop shop_mutate_other], seat.value("#{names}.select { Databases::Postgres.copied?(_1) }")
+    assert_equal %w[shop shop_mutate_other], project.value("#{names}.select { Databases::Postgres.copied?(_1) }")
   end
 
   def test_a_snapshot_is_a_database_made_from_the_copy
@@ -47,7 +47,7 @@ class PostgresTest < HarnessTest
       sql = asked("restore('one')", settings: "{ collation: 'C' }", has: 'shop', refuses: '<shop>', error:)
       assert_match(/CREATE DATABASE <copy> LC_COLLATE 'C'\nclose\n\z/, sql)
     end
-    assert_empty seat.events
+    assert_empty project.events
   end
 
   def test_a_role_that_cannot_create_databases_is_noted_and_fails
@@ -59,17 +59,17 @@ class PostgresTest < HarnessTest
   def test_a_server_that_cannot_be_reached_fails_in_its_own_words
     code = "require 'pg'; def PG.connect(_) = raise('away')
             Databases::Postgres.new('a', {}).save('') rescue $!.message"
-    assert_equal 'away', seat.value(code)
+    assert_equal 'away', project.value(code)
   end
 
   def dropped(env = {})
     asked("save('one')")
-    orders = Dir["#{seat.root}/.mutate-ruby/copies/*.drop"]
+    orders = Dir["#{project.root}/.mutate-ruby/copies/*.drop"]
     assert_equal([0o600], orders.map { |order| File.stat(order).mode & 0o777 })
-    seat.env.update('RUBYLIB' => nil, 'PG_HAS' => 'shop a_mutate_tag1 b_mutate_other', **env)
-    assert_predicate seat.run('.mutate-ruby/databases/drop.rb', 'absent', *orders), :success?
+    project.env.update('RUBYLIB' => nil, 'PG_HAS' => 'shop a_mutate_tag1 b_mutate_other', **env)
+    assert_predicate project.run('.mutate-ruby/databases/drop.rb', 'absent', *orders), :success?
     refute_path_exists orders.first
-    seat.output
+    project.output
   end
 
   def test_the_workers_databases_are_dropped_without_the_project

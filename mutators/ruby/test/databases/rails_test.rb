@@ -32,9 +32,9 @@ class RailsTest < HarnessTest
   }.freeze
 
   def value(code)
-    seat.env['RUBYOPT'] = nil
-    seat.write(FILES)
-    seat.value(APPLICATION + code, parts: %w[switch isolation channel trial boot])
+    project.env['RUBYOPT'] = nil
+    project.write(FILES)
+    project.value(APPLICATION + code, parts: %w[switch isolation channel trial boot])
   end
 
   SCHEMA = <<~RUBY
@@ -53,7 +53,7 @@ class RailsTest < HarnessTest
 
   def test_a_missing_schema_is_loaded_quietly_into_each_copy_and_becomes_its_base
     assert_equal [true, %w[base base], [true, true], 0, %w[two base], []], value(SCHEMA)
-    assert_empty seat.output
+    assert_empty project.output
   end
 
   WARM_UP = <<~RUBY

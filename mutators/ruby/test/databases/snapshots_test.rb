@@ -11,7 +11,7 @@ class SnapshotsTest < HarnessTest
   RUBY
 
   def told(code, in_charge: true)
-    seat.value("#{'HARNESS__::Server = 1' if in_charge}\n#{COPY}#{code}; $told")
+    project.value("#{'HARNESS__::Server = 1' if in_charge}\n#{COPY}#{code}; $told")
   end
 
   def test_a_copy_starts_from_its_base_when_a_boot_first_opens_it
@@ -48,11 +48,11 @@ class SnapshotsTest < HarnessTest
   def test_a_name_keeps_the_copy_that_was_first_registered
     code = "#{COPY}[Databases.register(Struct.new(:name).new('b')), Databases.open('b').class.name,
              %w[b c].map { Databases.copy?(_1) }]"
-    assert_equal ['b', 'Copy', [true, false]], seat.value(code)
+    assert_equal ['b', 'Copy', [true, false]], project.value(code)
   end
 
   def test_a_digest_is_short_and_the_same_in_every_process
-    assert_equal %w[0 2p 9vp], seat.value("['', 'a', 'ab'].map { Databases.digest(_1) }")
-    assert_match(/\A\w{6}\z/, seat.value("Databases.digest('a long name of a database')"))
+    assert_equal %w[0 2p 9vp], project.value("['', 'a', 'ab'].map { Databases.digest(_1) }")
+    assert_match(/\A\w{6}\z/, project.value("Databases.digest('a long name of a database')"))
   end
 end

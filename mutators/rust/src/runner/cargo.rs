@@ -6,10 +6,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use camino::Utf8PathBuf;
 use mutate_core::{Blocked, Build, Limits, Notice, Program, Refusal, Runner, Worker};
-use mutate_sandbox::{Exit, Finished, Site};
+use mutate_sandbox::{Exit, Finished, Sandbox};
 
 use super::callback::{RUNNER, RUSTC, RUSTDOC};
-use super::cells::Cells;
 use super::lane::{Lane, TOOLS};
 use super::lock_file::LockFile;
 use super::messages::Messages;
@@ -19,16 +18,17 @@ use super::seed::Seed;
 use super::selection::{Selection, Selector};
 use super::suites::Catalogue;
 use super::toolchain::Toolchain;
+use super::worker_dirs::WorkerDirs;
 use super::workspace::Workspace;
 use super::wrapper::{Part, Plan, RUNTIME, WANTED, Wanted};
 use super::{Settings, cannot, lock};
 
 pub(super) struct Cargo<'a> {
-    pub(super) site: &'a Site,
+    pub(super) sandbox: &'a Sandbox,
     pub(super) workspace: Workspace,
     pub(super) toolchain: Toolchain,
     pub(super) nextest: Option<Nextest>,
-    pub(super) cells: Cells<'a>,
+    pub(super) worker_dirs: WorkerDirs<'a>,
     /// What the first build showed.
     pub(super) catalogue: OnceLock<Catalogue>,
     name: String,
@@ -42,27 +42,27 @@ pub(super) struct Cargo<'a> {
 
 impl<'a> Cargo<'a> {
     pub(super) fn new(
-        site: &'a Site,
+        sandbox: &'a Sandbox,
         settings: &Settings,
         workspace: Workspace,
         toolchain: Toolchain,
         files: &[Utf8PathBuf],
         tests: &[Utf8PathBuf],
     ) -> Result<Self, Blocked> {
-        let origin = site.origin();
+        let checkout = sandbox.checkout();
         // Each set of features has lanes of its own, and so stays built.
         let name = [workspace.root.to_string(), settings.feature_arguments().concat()].concat();
         let name = format!("rust-{}", &blake3::hash(name.as_bytes()).to_hex()[..8]);
-        let selector = Selector::new(origin, &workspace, settings, files, tests);
+        let selector = Selector::new(checkout, &workspace, settings, files, tests);
         Ok(Self {
             selections: [selector.select(true), selector.select(false)],
             narrowed: AtomicBool::new(false),
-            nextest: Nextest::read(site, &workspace.root, &toolchain)?,
+            nextest: Nextest::read(sandbox, &workspace.root, &toolchain)?,
             toolchain,
-            cells: Cells::new(site, &name)?,
+            worker_dirs: WorkerDirs::new(sandbox, &name)?,
             catalogue: OnceLock::new(),
             lanes: Mutex::default(),
-            site,
+            sandbox,
             workspace,
             name,
         })
@@ -77,16 +77,15 @@ impl<'a> Cargo<'a> {
         if let Some(lane) = lock(&self.lanes).get(&index) {
             return Ok(Arc::clone(lane));
         }
-        let (checkout, root) = (&self.site.origin().root, &self.workspace.root);
+        let (checkout, root) = (&self.sandbox.checkout().root, &self.workspace.root);
         let lock_file = root.join("Cargo.lock");
         let mut own = vec![root.join("target")];
         own.extend(self.workspace.outputs.iter().filter(|path| path.is_relative()).cloned());
         let unlocked = !checkout.join(&lock_file).exists();
         own.extend(unlocked.then(|| lock_file.clone()));
         let suffix = index.map_or("woven".into(), |index| index.to_string());
-        let replica =
-            self.site.replica(&format!("{}-{suffix}", self.name), &own)?.with_exact_times();
-        let lane = Lane { root: replica.root().join(root).components().collect(), replica };
+        let copy = self.sandbox.copy(&format!("{}-{suffix}", self.name), &own)?.with_exact_times();
+        let lane = Lane { root: copy.root().join(root).components().collect(), copy };
 
         let woven = index.and_then(|_| lock(&self.lanes).get(&None).cloned());
         let (from, lock_file) = match &woven {
@@ -109,7 +108,7 @@ impl<'a> Cargo<'a> {
     }
 
     fn plan(&self, lane: &Lane<'_>, lock_file: &LockFile, woven: bool) -> Plan {
-        let top = lane.replica.root();
+        let top = lane.copy.root();
         let busy =
             self.workspace.members.iter().filter(|m| self.selection().parts[&m.dir] != Part::Idle);
         Plan {
@@ -122,7 +121,7 @@ impl<'a> Cargo<'a> {
                 .map(|(dir, part)| (top.join(dir), *part))
                 .collect(),
             examples: self.selection().idle_examples.iter().map(|root| top.join(root)).collect(),
-            channels: woven.then(|| self.cells.folder.clone()),
+            channels: woven.then(|| self.worker_dirs.folder.clone()),
             wrapper: self.toolchain.wrapper.clone(),
             debug_info: self.keeps_backtraces(),
             stops_endless_constants: self.catalogue.get().is_some_and(|c| !c.slow_constants),
@@ -130,7 +129,7 @@ impl<'a> Cargo<'a> {
     }
 
     pub(super) fn keeps_backtraces(&self) -> bool {
-        self.site.policy().env.contains_key("RUST_BACKTRACE")
+        self.sandbox.policy().env.contains_key("RUST_BACKTRACE")
     }
 
     /// Calls `cargo test`, which compiles what is wanted, and runs no test.
@@ -170,14 +169,15 @@ impl<'a> Cargo<'a> {
             .command(argv, &lane.root)
             .env("CARGO_TARGET_DIR", lane.target())
             .env("CARGO_BUILD_BUILD_DIR", lane.target())
-            .env("CARGO_BUILD_JOBS", self.site.policy().jobs.to_string())
+            .env("CARGO_BUILD_JOBS", self.sandbox.policy().jobs.to_string())
             .env("RUSTC_WRAPPER", lane.tools().join(RUSTC))
             .env("RUSTDOC", lane.tools().join(RUSTDOC))
             // Cargo splits this one at spaces, which a path from the root does not have.
             .env(&self.toolchain.runner_variable, format!("{TOOLS}/{RUNNER}"))
             .env(WANTED, serde_json::json!(wanted).to_string());
-        let command = self.site.sharing_processors(command);
-        self.cells.with(worker, |cell| cell.capture(command, limits, Messages::read))
+        let command = self.sandbox.sharing_processors(command);
+        self.worker_dirs
+            .with(worker, |worker_dir| worker_dir.capture(command, limits, Messages::read))
     }
 }
 
@@ -189,7 +189,7 @@ impl Runner for Cargo<'_> {
     ) -> Result<Box<dyn Build + 'a>, Refusal> {
         let lane = self.lane(matches!(program, Program::Edited(_)).then_some(worker.index))?;
         lane.sweep()?;
-        lane.replica.prepare_with(self.setup_scripts(&lane));
+        lane.copy.prepare_with(self.setup_scripts(&lane));
         let built = match program {
             Program::Woven(subjects) => Built::woven(self, lane, worker, subjects),
             Program::Edited(edits) => Built::edited(self, lane, worker, edits),

@@ -36,7 +36,7 @@ impl Cargo<'_> {
     /// Runs `argv` where, and with the environment that, Cargo gave `launch`.
     pub(super) fn command(&self, lane: &Lane<'_>, launch: &Launch, argv: Vec<String>) -> Command {
         let mut command = Command::new(argv, &launch.dir);
-        // Each cell has its own, or they were set for that call of Cargo alone.
+        // Each worker dir has its own, or they were set for that call of Cargo alone.
         let passing =
             ["TMPDIR", "TMP", "TEMP", "MUTATE_WORKER", "CARGO_MAKEFLAGS", "RUSTDOC", WANTED];
         // A user's own target folder is never written, so ours stays in its place.
@@ -55,22 +55,22 @@ impl Cargo<'_> {
 
         // Left to itself, insta asks Cargo for this in every process.
         let snapshots = command.env.entry("INSTA_WORKSPACE_ROOT".into()).or_default();
-        let given = snapshots.take().map(|path| self.in_replica(lane, path));
+        let given = snapshots.take().map(|path| self.in_copy(lane, path));
         *snapshots = given.or_else(|| Some(lane.root.to_string()));
         command.env("INSTA_UPDATE", "no").env("INSTA_FORCE_PASS", "0")
     }
 
     /// The command line of a test binary, behind the user's target runner.
     pub(super) fn behind_runner(&self, lane: &Lane<'_>, argv: Vec<String>) -> Vec<String> {
-        let runner = self.toolchain.runner.iter().map(|word| self.in_replica(lane, word.clone()));
+        let runner = self.toolchain.runner.iter().map(|word| self.in_copy(lane, word.clone()));
         runner.chain(argv).collect()
     }
 
-    /// The replica's counterpart of a path in the checkout. Any other word stays as it is.
-    fn in_replica(&self, lane: &Lane<'_>, word: String) -> String {
+    /// The copy's counterpart of a path in the checkout. Any other word stays as it is.
+    fn in_copy(&self, lane: &Lane<'_>, word: String) -> String {
         let path = Utf8PathBuf::from(word);
-        match path.strip_prefix(&self.site.origin().root) {
-            Ok(inner) if !path.starts_with(lane.replica.root()) => lane.replica.root().join(inner),
+        match path.strip_prefix(&self.sandbox.checkout().root) {
+            Ok(inner) if !path.starts_with(lane.copy.root()) => lane.copy.root().join(inner),
             _ => path,
         }
         .into()

@@ -1,11 +1,11 @@
-//! A replica with its own target folder, in which Cargo builds one program at a time.
+//! A copy with its own target folder, in which Cargo builds one program at a time.
 
 use std::fs;
 use std::io;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::Blocked;
-use mutate_sandbox::Replica;
+use mutate_sandbox::TreeCopy;
 
 use super::callback::{RUNNER, RUSTC, RUSTDOC};
 use super::cannot;
@@ -16,8 +16,8 @@ use super::wrapper::{PLAN, Plan};
 pub(super) const TOOLS: &str = "target/mutate";
 
 pub(super) struct Lane<'a> {
-    pub(super) replica: Replica<'a>,
-    /// The workspace's root in the replica.
+    pub(super) copy: TreeCopy<'a>,
+    /// The workspace's root in the copy.
     pub(super) root: Utf8PathBuf,
 }
 
@@ -34,7 +34,7 @@ impl Lane<'_> {
     /// A path that the compiler gave, as a path from the checkout's root.
     pub(super) fn locate(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
         let real = self.root.join(path).canonicalize_utf8().ok()?;
-        Some(real.strip_prefix(self.replica.root()).ok()?.to_owned())
+        Some(real.strip_prefix(self.copy.root()).ok()?.to_owned())
     }
 
     /// Makes the target folder ready. Cargo does not notice a changed wrapper, so what was built
@@ -63,7 +63,7 @@ impl Lane<'_> {
             fs::write(tools.join(PLAN), plan)?;
         }
         // A Cargo that a test starts on this very workspace needs the wrapper too.
-        let settings = self.replica.surroundings().join(".cargo");
+        let settings = self.copy.surroundings().join(".cargo");
         let wrapper = toml::Value::from(tools.join(RUSTC).as_str());
         fs::create_dir_all(&settings)?;
         fs::write(settings.join("config.toml"), format!("build.rustc-wrapper = {wrapper}\n"))?;

@@ -6,7 +6,6 @@
 mod blame;
 mod callback;
 mod cargo;
-mod cells;
 mod compiled;
 mod conditions;
 mod doctests;
@@ -28,12 +27,13 @@ mod toolchain;
 mod unit;
 mod weaving;
 mod worker;
+mod worker_dirs;
 mod workspace;
 mod wrapper;
 
 use camino::Utf8PathBuf;
 use mutate_core::{Blocked, Judge, Subject};
-use mutate_sandbox::Site;
+use mutate_sandbox::Sandbox;
 
 pub use callback::intercept;
 pub use settings::Settings;
@@ -41,7 +41,7 @@ pub use settings::Settings;
 /// Has `judge` judge the subjects, with one project for each workspace and each set of features
 /// that they need. `tests` are the `--tests` paths.
 pub fn judge(
-    site: &Site,
+    sandbox: &Sandbox,
     settings: &Settings,
     subjects: &[&Subject],
     tests: &[Utf8PathBuf],
@@ -52,8 +52,8 @@ pub fn judge(
         let own = subjects.iter().copied().filter(|subject| files.contains(&subject.source.path));
         (workspace, own.collect())
     };
-    let workspaces: Vec<_> = workspace::holding(site, &paths)?.into_iter().map(own).collect();
-    features::judge(site, &settings.normalised(), &workspaces, tests, judge)
+    let workspaces: Vec<_> = workspace::holding(sandbox, &paths)?.into_iter().map(own).collect();
+    features::judge(sandbox, &settings.normalised(), &workspaces, tests, judge)
 }
 
 /// Words a failed operation on `path`, for `map_err`.

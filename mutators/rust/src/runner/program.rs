@@ -25,10 +25,10 @@ use crate::syntax::PROBE;
 /// those side by side.
 const SUITES_ONE_BY_ONE: usize = 2;
 
-pub(super) struct Built<'a, 'site> {
-    pub(super) cargo: &'a Cargo<'site>,
-    pub(super) lane: Arc<Lane<'site>>,
-    /// The number of the worker whose cell compiles.
+pub(super) struct Built<'a, 'sandbox> {
+    pub(super) cargo: &'a Cargo<'sandbox>,
+    pub(super) lane: Arc<Lane<'sandbox>>,
+    /// The number of the worker whose worker dir compiles.
     pub(super) worker: usize,
     /// The mutants whose switches can watch a comparison.
     probed: BTreeSet<Number>,
@@ -46,10 +46,10 @@ pub(super) struct State {
     listed: HashMap<String, Arc<Vec<Test>>>,
 }
 
-impl<'a, 'site> Built<'a, 'site> {
+impl<'a, 'sandbox> Built<'a, 'sandbox> {
     pub(super) fn woven(
-        cargo: &'a Cargo<'site>,
-        lane: Arc<Lane<'site>>,
+        cargo: &'a Cargo<'sandbox>,
+        lane: Arc<Lane<'sandbox>>,
         worker: Worker,
         subjects: &[Subject],
     ) -> Result<Self, Refusal> {
@@ -72,22 +72,22 @@ impl<'a, 'site> Built<'a, 'site> {
     /// Compiles the libraries and binaries. Tests wait for [`Build::prepare`], unless the woven
     /// program was refused and so there is no catalogue yet.
     pub(super) fn edited(
-        cargo: &'a Cargo<'site>,
-        lane: Arc<Lane<'site>>,
+        cargo: &'a Cargo<'sandbox>,
+        lane: Arc<Lane<'sandbox>>,
         worker: Worker,
         edits: &[(&Source, &Edit)],
     ) -> Result<Self, Refusal> {
         let texts = edits.iter().map(|(file, edit)| (file.path.clone(), edit.apply(file.bytes())));
-        lane.replica.load(worker, [], &cargo.workspace.root, texts.collect())?;
+        lane.copy.load(worker, [], &cargo.workspace.root, texts.collect())?;
         let edited = Some(edits.iter().map(|(file, _)| file.path.clone()).collect());
         let (probed, standings, state) = Default::default();
         let built = Self { cargo, lane, worker: worker.number, probed, standings, edited, state };
         let messages = built.compile(&cargo.catalogue.get().map(|_| Vec::new()))?;
-        built.lane.replica.settle()?;
+        built.lane.copy.settle()?;
         built.take_stock(
             messages,
             BTreeMap::new(),
-            Limits::time(cargo.site.policy().build_time),
+            Limits::time(cargo.sandbox.policy().build_time),
         )?;
         Ok(built)
     }
@@ -121,7 +121,7 @@ impl<'a, 'site> Built<'a, 'site> {
     pub(super) fn limits(&self) -> Limits {
         match (&self.edited, self.cargo.catalogue.get()) {
             (Some(files), Some(catalogue)) if !files.is_empty() => catalogue.limits,
-            _ => Limits::time(self.cargo.site.policy().build_time),
+            _ => Limits::time(self.cargo.sandbox.policy().build_time),
         }
     }
 
@@ -152,8 +152,7 @@ impl<'a, 'site> Built<'a, 'site> {
             return Refusal::Rejected(lint.rendered.unwrap_or(lint.message));
         }
         let roots = edited.iter().filter_map(|file| self.catalogue().run_by_builds.get(file));
-        let roots: Vec<_> =
-            roots.flatten().map(|root| self.lane.replica.root().join(root)).collect();
+        let roots: Vec<_> = roots.flatten().map(|root| self.lane.copy.root().join(root)).collect();
         let in_itself = messages.errors.iter().any(|(target, _)| roots.contains(&target.src_path));
         let about_code = messages.errors.iter().any(|(_, error)| !error.spans.is_empty())
             || output.contains("undefined");
@@ -179,7 +178,7 @@ impl<'a, 'site> Built<'a, 'site> {
             let all = state.wanted.len() >= SUITES_ONE_BY_ONE;
             let entries = self.catalogue().suites.iter().filter(|entry| all || entry.name == suite);
             let roots = entries.filter_map(|entry| entry.root.as_ref());
-            state.wanted.extend(roots.map(|root| self.lane.replica.root().join(root)));
+            state.wanted.extend(roots.map(|root| self.lane.copy.root().join(root)));
             self.register(self.compile(&Some(state.wanted.clone()))?, &mut state);
         }
         let ready = state.ready.get(suite).cloned();
@@ -260,7 +259,7 @@ impl Build for Built<'_, '_> {
     }
 
     fn restore(&self, _: Worker) -> Result<bool, Blocked> {
-        Ok(!self.lane.replica.restore()?.is_empty() | self.lane.sweep()?)
+        Ok(!self.lane.copy.restore()?.is_empty() | self.lane.sweep()?)
     }
 
     fn loading(&self, _: Worker, path: &Utf8Path) -> Result<Loading, Blocked> {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_sandbox::Origin;
+use mutate_sandbox::Checkout;
 use rayon::prelude::*;
 
 use super::Settings;
@@ -61,7 +61,7 @@ struct Clues {
 
 impl<'a> Selector<'a> {
     pub(super) fn new(
-        origin: &Origin,
+        checkout: &Checkout,
         workspace: &'a Workspace,
         settings: &'a Settings,
         files: &[Utf8PathBuf],
@@ -70,7 +70,9 @@ impl<'a> Selector<'a> {
         let members = &workspace.members;
         let clues: Vec<_> = match &members[..] {
             [member] if member.examples.is_empty() => vec![Clues::default()],
-            _ => members.par_iter().map(|member| Clues::read(origin, workspace, member)).collect(),
+            _ => {
+                members.par_iter().map(|member| Clues::read(checkout, workspace, member)).collect()
+            }
         };
         let holds = |(member, clues): &(&Member, &Clues)| {
             let climbing: Vec<_> = clues.strings.iter().filter(|s| s.contains("../")).collect();
@@ -140,7 +142,7 @@ impl<'a> Selector<'a> {
 }
 
 impl Clues {
-    fn read(origin: &Origin, workspace: &Workspace, member: &Member) -> Self {
+    fn read(checkout: &Checkout, workspace: &Workspace, member: &Member) -> Self {
         let own = |file: &&Utf8PathBuf| {
             file.as_str().ends_with(".rs")
                 && file.as_str().starts_with(member.dir.as_str())
@@ -148,8 +150,8 @@ impl Clues {
                 && workspace.owner(file).is_some_and(|owner| owner.dir == member.dir)
         };
         let mut clues = Self::default();
-        for file in origin.files.iter().filter(own) {
-            for line in origin.text(file).lines().map(str::trim_start) {
+        for file in checkout.files.iter().filter(own) {
+            for line in checkout.text(file).lines().map(str::trim_start) {
                 if !line.starts_with("//") {
                     clues.strings.extend(line.split('"').skip(1).step_by(2).map(String::from));
                     let words = ["examples", "--example", "example("];

@@ -56,7 +56,7 @@ pub(super) enum Kind {
 impl Built<'_, '_> {
     /// Notes the suites that a call of Cargo left ready to run, and gives them in its order.
     pub(super) fn register(&self, messages: Messages, state: &mut State) -> Vec<Entry> {
-        let (members, top) = (&self.cargo.workspace.members, self.lane.replica.root());
+        let (members, top) = (&self.cargo.workspace.members, self.lane.copy.root());
         let mut entries = Vec::new();
         for launch in messages.launches {
             let package = launch.env.get("CARGO_MANIFEST_DIR").map(Utf8Path::new);
@@ -95,7 +95,9 @@ impl Built<'_, '_> {
 
     fn capture(&self, command: Command, limits: Limits) -> Result<(Finished, String), Blocked> {
         let read = |path: &Utf8Path| libtest::ends(path, 1 << 26);
-        self.cargo.cells.with(self.worker, |cell| cell.capture(command, limits, read))
+        self.cargo
+            .worker_dirs
+            .with(self.worker, |worker_dir| worker_dir.capture(command, limits, read))
     }
 
     pub(super) fn list(&self, entry: &Entry) -> Result<Vec<Test>, Refusal> {
@@ -183,8 +185,8 @@ impl Built<'_, '_> {
         argv.extend((!self.cargo.keeps_backtraces()).then(|| "-Cstrip=debuginfo".into()));
         let command =
             doctests::compile(self.cargo.command(&self.lane, launch, argv), &folder, merge)
-                .env("RUST_TEST_THREADS", self.cargo.site.policy().jobs.to_string());
-        let limits = Limits::time(self.cargo.site.policy().build_time);
+                .env("RUST_TEST_THREADS", self.cargo.sandbox.policy().jobs.to_string());
+        let limits = Limits::time(self.cargo.sandbox.policy().build_time);
         let (finished, report) = self.capture(command, limits)?;
         match finished.exit {
             Exit::Exceeded(_) => Err(weaving::too_slow(limits.time).into()),

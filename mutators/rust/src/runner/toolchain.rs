@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::Blocked;
-use mutate_sandbox::{Command, Exit, Site, converse};
+use mutate_sandbox::{Command, Exit, Sandbox, converse};
 use toml::{Table, Value};
 
 use super::conditions::Options;
@@ -29,16 +29,16 @@ pub(super) struct Toolchain {
     pub(super) rustc: String,
     /// The platform that it compiles for.
     pub(super) target: String,
-    /// Rustup's name for it. An override for the checkout's folder does not hold in a replica.
+    /// Rustup's name for it. An override for the checkout's folder does not hold in a copy.
     name: Option<String>,
 }
 
 impl Toolchain {
     /// As Cargo would find it from `dir`.
-    pub(super) fn of(site: &Site, dir: &Utf8Path) -> Result<Self, Blocked> {
-        let config = Config::read(site, dir);
+    pub(super) fn of(sandbox: &Sandbox, dir: &Utf8Path) -> Result<Self, Blocked> {
+        let config = Config::read(sandbox, dir);
         let program = |name| config.command(&["build", name]).and_then(|w| w.into_iter().next());
-        let rustc = site.policy().variable("RUSTC").or_else(|| program("rustc"));
+        let rustc = sandbox.policy().variable("RUSTC").or_else(|| program("rustc"));
         let rustc = rustc.as_deref().unwrap_or("rustc");
         let query = |option| ask(&Command::new([rustc, option], dir));
         let (version, sysroot) = rayon::join(|| query("-vV"), || query("--print=sysroot"));
@@ -55,8 +55,9 @@ impl Toolchain {
             let key = conditional.into_iter().find(|key| options.match_key(key));
             runner = key.and_then(|key| config.command(&["target", key, "runner"]));
         }
-        let wrapper = site.policy().variable("RUSTC_WRAPPER").or_else(|| program("rustc-wrapper"));
-        let rustdoc = site.policy().variable("RUSTDOC").or_else(|| program("rustdoc"));
+        let wrapper =
+            sandbox.policy().variable("RUSTC_WRAPPER").or_else(|| program("rustc-wrapper"));
+        let rustdoc = sandbox.policy().variable("RUSTDOC").or_else(|| program("rustdoc"));
         Ok(Self {
             runner_variable: variable_for(&["target", target, "runner"]),
             runner: runner.unwrap_or_default(),
@@ -108,7 +109,7 @@ fn variable_for(key: &[&str]) -> String {
 }
 
 struct Config<'a> {
-    site: &'a Site,
+    sandbox: &'a Sandbox,
     dir: &'a Utf8Path,
     /// The strongest first, each with the folder that its paths start from.
     files: Vec<(Utf8PathBuf, Table)>,
@@ -116,10 +117,10 @@ struct Config<'a> {
 
 impl<'a> Config<'a> {
     /// A file that does not parse is left for Cargo to report.
-    fn read(site: &'a Site, dir: &'a Utf8Path) -> Self {
-        let mut config = Self { site, dir, files: Vec::new() };
-        let default = || Some(format!("{}/.cargo", site.policy().variable("HOME")?));
-        let home = site.policy().variable("CARGO_HOME").or_else(default).map(Utf8PathBuf::from);
+    fn read(sandbox: &'a Sandbox, dir: &'a Utf8Path) -> Self {
+        let mut config = Self { sandbox, dir, files: Vec::new() };
+        let default = || Some(format!("{}/.cargo", sandbox.policy().variable("HOME")?));
+        let home = sandbox.policy().variable("CARGO_HOME").or_else(default).map(Utf8PathBuf::from);
         for folder in dir.ancestors().map(|folder| folder.join(".cargo")).chain(home) {
             let old = Some(folder.join("config")).filter(|it| it.is_file());
             config.add(&old.unwrap_or_else(|| folder.join("config.toml")), MOST_INCLUDES);
@@ -147,7 +148,7 @@ impl<'a> Config<'a> {
             })
         };
         let set = self
-            .site
+            .sandbox
             .policy()
             .variable(&variable_for(key))
             .map(|text| (self.dir, Value::String(text)));

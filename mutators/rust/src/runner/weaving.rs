@@ -35,48 +35,48 @@ struct Memo {
     most: Usage,
 }
 
-struct Loom<'a, 'site> {
-    cargo: &'a Cargo<'site>,
-    lane: &'a Lane<'site>,
+struct Weaver<'a, 'sandbox> {
+    cargo: &'a Cargo<'sandbox>,
+    lane: &'a Lane<'sandbox>,
     worker: Worker,
     subjects: &'a [Subject],
     memo: Memo,
 }
 
-pub(super) fn build<'a, 'site>(
-    cargo: &'a Cargo<'site>,
-    lane: &'a Lane<'site>,
+pub(super) fn build<'a, 'sandbox>(
+    cargo: &'a Cargo<'sandbox>,
+    lane: &'a Lane<'sandbox>,
     worker: Worker,
     subjects: &'a [Subject],
 ) -> Result<Weaving, Refusal> {
     let path = lane.tools().join("memo.json");
     let stored = std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-    let mut loom = Loom { cargo, lane, worker, subjects, memo: stored.unwrap_or_default() };
+    let mut weaver = Weaver { cargo, lane, worker, subjects, memo: stored.unwrap_or_default() };
     let program = fingerprint(subjects);
-    if std::mem::take(&mut loom.memo.program) != program {
-        loom.memo.withdrawn.clear();
+    if std::mem::take(&mut weaver.memo.program) != program {
+        weaver.memo.withdrawn.clear();
     }
-    loom.save(&path)?;
+    weaver.save(&path)?;
 
     // The memo's verdicts stand only if Cargo finds that nothing they rested on has changed.
-    let remembered = loom.memo.withdrawn.values().any(Option::is_some);
+    let remembered = weaver.memo.withdrawn.values().any(Option::is_some);
     // The wrapper would compile the runtime on demand. This does it while Cargo is starting.
     let (_, converged) = rayon::join(
-        || wrapper::runtime(&lane.tools(), &cargo.cells.folder, &cargo.toolchain.rustc, None),
-        || loom.converge(),
+        || wrapper::runtime(&lane.tools(), &cargo.worker_dirs.folder, &cargo.toolchain.rustc, None),
+        || weaver.converge(),
     );
     let (mut messages, rounds) = converged?;
     let rebuilt = |reader: &Reader<'_>| messages.rebuilt.contains(&reader.target.src_path);
     if remembered && (rounds > 1 || readers(lane, &messages.units, subjects)?.iter().any(rebuilt)) {
-        loom.memo.withdrawn.retain(|_, words| words.is_none());
-        messages = loom.converge()?.0;
+        weaver.memo.withdrawn.retain(|_, words| words.is_none());
+        messages = weaver.converge()?.0;
     }
-    loom.memo.program = program;
-    loom.save(&path)?;
-    Ok(loom.finish(messages)?)
+    weaver.memo.program = program;
+    weaver.save(&path)?;
+    Ok(weaver.finish(messages)?)
 }
 
-impl Loom<'_, '_> {
+impl Weaver<'_, '_> {
     /// Gives the messages of the call that succeeded, and the number of calls.
     fn converge(&mut self) -> Result<(Messages, usize), Refusal> {
         let (mut width, mut rounds) = (1, 0);
@@ -87,21 +87,16 @@ impl Loom<'_, '_> {
             let texts = files.iter().map(|(s, woven)| (s.source.path.clone(), woven.bytes.clone()));
             // Every worker runs in this tree, so none can have its setup later.
             let first = self.worker.number - self.worker.index;
-            let all = first..first + self.cargo.site.policy().jobs;
-            self.lane.replica.load(
-                self.worker,
-                all,
-                &self.cargo.workspace.root,
-                texts.collect(),
-            )?;
+            let all = first..first + self.cargo.sandbox.policy().jobs;
+            self.lane.copy.load(self.worker, all, &self.cargo.workspace.root, texts.collect())?;
 
-            let limits = Limits::time(self.cargo.site.policy().build_time);
+            let limits = Limits::time(self.cargo.sandbox.policy().build_time);
             let (finished, messages) =
                 self.cargo.call(self.lane, self.worker.number, &None, limits)?;
             self.memo.most.time =
                 self.memo.most.time.max(finished.usage.time.max(finished.usage.cpu));
             self.memo.most.memory = self.memo.most.memory.max(finished.usage.memory);
-            self.lane.replica.settle()?;
+            self.lane.copy.settle()?;
             match finished.exit {
                 Exit::Code(0) => return Ok((messages, rounds)),
                 Exit::Exceeded(_) => return Err(too_slow(limits.time).into()),
@@ -131,7 +126,7 @@ impl Loom<'_, '_> {
     fn finish(self, messages: Messages) -> Result<Weaving, Blocked> {
         let readers = readers(self.lane, &messages.units, self.subjects)?;
         let absent = not_built(
-            &self.cargo.workspace.crates(self.cargo.site.origin()),
+            &self.cargo.workspace.crates(self.cargo.sandbox.checkout()),
             &self.cargo.toolchain,
             self.lane,
             &readers,
@@ -152,13 +147,13 @@ impl Loom<'_, '_> {
             }
         }
         let Usage { time, memory, .. } = self.memo.most;
-        let time = (Duration::from_secs(5) + 5 * time).min(self.cargo.site.policy().build_time);
+        let time = (Duration::from_secs(5) + 5 * time).min(self.cargo.sandbox.policy().build_time);
         let limits = Limits { memory: (2 << 30) + 3 * memory, ..Limits::time(time) };
         Ok(Weaving { standings, run_by_builds, limits, messages })
     }
 
     fn run_by_builds(&self, readers: &[Reader<'_>]) -> BTreeMap<Utf8PathBuf, Vec<Utf8PathBuf>> {
-        let (members, top) = (self.cargo.workspace.run_by_builds(), self.lane.replica.root());
+        let (members, top) = (self.cargo.workspace.run_by_builds(), self.lane.copy.root());
         let runs = |reader: &&Reader<'_>| match reader.target.kind[0].as_str() {
             "custom-build" => true,
             "bin" | "test" | "example" | "bench" => false,

@@ -5,11 +5,11 @@ use std::sync::atomic::Ordering;
 use mutate_core::{Blocked, Ending, Limits, Observation, Refusal, Test, TestRun, Trial, Usage};
 use mutate_sandbox::{Command, Exit, Finished};
 
-use super::cells::Record;
 use super::doctests::{Form, PICK};
 use super::libtest;
 use super::program::Built;
 use super::suites::{Kind, Ready};
+use super::worker_dirs::Record;
 
 /// The most of a harness's output that is read, from each end.
 const MOST_READ: u64 = 4 << 20;
@@ -20,8 +20,8 @@ const MOST_SHOWN: usize = 8 << 10;
 /// Test names that fit on a command line anywhere, in bytes.
 const MOST_NAMED: usize = 96 << 10;
 
-pub(super) struct Tester<'a, 'site> {
-    pub(super) built: &'a Built<'a, 'site>,
+pub(super) struct Tester<'a, 'sandbox> {
+    pub(super) built: &'a Built<'a, 'sandbox>,
     pub(super) worker: usize,
 }
 
@@ -75,11 +75,11 @@ impl Tester<'_, '_> {
         trial: &Trial<'_>,
     ) -> Result<(Finished, String, Record), Blocked> {
         let count = self.built.standings.last_key_value().map_or(0, |(last, _)| *last as usize + 1);
-        self.built.cargo.cells.with(self.worker, |cell| {
-            let command = cell.connect(command);
+        self.built.cargo.worker_dirs.with(self.worker, |worker_dir| {
+            let command = worker_dir.connect(command);
             let ((finished, stdout), record) =
-                cell.switched(trial.mutant, trial.probe, count, |cell| {
-                    cell.capture(command, trial.limits, |path| libtest::ends(path, MOST_READ))
+                worker_dir.switched(trial.mutant, trial.probe, count, |worker_dir| {
+                    worker_dir.capture(command, trial.limits, |path| libtest::ends(path, MOST_READ))
                 })?;
             Ok((finished, stdout, record))
         })

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::{DependencyKind, Metadata, Package, Target};
 use mutate_core::Blocked;
-use mutate_sandbox::{Command, Origin, Site};
+use mutate_sandbox::{Checkout, Command, Sandbox};
 
 use super::toolchain::ask;
 use crate::syntax::{Crates, all};
@@ -43,13 +43,13 @@ pub(super) struct Member {
 
 /// Sorts `files` into their workspaces.
 pub(super) fn holding(
-    site: &Site,
+    sandbox: &Sandbox,
     files: &[Utf8PathBuf],
 ) -> Result<Vec<(Workspace, Vec<Utf8PathBuf>)>, Blocked> {
     let mut found: Vec<(Workspace, Vec<Utf8PathBuf>)> = Vec::new();
-    let top = manifests_in(site)?;
+    let top = manifests_in(sandbox)?;
     for file in files {
-        let dir = package_of(site.origin(), &top, file)?;
+        let dir = package_of(sandbox.checkout(), &top, file)?;
         let holds = |w: &Workspace| w.root == dir || w.members.iter().any(|m| m.dir == dir);
         match found.iter_mut().find(|(workspace, _)| holds(workspace)) {
             Some((_, files)) => files.push(file.clone()),
@@ -60,19 +60,19 @@ pub(super) fn holding(
 }
 
 /// A tree that has the manifests being judged: the checkout, unless the index has others.
-fn manifests_in(site: &Site) -> Result<Utf8PathBuf, Blocked> {
-    let origin = site.origin();
+fn manifests_in(sandbox: &Sandbox) -> Result<Utf8PathBuf, Blocked> {
+    let checkout = sandbox.checkout();
     // Cargo finds targets by their files, too.
-    let absent = origin.overlay.keys().filter(|path| !origin.root.join(path).exists());
-    let differs = absent.chain(&origin.hidden).any(|path| path.extension() == Some("rs"));
-    if !differs && !origin.overlay.keys().chain(&origin.hidden).any(is_manifest) {
-        return Ok(origin.root.clone());
+    let absent = checkout.overlay.keys().filter(|path| !checkout.root.join(path).exists());
+    let differs = absent.chain(&checkout.hidden).any(|path| path.extension() == Some("rs"));
+    if !differs && !checkout.overlay.keys().chain(&checkout.hidden).any(is_manifest) {
+        return Ok(checkout.root.clone());
     }
-    let manifests = origin.files.iter().filter(|path| is_manifest(path));
+    let manifests = checkout.files.iter().filter(|path| is_manifest(path));
     let targets: Vec<_> = manifests.map(|path| path.with_file_name("target")).collect();
-    let replica = site.replica("rust-manifests", &targets)?;
-    replica.hold(BTreeMap::new())?;
-    Ok(replica.root().to_owned())
+    let copy = sandbox.copy("rust-manifests", &targets)?;
+    copy.hold(BTreeMap::new())?;
+    Ok(copy.root().to_owned())
 }
 
 fn is_manifest(path: impl AsRef<Utf8Path>) -> bool {
@@ -81,9 +81,13 @@ fn is_manifest(path: impl AsRef<Utf8Path>) -> bool {
 
 /// The folder of the nearest manifest above `file`, or else of the checkout's topmost one, whose
 /// crates may still include the file by its path.
-fn package_of(origin: &Origin, top: &Utf8Path, file: &Utf8Path) -> Result<Utf8PathBuf, Blocked> {
+fn package_of(
+    checkout: &Checkout,
+    top: &Utf8Path,
+    file: &Utf8Path,
+) -> Result<Utf8PathBuf, Blocked> {
     let above = file.ancestors().find(|dir| top.join(dir).join("Cargo.toml").is_file());
-    let manifests = origin.files.iter().filter(|path| is_manifest(path));
+    let manifests = checkout.files.iter().filter(|path| is_manifest(path));
     let topmost = || manifests.min_by_key(|path| path.components().count())?.parent();
     above.or_else(topmost).map(Utf8Path::to_owned).ok_or_else(|| Blocked::Environment {
         problem: format!("no Cargo.toml builds {file}"),
@@ -147,11 +151,11 @@ impl Workspace {
         above.max_by_key(|member| member.dir.as_str().len())
     }
 
-    pub(super) fn crates<'a>(&self, origin: &'a Origin) -> Crates<'a> {
+    pub(super) fn crates<'a>(&self, checkout: &'a Checkout) -> Crates<'a> {
         let feature = |name: &String| format!("feature = {name:?}").parse().ok();
         let roots = self.members.iter().flat_map(|member| &member.roots);
         Crates::new(
-            origin,
+            checkout,
             roots
                 .map(|(root, needs)| (root.clone(), all(needs.iter().filter_map(feature))))
                 .collect(),

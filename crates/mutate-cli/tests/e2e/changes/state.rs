@@ -7,7 +7,7 @@ const SINCE: [&str; 3] = ["--since", "main", "-j2"];
 const TOTAL: &str = "module Shop\n-  def self.total(n, price) = price * n\n+  def self.total(n, price) = n * price\nend\n";
 
 fn specs(library: &str, spec: &str) -> Checkout {
-    change(&[(".rspec", "-r shop\n"), ("lib/shop.rb", library), ("spec/shop_spec.rb", spec)])
+    change(&[(".rspec", " -r shop\n"), ("lib/shop.rb", library), ("spec/shop_spec.rb", spec)])
 }
 
 fn with_prelude(library: &str, prelude: &str, body: &str) -> Checkout {
@@ -108,13 +108,13 @@ fn often() {
 #[test]
 fn a_file_that_is_imported_only_on_a_path_that_no_test_takes_is_uncovered() {
     let adapter = include_str!("../commands/flags_adapter.py");
-    let config = "[adapters.flags]\nfiles = ['late.sh']\ncommand = ['python3', 'adapter.py']\ntest-command = ['python3', 'shop.py']\n";
+    let config = "[adapters.flags]\nfiles = ['late.py']\ncommand = ['python3', 'adapter.py']\ntest-command = ['python3', 'shop.py']\n";
     let shop = "def refund():\n    import late\n";
     let checkout = change(&[
         ("mutate.toml", config),
         ("adapter.py", adapter),
         ("shop.py", shop),
-        ("late.sh", "+a=yes\n"),
+        ("late.py", "+a=yes\n"),
     ]);
-    checkout.report(&SINCE).assert_lines(&checkout, 1, &[("late.sh", "a=yes", Missed)]);
+    checkout.report(&SINCE).assert_lines(&checkout, 1, &[("late.py", "a=yes", Missed)]);
 }

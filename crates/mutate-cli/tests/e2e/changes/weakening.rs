@@ -111,7 +111,7 @@ fn a_helper_a_fixture_and_the_runners_settings_can_each_lose_a_kill() {
     let helper =
         "require 'shop'\ndef check(weight)\n  expect(fee(weight)).to eq(weight * 4)\nend\n";
     let usual = [
-        (".rspec", "-r helper\n"),
+        (".rspec", " -r helper\n"),
         ("spec/helper.rb", helper),
         ("spec/fixtures/weights.txt", "0\n3\n"),
     ];
@@ -120,7 +120,7 @@ fn a_helper_a_fixture_and_the_runners_settings_can_each_lose_a_kill() {
         "-  expect(fee(weight)).to eq(weight * 4)\n+  fee(weight)",
     );
     for edit in [
-        (".rspec", "-r helper\n+--tag ~fees\n"),
+        (".rspec", " -r helper\n+--tag ~fees\n"),
         ("spec/helper.rb", &loosened),
         ("spec/fixtures/weights.txt", "0\n-3\n"),
     ] {

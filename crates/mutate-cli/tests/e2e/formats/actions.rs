@@ -99,7 +99,7 @@ impl<'a> Job<'a> {
         let action = yaml("action.yml");
         with.extend(self.inputs.clone());
         let inputs = action["inputs"].as_object().unwrap().iter().map(|(name, input)| {
-            let default = || input["default"].as_str().unwrap().to_owned();
+            let default = || expand(&input["default"], &Context::new());
             (format!("inputs.{name}"), with.remove(name).unwrap_or_else(default))
         });
         let context = self.run(&action["runs"]["steps"], inputs.collect());

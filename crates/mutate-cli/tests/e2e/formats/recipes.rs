@@ -1,13 +1,12 @@
 //! Each recipe in `examples/ci`, and each way into the action.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use serde_json::{Value, json};
 
 use super::actions::{Context, Job, context};
-use super::pull_request::{fetch, forge, yaml};
+use super::pull_request::{fetch, forge, repository, yaml};
 use crate::checkout::{Checkout, Run};
 
 const ANNOTATION: &str = "\n::error file=lib/price.rb,line=2,col=9,title=Mutant survived::";
@@ -88,31 +87,41 @@ fn the_action_deepens_a_shallow_checkout_and_never_runs_its_arguments() {
 #[test]
 fn the_action_runs_what_the_release_workflow_packs_unless_it_is_damaged() {
     let forge = forge();
-    let mut release = Job::for_pull_request(&forge);
-    let binary = "target/release/mutate";
-    release.machine.write("LICENSE", "").write(binary, "#!/bin/sh\necho the released one\n");
-    fs::set_permissions(release.machine.root.join(binary), PermissionsExt::from_mode(0o755))
-        .unwrap();
-    let workflow = yaml(".github/workflows/release.yml");
-    let steps = workflow["jobs"]["build"]["steps"].as_array().unwrap();
-    release.run(&json!([steps.iter().find(|step| step["id"] == "pack")]), Context::new());
-    let downloads = forge.scratch.path().join("OWNER/mutate/releases/download/v1");
-    fs::create_dir_all(downloads.parent().unwrap()).unwrap();
-    fs::rename(release.machine.root.join("dist"), &downloads).unwrap();
+    let api = forge.scratch.path().join("repos/OWNER/mutate/releases");
+    let (binary, packed) = (forge.scratch.path().join("binary"), forge.scratch.path().join("dist"));
+    fs::write(&binary, "#!/bin/sh\necho the released one\n").unwrap();
+    let pack = Run::of(
+        forge.command("bash").arg(repository().join("packaging/pack")).args([&binary, &packed]),
+    );
+    assert_eq!(pack.code, 0, "{}", pack.stderr);
+    let mut files = Vec::from_iter(fs::read_dir(&packed).unwrap().map(|file| file.unwrap().path()));
+    files.sort();
+    ["assets", "tags"].iter().for_each(|folder| fs::create_dir_all(api.join(folder)).unwrap());
+    let assets = Vec::from_iter(files.iter().enumerate().map(|(id, file)| {
+        fs::copy(file, api.join(format!("assets/{id}"))).unwrap();
+        format!(
+            r#"{{"url": "x/releases/assets/{id}", "id": {id}, "name": {:?}}}"#,
+            file.file_name().unwrap()
+        )
+    }));
+    fs::write(
+        api.join("tags/v1"),
+        format!(r#"{{"name": "v1", "assets": [{}]}}"#, assets.join(",")),
+    )
+    .unwrap();
 
     let install = || {
         let mut job = Job::for_pull_request(&forge);
         job.inputs.clear();
         let server = format!("file://{}", forge.scratch.path().display());
-        job.env.insert("GITHUB_SERVER_URL".into(), server);
+        job.env.insert("GITHUB_API_URL".into(), server);
         job.run(&bare_steps(json!({ "version": "v1" })), Context::new());
         job.log
     };
     let log = install();
     assert!(log.contains("the released one"), "{log}");
 
-    let files = fs::read_dir(&downloads).unwrap().map(|file| file.unwrap().path());
-    fs::write(files.min().unwrap(), "damaged").unwrap();
+    fs::write(api.join("assets/0"), "damaged").unwrap();
     let log = install();
     assert!(log.contains("FAILED") && !log.contains("the released one"), "{log}");
 }

@@ -1,11 +1,11 @@
 //! The user's machine: what tests and mutants can do to it, and what is left when a run ends.
 
 mod cache;
-mod cells;
 mod confinement;
 mod interruption;
 mod runaways;
 mod surroundings;
+mod worker_dirs;
 
 use std::fs;
 use std::path::Path;

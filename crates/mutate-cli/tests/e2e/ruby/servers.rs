@@ -44,7 +44,7 @@ impl Drop for Server {
 fn mysql_databases_are_made_for_each_worker_and_dropped() {
     let options = "--no-defaults --datadir=$PWD --user=$(id -un) --innodb-log-file-size=4M --innodb-flush-method=nosync";
     let script = format!(
-        "exec mariadbd {options} --skip-grant-tables --skip-networking --socket=$PWD/socket"
+        "mariadb-install-db {options} --skip-test-db && exec mariadbd {options} --skip-grant-tables --skip-networking --socket=$PWD/socket"
     );
     let server = Server::start("mariadb-server", &script);
     let sql = |sql: &str| {

@@ -10,7 +10,7 @@ fn switched_mutants_carry_their_evidence() {
         expect![[r#"
             killed, Fast, fired, by test_2 2/16, 1 passed, [0, 2], "test_2 failed"
             timeout, Plain, fired, by test_0 2/17, [0], "stopped at its time limit of 3.0 s"
-            timeout, Fast, fired, by test_0 3/17, [0], "stopped at its time limit of 3.0 s"
+            timeout, Fast, fired, by test_0 2/17, [0], "stopped at its time limit of 3.0 s"
             survived, Fast, fired, same, 2 passed, [0, 1]
             uncovered, Fast
             unviable, "no such operator"
@@ -32,7 +32,7 @@ fn edits_carry_their_evidence() {
         expect![[r#"
             killed, Plain, by test_1 2/16, [1], "test_1 failed"
             timeout, Plain, by test_0 2/16, 1 passed, [0], "stopped at its time limit of 3.0 s"
-            timeout, Plain, by test_0 3/16, 1 passed, [0], "stopped at its time limit of 3.0 s"
+            timeout, Plain, by test_0 2/16, 1 passed, [0], "stopped at its time limit of 3.0 s"
             survived, Plain, 2 passed, [0, 1]
             unviable, Plain, "no such type"
             killed, Plain, by test_1 2/16, [1], "the tests do not build or load with it:\nno boot"

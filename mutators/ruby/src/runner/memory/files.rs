@@ -135,6 +135,7 @@ pub(super) fn compare(tree: &(dyn Tree + Sync), was: &Files, now: &Files) -> Opt
             methods.all.iter().filter(|it| old.methods.get(&it.0) != new.methods.get(&it.0))
         {
             edited_text += &String::from_utf8_lossy(&source.bytes()[range.clone()]);
+            edited_text += "\n";
             if old.methods.get(name).map_or(0, Vec::len) < new.methods[name].len() {
                 added.insert(name.clone());
             }
@@ -193,16 +194,16 @@ mod tests {
         let test_file = Utf8PathBuf::from("order_test.rb");
         let look = |files: &[(&str, &str)]| {
             let scene = Scene::new(files);
-            let site = scene.open();
-            let mut files = survey(site.origin(), &[&test_file].into());
-            outline_all(site.origin(), &mut files, &Files::new());
-            drop(site);
+            let sandbox = scene.open();
+            let mut files = survey(sandbox.checkout(), &[&test_file].into());
+            outline_all(sandbox.checkout(), &mut files, &Files::new());
+            drop(sandbox);
             (scene, files)
         };
         let others = usual.into_iter().filter(|it| it.0 != path);
         let ((_, was), (scene, now)) =
             (look(&usual), look(&Vec::from_iter(others.chain([(path, text)]))));
-        let edits = compare(scene.open().origin(), &was, &now)?;
+        let edits = compare(scene.open().checkout(), &was, &now)?;
         let names = edits
             .methods
             .into_iter()

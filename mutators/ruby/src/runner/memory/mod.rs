@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, Ending, MutantId, Number, Observation, Subject, Test, Tree, Trial};
-use mutate_sandbox::Origin;
+use mutate_sandbox::Checkout;
 use serde::{Deserialize, Serialize};
 
 use self::files::{Edits, Files};
@@ -51,7 +51,7 @@ struct Trace {
 }
 
 pub(super) struct Memory<'a> {
-    origin: &'a Origin,
+    checkout: &'a Checkout,
     store: Store,
     saved: Saved,
     files: Files,
@@ -62,6 +62,8 @@ pub(super) struct Memory<'a> {
     /// The place of this run's switches in [`Saved::weaves`], once it has traced a test.
     weave: Option<usize>,
     traced: BTreeSet<String>,
+    /// The switches that lasted in earlier runs. The tests that showed it may be gone.
+    lasted: Vec<Number>,
 }
 
 impl<'a> Memory<'a> {
@@ -71,13 +73,13 @@ impl<'a> Memory<'a> {
         subjects: &[Subject],
         is_woven: impl Fn(Number) -> bool,
     ) -> Result<Self, Blocked> {
-        let (site, dir) = (environment.site, &environment.layout.dir);
-        let origin = site.origin();
-        let files = files::survey(origin, &test_files(origin, dir).into_iter().collect());
+        let (sandbox, dir) = (environment.sandbox, &environment.layout.dir);
+        let checkout = sandbox.checkout();
+        let files = files::survey(checkout, &test_files(checkout, dir).into_iter().collect());
         let (project, fingerprint) = (project(environment), files::fingerprint(&files));
-        let store = Store { folder: site.shared_store()?, project, fingerprint };
+        let store = Store { folder: sandbox.shared_store()?, project, fingerprint };
         let carried = |saved: Saved| {
-            let edits = files::compare(origin, &saved.files, &files)?;
+            let edits = files::compare(checkout, &saved.files, &files)?;
             Some((saved.after(&edits)?, !edits.methods.is_empty()))
         };
         let (saved, has_edited_methods) = store.load().find_map(carried).unwrap_or_default();
@@ -93,9 +95,11 @@ impl<'a> Memory<'a> {
             }
         }
         let places = saved.units.iter().cloned().zip(0..).collect();
+        let lasted =
+            switches.iter().filter(|it| saved.lasting.contains(&it.1.0)).map(|it| *it.0).collect();
         let (weave, traced) = Default::default();
         Ok(Self {
-            origin,
+            checkout,
             store,
             saved,
             files,
@@ -104,6 +108,7 @@ impl<'a> Memory<'a> {
             places,
             weave,
             traced,
+            lasted,
         })
     }
 
@@ -159,8 +164,7 @@ impl<'a> Memory<'a> {
             })
         });
         saved.lasting.extend(ids(&seen.lasting));
-        seen.lasting
-            .extend(switches.iter().filter(|it| saved.lasting.contains(&it.1.0)).map(|it| it.0));
+        seen.lasting.extend(&self.lasted);
         if seen.runs.iter().any(|run| trial.tests[run.index].is_bystander && !run.reach.is_empty())
         {
             saved.tests.retain(|selector, _| traced.contains(selector));
@@ -215,7 +219,7 @@ impl Drop for Memory<'_> {
         if self.weave.is_none() {
             return;
         }
-        files::outline_all(self.origin, &mut self.files, &self.saved.files);
+        files::outline_all(self.checkout, &mut self.files, &self.saved.files);
         let saved = &mut self.saved;
         saved.files = std::mem::take(&mut self.files);
         let live: BTreeSet<_> = saved.tests.values().map(|trace| trace.weave).collect();
@@ -227,25 +231,25 @@ impl Drop for Memory<'_> {
 
 /// Stands for what every test depends on, and git may not list.
 fn project(environment: &Environment<'_>) -> String {
-    let Environment { site, layout, ruby, .. } = environment;
-    let (origin, policy) = (site.origin(), site.policy());
+    let Environment { sandbox, layout, ruby, .. } = environment;
+    let (checkout, policy) = (sandbox.checkout(), sandbox.policy());
     let locks = layout
         .gemfile
         .iter()
         .flat_map(|it| ["Gemfile.lock", "gems.locked"].map(|name| it.with_file_name(name)));
-    let config = origin.root.join(&layout.dir).join("config").read_dir_utf8();
+    let config = checkout.root.join(&layout.dir).join("config").read_dir_utf8();
     let config = config
         .into_iter()
         .flatten()
         .flatten()
         .map(|it| layout.dir.join("config").join(it.file_name()));
-    let config = config.filter(|path| !origin.files.contains(path));
+    let config = config.filter(|path| !checkout.files.contains(path));
     let paths: BTreeSet<_> =
         SETTINGS.iter().map(|it| layout.dir.join(it)).chain(locks).chain(config).collect();
 
     let mut hasher = blake3::Hasher::new();
     let tools = (env!("CARGO_PKG_VERSION"), ruby, &layout.dir, &policy.env, &policy.setup);
     hasher.update(format!("{tools:?}").as_bytes());
-    paths.iter().filter_map(|path| origin.read(path)).for_each(|bytes| _ = hasher.update(&bytes));
+    paths.iter().filter_map(|path| checkout.read(path)).for_each(|bytes| _ = hasher.update(&bytes));
     hasher.finalize().to_hex()[..16].to_owned()
 }

@@ -22,8 +22,8 @@ fn each_suite_lists_its_tests_under_unique_names() {
         note '{"test":["shared","same","/gems/a.rb",null]}' '{"test":["'$suite'!","'$suite'",null,null]}'
     }"#,
     );
-    let site = scene.open();
-    let runner = runner(&site);
+    let sandbox = scene.open();
+    let runner = runner(&sandbox);
     let build = woven(&runner);
     let mut lines = String::new();
     for suite in build.suites() {
@@ -52,8 +52,8 @@ fn each_suite_lists_its_tests_under_unique_names() {
 fn only_a_program_with_switches_is_traced_and_takes_short_cuts() {
     let scene = project(&[]);
     serves(&scene, r#"boot() { log $pace $(cat "$folder/setting") $(cut -c1-11 lib/a.rb); }"#);
-    let site = scene.open();
-    let runner = runner(&site);
+    let sandbox = scene.open();
+    let runner = runner(&sandbox);
     let build = runner.build(
         Program::Woven(&[digits("lib/a.rb", "0 1!"), digits("test/a_test.rb", "2!")]),
         FIRST,
@@ -84,8 +84,8 @@ fn only_a_program_with_switches_is_traced_and_takes_short_cuts() {
 fn a_boot_that_fails_with_short_cuts_is_tried_without() {
     let scene = project(&[(".rspec", "")]);
     serves(&scene, "boot() { log $suite $pace; [ $suite$pace != rspecfast ] || exit; }");
-    let site = scene.open();
-    let runner = runner(&site);
+    let sandbox = scene.open();
+    let runner = runner(&sandbox);
     woven(&runner);
     assert_eq!(scene.log(), "minitest fast\nrspec fast\nstop\nminitest careful\nrspec careful\n");
 
@@ -116,8 +116,8 @@ fn a_file_whose_switches_this_ruby_refuses_goes_without() {
         )
     };
     serves(&scene, &refuses("<0:"));
-    let site = scene.open();
-    let runner = runner(&site);
+    let sandbox = scene.open();
+    let runner = runner(&sandbox);
     let subjects = [digits("lib/a.rb", "0"), digits("lib/b.rb", "1")];
     let build = runner.build(Program::Woven(&subjects), FIRST).unwrap();
     assert_eq!([0, 1].map(|n| build.standing(n)), [Standing::NeedsEdit, Standing::Switched]);
@@ -132,8 +132,8 @@ fn a_file_whose_switches_this_ruby_refuses_goes_without() {
 fn a_worker_boots_when_it_is_started_and_again_once_it_was_stopped() {
     let scene = project(&[]);
     serves(&scene, "boot() { log $MUTATE_WORKER; [ $MUTATE_WORKER != 2 ] || exit; }");
-    let site = scene.open();
-    let runner = runner(&site);
+    let sandbox = scene.open();
+    let runner = runner(&sandbox);
     let build = woven(&runner);
     let second = Worker { number: 9, ..worker(1) };
     [FIRST, second, second].into_iter().for_each(|worker| build.start(worker).unwrap());
@@ -159,8 +159,8 @@ fn what_a_boot_notes_is_passed_on() {
     {
         let scene = project(&[]);
         serves(&scene, &format!(r#"boot() {{ note '{note}' '{{"focus":null}}'; }}"#));
-        let site = scene.open();
-        let runner = runner(&site);
+        let sandbox = scene.open();
+        let runner = runner(&sandbox);
         woven(&runner);
         assert!(runner.shared_state().unwrap().contains(shared));
         assert!(notices(&runner).starts_with("focused_tests: RSpec ran only"));
@@ -177,8 +177,8 @@ fn when_postgres_refuses_a_copy_the_projects_own_database_is_used() {
         [ -z "$MUTATE_RUBY_TAG" ] || { note '{"uncopied":"shop"}'; exit; }
     }"#,
     );
-    let site = scene.open();
-    let runner = runner(&site);
+    let sandbox = scene.open();
+    let runner = runner(&sandbox);
     woven(&runner);
     assert_eq!(scene.log(), "fast 10\nfast 0\n");
     assert!(

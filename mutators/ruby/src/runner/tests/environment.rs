@@ -2,15 +2,15 @@ use std::fs;
 
 use expect_test::expect;
 use mutate_core::Blocked;
-use mutate_sandbox::Site;
+use mutate_sandbox::Sandbox;
 use mutate_testbed::{Scene, spelled_out, unwrap_err};
 
 use super::{project, runner, serves, woven};
-use crate::runner::environment::{Environment, Pace, Quarters};
+use crate::runner::environment::{Environment, Pace, SuitePaths};
 use crate::runner::layout::{Framework, Layout};
 
-fn environment(site: &Site) -> Result<Environment<'_>, Blocked> {
-    Environment::new(site, Layout::of(site.origin(), "gem".into(), &[]))
+fn environment(sandbox: &Sandbox) -> Result<Environment<'_>, Blocked> {
+    Environment::new(sandbox, Layout::of(sandbox.checkout(), "gem".into(), &[]))
 }
 
 fn gem(files: &[(&str, &str)]) -> Scene {
@@ -19,16 +19,14 @@ fn gem(files: &[(&str, &str)]) -> Scene {
 
 fn server(scene: &Scene) -> String {
     let (root, folder) = ("/copy".into(), "/ours".into());
-    let quarters = Quarters {
+    let paths = SuitePaths {
         root,
         folder,
         preload: &folder.join("preload"),
         framework: Framework::RSpec,
         tag: "tag",
     };
-    scene.portable(spelled_out(
-        &environment(&scene.open()).unwrap().server(&quarters, Pace::Careful),
-    ))
+    scene.portable(spelled_out(&environment(&scene.open()).unwrap().server(&paths, Pace::Careful)))
 }
 
 #[test]
@@ -46,7 +44,6 @@ fn a_server_starts_in_the_copy_with_what_would_lead_out_of_it_turned_off() {
         MUTATE_RUBY_DATABASES=/ours/databases/copies/rspec
         MUTATE_RUBY_TAG=tag
         PARALLEL_WORKERS=1
-        RAILS_ENV=test
         RUBYLIB=/other:/copy/lib:/ours/preload
         RUBYOPT=-W0 -rmutate_isolation
     "#]]

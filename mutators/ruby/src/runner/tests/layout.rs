@@ -1,6 +1,6 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use expect_test::expect;
-use mutate_sandbox::Origin;
+use mutate_sandbox::Checkout;
 use mutate_testbed::{Scene, table};
 
 use super::project;
@@ -8,9 +8,9 @@ use crate::runner::layout::{Layout, project_folder};
 use crate::runner::{Settings, projects};
 
 /// Each word is a path, with `=` before its text if it has any.
-fn origin(files: &str) -> Origin {
+fn checkout(files: &str) -> Checkout {
     let files = files.split_whitespace().map(|word| word.split_once('=').unwrap_or((word, "")));
-    Origin {
+    Checkout {
         root: "/nowhere".into(),
         files: files.clone().map(|(path, _)| path.into()).collect(),
         overlay: files.map(|(path, text)| (path.into(), text.into())).collect(),
@@ -22,7 +22,7 @@ fn origin(files: &str) -> Origin {
 fn layout(call: &str) -> Layout {
     let [files, chosen, dir] = [0, 1, 2].map(|n| call.split('|').nth(n).unwrap_or("").trim());
     let chosen: Vec<_> = chosen.split_whitespace().map(Utf8PathBuf::from).collect();
-    Layout::of(&origin(files), dir.into(), &chosen)
+    Layout::of(&checkout(files), dir.into(), &chosen)
 }
 
 fn suites(call: &str) -> Vec<String> {
@@ -114,7 +114,7 @@ fn a_gem_without_a_gemfile_uses_the_repositorys() {
 
 #[test]
 fn a_project_is_the_nearest_marked_folder_with_tests_or_else_the_nearest_with_tests() {
-    let folder = |files: &str| project_folder(&origin(files), "a/b/lib".into(), &[]).to_owned();
+    let folder = |files: &str| project_folder(&checkout(files), "a/b/lib".into(), &[]).to_owned();
     for mark in ["a.gemspec", "Gemfile", "gems.rb", ".rspec"] {
         assert_eq!(folder(&format!("a/{mark} a/test/a_test.rb a/b/test/b_test.rb")), "a", "{mark}");
     }
@@ -126,9 +126,9 @@ fn a_project_is_the_nearest_marked_folder_with_tests_or_else_the_nearest_with_te
 
 #[test]
 fn chosen_tests_of_a_project_further_up_judge_a_nested_gem() {
-    let origin = origin("test/a_test.rb a/a.gemspec a/test/a_test.rb b/test/b_test.rb");
+    let checkout = checkout("test/a_test.rb a/a.gemspec a/test/a_test.rb b/test/b_test.rb");
     let folder = |chosen: &[&str]| {
-        project_folder(&origin, "a/lib".into(), &Vec::from_iter(chosen.iter().map(Into::into)))
+        project_folder(&checkout, "a/lib".into(), &Vec::from_iter(chosen.iter().map(Into::into)))
     };
     assert_eq!(folder(&["b/test", "test"]), "");
     assert_eq!([folder(&["b/test"]), folder(&["test", "a/test/a_test.rb"])], ["a"; 2]);
@@ -137,11 +137,11 @@ fn chosen_tests_of_a_project_further_up_judge_a_nested_gem() {
 #[test]
 fn the_lock_file_names_a_database_that_cannot_be_copied() {
     let uncopied = |gemfile: &str, lock: &str, gems: &str| {
-        let mut origin = origin(gemfile);
+        let mut checkout = checkout(gemfile);
         let text: String = gems.split(' ').map(|gem| format!("\n    {gem} (1.0)")).collect();
-        origin.overlay.insert(lock.into(), text.into());
-        Layout::of(&origin, Utf8Path::new(gemfile).parent().unwrap(), &[])
-            .uncopied_database(&origin)
+        checkout.overlay.insert(lock.into(), text.into());
+        Layout::of(&checkout, Utf8Path::new(gemfile).parent().unwrap(), &[])
+            .uncopied_database(&checkout)
     };
     for gem in ["mysql2", "trilogy", "mongo", "tiny_tds", "ruby-oci8", "pg"] {
         assert_eq!(uncopied("Gemfile", "Gemfile.lock", gem), Some(gem));
@@ -153,9 +153,10 @@ fn the_lock_file_names_a_database_that_cannot_be_copied() {
 
 fn grouped(scene: &Scene, test_command: Option<Vec<String>>) -> Vec<Vec<Utf8PathBuf>> {
     let files = ["lib/a.rb", "gem/lib/b.rb", "own/lib/c.rb", "top.rb"].map(Utf8PathBuf::from);
-    let site = scene.open();
+    let sandbox = scene.open();
     let subjects = files.map(|path| mutate_testbed::digits(path.as_str(), ""));
-    let projects = projects(&site, &Settings { test_command }, &subjects.each_ref(), &[]).unwrap();
+    let projects =
+        projects(&sandbox, &Settings { test_command }, &subjects.each_ref(), &[]).unwrap();
     projects
         .into_iter()
         .map(|project| project.subjects.into_iter().map(|it| it.source.path).collect())

@@ -28,8 +28,8 @@ fn an_edits_boot_may_use_a_multiple_of_the_slowest_good_one() {
 #[test]
 fn only_a_good_boot_is_a_measure() {
     let scene = project(&[]);
-    let site = scene.open();
-    let runner = runner(&site);
+    let sandbox = scene.open();
+    let runner = runner(&sandbox);
     for (script, good) in [("boot() { exit; }", false), ("", true)] {
         serves(&scene, script);
         assert_eq!(runner.build(Program::Edited(&[]), FIRST).is_ok(), good);

@@ -6,11 +6,11 @@ mod environment;
 mod harness;
 mod layout;
 mod limits;
-mod seats;
 mod trials;
+mod workers;
 
 use mutate_core::{Build, Program, Runner, Subject};
-use mutate_sandbox::Site;
+use mutate_sandbox::Sandbox;
 use mutate_testbed::{FIRST, Scene, digits, stand_in_for_mutate};
 
 use super::layout::Layout;
@@ -31,8 +31,8 @@ fn serves(scene: &Scene, script: &str) {
     scene.tool("server", script);
 }
 
-fn runner(site: &Site) -> RubyRunner<'_> {
-    RubyRunner::new(site, Layout::of(site.origin(), "".into(), &[])).unwrap()
+fn runner(sandbox: &Sandbox) -> RubyRunner<'_> {
+    RubyRunner::new(sandbox, Layout::of(sandbox.checkout(), "".into(), &[])).unwrap()
 }
 
 fn library() -> [Subject; 1] {

@@ -31,8 +31,8 @@ type Run<'a> = &'a mut dyn FnMut(&str, &Trial<'_>) -> Observation;
 fn booted(boot: &str, job: impl FnOnce(&Scene, Run<'_>)) {
     let scene = project(&[(".rspec", "")]);
     serves(&scene, boot);
-    let site = scene.open();
-    let runner = runner(&site);
+    let sandbox = scene.open();
+    let runner = runner(&sandbox);
     let build = woven(&runner);
     job(&scene, &mut |script, trial| {
         serves(&scene, &format!("{boot}\n{script}"));
@@ -50,7 +50,7 @@ fn a_request_names_the_last_link_the_setting_and_the_tests() {
         two.iter_mut().for_each(|test| test.suite = "rspec".into());
         run(shows, &Trial { mutant: Some(1), stop_at_failure: true, ..trial(&two) });
         assert_eq!(summary(&run(shows, &trial([]))), "");
-        let log = "run 5 off - a b\nminitest off\nrun 5 trace - a b\nminitest trace\n\
+        let log = "run 5 off - a b\nminitest off\nrun 5 trace -,usage a b\nminitest trace\n\
             run 5 1 -,stop a b\nrspec 1\n";
         assert_eq!(scene.log(), log);
     });
@@ -245,8 +245,8 @@ fn a_trial_gets_extra_time_for_what_a_first_test_loads() {
 fn a_run_teaches_what_a_boot_could() {
     let scene = project(&[]);
     serves(&scene, r#"run() { note '{"shared":"oracle"}'; }"#);
-    let site = scene.open();
-    let runner = runner(&site);
+    let sandbox = scene.open();
+    let runner = runner(&sandbox);
     let build = woven(&runner);
     build.run(worker(1), &trial(&tests("a"))).unwrap();
     assert!(runner.shared_state().is_some());
@@ -256,8 +256,8 @@ fn a_run_teaches_what_a_boot_could() {
 fn a_worker_that_served_another_program_boots_this_one() {
     let scene = project(&[]);
     serves(&scene, "run() { log $(head -n1 lib/a.rb); }");
-    let site = scene.open();
-    let runner = runner(&site);
+    let sandbox = scene.open();
+    let runner = runner(&sandbox);
     let build = woven(&runner);
     runner.build(Program::Edited(&[]), worker(1)).unwrap();
     build.run(worker(1), &trial(&tests("a"))).unwrap();
@@ -288,8 +288,8 @@ fn a_run_of_an_edit_says_where_an_edited_files_code_came_from() {
         note '{"copy":["'"$PWD"'/b.rb","'"$PWD"'/b.rb"]}'
     }"#,
     );
-    let site = scene.open();
-    let runner = runner(&site);
+    let sandbox = scene.open();
+    let runner = runner(&sandbox);
     let edit = [(&Source::new("lib/a.rb", ""), &Edit::new(0..0, "x"))];
     let build = runner.build(Program::Edited(&edit), FIRST).unwrap();
     build.run(FIRST, &trial(&tests("a"))).unwrap();

@@ -9,7 +9,7 @@ use std::cell::OnceCell;
 
 use camino::Utf8PathBuf;
 use mutate_core::{Blocked, Judge, Subject};
-use mutate_sandbox::Site;
+use mutate_sandbox::Sandbox;
 
 use self::needs::Needs;
 use self::rounds::Rounds;
@@ -22,14 +22,15 @@ use super::workspace::Workspace;
 /// Each workspace comes with its files under test. Rounds that do not depend on each other are
 /// judged side by side.
 pub(super) fn judge(
-    site: &Site,
+    sandbox: &Sandbox,
     settings: &Settings,
     workspaces: &[(Workspace, Vec<&Subject>)],
     tests: &[Utf8PathBuf],
     judge: &mut dyn Judge,
 ) -> Result<(), Blocked> {
-    let dir = |workspace: &Workspace| site.origin().root.join(&workspace.root);
-    let toolchains = workspaces.iter().map(|(workspace, _)| Toolchain::of(site, &dir(workspace)));
+    let dir = |workspace: &Workspace| sandbox.checkout().root.join(&workspace.root);
+    let toolchains =
+        workspaces.iter().map(|(workspace, _)| Toolchain::of(sandbox, &dir(workspace)));
     let toolchains = toolchains.collect::<Result<Vec<_>, _>>()?;
     let each = || workspaces.iter().map(|it| &it.0).zip(&toolchains);
     let options: Vec<_> = workspaces.iter().map(|_| OnceCell::new()).collect();
@@ -46,8 +47,8 @@ pub(super) fn judge(
     let features: Vec<_> = features.collect();
     let needs = Vec::from_iter(each().zip(&features).map(|((workspace, toolchain), features)| {
         let is_nightly = toolchain.version.contains("nightly")
-            || site.policy().variable("RUSTC_BOOTSTRAP").is_some();
-        Needs { workspace, features, crates: workspace.crates(site.origin()), is_nightly }
+            || sandbox.policy().variable("RUSTC_BOOTSTRAP").is_some();
+        Needs { workspace, features, crates: workspace.crates(sandbox.checkout()), is_nightly }
     }));
     let mutants = Vec::from_iter(needs.iter().zip(workspaces).map(|(needs, (_, subjects))| {
         Vec::from_iter(subjects.iter().flat_map(|subject| needs.of(subject)))
@@ -57,7 +58,7 @@ pub(super) fn judge(
         all.map(|((needs, mutants), toolchain)| Rounds::new(toolchain, needs, mutants)),
     );
 
-    let judged = in_waves(site, tests, &mut all, judge);
+    let judged = in_waves(sandbox, tests, &mut all, judge);
     if judged == Err(Blocked::BudgetSpent) {
         all.iter().for_each(|rounds| rounds.leave_pending(judge));
     }
@@ -65,7 +66,7 @@ pub(super) fn judge(
 }
 
 fn in_waves(
-    site: &Site,
+    sandbox: &Sandbox,
     tests: &[Utf8PathBuf],
     all: &mut [Rounds<'_>],
     judge: &mut dyn Judge,
@@ -78,7 +79,7 @@ fn in_waves(
         if wave.is_empty() {
             return Ok(());
         }
-        let projects = wave.iter().map(|(place, round)| all[*place].project(site, tests, round));
+        let projects = wave.iter().map(|(place, round)| all[*place].project(sandbox, tests, round));
         let results = judge.judge(projects.collect::<Result<_, _>>()?);
         for ((place, round), result) in wave.into_iter().zip(results) {
             all[place].learn(round, result, judge)?;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
 use camino::Utf8PathBuf;
 use mutate_core::{Blocked, Judge, Notice, Project, Status, Subject};
-use mutate_sandbox::Site;
+use mutate_sandbox::Sandbox;
 
 use super::needs::{Limits, Need, Needs};
 use super::sets::{Doubt, Set, Way, both};
@@ -285,7 +285,7 @@ impl<'a> Rounds<'a> {
 
     pub(super) fn project<'s>(
         &self,
-        site: &'s Site,
+        sandbox: &'s Sandbox,
         tests: &[Utf8PathBuf],
         round: &Round,
     ) -> Result<Project<'s>, Blocked> {
@@ -304,7 +304,8 @@ impl<'a> Rounds<'a> {
         let subjects: Vec<_> = subjects.collect();
         let files: Vec<_> = subjects.iter().map(|subject| subject.source.path.clone()).collect();
         let (workspace, toolchain) = (self.needs.workspace.clone(), self.toolchain.clone());
-        let runner = Cargo::new(site, &self.settings(round), workspace, toolchain, &files, tests)?;
+        let runner =
+            Cargo::new(sandbox, &self.settings(round), workspace, toolchain, &files, tests)?;
         Ok(Project::new(Box::new(runner), subjects))
     }
 

@@ -32,7 +32,7 @@ impl Set {
 pub(super) enum Doubt {
     #[default]
     None,
-    /// It holds unless flags or a build script say otherwise, as `not(loom)` does.
+    /// It holds unless flags or a build script say otherwise, as `not(weaver)` does.
     Usual,
     /// It holds only if they say so.
     Unusual,

@@ -4,11 +4,12 @@ mod filterset;
 mod groups;
 mod scripts;
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::Utf8Path;
 use mutate_core::Blocked;
-use mutate_sandbox::Site;
+use mutate_sandbox::Sandbox;
 use toml::{Table, Value};
 
 use self::filterset::{Candidate, Filterset};
@@ -69,22 +70,26 @@ impl Binary {
 impl Nextest {
     /// None for a workspace, at `root`, that does not use it.
     pub(super) fn read(
-        site: &Site,
+        sandbox: &Sandbox,
         root: &Utf8Path,
         toolchain: &Toolchain,
     ) -> Result<Option<Self>, Blocked> {
         let path = root.join(FILE);
-        if !site.origin().has(&path) {
+        if !sandbox.checkout().has(&path) {
             return Ok(None);
         }
         let unreadable = |why: String| Blocked::Environment {
             problem: format!("cannot read {path}: {why}"),
             fix: "Check it with `cargo nextest list`.".to_owned(),
         };
-        let config: Table =
-            site.origin().text(&path).parse().map_err(|error| unreadable(format!("{error}")))?;
+        let config: Table = sandbox
+            .checkout()
+            .text(&path)
+            .parse()
+            .map_err(|error| unreadable(format!("{error}")))?;
         let query = [&toolchain.rustc, "--print=cfg", "--target", &toolchain.target];
-        let options = Options::parse(&ask(&toolchain.command(query, &site.origin().root))?);
+        let query = toolchain.command(query, &sandbox.checkout().root);
+        let options = LazyCell::new(|| Options::parse(&ask(&query).unwrap_or_default()));
         let is_here = |spec: &Value| {
             spec.as_str().is_some_and(|it| it == toolchain.target || options.match_key(it))
         };
@@ -93,7 +98,7 @@ impl Nextest {
             platform => platform.is_none_or(is_here),
         };
         let profile =
-            site.policy().variable("NEXTEST_PROFILE").unwrap_or_else(|| "default".to_owned());
+            sandbox.policy().variable("NEXTEST_PROFILE").unwrap_or_else(|| "default".to_owned());
         Self::of(&config, profile, &applies).map(Some).map_err(unreadable)
     }
 

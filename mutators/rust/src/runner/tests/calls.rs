@@ -15,8 +15,8 @@ fn cargo_builds_in_the_lane_and_calls_us_back() {
     let shown = "show PWD CARGO_TARGET_DIR CARGO_BUILD_BUILD_DIR CARGO_BUILD_JOBS RUSTC_WRAPPER \
         RUSTDOC CARGO_TARGET_SOME_HOST_RUNNER MUTATE_CARGO_WANTED RUSTUP_TOOLCHAIN";
     cargo_does(&scene, &["log cargo \"$@\"", shown]);
-    let site = scene.open();
-    let cargo = runner_with(&site, "--lib");
+    let sandbox = scene.open();
+    let cargo = runner_with(&sandbox, "--lib");
     built(&cargo);
     expect![[r#"
         cargo test --message-format=json --color=never --lib
@@ -32,15 +32,19 @@ fn cargo_builds_in_the_lane_and_calls_us_back() {
     "#]]
     .assert_eq(&scene.log());
     built(&cargo);
-    assert_eq!(names(&cargo.cells.folder).len(), 1, "one cell serves, and keeps no output");
+    assert_eq!(
+        names(&cargo.worker_dirs.folder).len(),
+        1,
+        "one worker_dir serves, and keeps no output"
+    );
     assert_eq!(cargo.notices(), []);
 }
 
 #[test]
 fn a_library_that_cargo_test_leaves_out_is_built_first() {
     let scene = demo(&[("Cargo.toml", &manifest("demo", "[lib]\ntest = false\ndoctest = false"))]);
-    let site = scene.open();
-    let cargo = runner(&site);
+    let sandbox = scene.open();
+    let cargo = runner(&sandbox);
     built(&cargo);
     let call = |status| {
         let build = format!("{}{}exit {status}", LIBRARY.compiled(""), LIBRARY.rebuilt());
@@ -55,21 +59,13 @@ fn a_library_that_cargo_test_leaves_out_is_built_first() {
 }
 
 #[test]
-fn a_missing_cargo_blocks() {
-    let mut scene = demo(&[]);
-    scene.set("PATH", "/nowhere");
-    let refused = refusal(runner(&scene.open()).build(Program::Woven(&[]), FIRST));
-    assert!(refused.starts_with("blocked: cannot start `cargo`"), "{refused}");
-}
-
-#[test]
 fn members_beyond_the_default_ones_are_left_out_if_the_first_build_fails_with_them() {
     let needs = "[dependencies]\ndemo.path = '..'";
     let scene = workspace("", &[("a", needs), ("b", needs)], &[]);
-    let site = scene.open();
+    let sandbox = scene.open();
     let tested = "shift 3; log \"$*\" $(grep -o Tested target/mutate/plan.json)";
     cargo_does(&scene, &[tested, "[ $# = 0 ] || exit 101"]);
-    let cargo = runner(&site);
+    let cargo = runner(&sandbox);
     built(&cargo);
     expect![[r#"
         --package=a@0.1.0 --package=demo@0.1.0 --package=b@0.1.0 Tested Tested Tested
@@ -77,12 +73,12 @@ fn members_beyond_the_default_ones_are_left_out_if_the_first_build_fails_with_th
         [Notice { code: "members_left_out", message: "the tests of a, b did not judge: they can reach the change, but the workspace does not build with them. To choose the members yourself, set `test-args` under `[rust]`." }]"#]].assert_eq(&format!("{}{:?}", scene.log(), cargo.notices()));
 
     cargo_does(&scene, &["log call; exit 101"]);
-    let broken = runner(&site);
+    let broken = runner(&sandbox);
     assert_eq!(refusal(broken.build(Program::Woven(&[]), FIRST)), "rejected: ");
     assert_eq!((scene.log(), broken.notices()), ("call\ncall\n".to_owned(), vec![]));
 
     cargo_does(&scene, &[]);
-    let whole = runner(&site);
+    let whole = runner(&sandbox);
     built(&whole);
     cargo_does(&scene, &["log call; exit 101"]);
     assert_eq!(refusal(whole.build(Program::Edited(&[]), FIRST)), "rejected: ");

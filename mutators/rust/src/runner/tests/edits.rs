@@ -27,8 +27,8 @@ fn suites_are_compiled_one_by_one_and_then_all_at_once() {
         &scene,
         &["log \"$(cat src/lib.rs)\" \"$MUTATE_CARGO_WANTED\"", &suites.map(step).concat()],
     );
-    let site = scene.open();
-    let cargo = runner(&site);
+    let sandbox = scene.open();
+    let cargo = runner(&sandbox);
     built(&cargo);
     let build = edited(&cargo, "src/lib.rs").unwrap();
     for suite in ["test/b", "test/b", "test/a", "test/c", "test/d"] {
@@ -52,8 +52,8 @@ fn suites_are_compiled_one_by_one_and_then_all_at_once() {
 fn with_no_woven_program_the_checkout_is_built_whole_and_lists_the_tests() {
     let scene = demo(&[]);
     cargo_does(&scene, &["log $MUTATE_CARGO_WANTED", &OWN_MAIN.tested("")]);
-    let site = scene.open();
-    let cargo = runner(&site);
+    let sandbox = scene.open();
+    let cargo = runner(&sandbox);
     cargo.build(Program::Edited(&[]), FIRST).unwrap();
     assert_eq!(edited(&cargo, "src/lib.rs").unwrap().tests("test/own").unwrap().len(), 1);
     assert_eq!(scene.log(), "null\n[]\n");
@@ -62,8 +62,8 @@ fn with_no_woven_program_the_checkout_is_built_whole_and_lists_the_tests() {
 #[test]
 fn an_edit_is_rejected_only_by_an_error_about_code() {
     let scene = demo(&[]);
-    let site = scene.open();
-    let cargo = runner(&site);
+    let sandbox = scene.open();
+    let cargo = runner(&sandbox);
     built(&cargo);
     let refused = |steps: &[&str]| {
         cargo_does(&scene, steps);
@@ -86,8 +86,8 @@ fn an_edit_to_code_that_runs_during_the_build_is_noticed_by_what_it_breaks() {
     let scene = demo(&[("build/main.rs", ""), ("tests/own.rs", "use")]);
     let script = Crate("custom-build", "script", "build/main.rs", "");
     cargo_does(&scene, &[&script.compiled("")]);
-    let site = scene.open();
-    let cargo = runner(&site);
+    let sandbox = scene.open();
+    let cargo = runner(&sandbox);
     cargo.build(Program::Woven(&[digits("build/main.rs", "0")]), FIRST).unwrap();
     let refused = |step: &str| {
         cargo_does(&scene, &[step]);
@@ -103,8 +103,8 @@ fn an_edit_to_code_that_runs_during_the_build_is_noticed_by_what_it_breaks() {
 #[test]
 fn a_build_that_an_edit_makes_endless_has_overrun() {
     let scene = demo(&[]);
-    let site = scene.open();
-    let mut cargo = runner(&site);
+    let sandbox = scene.open();
+    let mut cargo = runner(&sandbox);
     built(&cargo);
     cargo.catalogue.get_mut().unwrap().limits = Limits::time(Duration::from_millis(20));
     cargo_does(&scene, &["sleep 60"]);

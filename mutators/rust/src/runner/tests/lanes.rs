@@ -16,8 +16,8 @@ fn a_plan_tells_the_wrapper_what_to_compile_and_how() {
     let files = [("Cargo.lock", LOCK_FILE), ("examples/a.rs", "")];
     let mut scene = workspace("", &[("idle", "")], &files);
     scene.set("RUSTC_WRAPPER", "cache");
-    let site = scene.open();
-    let cargo = runner(&site);
+    let sandbox = scene.open();
+    let cargo = runner(&sandbox);
     built(&cargo);
     let plan =
         |lane| fs::read_to_string(cargo.lane(lane).unwrap().tools().join("plan.json")).unwrap();
@@ -53,8 +53,8 @@ fn packages_that_only_idle_members_need_are_passed_over() {
         { name = 'idle', dependencies = ['theirs'] }, { name = 'theirs', source = 's' },
     ]";
     let scene = workspace("", &[("idle", "")], &[("Cargo.lock", lock_file)]);
-    let site = scene.open();
-    let plan = fs::read_to_string(runner(&site).lane(None).unwrap().tools().join("plan.json"));
+    let sandbox = scene.open();
+    let plan = fs::read_to_string(runner(&sandbox).lane(None).unwrap().tools().join("plan.json"));
     assert!(plan.unwrap().contains(r#""unneeded":["theirs"]"#));
 }
 
@@ -62,8 +62,8 @@ fn packages_that_only_idle_members_need_are_passed_over() {
 fn a_slow_constant_of_the_projects_own_is_not_stopped_in_edits() {
     let scene = demo(&[]);
     cargo_does(&scene, &[&LIBRARY.spins(""), "status=0"]);
-    let site = scene.open();
-    let cargo = runner(&site);
+    let sandbox = scene.open();
+    let cargo = runner(&sandbox);
     built(&cargo);
     let plan = fs::read_to_string(cargo.lane(Some(0)).unwrap().tools().join("plan.json"));
     assert!(plan.unwrap().contains(r#""stops_endless_constants":false"#));
@@ -73,8 +73,8 @@ fn a_slow_constant_of_the_projects_own_is_not_stopped_in_edits() {
 fn a_lane_has_links_to_this_program_and_is_made_once() {
     let scene = demo(&[]);
     for _run in 0..2 {
-        let site = scene.open();
-        let cargo = runner(&site);
+        let sandbox = scene.open();
+        let cargo = runner(&sandbox);
         let lane = cargo.lane(None).unwrap();
         for role in ["rustc", "rustdoc", "runner"] {
             let link = lane.root.join(format!("target/mutate/mutate-as-{role}"));
@@ -95,8 +95,8 @@ fn the_users_output_is_not_copied_but_seeds_the_woven_lane_which_seeds_the_other
     }
     let look = "log $(ls -d out target/old target/debug/build/*)";
     cargo_does(&scene, &[look, "cd target/debug; mkdir -p .fingerprint/dep-2 build/dep-2"]);
-    let site = scene.open();
-    let cargo = runner(&site);
+    let sandbox = scene.open();
+    let cargo = runner(&sandbox);
     built(&cargo);
     cargo.build(Program::Edited(&[]), worker(1)).unwrap();
     assert_eq!(
@@ -109,8 +109,8 @@ fn the_users_output_is_not_copied_but_seeds_the_woven_lane_which_seeds_the_other
 fn a_lock_file_that_cargo_makes_is_shared_by_all_lanes() {
     let scene = demo(&[]);
     cargo_does(&scene, &["log $(cat Cargo.lock); echo made >Cargo.lock"]);
-    let site = scene.open();
-    let cargo = runner(&site);
+    let sandbox = scene.open();
+    let cargo = runner(&sandbox);
     built(&cargo);
     cargo.build(Program::Edited(&[]), Worker { fresh: true, ..worker(1) }).unwrap();
     assert_eq!(scene.log(), "\nmade\n");
@@ -120,8 +120,8 @@ fn a_lock_file_that_cargo_makes_is_shared_by_all_lanes() {
 fn what_was_built_stays_until_the_compiler_or_the_debug_information_changes() {
     let mut scene = demo(&[]);
     let kept = |scene: &Scene| {
-        let site = scene.open();
-        let lane = runner(&site).lane(None).unwrap();
+        let sandbox = scene.open();
+        let lane = runner(&sandbox).lane(None).unwrap();
         let (marker, plan) = (lane.target().join("marker"), lane.tools().join("plan.json"));
         let time = format!("{:?}", plan.metadata().unwrap().modified());
         let kept = fs::read_to_string(&marker).map(|earlier| assert_eq!(earlier, time));
@@ -138,8 +138,8 @@ fn what_was_built_stays_until_the_compiler_or_the_debug_information_changes() {
 #[test]
 fn a_sweep_takes_what_tests_left_in_the_target_folder_and_spares_builds() {
     let scene = demo(&[]);
-    let site = scene.open();
-    let lane = runner(&site).lane(None).unwrap();
+    let sandbox = scene.open();
+    let lane = runner(&sandbox).lane(None).unwrap();
     let spared = ".future-incompat-report.json .rustc_info.json CACHEDIR.TAG debug/.fingerprint/a \
         nested/wasm/debug/.cargo-lock";
     let fill =
@@ -161,8 +161,8 @@ fn a_sweep_takes_what_tests_left_in_the_target_folder_and_spares_builds() {
 fn what_a_build_writes_in_the_tree_stays_until_a_fresh_one() {
     let scene = demo(&[]);
     cargo_does(&scene, &["log found $(ls made target/stray); touch made target/stray"]);
-    let site = scene.open();
-    let cargo = runner(&site);
+    let sandbox = scene.open();
+    let cargo = runner(&sandbox);
     for program in [Program::Woven(&[]), Program::Edited(&[])] {
         for fresh in [false, false, true] {
             cargo.build(program, Worker { fresh, ..FIRST }).unwrap();
@@ -177,14 +177,14 @@ fn the_setup_of_every_worker_of_a_tree_runs_before_its_build() {
     scene.policy.jobs = 2;
     scene.policy.setup = vec![scene.tool("setup", "log setup $MUTATE_WORKER \"$PWD\"").into()];
     cargo_does(&scene, &["log cargo $MUTATE_WORKER"]);
-    let site = scene.open();
-    let cargo = runner(&site);
+    let sandbox = scene.open();
+    let cargo = runner(&sandbox);
     built(&cargo);
     cargo.build(Program::Edited(&[]), worker(2)).unwrap();
     expect![[r#"
         setup 0 <rust-af1349b9-woven>/
-        cargo 0
         setup 1 <rust-af1349b9-woven>/
+        cargo 0
         setup 2 <rust-af1349b9-2>/
         cargo 2
     "#]]

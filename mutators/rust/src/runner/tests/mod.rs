@@ -20,7 +20,7 @@ mod wrapper;
 
 use camino::Utf8PathBuf;
 use mutate_core::{Build, Program, Runner};
-use mutate_sandbox::Site;
+use mutate_sandbox::Sandbox;
 use mutate_testbed::{FIRST, Scene, stand_in_for_mutate};
 
 use super::Settings;
@@ -79,16 +79,17 @@ fn settings(test_args: &str) -> Settings {
 }
 
 /// The runner for a change to `src/lib.rs`.
-fn runner(site: &Site) -> Cargo<'_> {
-    runner_with(site, "")
+fn runner(sandbox: &Sandbox) -> Cargo<'_> {
+    runner_with(sandbox, "")
 }
 
-fn runner_with<'a>(site: &'a Site, test_args: &str) -> Cargo<'a> {
+fn runner_with<'a>(sandbox: &'a Sandbox, test_args: &str) -> Cargo<'a> {
     let (workspace, files) =
-        super::workspace::holding(site, &paths("src/lib.rs")).unwrap().remove(0);
+        super::workspace::holding(sandbox, &paths("src/lib.rs")).unwrap().remove(0);
     let toolchain =
-        super::toolchain::Toolchain::of(site, &site.origin().root.join(&workspace.root)).unwrap();
-    Cargo::new(site, &settings(test_args), workspace, toolchain, &files, &[]).unwrap()
+        super::toolchain::Toolchain::of(sandbox, &sandbox.checkout().root.join(&workspace.root))
+            .unwrap();
+    Cargo::new(sandbox, &settings(test_args), workspace, toolchain, &files, &[]).unwrap()
 }
 
 /// A woven program with no mutant.

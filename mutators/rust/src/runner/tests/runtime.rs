@@ -6,7 +6,7 @@ use mutate_core::{Limits, Number};
 use mutate_sandbox::{Command, Exit};
 use mutate_testbed::Scene;
 
-use crate::runner::cells::Cells;
+use crate::runner::worker_dirs::WorkerDirs;
 use crate::runner::wrapper::runtime;
 
 /// Does what each of its arguments says.
@@ -53,21 +53,21 @@ fn main() {
 #[test]
 fn switches_are_read_and_marked_through_the_channel() {
     let scene = Scene::new(&[("probe.rs", PROBE)]);
-    let site = scene.open();
-    let cells = Cells::new(&site, "probe").unwrap();
-    let library = runtime(&scene.top, &cells.folder, "rustc", None).unwrap();
+    let sandbox = scene.open();
+    let worker_dirs = WorkerDirs::new(&sandbox, "probe").unwrap();
+    let library = runtime(&scene.top, &worker_dirs.folder, "rustc", None).unwrap();
     let mut rustc = process::Command::new("rustc");
     rustc.args(["probe.rs", "--edition=2018", &format!("--extern=__mutate={library}")]);
     assert!(rustc.current_dir(&scene.root).status().unwrap().success());
 
     let run = |script: &str, mutant: Option<Number>| {
         let command = Command::new(["sh", "-fc", script], &scene.root);
-        let (finished, record) = cells
-            .with(0, |cell| {
+        let (finished, record) = worker_dirs
+            .with(0, |worker_dir| {
                 let (command, limits) =
-                    (cell.connect(command), Limits::time(scene.policy.build_time));
-                cell.switched(mutant, script.contains("?9"), 1 << 20, |cell| {
-                    cell.run(&command, limits)
+                    (worker_dir.connect(command), Limits::time(scene.policy.build_time));
+                worker_dir.switched(mutant, script.contains("?9"), 1 << 20, |worker_dir| {
+                    worker_dir.run(&command, limits)
                 })
             })
             .unwrap();

@@ -72,6 +72,12 @@ fn downloaded_packages_are_linked_or_copied_and_nothing_else_is() {
         debug/.fingerprint/a-b-01/lib
         debug/.fingerprint/a-b-04/script
         debug/.fingerprint/a-b-05/run
+        debug/build/a-b/11/fingerprint/lib
+        debug/build/a-b/11/out/a_b-11.d
+        debug/build/a-b/11/out/liba_b-11.rlib -> <checkout>/debug/build/a-b/11/out/liba_b-11.rlib
+        debug/build/a-b/13/fingerprint/run
+        debug/build/a-b/13/out/made.rs
+        debug/build/a-b/13/run/stdout
         debug/build/a-b-04/build-script-build -> <checkout>/debug/build/a-b-04/build-script-build
         debug/build/a-b-04/build_script_build-04.d
         debug/build/a-b-05/out/build.rs

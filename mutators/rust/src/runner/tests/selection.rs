@@ -16,7 +16,7 @@ impl Project {
     }
 
     fn select(&self, settings: &Settings, files: &str, tests: &str, extras: bool) -> Selection {
-        Selector::new(&self.0.origin(), &self.1, settings, &paths(files), &paths(tests))
+        Selector::new(&self.0.checkout(), &self.1, settings, &paths(files), &paths(tests))
             .select(extras)
     }
 

@@ -55,7 +55,7 @@ fn each_binary_that_cargo_would_run_is_a_suite() {
         &scene,
         &[unreported, &crates.map(|it| it.tested("")).concat(), &LIBRARY.documented("")],
     );
-    let site = scene.open();
+    let sandbox = scene.open();
     expect![[r#"
         lib
           lib::same | same | src/lib.rs Some(1)
@@ -73,7 +73,7 @@ fn each_binary_that_cargo_would_run_is_a_suite() {
           src/lib.rs - runs (line 1) | src/lib.rs - runs #0000 | src/lib.rs Some(1)
           src/lib.rs - unrun (line 3) | src/lib.rs - unrun #0000 | src/lib.rs Some(3)
     "#]]
-    .assert_eq(&catalogue(&*built(&runner(&site))));
+    .assert_eq(&catalogue(&*built(&runner(&sandbox))));
 }
 
 #[test]
@@ -81,9 +81,9 @@ fn in_a_workspace_suites_are_named_after_their_members_and_only_tested_ones_coun
     let scene = workspace("", &[("idle", "")], &[]);
     let idle = Crate("test", "idle", "idle/tests/a.rs", "");
     cargo_does(&scene, &[&idle.tested(""), &idle.documented(""), &OWN_MAIN.tested("")]);
-    let site = scene.open();
+    let sandbox = scene.open();
     assert_eq!(
-        Vec::from_iter(built(&runner(&site)).suites().into_iter().map(|it| it.name)),
+        Vec::from_iter(built(&runner(&sandbox)).suites().into_iter().map(|it| it.name)),
         ["demo/test/own"]
     );
 }
@@ -93,8 +93,8 @@ fn a_harness_lists_its_tests_once_and_under_the_users_filters() {
     let scene = demo(&[]);
     scene.tool("unit", "log \"$@\"; show RUSTC_BOOTSTRAP");
     cargo_does(&scene, &[&UNIT_TESTS.tested("--quiet --skip slow")]);
-    let site = scene.open();
-    let cargo = runner(&site);
+    let sandbox = scene.open();
+    let cargo = runner(&sandbox);
     built(&cargo);
     built(&cargo);
     assert_eq!(
@@ -104,7 +104,7 @@ fn a_harness_lists_its_tests_once_and_under_the_users_filters() {
 
     scene.tool("unit", "echo 'no library' >&2; exit 127");
     assert_eq!(
-        refusal(runner(&site).build(Program::Woven(&[]), FIRST)),
+        refusal(runner(&sandbox).build(Program::Woven(&[]), FIRST)),
         "failed to load: lib cannot list its tests\nno library\n"
     );
 }
@@ -123,8 +123,8 @@ fn rustdoc_is_told_to_leave_its_binaries_behind() {
     let mut scene = documented("--target wasm", shown);
     scene.policy.jobs = 3;
     let prepare = |scene: &Scene| {
-        let site = scene.open();
-        let cargo = runner(&site);
+        let sandbox = scene.open();
+        let cargo = runner(&sandbox);
         let build = built(&cargo);
         write(&cargo.lane(None).unwrap().tools().join("runtime/wasm/lib__mutate.rlib"), "");
         build.prepare("doc").unwrap();
@@ -150,8 +150,8 @@ const MODE: &str = "log $(basename \"${MUTATE_DOCTESTS%/*}\") $(ls \"$MUTATE_DOC
 #[test]
 fn doctests_are_compiled_again_only_when_their_crate_was() {
     let scene = documented("", MODE);
-    let site = scene.open();
-    let cargo = runner(&site);
+    let sandbox = scene.open();
+    let cargo = runner(&sandbox);
     for _build in 0..2 {
         built(&cargo).prepare("doc").unwrap();
     }
@@ -166,8 +166,8 @@ fn doctests_stand_alone_if_merging_fails_or_is_unknown_to_rustdoc() {
     for (file, log) in [("unmergeable", "merged\ndoctests\n"), ("release", "doctests\n")] {
         let scene = documented("", MODE);
         write(&scene.top.join(file), "94");
-        let site = scene.open();
-        assert_eq!(built(&runner(&site)).tests("doc").unwrap().len(), 2);
+        let sandbox = scene.open();
+        assert_eq!(built(&runner(&sandbox)).tests("doc").unwrap().len(), 2);
         assert_eq!(scene.log(), log);
     }
 }

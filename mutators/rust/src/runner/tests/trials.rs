@@ -30,8 +30,8 @@ fn project() -> Scene {
 
 /// Gives `job` a way to run trials on the woven program.
 fn with_worker(scene: &Scene, job: impl FnOnce(&mut dyn FnMut(&Trial<'_>) -> Observation)) {
-    let site = scene.open();
-    let cargo = runner(&site);
+    let sandbox = scene.open();
+    let cargo = runner(&sandbox);
     let build = cargo.build(Program::Woven(&[digits("src/lib.rs", "0 1 2")]), FIRST).unwrap();
     job(&mut |trial| build.run(FIRST, trial).unwrap());
 }
@@ -219,9 +219,9 @@ fn a_doctest_that_fails_unmutated_only_when_merged_stands_alone_from_then_on() {
     });
 
     scene.tool("doctest", "[ -z \"$RUSTDOC_DOCTEST_RUN_NB_TEST\" ]");
-    let site = scene.open();
+    let sandbox = scene.open();
     let ending = |edits| {
-        let cargo = runner(&site);
+        let cargo = runner(&sandbox);
         built(&cargo);
         let build = cargo.build(Program::Edited(edits), FIRST).unwrap();
         summary(&build.run(FIRST, &trial(&runs)).unwrap())
@@ -236,8 +236,8 @@ fn a_doctest_that_fails_unmutated_only_when_merged_stands_alone_from_then_on() {
 fn a_suite_that_does_not_compile_is_a_fault_and_one_that_is_unknown_blocks() {
     let scene = project();
     scene.tool("rustdoc", "echo broken >&2");
-    let site = scene.open();
-    let cargo = runner(&site);
+    let sandbox = scene.open();
+    let cargo = runner(&sandbox);
     let build = built(&cargo);
     assert_eq!(
         summary(&build.run(FIRST, &trial(&doctests(&["runs"]))).unwrap()),
@@ -249,8 +249,8 @@ fn a_suite_that_does_not_compile_is_a_fault_and_one_that_is_unknown_blocks() {
 #[test]
 fn what_a_test_writes_in_the_tree_or_the_target_folder_is_undone() {
     let scene = project();
-    let site = scene.open();
-    let cargo = runner(&site);
+    let sandbox = scene.open();
+    let cargo = runner(&sandbox);
     let (build, root) = (built(&cargo), cargo.lane(None).unwrap().root.clone());
     for paths in [&["left"][..], &["target/left"], &["left", "target/left"], &[]] {
         paths.iter().for_each(|path| write(&root.join(path), ""));
@@ -263,8 +263,8 @@ fn what_a_test_writes_in_the_tree_or_the_target_folder_is_undone() {
 fn a_test_gets_cargos_environment_without_what_could_hide_a_kill() {
     let mut scene = demo(&[(".cargo/config.toml", "target.some-host.runner = 'bin/run /other'")]);
     let command = |scene: &Scene, snapshots: Option<&str>| {
-        let site = scene.open();
-        let cargo = runner(&site);
+        let sandbox = scene.open();
+        let cargo = runner(&sandbox);
         let lane = cargo.lane(None).unwrap();
         let names = "KEPT TMPDIR TMP TEMP MUTATE_WORKER CARGO_MAKEFLAGS RUSTDOC MUTATE_CARGO_WANTED \
             CARGO_TARGET_SOME_HOST_RUNNER RUST_BACKTRACE INSTA_UPDATE UPDATE_EXPECT";

@@ -11,8 +11,8 @@ const SHOW: &str = "log \"$(cat src/lib.rs)\"";
 
 /// Of each mutant, in a new run.
 fn standings(scene: &Scene, subjects: &[Subject]) -> String {
-    let site = scene.open();
-    let cargo = runner(&site);
+    let sandbox = scene.open();
+    let cargo = runner(&sandbox);
     let build = cargo.build(Program::Woven(subjects), FIRST).unwrap();
     assert_eq!(build.standing(99), Standing::NeedsEdit);
     let mutants = subjects.iter().flat_map(|subject| &subject.mutants);
@@ -172,8 +172,8 @@ fn code_that_runs_during_a_build_is_not_switched() {
 fn an_edits_build_may_use_a_multiple_of_the_most_that_the_woven_one_did() {
     let mut scene = demo(&[]);
     let limits = |scene: &Scene, seconds: u32| {
-        let site = scene.open();
-        let cargo = runner(&site);
+        let sandbox = scene.open();
+        let cargo = runner(&sandbox);
         let (time, cpu) = (Duration::from_secs(seconds.into()), Duration::ZERO);
         let most = serde_json::json!({ "time": time, "cpu": cpu, "memory": 1 << 30, "written": 0 });
         let memo = serde_json::json!({ "program": "", "withdrawn": {}, "most": most });
@@ -187,8 +187,8 @@ fn an_edits_build_may_use_a_multiple_of_the_most_that_the_woven_one_did() {
 
     scene.cache = scene.top.join("cold");
     cargo_does(&scene, &["sleep 0.1"]);
-    let site = scene.open();
-    let cargo = runner(&site);
+    let sandbox = scene.open();
+    let cargo = runner(&sandbox);
     built(&cargo);
     let cold = cargo.catalogue.get().unwrap().limits;
     assert!(cold.time > Duration::from_millis(5200) && cold.memory > 2 << 30, "{cold:?}");

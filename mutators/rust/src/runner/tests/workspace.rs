@@ -1,16 +1,16 @@
-use mutate_sandbox::Site;
+use mutate_sandbox::Sandbox;
 use mutate_testbed::{Scene, unwrap_err, write};
 
 use super::{demo, manifest, paths, scene, workspace};
 use crate::runner::workspace::{Workspace, holding};
 
 /// Each workspace's root, its members, and its files.
-fn sorted(site: &Site, files: &str) -> Vec<String> {
+fn sorted(sandbox: &Sandbox, files: &str) -> Vec<String> {
     let describe = |(workspace, files): (Workspace, _)| {
         let names: Vec<_> = workspace.members.iter().map(|member| &member.spec).collect();
         format!("{:?} {names:?} {files:?}", workspace.root).replace('"', "")
     };
-    holding(site, &paths(files)).unwrap().into_iter().map(describe).collect()
+    holding(sandbox, &paths(files)).unwrap().into_iter().map(describe).collect()
 }
 
 #[test]
@@ -26,13 +26,13 @@ fn files_are_sorted_into_their_workspaces() {
         ("loose.rs", ""),
         ("z/z/z/Cargo.toml", ""),
     ]);
-    let (site, files) =
+    let (sandbox, files) =
         (scene.open(), "w/a/src/lib.rs deep/down/src/lib.rs w/b/src/lib.rs loose.rs");
     let expected = [
         "w [a@0.1.0, b@0.1.0] [w/a/src/lib.rs, w/b/src/lib.rs, loose.rs]",
         "deep/down [down@0.1.0] [deep/down/src/lib.rs]",
     ];
-    assert_eq!(sorted(&site, files), expected);
+    assert_eq!(sorted(&sandbox, files), expected);
     let members = Workspace::read(&scene.root, "w/a".into()).unwrap().members;
     assert!(members.iter().all(|member| member.default));
 }
@@ -41,17 +41,17 @@ fn files_are_sorted_into_their_workspaces() {
 fn staged_manifests_are_read_in_place_of_those_on_disk() {
     let scene = demo(&[("inner/Cargo.toml", "half an edit"), ("inner/a.rs", "")]);
     write(&scene.root.join("target/large"), "");
-    let mut origin = scene.origin();
-    origin.overlay.insert("Cargo.toml".into(), manifest("staged", "").into());
+    let mut checkout = scene.checkout();
+    checkout.overlay.insert("Cargo.toml".into(), manifest("staged", "").into());
     assert_eq!(
-        sorted(&scene.open_with(origin, &|| {}), "src/lib.rs"),
+        sorted(&scene.open_with(checkout, &|| {}), "src/lib.rs"),
         [" [staged@0.1.0] [src/lib.rs]"]
     );
 
-    let mut origin = scene.origin();
-    origin.hidden.extend(origin.files.extract_if(.., |path| path == "inner/Cargo.toml"));
+    let mut checkout = scene.checkout();
+    checkout.hidden.extend(checkout.files.extract_if(.., |path| path == "inner/Cargo.toml"));
     assert_eq!(
-        sorted(&scene.open_with(origin, &|| {}), "inner/a.rs"),
+        sorted(&scene.open_with(checkout, &|| {}), "inner/a.rs"),
         [" [demo@0.1.0] [inner/a.rs]"]
     );
 }

@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use camino::Utf8Path;
 
-/// A time in a second that no file of the replica has had, from us or from a test. It is on disk
+/// A time in a second that no file of the copy has had, from us or from a test. It is on disk
 /// before it is used, so that this holds after a crash too.
 pub(super) fn next_second(clock: &Utf8Path) -> io::Result<SystemTime> {
     let now = SystemTime::now();

@@ -1,4 +1,4 @@
-//! One replica during one run: the plans that it follows, and what is known of its files.
+//! One copy during one run: the plans that it follows, and what is known of its files.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -21,10 +21,10 @@ const WORTH_WATCHING: usize = 2000;
 
 pub(super) struct State {
     checkout: Utf8PathBuf,
-    /// The replica's mirror of `/`.
+    /// The copy's mirror of `/`.
     tree: Utf8PathBuf,
     manifest_path: Utf8PathBuf,
-    /// Holds the latest second that any file of the replica was given. It lies with the
+    /// Holds the latest second that any file of the copy was given. It lies with the
     /// stores, since it must last as long as the caches in them.
     clock: Utf8PathBuf,
 
@@ -78,7 +78,7 @@ impl State {
         self.tree.with_file_name("")
     }
 
-    /// Follows `plan` from now on, and gives the replica's root.
+    /// Follows `plan` from now on, and gives the copy's root.
     pub(super) fn adopt(&mut self, plan: Arc<Plan>) -> Result<Utf8PathBuf, Blocked> {
         if !Arc::ptr_eq(&self.surveyed, &plan) {
             (self.surveyed, self.watcher) = (plan, None);

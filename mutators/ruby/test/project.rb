@@ -9,7 +9,7 @@ require 'tmpdir'
 #
 # The copy's module is called `HARNESS__`, so that these tests can themselves run under `mutate`,
 # whose switches say `::MUTATE__`.
-class Seat
+class Project
   SOURCE = File.expand_path('../src/runner/harness', __dir__)
   HARNESS = Dir.glob('**/*.rb', base: SOURCE).to_h do |name|
     [".mutate-ruby/#{name}", File.binread("#{SOURCE}/#{name}").gsub(/(?<!::)MUTATE__/, 'HARNESS__')]
@@ -44,7 +44,7 @@ class Seat
 
   def list(name, paths) = write(".mutate-ruby/#{name}" => paths.map { |path| "#{root}/#{path}\0" }.join)
 
-  def use(gem) = env['RUBYLIB'] = [env['RUBYLIB'], *Seat.paths_of(gem)].join(':')
+  def use(gem) = env['RUBYLIB'] = [env['RUBYLIB'], *Project.paths_of(gem)].join(':')
 
   # The value of some Ruby, in a process that has loaded these parts of the harness.
   def value(code, parts: %w[switch isolation])

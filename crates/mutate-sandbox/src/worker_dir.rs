@@ -7,7 +7,7 @@ use mutate_core::{Blocked, Limits};
 
 use crate::link::Link;
 use crate::protocol::{Bounds, Leftovers, Request};
-use crate::{Answer, Command, Exit, Finished, Site, disk};
+use crate::{Answer, Command, Exit, Finished, Sandbox, disk};
 
 /// With less free than this, any failure may be the disk's.
 const NO_ROOM: u64 = 1 << 20;
@@ -16,15 +16,15 @@ const NO_ROOM: u64 = 1 << 20;
 const LITTLE_ROOM: u64 = 1 << 30;
 
 /// A confined supervisor process that runs one thing at a time. Whatever that leaves behind is
-/// ended with it, and everything is ended when the cell is dropped or `mutate` dies.
-/// All its processes start in the session whose id is [`Cell::session`].
-pub struct Cell<'a> {
-    pub(crate) site: &'a Site,
+/// ended with it, and everything is ended when the worker dir is dropped or `mutate` dies.
+/// All its processes start in the session whose id is [`WorkerDir::session`].
+pub struct WorkerDir<'a> {
+    pub(crate) sandbox: &'a Sandbox,
     pub(crate) link: Link,
     pub(crate) temporary: Utf8PathBuf,
 }
 
-impl Cell<'_> {
+impl WorkerDir<'_> {
     pub fn session(&self) -> u32 {
         self.link.session
     }
@@ -35,7 +35,7 @@ impl Cell<'_> {
         self.finish(&Request::Run(command.clone(), self.bounds(limits)?, Leftovers::Killed))
     }
 
-    /// Starts the cell's one server, in place of any other, and waits for its first line. Its
+    /// Starts the worker dir's one server, in place of any other, and waits for its first line. Its
     /// standard input is a socket, on which it reads and writes lines.
     pub fn start(&mut self, command: &Command, limits: Limits) -> Result<Answer, Blocked> {
         self.answer(&Request::Start(command.clone(), self.bounds(limits)?))
@@ -48,26 +48,28 @@ impl Cell<'_> {
         self.answer(&Request::Ask(line.to_owned(), self.bounds(limits)?, Leftovers::Killed))
     }
 
-    /// As [`Cell::ask`], but the forks that are alive at the reply become part of the server.
+    /// As [`WorkerDir::ask`], but the forks that are alive at the reply become part of the server.
     pub fn ask_and_keep(&mut self, line: &str, limits: Limits) -> Result<Answer, Blocked> {
         self.answer(&Request::Ask(line.to_owned(), self.bounds(limits)?, Leftovers::Spared))
     }
 
-    /// Has the supervisor run `command` when the cell closes, even if `mutate` was killed.
+    /// Has the supervisor run `command` when the worker dir closes, even if `mutate` was killed.
     pub fn on_close(&mut self, command: &Command) -> Result<(), Blocked> {
-        let bounds = Bounds { limits: Limits::time(self.site.policy().build_time), budget: None };
+        let bounds =
+            Bounds { limits: Limits::time(self.sandbox.policy().build_time), budget: None };
         self.link.call(&Request::OnClose(command.clone(), bounds))
     }
 
-    /// Runs a command whose daemons stay until the cell closes.
+    /// Runs a command whose daemons stay until the worker dir closes.
     pub(crate) fn set_up(&mut self, command: &Command) -> Result<Finished, Blocked> {
-        let bounds = self.bounds(Limits::time(self.site.policy().build_time))?;
+        let bounds = self.bounds(Limits::time(self.sandbox.policy().build_time))?;
         self.finish(&Request::Run(command.clone(), bounds, Leftovers::Spared))
     }
 
     fn bounds(&self, limits: Limits) -> Result<Bounds, Blocked> {
         let left = |end: Instant| end.checked_duration_since(Instant::now());
-        let budget = self.site.policy().deadline.map(|end| left(end).ok_or(Blocked::BudgetSpent));
+        let budget =
+            self.sandbox.policy().deadline.map(|end| left(end).ok_or(Blocked::BudgetSpent));
         Ok(Bounds { limits, budget: budget.transpose()? })
     }
 
@@ -88,7 +90,7 @@ impl Cell<'_> {
     /// A failure on a full disk says nothing about the code.
     fn check_room(&self, output: &str) -> Result<(), Blocked> {
         let needed = if output.contains("No space left on device") { LITTLE_ROOM } else { NO_ROOM };
-        let cache = &self.site.cache;
+        let cache = &self.sandbox.cache;
         let mut folders = [&cache.kept, &cache.copies, &self.temporary].into_iter();
         let full =
             folders.find(|folder| disk::free_bytes(folder).is_some_and(|free| free < needed));

@@ -49,8 +49,8 @@ fn a_fresh_build_keeps_only_the_harnesss_caches() {
         mkdir -p log; touch made log/made .mutate-ruby/cache "$MUTATE_RUBY_DATABASES/copy"
     }"#,
     );
-    let site = scene.open();
-    let runner = runner(&site);
+    let sandbox = scene.open();
+    let runner = runner(&sandbox);
     for fresh in [false, false, true] {
         runner.build(Program::Edited(&[]), Worker { fresh, ..FIRST }).unwrap();
     }
@@ -68,8 +68,8 @@ fn a_fresh_build_keeps_only_the_harnesss_caches() {
 fn setup_runs_again_for_a_fresh_build() {
     let mut scene = project(&[]);
     scene.policy.setup = vec![scene.tool("setup", "log setup").into()];
-    let site = scene.open();
-    let runner = runner(&site);
+    let sandbox = scene.open();
+    let runner = runner(&sandbox);
     for fresh in [false, false, true] {
         runner.build(Program::Edited(&[]), Worker { fresh, ..FIRST }).unwrap();
     }
@@ -80,12 +80,12 @@ fn setup_runs_again_for_a_fresh_build() {
 fn what_tests_write_is_undone_and_what_the_boot_wrote_is_not() {
     let scene = project(&[]);
     serves(&scene, "boot() { touch booted; }");
-    let site = scene.open();
-    let runner = runner(&site);
+    let sandbox = scene.open();
+    let runner = runner(&sandbox);
     let build = runner.build(Program::Edited(&[]), FIRST).unwrap();
     assert!(!build.restore(worker(1)).unwrap());
 
-    let root = lock(&runner.seat(FIRST).unwrap()).root().to_owned();
+    let root = lock(&runner.ruby_worker(FIRST).unwrap()).root().to_owned();
     for (paths, matters) in [(&["a.log", "left"][..], true), (&[], false)] {
         paths.iter().for_each(|path| write(&root.join(path), ""));
         assert_eq!(build.restore(FIRST).unwrap(), matters);

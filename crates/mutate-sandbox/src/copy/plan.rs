@@ -1,4 +1,4 @@
-//! What a replica should hold, folder by folder.
+//! What a copy should hold, folder by folder.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::Metadata;
@@ -13,7 +13,7 @@ pub(super) enum Want {
     Folder,
     File(File),
     Link(Utf8PathBuf),
-    /// A link to this path's place in the replica.
+    /// A link to this path's place in the copy.
     InnerLink(Utf8PathBuf),
     /// Whatever is there stays.
     Anything,
@@ -59,7 +59,7 @@ impl Want {
 
 pub(super) type Folder = BTreeMap<String, Want>;
 
-/// Keyed by absolute paths, as they are outside the replica.
+/// Keyed by absolute paths, as they are outside the copy.
 #[derive(Default)]
 pub(super) struct Plan {
     pub(super) folders: HashMap<Utf8PathBuf, Folder>,

@@ -1,4 +1,4 @@
-//! A git folder for a replica: its own refs, index and settings, and the repository's objects on
+//! A git folder for a copy: its own refs, index and settings, and the repository's objects on
 //! loan. Git works there as in the checkout, and what it writes stays there.
 
 use std::fs;

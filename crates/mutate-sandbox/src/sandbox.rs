@@ -1,4 +1,4 @@
-//! One run's hold on a checkout's sandboxes: it makes the replicas and the cells.
+//! One run's hold on a checkout's sandboxes: it makes the copies and the worker dirs.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fs::{File, Permissions};
@@ -11,16 +11,17 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::Blocked;
 
 use crate::confinement::{self, Confinement};
+use crate::copy::{TreeCopies, git_folders};
 use crate::disk::{self, failed};
 use crate::jobserver::Jobserver;
 use crate::link::Link;
-use crate::protocol::Charter;
-use crate::replica::{Replicas, git_folders};
+use crate::protocol::Settings;
 use crate::{
-    Cache, Cell, Command, Exit, Finished, Origin, Policy, Replica, SUPERVISE, locked, platform,
+    Cache, Checkout, Command, Exit, Finished, Policy, SUPERVISE, TreeCopy, WorkerDir, locked,
+    platform,
 };
 
-/// A git hook sets these, and they would lead git in a replica to the user's repository.
+/// A git hook sets these, and they would lead git in a copy to the user's repository.
 const GIT_VARIABLES: &[&str] = &[
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_COMMON_DIR",
@@ -31,59 +32,59 @@ const GIT_VARIABLES: &[&str] = &[
     "GIT_WORK_TREE",
 ];
 
-/// A worker's `setup` that has run: how often its replica had been renewed by then, and the
+/// A worker's `setup` that has run: how often its copy had been renewed by then, and the
 /// supervisor that keeps its daemons and will run the `teardown`.
 type Setup = Arc<Mutex<Option<(u64, Link)>>>;
 
 /// A checkout's sandboxes, held by one run at a time. Dropping it ends every process.
-pub struct Site {
+pub struct Sandbox {
     pub(crate) cache: Cache,
-    origin: Origin,
+    checkout: Checkout,
     policy: Policy,
     /// With the name of its means; or the reason that there is none.
     confinement: Result<(Confinement, &'static str), &'static str>,
     /// The list of refused writes, once they are watched.
     refusals: Option<Utf8PathBuf>,
     supervisor: PathBuf,
-    replicas: Replicas,
+    copies: TreeCopies,
     setups: Mutex<HashMap<(Option<usize>, Utf8PathBuf), Setup>>,
-    /// Goes before the name of each replica.
+    /// Goes before the name of each copy.
     prefix: &'static str,
     jobserver: OnceLock<Option<Jobserver>>,
     lock: File,
     opened: Instant,
 }
 
-impl Site {
+impl Sandbox {
     /// Calls `on_wait` once if another run holds them, and waits.
     pub fn open(
         cache: &Cache,
-        origin: Origin,
+        checkout: Checkout,
         policy: Policy,
         on_wait: &dyn Fn(),
     ) -> Result<Self, Blocked> {
         let lock = cache.lock(on_wait)?;
         let stores = cache.kept.join("stores");
         disk::make_private(&stores)?;
-        let checkout = disk::resolve(&origin.root);
+        let root = disk::resolve(&checkout.root);
         let means = match policy.confine {
             true => platform::means_of_confinement(),
             false => Err("`confine` is false"),
         };
         let confinement = means.map(|means| {
-            confinement::make_missing(&policy.writable, &checkout);
-            let repository = git_folders(&checkout).into_iter().flatten().chain([checkout.clone()]);
+            confinement::make_missing(&policy.writable, &root);
+            let repository = git_folders(&root).into_iter().flatten().chain([root.clone()]);
             let ours = vec![stores, cache.copies.clone()];
             (Confinement::new(repository.collect(), ours, &policy.writable), means)
         });
         Ok(Self {
             cache: cache.clone(),
-            origin,
+            checkout,
             policy,
             confinement,
             refusals: None,
             supervisor: std::env::current_exe().map_err(|e| Blocked::io("find this program", e))?,
-            replicas: Replicas::new(checkout),
+            copies: TreeCopies::new(root),
             setups: Mutex::default(),
             prefix: "",
             jobserver: OnceLock::new(),
@@ -98,7 +99,7 @@ impl Site {
         self
     }
 
-    /// Gives it replicas of its own, so that two versions of a checkout both stay built.
+    /// Gives it copies of its own, so that two versions of a checkout both stay built.
     pub fn apart_as(mut self, prefix: &'static str) -> Self {
         self.prefix = prefix;
         self
@@ -114,8 +115,8 @@ impl Site {
         }
     }
 
-    pub fn origin(&self) -> &Origin {
-        &self.origin
+    pub fn checkout(&self) -> &Checkout {
+        &self.checkout
     }
 
     pub fn policy(&self) -> &Policy {
@@ -130,7 +131,7 @@ impl Site {
         }
     }
 
-    /// Has new cells note the writes that their confinement refuses, which slows them. False if
+    /// Has new worker dirs note the writes that their confinement refuses, which slows them. False if
     /// nothing is confined.
     pub fn watch_refusals(&mut self) -> bool {
         let log = self.cache.kept.join("refusals");
@@ -139,7 +140,7 @@ impl Site {
         self.refusals.is_some()
     }
 
-    /// The last path that a watched cell could not write to, and could have without confinement.
+    /// The last path that a watched worker dir could not write to, and could have without confinement.
     pub fn refused_write(&self) -> Option<String> {
         std::fs::read_to_string(self.refusals.as_ref()?).ok()?.lines().last().map(str::to_owned)
     }
@@ -157,15 +158,15 @@ impl Site {
         disk::make_private(&store).map(|()| store)
     }
 
-    /// The copy called `name`, at a stable path. It is usable after its first [`Replica::hold`].
+    /// The copy called `name`, at a stable path. It is usable after its first [`TreeCopy::hold`].
     /// `own` are paths in it, from its root, that are neither copied nor restored.
-    pub fn replica(&self, name: &str, own: &[Utf8PathBuf]) -> Result<Replica<'_>, Blocked> {
-        self.replicas.open(self, &format!("{}{name}", self.prefix), own)
+    pub fn copy(&self, name: &str, own: &[Utf8PathBuf]) -> Result<TreeCopy<'_>, Blocked> {
+        self.copies.open(self, &format!("{}{name}", self.prefix), own)
     }
 
-    /// A new cell, whose commands see `MUTATE_WORKER={worker}`, the policy's `env`, and a
+    /// A new worker dir, whose commands see `MUTATE_WORKER={worker}`, the policy's `env`, and a
     /// temporary folder of their own.
-    pub fn cell(&self, worker: usize) -> Result<Cell<'_>, Blocked> {
+    pub fn worker_dir(&self, worker: usize) -> Result<WorkerDir<'_>, Blocked> {
         self.check_deadline()?;
         let temporary = self.new_temporary()?;
         let mut confinement = self.confinement.as_ref().ok().map(|(rules, _)| rules.clone());
@@ -179,68 +180,68 @@ impl Site {
         launcher.env("GIT_CEILING_DIRECTORIES", &self.cache.copies).env("TMPDIR", &temporary);
         launcher.envs(&self.policy.env).env("MUTATE_WORKER", worker.to_string());
 
-        let charter = Charter { temporary, confinement, refusals: self.refusals.clone() };
-        let link = Link::open(launcher, &self.lock, &charter)
+        let settings = Settings { temporary, confinement, refusals: self.refusals.clone() };
+        let link = Link::open(launcher, &self.lock, &settings)
             .map_err(|error| Blocked::io("start a process to supervise the tests", error))?;
-        Ok(Cell { site: self, link, temporary: charter.temporary })
+        Ok(WorkerDir { sandbox: self, link, temporary: settings.temporary })
     }
 
-    /// Runs the policy's `setup` in `dir` of `replica`, unless this worker has had it there, and
-    /// keeps what it wrote from being undone. `teardown` follows when the site closes, or before
-    /// the setup is run again for a renewed replica.
+    /// Runs the policy's `setup` in `dir` of `copy`, unless this worker has had it there, and
+    /// keeps what it wrote from being undone. `teardown` follows when the sandbox closes, or before
+    /// the setup is run again for a renewed copy.
     pub fn set_up(
         &self,
         worker: usize,
-        replica: &Replica<'_>,
+        copy: &TreeCopy<'_>,
         dir: &Utf8Path,
     ) -> Result<(), Blocked> {
         let Policy { setup, teardown, .. } = &self.policy;
         if setup.is_empty() && teardown.is_empty() {
             return Ok(());
         }
-        let dir = replica.root().join(dir);
+        let dir = copy.root().join(dir);
         let command = |argv: &Vec<String>| (!argv.is_empty()).then(|| Command::new(argv, &dir));
         let (setup, teardown) = (command(setup), command(teardown));
         let hint = "`setup` under `[sandbox]` in mutate.toml";
-        self.run_once((Some(worker), dir), worker, replica, (setup.as_slice(), teardown), hint)
+        self.run_once((Some(worker), dir), worker, copy, (setup.as_slice(), teardown), hint)
     }
 
     pub(crate) fn run_scripts(
         &self,
         worker: usize,
-        replica: &Replica<'_>,
+        copy: &TreeCopy<'_>,
         scripts: &[Command],
     ) -> Result<(), Blocked> {
         if scripts.is_empty() {
             return Ok(());
         }
         let hint = "the test runner's setup scripts, which run once in each copy of the checkout";
-        self.run_once((None, replica.root().to_owned()), worker, replica, (scripts, None), hint)
+        self.run_once((None, copy.root().to_owned()), worker, copy, (scripts, None), hint)
     }
 
     fn run_once(
         &self,
         key: (Option<usize>, Utf8PathBuf),
         worker: usize,
-        replica: &Replica<'_>,
+        copy: &TreeCopy<'_>,
         (commands, teardown): (&[Command], Option<Command>),
         hint: &str,
     ) -> Result<(), Blocked> {
         let slot = locked(&self.setups).entry(key).or_default().clone();
         let mut slot = locked(&slot);
-        if slot.as_ref().is_some_and(|(renewals, _)| *renewals == replica.renewals()) {
+        if slot.as_ref().is_some_and(|(renewals, _)| *renewals == copy.renewals()) {
             return Ok(());
         }
         *slot = None;
 
-        replica.hold(BTreeMap::new())?;
-        let mut cell = self.cell(worker)?;
-        teardown.iter().try_for_each(|teardown| cell.on_close(teardown))?;
+        copy.hold(BTreeMap::new())?;
+        let mut worker_dir = self.worker_dir(worker)?;
+        teardown.iter().try_for_each(|teardown| worker_dir.on_close(teardown))?;
         for command in commands {
-            check_setup(command, cell.set_up(command)?, hint)?;
-            replica.settle()?;
+            check_setup(command, worker_dir.set_up(command)?, hint)?;
+            copy.settle()?;
         }
-        *slot = Some((replica.renewals(), cell.link));
+        *slot = Some((copy.renewals(), worker_dir.link));
         Ok(())
     }
 
@@ -277,11 +278,11 @@ fn check_setup(
     })
 }
 
-impl Drop for Site {
+impl Drop for Sandbox {
     fn drop(&mut self) {
-        // The teardowns come first, since they may need the replicas' ignored files.
+        // The teardowns come first, since they may need the copies' ignored files.
         locked(&self.setups).clear();
-        self.replicas.close();
+        self.copies.close();
         self.cache.remove_temporary();
         self.cache.trim(self.policy.cache_limit, self.opened.elapsed());
         // A child that another thread is starting shares the lock until it executes its program.

@@ -1,5 +1,5 @@
 //! What one worker owns, from one build to the next: a copy of the checkout, a folder for the
-//! harness, and for each suite a cell and its databases.
+//! harness, and for each suite a worker dir and its databases.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -9,14 +9,14 @@ use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, Limits, Observation, Worker};
-use mutate_sandbox::{Answer, Cell, Replica};
+use mutate_sandbox::{Answer, TreeCopy, WorkerDir};
 
-use super::environment::{Environment, Quarters};
+use super::environment::{Environment, SuitePaths};
 use super::harness;
 use super::journal::{self, Event};
 use super::layout::Framework;
 use super::program::Text;
-use super::server::{Errand, Server};
+use super::server::{RunOptions, Server};
 use crate::syntax::Dialect;
 
 /// For the harness, the databases and Bootsnap's cache. These may hold secrets, so they lie in the
@@ -34,19 +34,19 @@ const UNTRACKED: [&str; 7] = [
     "tmp/cache/webpacker",
 ];
 
-pub(super) struct Seat<'a> {
+pub(super) struct RubyWorker<'a> {
     number: usize,
-    replica: Replica<'a>,
+    copy: TreeCopy<'a>,
     folder: Utf8PathBuf,
     preload: Utf8PathBuf,
     own: Vec<Utf8PathBuf>,
     /// The [`Text::id`] of what the copy holds.
     held: Option<usize>,
-    berths: BTreeMap<Framework, Berth<'a>>,
+    suites: BTreeMap<Framework, SuiteState<'a>>,
 }
 
-struct Berth<'a> {
-    cell: Cell<'a>,
+struct SuiteState<'a> {
+    worker_dir: WorkerDir<'a>,
     tag: String,
     server: Option<Server>,
 }
@@ -63,40 +63,41 @@ impl Boot {
     }
 }
 
-impl<'a> Seat<'a> {
+impl<'a> RubyWorker<'a> {
     pub(super) fn new(environment: &Environment<'a>, worker: Worker) -> Result<Self, Blocked> {
-        let (site, dir) = (environment.site, &environment.layout.dir);
+        let (sandbox, dir) = (environment.sandbox, &environment.layout.dir);
         let project = blake3::hash(dir.as_str().as_bytes()).to_hex();
         let name = format!("ruby-{}-{}", &project[..8], worker.index);
         let holds_files = |path: &Utf8PathBuf| {
-            let mut inside = site.origin().files.iter().filter(|file| file.starts_with(path));
+            let mut inside = sandbox.checkout().files.iter().filter(|file| file.starts_with(path));
             inside.any(|file| file.extension().is_some_and(|extension| extension != "log"))
         };
         let own = UNTRACKED.iter().map(|path| dir.join(path)).filter(|path| !holds_files(path));
         let own: Vec<_> = own.chain([FOLDER.into()]).collect();
-        let replica = site.replica(&name, &own)?;
-        let folder = replica.root().join(FOLDER);
+        let copy = sandbox.copy(&name, &own)?;
+        let folder = copy.root().join(FOLDER);
         let mut preload = folder.join("preload");
         if preload.as_str().contains(':') {
-            let link =
-                site.store("ruby")?.join(&blake3::hash(preload.as_str().as_bytes()).to_hex()[..16]);
+            let link = sandbox
+                .store("ruby")?
+                .join(&blake3::hash(preload.as_str().as_bytes()).to_hex()[..16]);
             let _ = fs::remove_file(&link);
             symlink(&preload, &link).map_err(|error| Blocked::io(format!("make {link}"), error))?;
             preload = link;
         }
         Ok(Self {
             number: worker.number,
-            replica,
+            copy,
             folder,
             preload,
             own,
             held: None,
-            berths: BTreeMap::new(),
+            suites: BTreeMap::new(),
         })
     }
 
     pub(super) fn root(&self) -> &Utf8Path {
-        self.replica.root()
+        self.copy.root()
     }
 
     pub(super) fn hold(
@@ -109,12 +110,12 @@ impl<'a> Seat<'a> {
             return Ok(());
         }
         self.stop()?;
-        if self.replica.needs_renewal(worker) {
+        if self.copy.needs_renewal(worker) {
             self.discard()?;
         }
         let dir = &environment.layout.dir;
-        self.replica.load(worker, [], dir, text.files(&self.folder))?;
-        if self.berths.is_empty() {
+        self.copy.load(worker, [], dir, text.files(&self.folder))?;
+        if self.suites.is_empty() {
             harness::install(&self.folder)?;
             let link = self.folder.join("redis-words");
             let _ = fs::remove_file(&link);
@@ -123,7 +124,7 @@ impl<'a> Seat<'a> {
         }
         harness::write(&self.folder.join("edited"), if text.edited() { "yes" } else { "" })?;
         let log = dir.join("log");
-        if self.own.contains(&log) && environment.site.origin().root.join(&log).is_dir() {
+        if self.own.contains(&log) && environment.sandbox.checkout().root.join(&log).is_dir() {
             harness::write(&self.root().join(log).join("test.log"), "")?;
         }
         self.write_paths("subjects", text.paths())?;
@@ -137,16 +138,16 @@ impl<'a> Seat<'a> {
 
     /// Ends the servers, and keeps their databases.
     pub(super) fn stop(&mut self) -> Result<(), Blocked> {
-        for berth in self.berths.values_mut() {
-            if berth.server.take().is_some_and(|server| !server.gone) {
-                berth.cell.ask("stop", Limits::time(Duration::from_secs(10)))?;
+        for suite in self.suites.values_mut() {
+            if suite.server.take().is_some_and(|server| !server.gone) {
+                suite.worker_dir.ask("stop", Limits::time(Duration::from_secs(10)))?;
             }
         }
         Ok(())
     }
 
     fn discard(&mut self) -> Result<(), Blocked> {
-        self.berths.clear();
+        self.suites.clear();
         // The caches in the harness's folder stay: they hold no edited file, or check its text.
         let mut written = self.own.iter().filter(|path| *path != FOLDER);
         written.try_for_each(|path| remove(&self.root().join(path)))
@@ -162,7 +163,7 @@ impl<'a> Seat<'a> {
     }
 
     pub(super) fn server(&self, framework: Framework) -> Option<&Server> {
-        self.berths.get(&framework)?.server.as_ref().filter(|server| !server.gone)
+        self.suites.get(&framework)?.server.as_ref().filter(|server| !server.gone)
     }
 
     pub(super) fn boot(
@@ -173,62 +174,62 @@ impl<'a> Seat<'a> {
         limits: Limits,
         copy_databases: bool,
     ) -> Result<Boot, Blocked> {
-        let (root, folder) = (self.replica.root(), self.folder.as_path());
-        let berth = match self.berths.remove(&framework) {
-            Some(berth) => berth,
-            None => self.berth(environment, framework)?,
+        let (root, folder) = (self.copy.root(), self.folder.as_path());
+        let suite = match self.suites.remove(&framework) {
+            Some(suite) => suite,
+            None => self.suite(environment, framework)?,
         };
-        let berth = self.berths.entry(framework).or_insert(berth);
-        let tag = if copy_databases { &berth.tag } else { "" };
-        let quarters = Quarters { root, folder, preload: &self.preload, framework, tag };
+        let suite = self.suites.entry(framework).or_insert(suite);
+        let tag = if copy_databases { &suite.tag } else { "" };
+        let paths = SuitePaths { root, folder, preload: &self.preload, framework, tag };
         harness::write(&folder.join("setting"), if text.switched() { "trace" } else { "off" })?;
         harness::write(&folder.join("journal"), "")?;
-        let answer = berth.cell.start(&environment.server(&quarters, text.pace), limits)?;
+        let answer = suite.worker_dir.start(&environment.server(&paths, text.pace), limits)?;
         let boot = Boot { answer, events: journal::take(folder)? };
-        let has_databases = quarters.databases().read_dir().is_ok_and(|all| all.count() > 0);
+        let has_databases = paths.databases().read_dir().is_ok_and(|all| all.count() > 0);
         let server = Server::new(&boot.events, boot.answer.usage, has_databases);
-        berth.server = boot.succeeded().then_some(server);
-        self.replica.mark()?;
+        suite.server = boot.succeeded().then_some(server);
+        self.copy.mark()?;
         Ok(boot)
     }
 
-    fn berth(
+    fn suite(
         &self,
         environment: &Environment<'a>,
         framework: Framework,
-    ) -> Result<Berth<'a>, Blocked> {
+    ) -> Result<SuiteState<'a>, Blocked> {
         // Other machines may use the same database server.
         let tag = format!("{:010x}", RandomState::new().hash_one(&self.folder) >> 24);
-        let quarters = Quarters {
+        let paths = SuitePaths {
             root: self.root(),
             folder: &self.folder,
             preload: &self.preload,
             framework,
             tag: &tag,
         };
-        let databases = quarters.databases();
+        let databases = paths.databases();
         remove(&databases)?;
         fs::create_dir_all(&databases).map_err(|e| Blocked::io(format!("make {databases}"), e))?;
-        let mut cell = environment.site.cell(self.number)?;
-        cell.on_close(&environment.drop_databases(&quarters))?;
-        Ok(Berth { cell, tag, server: None })
+        let mut worker_dir = environment.sandbox.worker_dir(self.number)?;
+        worker_dir.on_close(&environment.drop_databases(&paths))?;
+        Ok(SuiteState { worker_dir, tag, server: None })
     }
 
     /// None if the suite is not booted.
     pub(super) fn run(
         &mut self,
         framework: Framework,
-        errand: &Errand<'_>,
+        options: &RunOptions<'_>,
     ) -> Option<Result<(Observation, Vec<Event>), Blocked>> {
-        let Berth { cell, server, .. } = self.berths.get_mut(&framework)?;
-        Some(server.as_mut()?.run(cell, &self.folder, errand))
+        let SuiteState { worker_dir, server, .. } = self.suites.get_mut(&framework)?;
+        Some(server.as_mut()?.run(worker_dir, &self.folder, options))
     }
 
     pub(super) fn restore(&mut self) -> Result<bool, Blocked> {
         if self.held.is_none() {
             return Ok(false);
         }
-        Ok(!self.replica.restore()?.is_empty())
+        Ok(!self.copy.restore()?.is_empty())
     }
 }
 

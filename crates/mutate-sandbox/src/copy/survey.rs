@@ -7,7 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::plan::{Folder, Plan, Want};
 use super::{git, parallel};
-use crate::{Cache, Origin, disk};
+use crate::{Cache, Checkout, disk};
 
 /// A folder with more than this in it is large.
 const MOST_ENTRIES: usize = 500;
@@ -51,7 +51,7 @@ struct Survey<'a> {
 
 pub(super) fn survey(
     checkout: &Utf8Path,
-    origin: &Origin,
+    judged: &Checkout,
     own: &[Utf8PathBuf],
     cache: &Cache,
 ) -> Plan {
@@ -59,19 +59,19 @@ pub(super) fn survey(
     let own: Vec<_> = own.iter().map(absolute).collect();
     let submodules = git::submodules(checkout);
     let tracked: HashSet<_> =
-        origin.files.iter().chain(&submodules).map(|f| checkout.join(f).into_string()).collect();
+        judged.files.iter().chain(&submodules).map(|f| checkout.join(f).into_string()).collect();
     let mut holding = HashSet::new();
-    let made = own.iter().cloned().chain(origin.overlay.keys().map(absolute)).collect::<Vec<_>>();
+    let made = own.iter().cloned().chain(judged.overlay.keys().map(absolute)).collect::<Vec<_>>();
     for path in tracked.iter().map(Utf8Path::new).chain(made.iter().map(Utf8PathBuf::as_path)) {
         let _ = path.ancestors().skip(1).all(|folder| holding.insert(folder.to_string()));
     }
     let ours = [&cache.kept, &cache.copies].into_iter().filter_map(|part| part.parent());
-    let left_out = origin.hidden.iter().map(absolute).chain(own.iter().cloned());
+    let left_out = judged.hidden.iter().map(absolute).chain(own.iter().cloned());
     let left_out = left_out.map(String::from).chain(ours.map(Utf8Path::to_string)).collect();
 
     let mut plan = Survey { checkout, tracked, holding, left_out }.walk();
     surround(&mut plan, checkout, cache);
-    for (path, bytes) in &origin.overlay {
+    for (path, bytes) in &judged.overlay {
         let path = absolute(path);
         plan.put(&path, Want::replacing(plan.get(&path), bytes.clone()));
     }

@@ -1,4 +1,4 @@
-//! A pool of cells, each with the file through which its switches are set and read.
+//! A pool of worker dirs, each with the file through which its switches are set and read.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File};
@@ -7,7 +7,7 @@ use std::sync::Mutex;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, Limits, Number};
-use mutate_sandbox::{Cell, Command, Finished, Site};
+use mutate_sandbox::{Command, Finished, Sandbox, WorkerDir};
 
 use super::{cannot, lock};
 
@@ -21,16 +21,16 @@ const SIZE: u64 = MARKS as u64 + (1 << 20);
 const REACHED: u8 = 1;
 const REACHED_AT_START: u8 = 2;
 
-pub(super) struct Cells<'a> {
-    site: &'a Site,
+pub(super) struct WorkerDirs<'a> {
+    sandbox: &'a Sandbox,
     /// The runtime has this path compiled in.
     pub(super) folder: Utf8PathBuf,
-    idle: Mutex<HashMap<usize, Vec<Wired<'a>>>>,
+    idle: Mutex<HashMap<usize, Vec<Connected<'a>>>>,
 }
 
-/// A cell and its channel.
-pub(super) struct Wired<'a> {
-    cell: Cell<'a>,
+/// A worker dir and its channel.
+pub(super) struct Connected<'a> {
+    worker_dir: WorkerDir<'a>,
     path: Utf8PathBuf,
     channel: File,
 }
@@ -44,39 +44,39 @@ pub(super) struct Record {
     pub(super) differed: Option<bool>,
 }
 
-impl<'a> Cells<'a> {
-    pub(super) fn new(site: &'a Site, name: &str) -> Result<Self, Blocked> {
-        let folder = site.store(name)?.join("channels");
+impl<'a> WorkerDirs<'a> {
+    pub(super) fn new(sandbox: &'a Sandbox, name: &str) -> Result<Self, Blocked> {
+        let folder = sandbox.store(name)?.join("channels");
         super::lane::empty(&folder)?;
-        Ok(Self { site, folder, idle: Mutex::default() })
+        Ok(Self { sandbox, folder, idle: Mutex::default() })
     }
 
-    /// Lends out a cell of this worker.
+    /// Lends out a worker dir of this worker.
     pub(super) fn with<T>(
         &self,
         worker: usize,
-        job: impl FnOnce(&mut Wired<'a>) -> Result<T, Blocked>,
+        job: impl FnOnce(&mut Connected<'a>) -> Result<T, Blocked>,
     ) -> Result<T, Blocked> {
         let idle = lock(&self.idle).entry(worker).or_default().pop();
-        let mut wired = idle.map_or_else(|| self.wire(worker), Ok)?;
-        let result = job(&mut wired)?;
-        lock(&self.idle).entry(worker).or_default().push(wired);
+        let mut connected = idle.map_or_else(|| self.wire(worker), Ok)?;
+        let result = job(&mut connected)?;
+        lock(&self.idle).entry(worker).or_default().push(connected);
         Ok(result)
     }
 
-    fn wire(&self, worker: usize) -> Result<Wired<'a>, Blocked> {
-        let cell = self.site.cell(worker)?;
-        let path = self.folder.join(format!("{:010}", cell.session()));
+    fn wire(&self, worker: usize) -> Result<Connected<'a>, Blocked> {
+        let worker_dir = self.sandbox.worker_dir(worker)?;
+        let path = self.folder.join(format!("{:010}", worker_dir.session()));
         let file = File::options().read(true).write(true).create(true).truncate(true).open(&path);
         let sized = file.and_then(|file| file.set_len(SIZE).map(|()| file));
         let channel = sized.map_err(cannot("create", &path))?;
-        Ok(Wired { cell, path, channel })
+        Ok(Connected { worker_dir, path, channel })
     }
 }
 
-impl Wired<'_> {
+impl Connected<'_> {
     pub(super) fn run(&mut self, command: &Command, limits: Limits) -> Result<Finished, Blocked> {
-        self.cell.run(command, limits)
+        self.worker_dir.run(command, limits)
     }
 
     /// Runs a command, and gives its standard output apart, as `read` takes it from a file.
@@ -97,7 +97,7 @@ impl Wired<'_> {
     }
 
     /// Does `job` with `mutant` on, among `count` switches. They are all off at any other time,
-    /// since the same cell also compiles, and a macro may hold switches.
+    /// since the same worker dir also compiles, and a macro may hold switches.
     pub(super) fn switched<T>(
         &mut self,
         mutant: Option<Number>,

@@ -1,4 +1,4 @@
-//! Finds where a replica differs from its plans, and mends it. No write ever goes through a link.
+//! Finds where a copy differs from its plans, and mends it. No write ever goes through a link.
 
 use std::collections::BTreeMap;
 use std::fs::{self, Metadata, OpenOptions, Permissions};
@@ -15,7 +15,7 @@ use super::plan::{Content, File, Plan, Want};
 use crate::disk::{self, failed};
 use crate::platform::Touched;
 
-/// Where `path` lies in the replica whose mirror of `/` is `tree`.
+/// Where `path` lies in the copy whose mirror of `/` is `tree`.
 pub(super) fn place(tree: &Utf8Path, path: &Utf8Path) -> Utf8PathBuf {
     tree.join(path.as_str().trim_start_matches('/'))
 }

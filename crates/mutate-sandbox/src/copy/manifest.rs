@@ -1,4 +1,4 @@
-//! What is known of the files in a replica, so that one `stat` can tell that a file is right.
+//! What is known of the files in a copy, so that one `stat` can tell that a file is right.
 //!
 //! A record says: a file with this stamp has that content. Any write changes a file's stamp, so a
 //! record never becomes false. A manifest that a killed run left out of date, or none at all,

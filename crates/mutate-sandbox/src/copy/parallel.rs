@@ -1,7 +1,7 @@
 //! Works through a tree of folders on several threads.
 //!
 //! These are plain threads. A caller that waited in a `rayon` pool would take on other work of
-//! the engine's meanwhile, with its replica still locked.
+//! the engine's meanwhile, with its copy still locked.
 
 use std::num::NonZero;
 use std::sync::LazyLock;

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::Tree;
 
-/// What a replica is a copy of.
-pub struct Origin {
+/// What a copy is a copy of.
+pub struct Checkout {
     pub root: Utf8PathBuf,
     /// The files that git tracks or would track. Whatever else is under `root` is ignored by git.
     pub files: Vec<Utf8PathBuf>,
@@ -16,8 +16,8 @@ pub struct Origin {
     pub hidden: Vec<Utf8PathBuf>,
 }
 
-impl Origin {
-    /// Whether a replica has this file, tracked or not.
+impl Checkout {
+    /// Whether a copy has this file, tracked or not.
     pub fn has(&self, path: &Utf8Path) -> bool {
         self.overlay.contains_key(path)
             || (self.root.join(path).is_file() && !self.hidden.iter().any(|file| file == path))
@@ -29,7 +29,7 @@ impl Origin {
     }
 }
 
-impl Tree for Origin {
+impl Tree for Checkout {
     fn files(&self) -> &[Utf8PathBuf] {
         &self.files
     }

@@ -23,33 +23,34 @@ use mutate_core::{Blocked, Worker};
 pub(crate) use self::git::git_folders;
 use self::plan::Plan;
 use self::state::State;
-use crate::{Command, Site, locked};
+use crate::{Command, Sandbox, locked};
 
-/// A site's replicas. Their state lasts for the run, however often each is opened.
-pub(crate) struct Replicas {
+/// A sandbox's copies. Their state lasts for the run, however often each is opened.
+pub(crate) struct TreeCopies {
     checkout: Utf8PathBuf,
     /// One for each set of `own` paths.
     plans: Mutex<HashMap<Vec<Utf8PathBuf>, Arc<Plan>>>,
     states: Mutex<HashMap<String, Arc<Mutex<State>>>>,
 }
 
-impl Replicas {
+impl TreeCopies {
     pub(crate) fn new(checkout: Utf8PathBuf) -> Self {
         Self { checkout, plans: Mutex::default(), states: Mutex::default() }
     }
 
     pub(crate) fn open<'a>(
         &self,
-        site: &'a Site,
+        sandbox: &'a Sandbox,
         name: &str,
         own: &[Utf8PathBuf],
-    ) -> Result<Replica<'a>, Blocked> {
-        let survey = || Arc::new(survey::survey(&self.checkout, site.origin(), own, &site.cache));
+    ) -> Result<TreeCopy<'a>, Blocked> {
+        let survey =
+            || Arc::new(survey::survey(&self.checkout, sandbox.checkout(), own, &sandbox.cache));
         let plan = locked(&self.plans).entry(own.to_vec()).or_insert_with(survey).clone();
-        let new = || Arc::new(Mutex::new(State::new(&site.cache, name, &self.checkout)));
+        let new = || Arc::new(Mutex::new(State::new(&sandbox.cache, name, &self.checkout)));
         let state = locked(&self.states).entry(name.to_owned()).or_insert_with(new).clone();
         let root = locked(&state).adopt(plan)?;
-        Ok(Replica { site, root, state, scripts: Mutex::default() })
+        Ok(TreeCopy { sandbox, root, state, scripts: Mutex::default() })
     }
 
     pub(crate) fn close(&self) {
@@ -58,14 +59,14 @@ impl Replicas {
 }
 
 /// A warm copy of the checkout. Paths that lead out of it find what they find from the checkout.
-pub struct Replica<'a> {
-    site: &'a Site,
+pub struct TreeCopy<'a> {
+    sandbox: &'a Sandbox,
     root: Utf8PathBuf,
     state: Arc<Mutex<State>>,
     scripts: Mutex<Vec<Command>>,
 }
 
-impl Replica<'_> {
+impl TreeCopy<'_> {
     /// Dates written files by the clock, where they would get a whole second of their own, which
     /// may lie ahead. For a build tool that compares exact times, as Cargo does: to it, a file from
     /// the future is always out of date.
@@ -74,7 +75,7 @@ impl Replica<'_> {
         self
     }
 
-    /// Has [`Replica::load`] run the test runner's own scripts after the `setup`, once for the copy.
+    /// Has [`TreeCopy::load`] run the test runner's own scripts after the `setup`, once for the copy.
     pub fn prepare_with(&self, scripts: Vec<Command>) {
         *locked(&self.scripts) = scripts;
     }
@@ -88,7 +89,7 @@ impl Replica<'_> {
         locked(&self.state).folder()
     }
 
-    /// Whether [`Replica::load`] will discard what it holds.
+    /// Whether [`TreeCopy::load`] will discard what it holds.
     pub fn needs_renewal(&self, worker: Worker) -> bool {
         worker.fresh && !locked(&self.state).is_fresh
     }
@@ -108,9 +109,9 @@ impl Replica<'_> {
         }
         locked(&self.state).is_fresh = worker.fresh;
         let mut numbers = [worker.number].into_iter().chain(others);
-        numbers.try_for_each(|number| self.site.set_up(number, self, dir))?;
+        numbers.try_for_each(|number| self.sandbox.set_up(number, self, dir))?;
         let scripts = locked(&self.scripts).clone();
-        self.site.run_scripts(worker.number, self, &scripts)?;
+        self.sandbox.run_scripts(worker.number, self, &scripts)?;
         self.hold(files)
     }
 
@@ -118,7 +119,7 @@ impl Replica<'_> {
     /// right keeps its modification time; one that is written gets a whole second that its path
     /// has not had, and is newer than anything built from it.
     pub fn hold(&self, files: BTreeMap<Utf8PathBuf, Vec<u8>>) -> Result<(), Blocked> {
-        self.site.check_deadline()?;
+        self.sandbox.check_deadline()?;
         locked(&self.state).hold(files)
     }
 
@@ -133,7 +134,7 @@ impl Replica<'_> {
         locked(&self.state).settle()
     }
 
-    /// As [`Replica::settle`], but only until the next `hold`.
+    /// As [`TreeCopy::settle`], but only until the next `hold`.
     pub fn mark(&self) -> Result<(), Blocked> {
         locked(&self.state).mark()
     }

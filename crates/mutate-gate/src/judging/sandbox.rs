@@ -3,7 +3,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, Tree};
 use mutate_engine::Options;
-use mutate_sandbox::{Cache, Origin, Policy, Site};
+use mutate_sandbox::{Cache, Checkout, Policy, Sandbox};
 
 use crate::change::Change;
 use crate::config::Config;
@@ -15,37 +15,37 @@ pub(crate) enum Side {
     Base,
 }
 
-fn origin(change: &Change, side: Side) -> Origin {
-    let mut origin = Origin {
+fn checkout(change: &Change, side: Side) -> Checkout {
+    let mut checkout = Checkout {
         root: change.root().to_owned(),
         files: change.tree().files().to_vec(),
         overlay: change.diff.tree.overlay(),
         hidden: change.diff.tree.hidden(),
     };
-    let Some(before) = change.diff.before().filter(|_| side == Side::Base) else { return origin };
-    origin.files = before.files().to_vec();
+    let Some(before) = change.diff.before().filter(|_| side == Side::Base) else { return checkout };
+    checkout.files = before.files().to_vec();
     // A lock file that is not committed is no part of the change.
     let new = before
         .touched()
         .filter(|it| before.path_of(it) != Some(it) && it.extension() != Some("lock"));
     for path in new {
-        origin.overlay.remove(path);
-        origin.hidden.push(path.to_owned());
+        checkout.overlay.remove(path);
+        checkout.hidden.push(path.to_owned());
     }
-    origin
+    checkout
         .overlay
         .extend(before.replaced().filter_map(|it| Some((it.to_owned(), before.read(it)?))));
-    origin.hidden.retain(|path| !origin.overlay.contains_key(path));
-    origin
+    checkout.hidden.retain(|path| !checkout.overlay.contains_key(path));
+    checkout
 }
 
-pub(super) fn open_site(
+pub(super) fn open_sandbox(
     change: &Change,
     side: Side,
     config: &Config,
     options: &Options<'_>,
     on_wait: &dyn Fn(),
-) -> Result<Site, Blocked> {
+) -> Result<Sandbox, Blocked> {
     let (sandbox, limits) = (&config.sandbox, &config.limits);
     let folder = change.root().join(config.folder());
     let policy = Policy {
@@ -59,8 +59,9 @@ pub(super) fn open_site(
         jobs: options.processors,
         deadline: options.deadline,
     };
-    let site = Site::open(&Cache::of(change.root())?, origin(change, side), policy, on_wait)?;
-    Ok(if side == Side::Base { site.apart_as("base-") } else { site })
+    let sandbox =
+        Sandbox::open(&Cache::of(change.root())?, checkout(change, side), policy, on_wait)?;
+    Ok(if side == Side::Base { sandbox.apart_as("base-") } else { sandbox })
 }
 
 fn expand_home(path: &Utf8Path) -> Utf8PathBuf {

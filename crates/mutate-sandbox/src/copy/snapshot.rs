@@ -1,4 +1,4 @@
-//! What processes wrote in a replica, kept as a plan to go back to.
+//! What processes wrote in a copy, kept as a plan to go back to.
 
 use std::{fs, io};
 
