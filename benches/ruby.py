@@ -3,6 +3,8 @@
 
 liquid, addressable, shop   the fast engine against the plain one: time, and every verdict
 large                       a 20-line change in an app of 5,000 tests, against one run of its suite
+sleepy                      a suite that mostly sleeps, at several numbers of jobs
+hot                         a test that passes a changed line 12 million times
 mutineer-liquid,            time for each mutant against Mutineer, on Ruby 3.4
 mutineer-addressable,       (these need --mutineer and --ruby34)
 mutineer-shop               (and this needs the example's gems for that Ruby)
@@ -21,7 +23,7 @@ import ruby_projects
 from timing import Timed, timed
 
 PROJECTS = ["liquid", "addressable", "shop"]
-CASES = [*PROJECTS, "large", *(f"mutineer-{name}" for name in PROJECTS)]
+CASES = [*PROJECTS, "large", "sleepy", "hot", *(f"mutineer-{name}" for name in PROJECTS)]
 SINCE = ["--since", "main"]
 
 
@@ -80,13 +82,29 @@ class Bench:
         suite = timed(rails, project, workers)
         show("the suite", suite)
         for label, well_tested in [
-            ("fast, well tested, first run", True),
-            ("fast, well tested, repeat", True),
-            ("fast, with survivors", False),
+            ("with survivors, first run", False),
+            *[("with survivors, repeat", False)] * 3,
+            ("well tested, first run", True),
         ]:
             ruby_projects.change_large_app(project, well_tested)
             run, _ = self.mutate(label, project, SINCE)
             show_ratio("over the suite", run, suite)
+        return suite.code == 0
+
+    def sleepy(self) -> bool:
+        project = ruby_projects.small(self.work / "sleepy", "sleep 0.2")
+        env = {"MUTATE_CACHE_DIR": str(self.work / "cache")}
+        command = [str(self.binary), "--all"]
+        one, eight, usual = (timed(command + jobs, project, env) for jobs in (["-j1"], ["-j8"], []))
+        show("-j8", eight)
+        show_ratio("-j1 over -j8", one, eight)
+        show_ratio("the default over -j8", usual, eight)
+        return one.code == eight.code == usual.code
+
+    def hot(self) -> bool:
+        project = ruby_projects.small(self.work / "hot", "12_000_000.times { fee0(_1) }", methods=1)
+        suite = timed(["ruby", "-Ilib", "test/fees_test.rb"], project)
+        show_ratio("over the suite", self.mutate("fast", project, ["--all"])[0], suite)
         return suite.code == 0
 
     def peer(self, name: str) -> bool:
@@ -127,7 +145,8 @@ class Bench:
         print(case, flush=True)
         if case.startswith("mutineer-"):
             return self.peer(case.removeprefix("mutineer-"))
-        return self.large() if case == "large" else self.engines(case)
+        own = {"large": self.large, "sleepy": self.sleepy, "hot": self.hot}
+        return own[case]() if case in own else self.engines(case)
 
 
 def main() -> int:

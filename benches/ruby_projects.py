@@ -149,6 +149,20 @@ def shop(project: Path, env: dict[str, str]) -> Path:
     return project
 
 
+def small(project: Path, first_step: str, methods: int = 8) -> Path:
+    """Methods with a test each, which does something else before it checks."""
+    library = [f"def fee{n}(size) = size > 20 ? size * 3 : size + 5\n" for n in range(methods)]
+    tests = [
+        f"def test_{n} = ({first_step}; assert_equal [90, 6], [fee{n}(30), fee{n}(1)])\n"
+        for n in range(methods)
+    ]
+    head = "require 'minitest/autorun'\nrequire 'fees'\nclass FeesTest < Minitest::Test\n"
+    for path, lines in [("lib/fees.rb", library), ("test/fees_test.rb", [head, *tests, "end\n"])]:
+        (project / path).parent.mkdir(parents=True)
+        (project / path).write_text("".join(lines))
+    return project
+
+
 def large_app(project: Path) -> Path:
     """The shop with a hundred more resources, each with 25 model tests and 25 request tests."""
     shop(project, {})

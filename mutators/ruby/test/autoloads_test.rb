@@ -17,8 +17,8 @@ class AutoloadsTest < HarnessTest
 
   def value(code)
     project.write('../gems/lib.rb' => GEM, 'own.rb' => 'Lib::Own = 1', '../gems/lib/used.rb' => 'Lib::Used = 1',
-               '../gems/lib/é.rb' => 'Lib::Suffixed = 1', '../gems/lib/unused.rb' => 'Lib::Unused = 1',
-               '../gems/plain.rb' => '', '../gems/top.rb' => 'Top = 1')
+                  '../gems/lib/é.rb' => 'Lib::Suffixed = 1', '../gems/lib/unused.rb' => 'Lib::Unused = 1',
+                  '../gems/plain.rb' => '', '../gems/top.rb' => 'Top = 1')
     project.value("Autoloads.watch; require 'lib'; #{code}", parts: %w[isolation autoloads])
   end
 

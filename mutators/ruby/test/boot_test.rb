@@ -6,7 +6,9 @@ class BootTest < HarnessTest
   SAYS = "require 'test_helper'\nprint File.basename(__FILE__), ' '"
 
   def ordered(pace)
-    project.list('subjects', %w[lib/a.rb lib/b.rake lib/d.rb]).then { project.write('lib/a.rb' => '', 'lib/d.rb' => '') }
+    project.list('subjects', %w[lib/a.rb lib/b.rake lib/d.rb]).then do
+      project.write('lib/a.rb' => '', 'lib/d.rb' => '')
+    end
     project.list('scripts', %w[lib/a.rb lib/d.rb])
     boot({ 'test/a_test.rb' => SAYS, 'test/test_b.rb' => SAYS, 'test/c_test.rb' => SAYS.lines.last,
            'test/test_helper.rb' => "print 'helper '; HARNESS__.turn('trace'); HARNESS__.on(7)" }, pace:)

@@ -19,7 +19,8 @@ class IsolationTest < HarnessTest
   end
 
   def test_project_code_is_what_lies_in_the_copy_outside_its_gems
-    paths = ["#{project.root}/é.rb", "#{project.root}/vendor/gems/a.rb", "#{project.root}/gems/a.rb", "#{project.root}2/a.rb"]
+    paths = ["#{project.root}/é.rb", "#{project.root}/vendor/gems/a.rb", "#{project.root}/gems/a.rb",
+             "#{project.root}2/a.rb"]
     assert_equal [true, false, true, false], project.value("#{paths}.map { HARNESS__.project_code?(_1) }")
   end
 
@@ -47,7 +48,8 @@ class IsolationTest < HarnessTest
     project.list('subjects', %w[other.rb a.rb])
     project.write('a.rb' => '7')
     fetch = "#{BOOTSNAP}fetch = ->(name) { Bootsnap::CompileCache::ISeq.fetch(File.expand_path(name), :theirs) }"
-    assert_equal [:theirs, nil], project.value("#{fetch}; Object.const_set(:CompileCache, 1); %w[b.rb a.rb].map(&fetch)")
+    assert_equal [:theirs, nil],
+                 project.value("#{fetch}; Object.const_set(:CompileCache, 1); %w[b.rb a.rb].map(&fetch)")
     served = "#{fetch}; CompileCache.install; CompileCache.serve { fetch.call('a.rb') }.eval"
     assert_equal 7, project.value(served, parts: %w[isolation compile_cache])
   end

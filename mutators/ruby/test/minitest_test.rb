@@ -77,7 +77,7 @@ class MinitestTest < HarnessTest
   def test_a_failure_in_a_classs_own_hooks_is_the_next_tests
     hook = "def self.run(reporter, *) = 3.times { reporter.record(Minitest::Result.from(new('x').run)) }"
     boot({ 'test/a_test.rb' => minitest("#{hook}\ndef test_a; end\ndef test_b; end") })
-    assert_equal 'start 0, end 0 failed, start 1, end 1 failed, done', trial('b', 'a')
+    assert_equal 'start 0, end 0 failed, start 1, end 1 failed, spoiled 0 1, done', trial('b', 'a')
   end
 
   def test_parallel_tests_run_in_turn

@@ -99,7 +99,7 @@ class RSpecTest < HarnessTest
     project.use('rspec')
     project.list('rspec.tests', files.keys.grep(/\.rb/))
     assert_nil project.boot('rspec', 'careful')
-    assert_match(/why.*RSpec could not load the suite/m, project.output)
+    assert_match(/why.*RSpec failed outside any example/m, project.output)
     project.events.last
   end
 

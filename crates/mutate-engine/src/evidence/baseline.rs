@@ -19,6 +19,10 @@ const QUICK_SUITE: Duration = Duration::from_secs(3);
 const SMALLEST_BATCH: usize = 8;
 const LARGEST_BATCH: usize = 200;
 
+/// It holds fewer while tests may be slow, or take longer than this together.
+const FIRST_BATCH: usize = 2;
+const BATCH_TIME: Duration = Duration::from_millis(200);
+
 /// Whether every test has its baseline at the start.
 fn wants_all(known: Known<'_>) -> bool {
     known.is_plain() || matches!(known.facts.options.goal, Goal::Reach | Goal::Controls)
@@ -86,10 +90,16 @@ fn baselines(
     let tests = facts.test_ids().take_while(|_| known.list.unknown > 0);
     let mut tests: Vec<_> =
         tests.filter(|test| is_unheard(known, *test) && wanted(*test)).collect();
+    let least = match known.list.measured {
+        (0, _) => FIRST_BATCH,
+        (count, used) => {
+            (BATCH_TIME.div_duration_f64(used.time / count) as usize).clamp(1, SMALLEST_BATCH)
+        }
+    };
     let size = match facts.batching {
         Batching::Never => 1,
         _ if known.is_plain() => usize::MAX,
-        Batching::Traced => tests.len().div_ceil(facts.options.workers).clamp(SMALLEST_BATCH, most),
+        Batching::Traced => tests.len().div_ceil(facts.options.workers).clamp(least, most),
         Batching::Untraced => 1,
     };
     tests.retain(|test| facts.test(*test).running == 0);

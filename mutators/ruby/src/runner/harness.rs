@@ -58,7 +58,7 @@ pub(super) fn write(path: &Utf8Path, bytes: impl AsRef<[u8]>) -> Result<(), Bloc
         .map_err(|error| Blocked::io(format!("write {path}"), error))
 }
 
-/// Has each switch look at `OFF` before it calls the harness.
+/// Has each switch look at `OFF` and `ON` before it calls the harness.
 pub(super) fn with_short_cuts(woven: &[u8]) -> Vec<u8> {
     let (mut text, mut rest) = (Vec::new(), woven);
     while let Some(at) = rest.windows(TEST.len()).position(|it| it == TEST.as_bytes()) {
@@ -67,9 +67,12 @@ pub(super) fn with_short_cuts(woven: &[u8]) -> Vec<u8> {
             after.split_at(after.iter().take_while(|it| it.is_ascii_digit()).count());
         let number = String::from_utf8_lossy(digits);
         let (call, after) = match after.strip_prefix(b")").filter(|_| !digits.is_empty()) {
-            Some(after) => {
-                (format!("(::MUTATE__::OFF[{number}] ? false : {TEST}{number}))"), after)
-            }
+            Some(after) => (
+                format!(
+                    "(::MUTATE__::OFF[{number}] ? false : ::MUTATE__::ON[{number}] || {TEST}{number}))"
+                ),
+                after,
+            ),
             None => (format!("{TEST}{number}"), after),
         };
         text.extend([before, call.as_bytes()].concat());

@@ -24,7 +24,8 @@ class ActiveRecordTest < HarnessTest
 
   def test_settings_name_the_workers_copies
     names = value(CONFIGS).map { |name| name.to_s.sub(/(?<=_mutate_tag)\w+|.*copies.\w+/, '*') }
-    assert_equal ['true', '*-db', ':memory:', 'file:db', 'db', 'my', 'postgres', '', 'a_mutate_tag*', 'b_mutate_tag*',
+    assert_equal ['true', '*-db', ':memory:', 'file:db', 'db', 'my_mutate_tag*', 'postgres', '',
+                  'a_mutate_tag*', 'b_mutate_tag*',
                   'c_mutate_tag*', 'own'], names
   end
 
@@ -49,7 +50,7 @@ class ActiveRecordTest < HarnessTest
 
   OTHERS = <<~RUBY
     hooks, config = Databases::ActiveRecordHooks, Struct.new(:adapter, :database)
-    copied = [%w[postgresql postgres], %w[mysql2 my], %w[postgresql postgres]].map do |settings|
+    copied = [%w[postgresql postgres], %w[oracle my], %w[postgresql postgres]].map do |settings|
       hooks.open(Struct.new(:db_config) { def disconnect! = print('closed ') }.new(config.new(*settings)))
       hooks.all_copied?
     end
@@ -64,6 +65,6 @@ class ActiveRecordTest < HarnessTest
 
   def test_a_database_with_no_copy_is_noted_and_one_in_memory_outlives_snapshots_and_forks
     assert_equal [true, false, false], value(OTHERS)
-    assert_equal ['shared mysql2', 'closed closed closed ["t"]false'], [story, project.output]
+    assert_equal ['shared oracle', 'closed closed closed ["t"]false'], [story, project.output]
   end
 end

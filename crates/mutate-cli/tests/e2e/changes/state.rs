@@ -108,12 +108,13 @@ fn often() {
 #[test]
 fn a_file_that_is_imported_only_on_a_path_that_no_test_takes_is_uncovered() {
     let adapter = include_str!("../commands/flags_adapter.py");
-    let config = "[adapters.flags]\nfiles = ['late.py']\ncommand = ['python3', 'adapter.py']\ntest-command = ['python3', 'shop.py']\n";
+    let config = "[adapters.flags]\nfiles = ['late.py']\ncommand = ['python3', 'adapter.py']\ntest-command = ['python3', 'test_shop.py']\n";
     let shop = "def refund():\n    import late\n";
     let checkout = change(&[
         ("mutate.toml", config),
         ("adapter.py", adapter),
         ("shop.py", shop),
+        ("test_shop.py", "import shop\n"),
         ("late.py", "+a=yes\n"),
     ]);
     checkout.report(&SINCE).assert_lines(&checkout, 1, &[("late.py", "a=yes", Missed)]);

@@ -46,7 +46,7 @@ module MUTATE__
     end
 
     # Whether a process should stay behind here, for mutants to branch from.
-    def pause? = !plain? && !Live.any?
+    def pause? = !(plain? || Live.any?)
 
     def list
       @framework.tests.each do |test|
@@ -73,12 +73,12 @@ module MUTATE__
     def plain? = @pace == 'plain'
 
     def load_gems
-      set_up_bundle(ENV['BUNDLE_GEMFILE']) if ENV['BUNDLE_GEMFILE']
+      load_bundle(ENV['BUNDLE_GEMFILE']) if ENV['BUNDLE_GEMFILE']
       @framework.load_framework
     end
 
     # Any other Bundler than the lock file's would start the program anew, in the middle of the boot.
-    def set_up_bundle(gemfile)
+    def load_bundle(gemfile)
       lock = gemfile.end_with?('gems.rb') ? gemfile.sub(/rb\z/, 'locked') : "#{gemfile}.lock"
       version = File.binread(lock)[/^BUNDLED WITH\s+(\S+)/n, 1] if File.file?(lock)
       gem('bundler', version) if version && Gem::Specification.find_all_by_name('bundler', version).any?

@@ -62,7 +62,7 @@ module MUTATE__
 
     # It leads a process group, which goes with it.
     def stop
-      Process.kill(:KILL, -@pid)
+      Process.kill(:KILL, @pid, -@pid)
     rescue Errno::ESRCH, Errno::EPERM
       nil
     ensure

@@ -66,7 +66,7 @@ module MUTATE__
       # For drop.rb, which runs without the project.
       def leave_drop_order(name, driver, parameters)
         plain = parameters.select { |_, value| [String, Integer, Symbol, TrueClass].any? { |kind| value.is_a?(kind) } }
-        order = Marshal.dump([$LOAD_PATH.map(&:to_s), driver, plain.to_h { |key, value| [key.to_sym, value] }, TAG])
+        order = Marshal.dump([$LOAD_PATH.map(&:to_s), driver, plain.transform_keys(&:to_sym), TAG])
         File.binwrite("#{HOME}/#{name}.drop", order, perm: 0o600)
       end
 

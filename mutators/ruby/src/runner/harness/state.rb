@@ -73,7 +73,7 @@ module MUTATE__
       case value
       when String then String.new(value)
       when Module, Numeric, Symbol, nil then ID.bind_call(value)
-      else depth.zero? ? ID.bind_call(value) : parts(value).map { |part| sketch(part, depth - 1) } << ID.bind_call(value)
+      else [ID.bind_call(value), *(parts(value).map { |part| sketch(part, depth - 1) } if depth.positive?)]
       end
     end
 

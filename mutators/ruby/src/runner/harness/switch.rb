@@ -5,12 +5,15 @@ require_relative 'journal'
 # The switch that woven code asks. A woven file loads this itself, so a Ruby process that a test
 # starts has it too, whatever its environment.
 module MUTATE__
-  # True for each switch that need not be asked again. Woven code looks here first, which costs a
+  # True for each switch that is known to be off, or on. Woven code looks here first, which costs a
   # hot loop far less than a call.
   OFF = [] # rubocop:disable Style/MutableConstant
+  ON = [] # rubocop:disable Style/MutableConstant
+  # In a probe, its first item holds the answers that were noted.
+  PROBE = [] # rubocop:disable Style/MutableConstant
 
   # Tracing counts a switch this often in one test, and then takes it to last.
-  MOST_HITS = 100_000
+  MOST_HITS = 20_000
 
   class << self
     # While tracing, how often each switch has been reached.
@@ -22,7 +25,7 @@ module MUTATE__
 
     def on(number)
       if number == @mutant
-        @fired ||= fire
+        ON[number] = (@fired ||= fire)
       elsif @hits
         count(number)
       else
@@ -37,7 +40,7 @@ module MUTATE__
 
     # Goes around a mutated `<` or `>`. In a probe, it sees whether the two sides are ever equal.
     def boundary(left, right)
-      watch(left, right) if @seen
+      watch(left, right) if PROBE[0]
       yield left, right
     end
 
@@ -46,9 +49,9 @@ module MUTATE__
       mutant = Integer(setting.delete_prefix('probe'), exception: false)
       @fired = false unless mutant == @mutant
       @mutant = mutant
-      OFF.clear
+      [OFF, ON].each(&:clear)
       @firing = Journal.line(:hit, mutant)
-      @seen = setting.start_with?('probe') ? {} : nil
+      PROBE[0] = setting.start_with?('probe') ? {} : nil
       @hits = setting == 'trace' ? {} : nil
     end
 
@@ -56,8 +59,8 @@ module MUTATE__
 
     def watch(left, right)
       equal = equal_plain_values(left, right)
-      Journal.note(:equal, equal) unless @seen.key?(equal)
-      @seen[equal] = true
+      Journal.note(:equal, equal) unless PROBE[0].key?(equal)
+      PROBE[0][equal] = true
     end
 
     # Nil for other values, whose `==` is the project's and may do anything.

@@ -99,7 +99,7 @@ module MUTATE__
       return if hits.nil? || hits.empty?
 
       Journal.note(:lasting, hits.keys) if @state.changed?
-      @hits[@indexes[test]] = [test, hits.dup, time]
+      @hits[@indexes[test]] = [test, hits.dup, time] if hits.any? { |_, count| count <= MOST_HITS }
       MUTATE__.clear_hits
     end
 

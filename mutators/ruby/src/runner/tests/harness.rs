@@ -3,7 +3,7 @@ use std::process::Command;
 use expect_test::expect;
 use mutate_testbed::{Scene, table};
 
-use crate::runner::harness::{install, with_switch};
+use crate::runner::harness::{install, with_short_cuts, with_switch};
 
 #[test]
 fn every_file_of_the_harness_is_installed_and_hidden_from_git() {
@@ -29,4 +29,11 @@ fn the_switch_is_loaded_after_the_code_and_before_the_data() {
     table(expected, |ruby| {
         vec![String::from_utf8(with_switch(ruby.as_bytes(), "/é".into())).unwrap()]
     });
+}
+
+#[test]
+fn a_switch_looks_at_the_tables_before_it_calls() {
+    let woven = with_short_cuts(b"(::MUTATE__.on(12) ? a : b) + ::MUTATE__.on(n)");
+    let expected = "((::MUTATE__::OFF[12] ? false : ::MUTATE__::ON[12] || ::MUTATE__.on(12)) ? a : b) + ::MUTATE__.on(n)";
+    assert_eq!(String::from_utf8(woven).unwrap(), expected);
 }

@@ -50,14 +50,15 @@ module MUTATE__
 
       def quoted(*names) = names.map { |part| "`#{part.gsub('`', '``')}`" }.join('.')
 
-      def about(table, columns, condition) = rows("SELECT #{columns} FROM information_schema.#{table} WHERE #{condition}")
+      def about(table, columns, condition)
+        rows("SELECT #{columns} FROM information_schema.#{table} WHERE #{condition}")
+      end
 
       def text(value) = "'#{@server.escape(value)}'"
 
       def copy(from, to)
         rows("DROP DATABASE IF EXISTS #{quoted(to)}")
-        collation = from ? about('schemata', 'default_collation_name', "schema_name = #{text(from)}").flatten.first : nil
-        rows("CREATE DATABASE #{quoted(to)} #{charset(collation || @settings[:collation])}")
+        rows("CREATE DATABASE #{quoted(to)} #{charset(from)}")
         return unless from
 
         definitions = definitions(from)
@@ -66,12 +67,17 @@ module MUTATE__
         create_all(definitions.values.flat_map(&:values).map { |sql| sql.gsub("#{quoted(from)}.", '') })
       end
 
-      def charset(collation) = collation ? "COLLATE #{text(collation)}" : "CHARACTER SET #{text(@settings[:encoding] || 'utf8mb4')}"
+      def charset(like)
+        known = about('schemata', 'default_collation_name', "schema_name = #{text(like.to_s)}").flatten.first
+        collation = known || @settings[:collation]
+        collation ? "COLLATE #{text(collation)}" : "CHARACTER SET #{text(@settings[:encoding] || 'utf8mb4')}"
+      end
 
       # By kind and name, the statement that makes each thing in a database.
       def definitions(database)
         rows("USE #{quoted(database)}")
-        things = about('tables', "IF(table_type = 'VIEW', 'VIEW', 'TABLE'), table_name", "table_schema = #{text(database)}") +
+        things = about('tables', "IF(table_type = 'VIEW', 'VIEW', 'TABLE'), table_name",
+                       "table_schema = #{text(database)}") +
                  about('routines', 'routine_type, routine_name', "routine_schema = #{text(database)}") +
                  about('triggers', "'TRIGGER', trigger_name", "trigger_schema = #{text(database)}")
         things.group_by(&:first).transform_values do |same|

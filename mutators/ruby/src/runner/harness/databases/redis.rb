@@ -21,7 +21,9 @@ module MUTATE__
         private
 
         def guarding(commands, config)
-          @mutate_guard ||= RedisGuard.new(config.path || "#{config.host}:#{config.port}", config.db) { config.new_client.method(:call_v) }
+          @mutate_guard ||= RedisGuard.new(config.path || "#{config.host}:#{config.port}", config.db) do
+            config.new_client.method(:call_v)
+          end
           commands.each { |command| @mutate_guard.see(command) { |safe| command.replace(safe) } }
           yield
         end
@@ -37,7 +39,9 @@ module MUTATE__
       end
 
       Definitions.await('RedisClient::Middlewares') { |found| found.prepend(Middleware) }
-      Definitions.await('Redis::Client') { |found| found.prepend(Client) unless defined?(::RedisClient) && found < ::RedisClient }
+      Definitions.await('Redis::Client') do |found|
+        found.prepend(Client) unless defined?(::RedisClient) && found < ::RedisClient
+      end
 
       class << self
         # A fork reads what others have added since.
@@ -75,9 +79,14 @@ module MUTATE__
       private
 
       def made_safe(verb, words)
-        return [verb, *words.map { |word| own?(word) ? word : "mutate:#{word}" }] unless verb.match?(/\Aflush(db|all)\z/i)
+        return flushing(verb, words) if verb.match?(/\Aflush(db|all)\z/i)
 
-        flush = mark(verb.downcase.prepend("\0"))
+        [verb, *words.map { |word| own?(word) ? word : "mutate:#{word}" }]
+      end
+
+      # Where the tests themselves never flush, a mutant's flush takes only their keys.
+      def flushing(verb, words)
+        flush = mark("\0#{verb.downcase}")
         RedisGuard.learn(flush) unless RedisGuard.guarding?
         return [verb, *words] if RedisGuard.words.key?(flush)
 
