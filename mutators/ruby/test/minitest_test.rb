@@ -74,6 +74,12 @@ class MinitestTest < HarnessTest
     assert_equal [['A#test_a at :'], %w[passed]], [tests, endings('a')]
   end
 
+  def test_a_helper_that_the_rakefile_loads_comes_first
+    tests = boot({ 'Rakefile' => "t.ruby_opts << '-rhelper'", 'test/lib/helper.rb' => "require 'minitest/autorun'",
+                   'test/a_test.rb' => "class A < Minitest::Test\ndef test_a; end\nend" })
+    assert_equal ['A#test_a at test/a_test.rb:2'], tests
+  end
+
   def test_a_failure_in_a_classs_own_hooks_is_the_next_tests
     hook = "def self.run(reporter, *) = 3.times { reporter.record(Minitest::Result.from(new('x').run)) }"
     boot({ 'test/a_test.rb' => minitest("#{hook}\ndef test_a; end\ndef test_b; end") })

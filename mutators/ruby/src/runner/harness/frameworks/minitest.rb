@@ -90,7 +90,15 @@ module MUTATE__
 
       def suite = 'minitest'
 
-      def configure = nil
+      # Some projects' test files count on a helper that their Rakefile or run script loads first.
+      def configure
+        scripts = Dir.glob('{Rakefile,test/run*.rb}').map { |script| File.binread(script) }.join
+        names = scripts.scan(%r{(?:-r ?|require(?:_relative)?[ (]+["'](?:[\w./]*/)?)(\w*helper)\b}n).flatten
+        names.flat_map { |name| Dir.glob("test/{,lib/}#{name}.rb") }.each do |path|
+          $LOAD_PATH.push(File.expand_path(File.dirname(path)))
+          require File.expand_path(path)
+        end
+      end
 
       def suite_hooks
         hooks = defined?(::Minitest::Runnable) ? ::Minitest.class_variable_get(:@@after_run) : []
