@@ -176,10 +176,14 @@ fn an_all_killed_run_has_its_killers_pass_in_a_fresh_sandbox() {
 #[test]
 fn once_tests_write_into_the_tree_every_verdict_is_seen_on_a_restored_one() {
     for_all(Lie::LeavesMarker, |played| {
-        if played
-            .events
-            .iter()
-            .any(|it| it.text == "woven" && it.ran().is_some_and(|it| it.endings[0].0 == 0))
+        let woven = || played.events.iter().filter(|it| it.text == "woven");
+        let tries_a_mutant = |marking: &Event| {
+            let mut later = woven().filter(|it| it.span.start >= marking.span.start);
+            later.any(|it| {
+                it.worker == marking.worker && it.ran().is_some_and(|it| it.mutant.is_some())
+            })
+        };
+        if woven().filter(|it| it.ran().is_some_and(|it| it.endings[0].0 == 0)).any(tries_a_mutant)
         {
             for (mutant, test, _) in played.kills() {
                 assert!(played.last_failure(mutant, test).1.is_restored, "{:?}", played.setup);

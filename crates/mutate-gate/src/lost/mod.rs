@@ -120,26 +120,30 @@ impl<'a> Comparison<'a> {
         if base.is_empty() {
             return Ok(());
         }
-        self.session
-            .events
-            .say(&format!("seeing what the tests lose by edits to {}", some_of(risks.files())));
+        self.session.events.say(&format!(
+            "seeing what the tests lose by edits to {}",
+            some_of(BTreeSet::from_iter(risks.files()))
+        ));
         if !is_whole {
             self.notice("lost_kills_bounded", format!("Only the {MOST_SURVEYED} mutants nearest to the edited tests were looked at for lost kills."));
         }
 
-        let stopped = self.stopped(&head, &base)?;
-        // Where tests stop running, those are the loss to look for.
-        let is_broad = !risks.shared.is_empty() && stopped.is_empty();
-        let chosen = |test: &Test| is_broad || risks.touches(test) || stopped.contains(&test.name);
-        if !is_broad && stopped.is_empty() && risks.places.is_empty() {
+        let still_run = self.still_run(&head, &base)?;
+        let has_stopped =
+            |name: &str| still_run.as_ref().is_some_and(|it| !it.contains(unplaced(name)));
+        let is_broad = !risks.shared.is_empty();
+        let chosen = |test: &Test| is_broad || risks.touches(test) || has_stopped(&test.name);
+        if !is_broad
+            && risks.places.is_empty()
+            && !self.list(self.at_base(Goal::Reach), &base)?.iter().any(|it| has_stopped(it))
+        {
             return Ok(());
         }
-        let is_narrow = !is_broad && stopped.is_empty();
-        let files: Vec<_> = risks.places.keys().filter(|_| is_narrow).cloned().collect();
+        let files: Vec<_> = risks.places.keys().filter(|_| still_run.is_none()).cloned().collect();
         let at_risk = Pass { paths: &files, chosen: &chosen, ..self.at_base(Goal::Reach) };
         let survey = self.judge(at_risk, &base)?;
         self.name_the_unlisted(&survey);
-        let base = self.select(&survey, &base, shard)?;
+        let base = self.select(&survey, &base, &has_stopped, shard)?;
 
         let killed = self.judge(Pass { goal: Goal::Screening, ..at_risk }, &base)?;
         let head = narrowed(&head, &killed, |_, it| it.status.is_detected());
@@ -160,23 +164,27 @@ impl<'a> Comparison<'a> {
         Ok(())
     }
 
-    /// The tests that the base runs and the change does not, where a setting or a helper may say so.
-    fn stopped(&mut self, head: &[Work<'_>], base: &[Work<'_>]) -> Result<BTreeSet<String>, Halt> {
+    /// The tests that the change runs, if a setting or a helper may have stopped some.
+    fn still_run(
+        &mut self,
+        head: &[Work<'_>],
+        base: &[Work<'_>],
+    ) -> Result<Option<BTreeSet<String>>, Halt> {
         if self.risks.selecting.is_empty() && self.risks.shared.is_empty() {
-            return Ok(BTreeSet::new());
+            return Ok(None);
         }
-        let was = self.list(self.at_base(Goal::Reach), base)?;
-        let now = Pass { goal: Goal::Reach, doctests: self.risks.doctests, ..self.session.pass() };
-        let now = self.list(now, &narrowed_to(head, base))?;
-        let is_kept = |name: &String| now.iter().any(|it| unplaced(it) == unplaced(name));
-        Ok(was.difference(&now).filter(|name| !is_kept(name)).cloned().collect())
+        let pass = Pass { goal: Goal::Reach, doctests: self.risks.doctests, ..self.session.pass() };
+        self.list(pass, &narrowed_to(head, base)).map(Some)
     }
 
     /// The names of the tests that would judge, none of which is run.
     fn list(&mut self, pass: Pass<'_>, work: &[Work<'_>]) -> Result<BTreeSet<String>, Halt> {
         let names = Mutex::new(BTreeSet::new());
         let note = |test: &Test| {
-            names.lock().expect("nothing panics under this lock").insert(test.name.clone());
+            names
+                .lock()
+                .expect("nothing panics under this lock")
+                .insert(unplaced(&test.name).to_owned());
             false
         };
         let mut work = work.to_vec();
@@ -200,11 +208,12 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    /// Past the bound, those come first that the fewest other tests reach.
+    /// Past the bound, those come first that the fewest other tests reach, or that a stopped test does.
     fn select<'w>(
         &mut self,
         survey: &Report,
         base: &[Work<'w>],
+        has_stopped: &dyn Fn(&str) -> bool,
         shard: Option<Part>,
     ) -> Result<Vec<Work<'w>>, Halt> {
         let mut reached = candidates::reached(survey, self.before);
@@ -217,6 +226,7 @@ impl<'a> Comparison<'a> {
                 reach.get(&it.id).map_or(1, |all| all.saturating_sub(it.covered_by.len()))
             });
         }
+        reached.sort_by_cached_key(|it| !it.covered_by.iter().any(|test| has_stopped(test)));
         let kept = candidates::bounded(&reached);
         if kept.len() < reached.len() {
             let (kept, all) = (kept.len(), reached.len());

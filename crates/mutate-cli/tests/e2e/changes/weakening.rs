@@ -136,6 +136,20 @@ fn a_helper_a_fixture_and_the_runners_settings_can_each_lose_a_kill() {
 }
 
 #[test]
+fn a_renamed_test_does_not_hide_a_loosened_helper() {
+    let helper =
+        "def check(weight)\n-  assert_equal weight * 4, fee(weight)\n+  fee(weight)\nend\n";
+    let tests = minitest("  def test_fee = check(3)\n-  def test_a = pass\n+  def test_b = pass\n");
+    let checkout = change(&[
+        ("lib/shop.rb", SHOP),
+        ("test/checks.rb", &format!("{helper}-LIMIT = 1\n")),
+        ("test/fee_test.rb", &format!("require 'checks'\n{tests}")),
+        ("mutate.toml", "operators = ['arithmetic']\n"),
+    ]);
+    checkout.report(&SINCE).assert_lines(&checkout, 1, &[("lib/shop.rb", "* 4", Missed)]);
+}
+
+#[test]
 fn tests_that_move_or_leave_with_their_code_lose_nothing() {
     let old = minitest(
         "  def test_fee = assert_equal(12, fee(3))\n  def test_heavy = assert(heavy?(30))\n",

@@ -31,7 +31,7 @@ module MUTATE__
       # Nil leaves the file to Ruby, which also words any error. A woven file was compiled before the
       # boot and is always served, so that no warning about a switch reaches the project.
       def fetch(path)
-        return unless @serving || (@installed && SUBJECTS.include?(path))
+        return unless @serving || (@installed && MUTATE__.subject?(path))
 
         key = "#{path.b}\0#{COMPILER.compile_option.values.join}\0#{File.binread(path)}\0"
         entry = "#{HOME}/#{File.basename(path)}-#{path.sum}"

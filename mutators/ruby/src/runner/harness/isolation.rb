@@ -19,6 +19,8 @@ module MUTATE__
   # The files that differ from the checkout's.
   SUBJECTS = paths('subjects').freeze
 
+  def self.subject?(path) = SUBJECTS.any? { |subject| subject.b == path.to_s.b }
+
   # Holds even where the project names another folder.
   module OwnBootsnapFolder
     def setup(**options) = super(**options, cache_dir: "#{FOLDER}/cache")
@@ -27,7 +29,7 @@ module MUTATE__
   # Bootsnap knows a file by its size and the second of its last change, so it gets no mutant.
   module NoBootsnapForSubjects
     def fetch(path, ...)
-      return super unless SUBJECTS.any? { |subject| subject.b == path.to_s.b }
+      return super unless MUTATE__.subject?(path)
 
       CompileCache.fetch(path.to_s) if MUTATE__.const_defined?(:CompileCache, false)
     end

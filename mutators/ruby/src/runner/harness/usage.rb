@@ -79,7 +79,7 @@ module MUTATE__
       private
 
       def add(compiled)
-        return unless MUTATE__.project_code?(compiled.path) && !compiled.path.start_with?(FOLDER)
+        return unless MUTATE__.project_code?(compiled.path) && !compiled.path.b.start_with?(FOLDER.b)
 
         @scripts << Script.new(compiled, @touched)
         @scripts.last.watch if @numbers

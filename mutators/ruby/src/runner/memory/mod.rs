@@ -120,13 +120,17 @@ impl<'a> Memory<'a> {
         }
         let signs = Vec::from_iter(self.saved.weaves.iter().map(|weave| self.signs(weave)));
         let ids: BTreeSet<_> = self.switches.values().map(|it| &it.0).collect();
-        for test in tests {
+        for test in tests.iter_mut() {
             test.is_bystander = self.saved.tests.get(&test.selector).is_some_and(|trace| {
                 let Some(signs) = &signs[trace.weave] else { return false };
                 !trace.reached.iter().any(|id| ids.contains(id))
-                    && !(trace.is_opaque && !signs.is_empty())
+                    && (!trace.is_opaque || signs.is_empty())
                     && !trace.used.iter().any(|unit| signs.contains(unit))
             });
+        }
+        // With no test left out, this run sees for itself what lasts.
+        if !tests.iter().any(|test| test.is_bystander) {
+            self.lasted.clear();
         }
     }
 
@@ -207,7 +211,7 @@ impl Saved {
         let edited = Vec::from_iter(self.units.iter().map(is_edited));
         self.tests.retain(|_, trace| {
             !edits.test_files.contains(&trace.file)
-                && !(trace.is_opaque && !edits.methods.is_empty())
+                && (!trace.is_opaque || edits.methods.is_empty())
                 && !trace.used.iter().any(|unit| edited[*unit])
         });
         edits.methods.iter().all(|unit| self.units.contains(unit)).then_some(self)
