@@ -147,6 +147,11 @@ pub trait Mutator: Sync {
     /// One answer for each request, in order. A file that does not parse blocks.
     fn mutate(&self, tree: &dyn Tree, requests: &[Request]) -> Result<Vec<Mutations>, Blocked>;
 
+    /// A file's words and marks, in order. The text of a string is one. None if it does not parse.
+    fn tokens(&self, _source: &Source) -> Vec<Range<usize>> {
+        Vec::new()
+    }
+
     /// The files that are no part of the product in `before`, and that the change to `path`
     /// makes part of it in `now`.
     fn brought_in(

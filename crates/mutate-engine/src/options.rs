@@ -56,8 +56,8 @@ pub enum Goal {
     Verdicts,
     /// Kills alone, each with this many failures. A mutant that is missed gets no proof.
     Kills(u32),
-    /// Kills alone, where a test that runs far past its usual time is taken to hang.
-    Screening,
+    /// As those, where a test that runs far past its usual time is taken to hang.
+    Screening(u32),
     /// Which tests reach each mutant. Those that none can are uncovered, and the others pending.
     Reach,
     /// That the tests miss a harmless edit of the first file, and notice its poison.

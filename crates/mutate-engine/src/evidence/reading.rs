@@ -94,7 +94,8 @@ pub(super) fn read(known: Known<'_>, route: Route, test: TestId, all: &[Sighting
                 && it.setting.isolation >= isolation
         })
     };
-    let name = &record.test.name;
+    let (name, goal) = (&record.test.name, known.facts.options.goal);
+    let is_screening = matches!(goal, Goal::Screening(_));
     match last.ending {
         _ if known.trust(test) == Trust::Unknown => Reading::Clear,
         // A flaky test kills nothing, but a mutant with which it never passes is no survivor.
@@ -109,15 +110,15 @@ pub(super) fn read(known: Known<'_>, route: Route, test: TestId, all: &[Sighting
         _ if runs.iter().filter(|it| !it.fired).count() >= FLAKY_CHANCES => {
             Reading::Stuck(format!("`{name}` fails before it reaches the mutant"))
         }
-        Some(Ending::Exceeded(_)) if last.patience == Patience::Least || last.batch.is_some() => {
-            let is_full =
-                route != Route::Switched || idles && known.facts.options.goal != Goal::Screening;
+        Some(Ending::Exceeded(_))
+            if last.patience == Patience::Least && goal != Goal::Screening(1)
+                || last.batch.is_some() =>
+        {
+            let is_full = route != Route::Switched || idles && !is_screening;
             let patience = if is_full { Patience::Full } else { Patience::Some };
             Reading::Suspect(retry(patience, last.setting.isolation), last.elapsed)
         }
-        Some(_) if known.facts.options.goal == Goal::Screening => {
-            Reading::Fails(failure(known, route, test, runs))
-        }
+        Some(_) if is_screening => Reading::Fails(failure(known, route, test, runs)),
         // What switches cost must not decide a verdict.
         Some(Ending::Exceeded(Limit::Time)) if route == Route::Switched && !last.idle => {
             Reading::TooSlow
@@ -156,7 +157,7 @@ fn failure(known: Known<'_>, route: Route, test: TestId, runs: &[Sighting]) -> F
     let last = failing().next_back().expect("a pass that does not acquit follows a failure");
     let ending = last.ending.unwrap_or(Ending::Failed);
     let (has_failed, is_screening) =
-        (ending == Ending::Failed, facts.options.goal == Goal::Screening);
+        (ending == Ending::Failed, matches!(facts.options.goal, Goal::Screening(_)));
     let counts = |it: &&Sighting| {
         it.fired
             && match ending {
@@ -174,6 +175,7 @@ fn failure(known: Known<'_>, route: Route, test: TestId, runs: &[Sighting]) -> F
     let isolation = if is_doubted { Isolation::Exclusive } else { known.list.deciding };
     let needed = match facts.options.goal {
         Goal::Kills(count) if has_failed => count,
+        Goal::Screening(count) => count,
         _ => FAILURES,
     };
     let is_stale = facts.renewed.is_some_and(|renewed| last.setting.started < renewed);

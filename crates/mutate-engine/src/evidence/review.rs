@@ -272,7 +272,7 @@ impl<'k> Review<'k> {
                 self.searches.iter().zip(&facts.mutants).filter_map(is_unproven).collect()
             }
             Goal::Controls => [0].into(),
-            Goal::Kills(_) | Goal::Screening | Goal::Reach => BTreeSet::new(),
+            Goal::Kills(_) | Goal::Screening(_) | Goal::Reach => BTreeSet::new(),
         };
         for kill in
             self.kills().filter(|it| it.route != Route::Switched && it.failure.repeat.is_none())

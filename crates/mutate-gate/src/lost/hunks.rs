@@ -45,7 +45,8 @@ const HOOKS: &[&str] =
 /// These narrow a run to some tests.
 const FOCUS: &[&str] = &["focus", "fit", "fdescribe", "fcontext", "fspecify", "fexample"];
 
-/// A line that holds more than white space, with its number.
+/// A line that holds more than white space, with its number. It runs on to the end of a string
+/// that it opens.
 #[derive(Clone, Copy)]
 pub(super) struct Line<'t> {
     pub(super) number: u32,
@@ -53,17 +54,20 @@ pub(super) struct Line<'t> {
     pub(super) text: &'t str,
 }
 
-pub(super) fn lines(text: &str) -> Vec<Line<'_>> {
-    let numbered = (1..)
-        .zip(text.trim_start_matches('\u{feff}').lines())
-        .filter(|(_, it)| !it.trim().is_empty());
-    numbered
-        .map(|it| Line {
-            number: it.0,
-            indent: it.1.len() - it.1.trim_start().len(),
-            text: it.1.trim(),
-        })
-        .collect()
+/// `tokens` are the text's, as far as they are known.
+pub(super) fn lines<'t>(text: &'t str, tokens: &[Range<usize>]) -> Vec<Line<'t>> {
+    let is_in_string = |start: usize| {
+        let next = tokens.get(tokens.partition_point(|it| it.end <= start));
+        next.is_some_and(|it| it.start <= start && text.as_bytes()[it.clone()].contains(&b'\n'))
+    };
+    let later = text.match_indices('\n').map(|(at, _)| at + 1).zip(2..);
+    let starts = Vec::from_iter([(0, 1)].into_iter().chain(later.filter(|it| !is_in_string(it.0))));
+    let ends = starts.iter().skip(1).map(|it| it.0).chain([text.len()]);
+    let lines = starts.iter().zip(ends).map(|(&(start, number), end)| {
+        let whole = text[start..end].trim_start_matches('\u{feff}');
+        Line { number, indent: whole.len() - whole.trim_start().len(), text: whole.trim() }
+    });
+    lines.filter(|it| !it.text.is_empty()).collect()
 }
 
 /// Places among the old lines and among the new.
@@ -211,7 +215,7 @@ mod tests {
     fn is_harmless(text: &str) -> bool {
         let old = String::from_iter(text.split_inclusive('\n').filter(|it| !it.starts_with('+')));
         let new = text.replace('+', "");
-        let (old, new) = (lines(&old), lines(&new));
+        let (old, new) = (lines(&old, &[]), lines(&new, &[]));
         hunks(&old, &new).into_iter().all(|hunk| only_adds(&old, &new, hunk.new))
     }
 
@@ -225,6 +229,14 @@ mod tests {
         ] {
             assert!(is_harmless(text), "{text}");
         }
+    }
+
+    #[test]
+    fn a_string_belongs_to_the_line_that_opens_it() {
+        let text = "def a\n  b = '\n# c\nend'\n\nend\n";
+        let seen = lines(text, &[4..5, 12..22]);
+        let seen = Vec::from_iter(seen.iter().map(|it| (it.number, it.indent, it.text)));
+        assert_eq!(seen, [(1, 0, "def a"), (2, 2, "b = '\n# c\nend'"), (6, 0, "end")]);
     }
 
     #[test]

@@ -145,10 +145,11 @@ impl<'a> Comparison<'a> {
         self.name_the_unlisted(&survey);
         let base = self.select(&survey, &base, &has_stopped, shard)?;
 
-        let killed = self.judge(Pass { goal: Goal::Screening, ..at_risk }, &base)?;
+        // A kill too many at the base costs only time. One too many in the change would hide a loss.
+        let killed = self.judge(Pass { goal: Goal::Screening(1), ..at_risk }, &base)?;
         let head = narrowed(&head, &killed, |_, it| it.status.is_detected());
         let mut missed =
-            self.judge(Pass { goal: Goal::Screening, ..self.session.pass() }, &head)?;
+            self.judge(Pass { goal: Goal::Screening(2), ..self.session.pass() }, &head)?;
         let compared = missed.mutants.len();
         missed.mutants.retain(|it| it.status.is_missed());
         unused::drop_unused(change, &plan, &risks.removed, &mut missed.mutants);

@@ -83,6 +83,12 @@ impl Reader<'_> {
         self.change.languages_before.claim(&self.before, path).map_or(Role::Foreign, |it| it.1)
     }
 
+    fn lines<'t>(&self, path: &Utf8Path, text: &'t str) -> Vec<Line<'t>> {
+        let language = self.change.claim(path).filter(|_| is_code(path));
+        let tokens = language.map(|it| it.0.mutator.tokens(&Source::new(path, text)));
+        lines(text, &tokens.unwrap_or_default())
+    }
+
     /// `now` is the file's path after the change, if it is still there.
     fn file(&mut self, was: &Utf8Path, now: Option<&Utf8Path>) {
         let is_new = self.before.path_of(was).is_none() && now == Some(was);
@@ -95,7 +101,7 @@ impl Reader<'_> {
         }
         let old = if is_new { String::new() } else { text_of(&self.before, was) };
         let new = now.map(|now| text_of(self.change.tree(), now)).unwrap_or_default();
-        let (old, new) = (lines(&old), lines(&new));
+        let (old, new) = (self.lines(was, &old), self.lines(was, &new));
         let edit = FileEdit { path: was, hunks: hunks(&old, &new), old: &old, new: &new };
         match role {
             _ if is_setting => self.setting(&edit, is_new),
@@ -162,7 +168,8 @@ impl Reader<'_> {
         let texts = files
             .map(|it| (it.clone(), text_of(&self.before, it)))
             .filter(|it| it.1.contains(name));
-        let users: Vec<_> = texts.map(|(path, text)| (has_tests(&lines(&text)), path)).collect();
+        let users: Vec<_> =
+            texts.map(|(path, text)| (has_tests(&lines(&text, &[])), path)).collect();
         let is_known =
             users.iter().all(|(has_tests, path)| *has_tests || self.role(path) != Role::Test);
         let users: Vec<_> = users.into_iter().filter(|it| it.0 && is_known).collect();

@@ -29,6 +29,7 @@ mod tokens;
 mod tree;
 mod walk;
 
+use std::ops::Range;
 use std::process::ExitCode;
 
 use camino::Utf8Path;
@@ -68,5 +69,9 @@ impl Mutator for Ruby {
 
     fn mutate(&self, tree: &dyn Tree, requests: &[Request]) -> Result<Vec<Mutations>, Blocked> {
         self.0.ask(requests, &own_methods::of(tree, requests))
+    }
+
+    fn tokens(&self, source: &Source) -> Vec<Range<usize>> {
+        parse::on_deep_stack(|| tokens::of_file(source)).unwrap_or_default()
     }
 }

@@ -3,9 +3,21 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use mutate_core::Source;
+use mutate_external::protocol::OwnMethods;
+
 use super::change::is_word;
+use super::dialect::Dialect;
+use super::parse::Parser;
 use super::shapes::is;
 use super::tree::Tree;
+
+pub(super) fn of_file(source: &Source) -> Option<Vec<Range<usize>>> {
+    let (parser, own) = (Parser::accepting(source).ok()?, OwnMethods::default());
+    let parsed = parser.parse(source.bytes());
+    let tree = Tree::new(&parsed, Dialect::of(&source.path), &own).ok()?;
+    Some(of(&tree, source.bytes().len()))
+}
 
 /// Up to `end`, after which a file holds data.
 pub(super) fn of(tree: &Tree<'_>, end: usize) -> Vec<Range<usize>> {

@@ -35,9 +35,10 @@ mod text;
 mod walk;
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_core::{Blocked, Edit, Mutations, Mutator, Request, Role, Tree};
+use mutate_core::{Blocked, Edit, Mutations, Mutator, Request, Role, Source, Tree};
 use rayon::prelude::*;
 
 pub(crate) use self::constants::{MUTANT_CONSTANT, made_static};
@@ -85,6 +86,10 @@ impl Mutator for Rust {
         answers.into_iter().collect()
     }
 
+    fn tokens(&self, source: &Source) -> Vec<Range<usize>> {
+        on_deep_stack(|| Some(parse::parse(source).ok()?.0.tokens().to_vec())).unwrap_or_default()
+    }
+
     fn brought_in(&self, before: &dyn Tree, now: &dyn Tree, path: &Utf8Path) -> Vec<Utf8PathBuf> {
         let mut next = self.roles.declared_in(now, path);
         if !next.is_empty() && self.earlier.of(before, path) != Role::Test {
@@ -105,13 +110,14 @@ impl Mutator for Rust {
     }
 }
 
-/// Lets `look` see a file's syntax, on a stack that is deep enough. Spans count the file's bytes.
-fn inspect<T: Send>(
-    source: &mutate_core::Source,
-    look: impl FnOnce(&syn::File) -> T + Send,
-) -> Option<T> {
+fn on_deep_stack<T: Send>(work: impl FnOnce() -> Option<T> + Send) -> Option<T> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(STACK_BYTES).build();
-    pool.ok()?.install(|| match parse::parse(source).ok()?.1 {
+    pool.ok()?.install(work)
+}
+
+/// Lets `look` see a file's syntax. Spans count the file's bytes.
+fn inspect<T: Send>(source: &Source, look: impl FnOnce(&syn::File) -> T + Send) -> Option<T> {
+    on_deep_stack(|| match parse::parse(source).ok()?.1 {
         parse::Syntax::File(file) => Some(look(&file)),
         parse::Syntax::Fragment(_) => None,
     })

@@ -170,6 +170,19 @@ fn tests_that_move_or_leave_with_their_code_lose_nothing() {
 }
 
 #[test]
+fn a_new_test_costs_nothing_whatever_its_strings_hold() {
+    let ruby = minitest(
+        "  def test_fee = assert(fee(3))\n+  def test_text\n+    text = <<-END\n+skip\n+END\n+    assert text\n+  end\n",
+    );
+    let rust = "#[test]\nfn a() {\n    demo::adult(1);\n}\n+#[test]\n+fn b() {\n+    let text = r#\"\n+return;\n+\"#;\n+    assert!(text != \"\");\n+}\n";
+    let gem = change(&[("lib/shop.rb", SHOP), ("test/fee_test.rb", &ruby)]);
+    for checkout in [gem, krate("", ADULT, &[("tests/age.rs", rust)])] {
+        let report = checkout.report(&SINCE);
+        assert_eq!((report.code, &report.json["stats"]["builds"]), (0, &0.into()));
+    }
+}
+
+#[test]
 fn a_red_base_gives_a_notice() {
     let test = minitest("  def test_fee\n-    assert_equal 13, fee(3)\n+    fee(3)\n  end\n");
     let report = change(&[("lib/shop.rb", SHOP), ("test/fee_test.rb", &test)]).report(&SINCE);
