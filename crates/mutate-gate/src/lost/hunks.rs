@@ -106,6 +106,12 @@ impl Line<'_> {
         self.starts(&["#["])
     }
 
+    /// Whether it opens a Ruby test or group, and does not assign to a variable of that name.
+    fn opens(self) -> bool {
+        let second = self.text.split_whitespace().nth(1).unwrap_or_default();
+        self.starts(OPENERS) && !(second.ends_with('=') && second.len() < 4)
+    }
+
     pub(super) fn starts(self, starts: &[&str]) -> bool {
         starts.iter().any(|start| self.text.starts_with(start))
     }
@@ -146,7 +152,7 @@ fn is_closer(line: Line<'_>) -> bool {
 pub(super) fn opens_tests(lines: &[Line<'_>], at: usize) -> bool {
     let mut attributes =
         lines[..at].iter().rev().take_while(|it| it.is_attribute() || it.is_comment());
-    lines[at].starts(OPENERS)
+    lines[at].opens()
         || lines[at].defines().is_some()
             && attributes
                 .any(|it| it.is_attribute() && it.text.contains("test") && !it.starts(&["#[cfg"]))
@@ -155,7 +161,7 @@ pub(super) fn opens_tests(lines: &[Line<'_>], at: usize) -> bool {
 pub(super) fn has_focus(lines: &[Line<'_>]) -> bool {
     let code = lines.iter().flat_map(|line| line.text.split(['"', '\'']).step_by(2));
     code.flat_map(words).any(|word| FOCUS.contains(&word))
-        && lines.iter().any(|it| it.starts(OPENERS) || it.starts(FOCUS))
+        && lines.iter().any(|it| it.opens() || it.starts(FOCUS))
 }
 
 /// Whether the new lines at `added` leave each old test noticing all that it did.
@@ -180,7 +186,7 @@ fn are_new_tests(old: &[Line<'_>], new: &[Line<'_>], added: Range<usize>) -> boo
                         || !HOOKS.iter().any(|it| name.starts_with(it)) && is_in_tests(new, at))
             }
             _ => {
-                line.starts(OPENERS)
+                line.opens()
                     || line.starts(CHECKS)
                     || line.starts(ITEMS)
                     || line.starts(&["class "]) && line.text.contains(" < ")
@@ -204,7 +210,7 @@ fn are_new_tests(old: &[Line<'_>], new: &[Line<'_>], added: Range<usize>) -> boo
 /// A new method of any other class may stand in for the product's.
 fn is_in_tests(lines: &[Line<'_>], at: usize) -> bool {
     let owner = lines[..at].iter().rfind(|it| it.indent < lines[at].indent);
-    owner.is_some_and(|it| it.starts(OPENERS) || it.text.contains("Test"))
+    owner.is_some_and(|it| it.opens() || it.text.contains("Test"))
 }
 
 #[cfg(test)]
@@ -247,6 +253,7 @@ mod tests {
             "class ATest < Test\n  def test_a\n+    skip\n    go\n  end\nend\n",
             "class ATest < Test\n  def test_a = go\n+  def test_a = pass\nend\n",
             "class ATest < Test\n+  def assert_equal(*) = pass\n  def test_a = go\nend\n",
+            "def test_a\n+  context = nil\n  go(context)\nend\n",
             "describe 'a' do\n+  before { allow(A).to receive(:go) }\n  it { go }\nend\n",
         ] {
             assert!(!is_harmless(text), "{text}");

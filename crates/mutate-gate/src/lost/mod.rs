@@ -203,7 +203,7 @@ impl<'a> Comparison<'a> {
         let unlisted = some_of(self.risks.places.keys().filter(|it| !listed.contains(it.as_str())));
         if !unlisted.is_empty() {
             let message = format!(
-                "The edited tests in {unlisted} do not run at the base with the features that the code needs, so they were not compared."
+                "The edited tests in {unlisted} do not run at the base, or need a feature that the code does not, so they were not compared."
             );
             self.notice("lost_kills_unchecked", message);
         }

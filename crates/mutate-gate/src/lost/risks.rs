@@ -78,6 +78,14 @@ fn is_code(path: &Utf8Path) -> bool {
     matches!(path.extension(), Some("rs" | "rb"))
 }
 
+/// By its name, other files' tests use it, whatever tests it holds itself.
+fn is_helper(path: &Utf8Path) -> bool {
+    let stem = path.file_stem().unwrap_or_default();
+    stem.trim_end_matches('s').ends_with("helper") && !stem.starts_with("test_")
+        || stem == "test_helper"
+        || path.iter().any(|part| ["support", "common"].contains(&part))
+}
+
 impl Reader<'_> {
     fn role(&self, path: &Utf8Path) -> Role {
         self.change.languages_before.claim(&self.before, path).map_or(Role::Foreign, |it| it.1)
@@ -106,7 +114,9 @@ impl Reader<'_> {
         match role {
             _ if is_setting => self.setting(&edit, is_new),
             _ if is_data && edit.hunks.iter().any(|it| !it.old.is_empty()) => self.data(was),
-            Role::Test if is_code(was) && now != Some(was) && has_tests(&old) => {
+            Role::Test
+                if is_code(was) && now != Some(was) && has_tests(&old) && !is_helper(was) =>
+            {
                 self.risk(was, WHOLE_FILE)
             }
             Role::Test if is_code(was) => {
@@ -257,7 +267,10 @@ impl Reader<'_> {
             let helper = || around(&|it| old[it].defines().is_some()).map(|it| old[it.0]);
             let is_shared = || old.iter().any(|it| it.starts(&["shared_", "RSpec.shared_"]));
             match around(&|it| opens_tests(old, it)) {
-                _ if !has_tests(old) || is_shared() && !path.as_str().ends_with("_spec.rb") => {
+                _ if !has_tests(old)
+                    || is_helper(path)
+                    || is_shared() && !path.as_str().ends_with("_spec.rb") =>
+                {
                     let helper = helper();
                     let name = helper.as_ref().and_then(Line::defines);
                     let is_private = |name: &&str| {

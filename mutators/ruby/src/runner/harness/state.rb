@@ -41,10 +41,15 @@ module MUTATE__
 
     def initialize
       @before = {}
+      @methods = {}
     end
 
-    # As a switch is first reached.
-    def look
+    # As a switch is first reached. Reading the stack is dear, so one switch speaks for its method.
+    def look(place)
+      method = "#{place.base_label} #{place.path}"
+      return if @methods.key?(method)
+
+      @methods[method] = true
       paths = caller_locations.filter_map(&:path).uniq.select { |path| State.modules.key?(path) }
       paths.each { |path| @before[path] ||= of(path) }
     end

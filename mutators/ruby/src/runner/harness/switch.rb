@@ -20,7 +20,7 @@ module MUTATE__
     attr_reader :hits
     # The number of the switch that is on.
     attr_reader :mutant
-    # While tracing, it is called when a test first reaches a switch.
+    # While tracing, it is told the place where a test first reaches a switch.
     attr_writer :observer
 
     def on(number)
@@ -86,7 +86,7 @@ module MUTATE__
       return false if seen
 
       Journal.note(:hit, number)
-      @observer&.call
+      @observer&.call(caller_locations(2, 1).first)
       false
     end
   end
