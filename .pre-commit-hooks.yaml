@@ -5,7 +5,6 @@
   language: system
   pass_filenames: false
   always_run: true
-  stages: [pre-commit]
 
 - id: mutate-bundled
   name: mutate
@@ -14,4 +13,3 @@
   language: system
   pass_filenames: false
   always_run: true
-  stages: [pre-commit]
