@@ -95,6 +95,14 @@ impl<'a> Comparison<'a> {
         self.report.confinement = self.report.confinement.take().or(own.confinement.clone());
         match judged {
             Ok(()) => Ok(own),
+            // The change need not touch that code, so the other sets are still compared.
+            Err(Blocked::FeatureSet { arguments, .. }) => {
+                let message = format!(
+                    "The code that needs `{arguments}` was not compared with the base: its tests do not build or pass."
+                );
+                self.notice("lost_kills_unchecked", message);
+                Ok(own)
+            }
             Err(cause) if pass.side == Side::Base && cause != Blocked::BudgetSpent => {
                 Err(Halt::Base(cause))
             }
@@ -108,7 +116,10 @@ impl<'a> Comparison<'a> {
     }
 
     fn notice(&mut self, code: &str, message: String) {
-        self.report.notices.push(Notice::new(code, message));
+        let notice = Notice::new(code, message);
+        if !self.report.notices.contains(&notice) {
+            self.report.notices.push(notice);
+        }
     }
 
     fn search(&mut self, paths: &[Utf8PathBuf], shard: Option<Part>) -> Result<(), Halt> {

@@ -25,6 +25,9 @@ const BORROW_ERRORS: &[&str] = &[
     "E0506", "E0507", "E0521", "E0524", "E0525", "E0594", "E0596",
 ];
 
+/// A value is used after it was moved.
+const MOVED: &str = "E0382";
+
 /// A constant calls a function that is not `const`.
 const NOT_CONSTANT: &str = "E0015";
 
@@ -134,6 +137,9 @@ impl<'a> Scene<'a> {
             return altered.into_iter().map(edit).collect();
         }
         let (primary, others) = (self.spots(&error.spans, true), self.spots(&error.spans, false));
+        if let Some(number) = self.lost_refill(error, &primary) {
+            return vec![edit(number)];
+        }
         if let Some((spot, placement)) = primary.iter().find_map(|s| Some((s, s.opening()?))) {
             let code = error.code().unwrap_or_default();
             let labels = error.spans.iter().filter_map(|span| span.label.as_ref());
@@ -156,6 +162,20 @@ impl<'a> Scene<'a> {
             true => Vec::from_iter(self.next_jump(&others).map(edit)),
             false => inside,
         }
+    }
+
+    /// A variable that is moved and then assigned again stays moved without the assignment. The
+    /// error names the move and the next use, and not the switch.
+    fn lost_refill(&self, error: &Diagnostic, uses: &[Spot<'_>]) -> Option<Number> {
+        let name = error.message.split('`').nth(1).filter(|_| error.code() == Some(MOVED))?;
+        let near = *uses.first()?.nearest(1).first()?;
+        let (file, near) = self.switched.iter().find(|it| it.1.number == near)?;
+        let refills = |mutant: &Mutant| {
+            let original = String::from_utf8_lossy(&file.source.bytes()[mutant.edit.range.clone()]);
+            original.strip_prefix(name).is_some_and(|rest| rest.starts_with(" = "))
+        };
+        let mut own = file.mutants.iter().filter(|it| it.function == near.function && refills(it));
+        own.find(|it| self.switched().any(|on| on.number == it.number)).map(|it| it.number)
     }
 
     /// Code that no longer leaves after a move runs on into a use of the value, and the error names

@@ -183,6 +183,24 @@ fn a_new_test_costs_nothing_whatever_its_strings_hold() {
 }
 
 #[test]
+fn a_feature_whose_tests_are_red_neither_blocks_nor_hides_a_loss() {
+    let library = "pub fn double(n: u8) -> u8 { n * 2 }
+#[cfg(feature = \"old\")] pub fn next(n: u8) -> u8 { n + 1 }
+#[cfg(feature = \"old\")] #[test] fn red() { panic!() }
+#[test]
+fn counts() {
+    #[cfg(feature = \"old\")] assert_eq!(next(4), 5);
+-    assert_eq!(double(4), 8);
+}
+";
+    let config = [("mutate.toml", "operators = ['arithmetic']\n")];
+    let checkout = krate("[features]\nold = []\n", library, &config);
+    let report = checkout.report(&SINCE);
+    report.assert_lines(&checkout, 1, &[("src/lib.rs", "n * 2", Missed)]);
+    assert!(report.notices().contains(&"lost_kills_unchecked"));
+}
+
+#[test]
 fn a_red_base_gives_a_notice() {
     let test = minitest("  def test_fee\n-    assert_equal 13, fee(3)\n+    fee(3)\n  end\n");
     let report = change(&[("lib/shop.rb", SHOP), ("test/fee_test.rb", &test)]).report(&SINCE);

@@ -71,18 +71,23 @@ fn in_waves(
     all: &mut [Rounds<'_>],
     judge: &mut dyn Judge,
 ) -> Result<(), Blocked> {
+    // A set that does not work blocks in the end, and takes no other set's verdicts with it.
+    let mut ended = Ok(());
     loop {
         let mut wave = Vec::new();
         for (place, rounds) in all.iter_mut().enumerate() {
             wave.extend(rounds.next_wave(judge).into_iter().map(|round| (place, round)));
         }
         if wave.is_empty() {
-            return Ok(());
+            return ended;
         }
         let projects = wave.iter().map(|(place, round)| all[*place].project(sandbox, tests, round));
         let results = judge.judge(projects.collect::<Result<_, _>>()?);
         for ((place, round), result) in wave.into_iter().zip(results) {
-            all[place].learn(round, result, judge)?;
+            match all[place].learn(round, result, judge) {
+                Err(blocked @ Blocked::FeatureSet { .. }) => ended = ended.and(Err(blocked)),
+                learned => learned.or_else(|blocked| ended.clone().and(Err(blocked)))?,
+            }
         }
     }
 }

@@ -230,3 +230,13 @@ fn an_endless_constant_takes_the_switch_that_its_note_points_at() {
     assert_eq!(scene.endless(Some(&lint)), [(1, Standing::NeedsEdit)].into());
     assert!(scene.endless(None).is_empty());
 }
+
+#[test]
+fn a_use_after_a_move_is_laid_on_the_switch_that_drops_the_next_assignment() {
+    let code = "fn f(mut key: String) { loop { check(&key); keep(key); key = next(); log(); } }";
+    let case = Case::rust("statement", code);
+    let refill = case.0.mutants.iter().find(|it| code[it.edit.range.clone()].contains("next"));
+    let spans = [case.at("keep(key)", false), case.at("&key", true)];
+    let blamed = case.blame("E0382", "borrow of moved value: `key`", &spans);
+    assert_eq!(blamed, refill.unwrap().number.to_string());
+}
