@@ -183,7 +183,7 @@ fn probe(
     subject.mutants.sort_by_key(|mutant| mutant.switch.is_none());
     subject.mutants.truncate(1);
     report.mutants.extend(plan::entries(&subject));
-    let pass = Pass { goal: Goal::Controls, ..session.pass() };
+    let pass = Pass { goal: Goal::Controls, tries_features: false, ..session.pass() };
     session.judge_on(sandbox, pass, &[(file.language, subject)], &mut report)?;
     Ok(Some(report.controls).filter(|controls| !controls.is_empty()))
 }

@@ -7,7 +7,6 @@ use mutate_core::report::{Entry, Location, Report};
 use mutate_core::{Blocked, Judge, MutantId, Notice, Project, Status, Verdict};
 use mutate_engine::{Goal, Hints, Judgement, Options, Progress};
 
-use super::sandbox::Side;
 use crate::notes::Notes;
 use crate::request::Events;
 
@@ -33,7 +32,8 @@ const PRECEDENCE: [Status; 8] = [
 pub(super) struct Recorder<'a> {
     report: &'a mut Report,
     options: &'a Options<'a>,
-    side: Side,
+    /// A missed mutant is worth further projects.
+    tries_features: bool,
     events: &'a dyn Events,
     notes: &'a Notes,
     hints: Hints,
@@ -44,7 +44,7 @@ impl<'a> Recorder<'a> {
     pub(super) fn new(
         report: &'a mut Report,
         options: &'a Options<'a>,
-        side: Side,
+        tries_features: bool,
         events: &'a dyn Events,
         notes: &'a Notes,
     ) -> Self {
@@ -52,7 +52,7 @@ impl<'a> Recorder<'a> {
         Self {
             report,
             options,
-            side,
+            tries_features,
             events,
             notes,
             hints: notes.load(HINTS).unwrap_or_default(),
@@ -135,12 +135,9 @@ impl Judge for Recorder<'_> {
         judgements.into_iter().zip(&ids).map(record).collect()
     }
 
-    /// Only the change's own verdicts are worth further projects for a missed mutant.
     fn status(&self, mutant: &MutantId) -> Status {
-        let is_wanted =
-            self.side == Side::Head && !matches!(self.options.goal, Goal::Reach | Goal::Controls);
         match self.report.mutants[self.places[mutant]].status {
-            status if status.is_missed() && !is_wanted => Status::Pending,
+            status if status.is_missed() && !self.tries_features => Status::Pending,
             status => status,
         }
     }

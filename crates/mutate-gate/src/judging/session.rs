@@ -39,6 +39,8 @@ pub(crate) struct Pass<'a> {
     pub(crate) paths: &'a [Utf8PathBuf],
     pub(crate) chosen: &'a (dyn Fn(&Test) -> bool + Sync),
     pub(crate) doctests: bool,
+    /// Tests behind features that the code does not need may judge a missed mutant.
+    pub(crate) tries_features: bool,
     pub(crate) trusts_memory: bool,
     pub(crate) enough_misses: Option<usize>,
 }
@@ -82,6 +84,7 @@ impl<'a> Session<'a> {
             paths,
             chosen: &|_| true,
             doctests: true,
+            tries_features: true,
             trusts_memory: false,
             enough_misses: None,
         }
@@ -147,7 +150,8 @@ impl<'a> Session<'a> {
             ..self.options.clone()
         };
         let notes = Notes::of(self.change.root())?;
-        let mut recorder = Recorder::new(report, &options, pass.side, self.events, &notes);
+        let mut recorder =
+            Recorder::new(report, &options, pass.tries_features, self.events, &notes);
         judge_each(sandbox, pass.config, work, pass.paths, &mut recorder)
     }
 }

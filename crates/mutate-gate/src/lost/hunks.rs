@@ -106,6 +106,10 @@ impl Line<'_> {
         self.starts(&["#["])
     }
 
+    pub(super) fn needs_a_feature(self) -> bool {
+        self.starts(&["#[cfg", "#![cfg"]) && self.text.contains("feature")
+    }
+
     /// Whether it opens a Ruby test or group, and does not assign to a variable of that name.
     fn opens(self) -> bool {
         let second = self.text.split_whitespace().nth(1).unwrap_or_default();
@@ -156,6 +160,15 @@ pub(super) fn opens_tests(lines: &[Line<'_>], at: usize) -> bool {
         || lines[at].defines().is_some()
             && attributes
                 .any(|it| it.is_attribute() && it.text.contains("test") && !it.starts(&["#[cfg"]))
+}
+
+/// Whether the line at `at` is such an attribute, or lies in an item or a file that has one.
+pub(super) fn is_behind_a_feature(lines: &[Line<'_>], at: usize) -> bool {
+    let holds = |gate: usize| {
+        let item = (gate..lines.len()).find(|it| !lines[*it].is_attribute());
+        lines[gate].starts(&["#!"]) || item.is_some_and(|item| block(lines, item).contains(&at))
+    };
+    (0..lines.len()).any(|gate| lines[gate].needs_a_feature() && holds(gate))
 }
 
 pub(super) fn has_focus(lines: &[Line<'_>]) -> bool {

@@ -111,8 +111,9 @@ impl<'a> Comparison<'a> {
     }
 
     fn at_base(&self, goal: Goal) -> Pass<'a> {
-        let (config, doctests) = (self.config, self.risks.doctests);
-        Pass { side: Side::Base, config, goal, doctests, ..self.session.pass() }
+        let (config, Risks { doctests, features, .. }) = (self.config, self.risks);
+        let (doctests, tries_features) = (*doctests, *features);
+        Pass { side: Side::Base, config, goal, doctests, tries_features, ..self.session.pass() }
     }
 
     fn notice(&mut self, code: &str, message: String) {
@@ -204,7 +205,7 @@ impl<'a> Comparison<'a> {
             subject.mutants.truncate(1);
             subject.mutants.iter_mut().for_each(|mutant| mutant.switch = None);
         }
-        self.judge(Pass { chosen: &note, ..pass }, &work)?;
+        self.judge(Pass { chosen: &note, tries_features: false, ..pass }, &work)?;
         Ok(names.into_inner().unwrap_or_default())
     }
 

@@ -8,7 +8,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Lines, Request, Role, Skip, Source, Test, Tree};
 use mutate_scope::Before;
 
-use super::hunks::{Hunk, Line, block, has_focus, hunks, lines, only_adds, opens_tests, words};
+use super::hunks::{
+    Hunk, Line, block, has_focus, hunks, is_behind_a_feature, lines, only_adds, opens_tests, words,
+};
 use crate::change::Change;
 use crate::config;
 
@@ -31,6 +33,8 @@ pub(crate) struct Risks {
     /// Files that may keep tests from running.
     pub(super) selecting: BTreeSet<Utf8PathBuf>,
     pub(super) doctests: bool,
+    /// Some of the tests may run only with a feature.
+    pub(super) features: bool,
     /// The words of the product's code that the change removes.
     pub(super) removed: BTreeSet<String>,
 }
@@ -117,6 +121,7 @@ impl Reader<'_> {
             Role::Test
                 if is_code(was) && now != Some(was) && has_tests(&old) && !is_helper(was) =>
             {
+                self.risks.features |= old.iter().any(|it| it.needs_a_feature());
                 self.risk(was, WHOLE_FILE)
             }
             Role::Test if is_code(was) => {
@@ -257,6 +262,7 @@ impl Reader<'_> {
         let depth = added.filter(|it| !it.is_attribute()).map_or(usize::MAX, |it| it.indent);
         touched.extend(added.map(|_| hunk.old.start));
         for at in touched {
+            self.risks.features |= is_behind_a_feature(old, at);
             let around = |opens: &dyn Fn(usize) -> bool| {
                 let item = (at..old.len()).find(|it| !old[*it].is_attribute()).unwrap_or(at);
                 let starts = (0..old.len().min(item + 1))

@@ -201,6 +201,21 @@ fn counts() {
 }
 
 #[test]
+fn a_test_behind_a_feature_loses_its_kills_of_code_that_needs_none() {
+    let library = "pub fn double(n: u8) -> u8 { n * 2 }
+#[cfg(feature = \"more\")]
+#[test]
+fn doubles() {
+-    assert_eq!(double(4), 8);
++    double(4);
+}
+";
+    let config = [("mutate.toml", "operators = ['arithmetic']\n")];
+    let checkout = krate("[features]\nmore = []\n", library, &config);
+    checkout.report(&SINCE).assert_lines(&checkout, 1, &[("src/lib.rs", "n * 2", Missed)]);
+}
+
+#[test]
 fn a_red_base_gives_a_notice() {
     let test = minitest("  def test_fee\n-    assert_equal 13, fee(3)\n+    fee(3)\n  end\n");
     let report = change(&[("lib/shop.rb", SHOP), ("test/fee_test.rb", &test)]).report(&SINCE);

@@ -37,12 +37,17 @@ module MUTATE__
         pid = PID.call
         yield
       rescue Exception => e # rubocop:disable Lint/RescueException
-        Child.complain(e.full_message(highlight: false)) if pid == PID.call
+        Child.complain(account_of(e)) if pid == PID.call
         raise
       ensure
         # A process that a test forked, and that comes back this way, exits as it meant to.
         EXIT.call(0) if pid == PID.call
       end
+    end
+
+    # Without the harness's own frames.
+    def self.account_of(error)
+      error.full_message(highlight: false).b.lines.reject { |line| line.start_with?("\tfrom #{__dir__}/".b) }.join.chomp
     end
 
     # A test may have replaced `$stderr`.
