@@ -47,7 +47,10 @@ impl Tester<'_, '_> {
             let outcome = match ready.kind {
                 Kind::Harness => match &relisted {
                     Some((now, was)) => self.heir(&ready, names[0], [&was.tests, now], &part)?,
-                    None => self.harness(&ready, &names, &part)?,
+                    None => {
+                        let is_all = entry.is_some_and(|it| it.tests.len() == names.len());
+                        self.harness(&ready, &names, is_all, &part)?
+                    }
                 },
                 Kind::Whole => {
                     let command = self.built.command(&ready.launch, ready.launch.argv.clone());
@@ -106,11 +109,18 @@ impl Tester<'_, '_> {
         &self,
         ready: &Ready,
         names: &[&str],
+        is_all: bool,
         trial: &Trial<'_>,
     ) -> Result<Outcome, Blocked> {
-        let words = [ready.launch.argv[0].as_str()].into_iter().chain(libtest::RUN);
-        let argv = words.chain(names.iter().copied()).map(String::from).collect();
-        let command = self.built.command(&ready.launch, argv);
+        let launch = &ready.launch;
+        // A test may parse its own arguments, and pass only with none, as under `cargo test`.
+        let command = if is_all && launch.argv.len() == 1 && ready.binary.is_none() {
+            self.built.command(launch, launch.argv.clone()).env("RUST_TEST_THREADS", "1")
+        } else {
+            let words = [launch.argv[0].as_str()].into_iter().chain(libtest::RUN);
+            self.built
+                .command(launch, words.chain(names.iter().copied()).map(String::from).collect())
+        };
         let (finished, stdout, record) =
             self.as_nextest(ready, names[0], command, |it| self.execute(it, trial))?;
         Ok(Outcome::new(
@@ -137,7 +147,7 @@ impl Tester<'_, '_> {
         if names.is_empty() {
             return Ok(Outcome::known(Ending::Skipped, ""));
         }
-        let mut outcome = self.harness(ready, &names, trial)?;
+        let mut outcome = self.harness(ready, &names, false, trial)?;
         if let Ok(endings) = &mut outcome.endings {
             let worst = endings.iter().map(|it| it.1).find(|ending| *ending != Ending::Passed);
             *endings = vec![(0, worst.unwrap_or(Ending::Passed))];

@@ -47,6 +47,17 @@ required-features = ["extra"]
 }
 
 #[test]
+fn a_test_that_reads_its_arguments_gets_none() {
+    let reads =
+        "#[test] fn reads() { assert_eq!(demo::add(std::env::args().len() as u32, 2), 3); }";
+    for tests in [reads.to_owned(), format!("{reads}\n#[test] fn other() {{}}")] {
+        let manifest = manifest("demo", 2021, "");
+        let files = [("Cargo.toml", &*manifest), ("src/lib.rs", ADD), ("tests/args.rs", &tests)];
+        check(&project(&files), &[]);
+    }
+}
+
+#[test]
 fn a_binary_or_an_example_is_judged_through_a_test_that_runs_it() {
     let main = r#"fn main() {
     let count = std::env::args().count() + 6; // killed
