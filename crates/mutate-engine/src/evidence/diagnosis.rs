@@ -3,6 +3,7 @@
 //! The rules read as a sequence of runs. Each run is looked up among those already made, and the
 //! first that is not there is the one that is wanted.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,6 +20,9 @@ const RUNS: u32 = 11;
 /// A slow test is examined for about this long, and at least [`LEAST_RUNS`] times.
 const PATIENCE: Duration = Duration::from_secs(10);
 const LEAST_RUNS: u32 = 4;
+
+/// A test is not tried in a company that looks like taking longer than this.
+const LONGEST_COMPANY: Duration = Duration::from_secs(480);
 
 /// A flaky test gets this many chances to pass.
 pub(super) const FLAKY_CHANCES: usize = 10;
@@ -177,21 +181,45 @@ impl<'f> Examination<'f> {
         Ok(failure.map_or(Finding::Steady, Finding::Red))
     }
 
-    /// Tries it among the tests of its file, and then of its suite.
+    /// Tries it among the tests of its file, then after one from each other file, and then in its
+    /// suite, unless that would take too long.
     fn find_company(&mut self, version: Version) -> Result<Option<Arc<[TestId]>>, Box<Open>> {
         let (facts, own) = (self.facts, self.facts.test(self.test));
         let suite = facts.suites[own.suite].tests.clone().unwrap_or_default();
-        let file = suite.clone().filter(|other| facts.test(*other).test.file == own.test.file);
-        let mut known = self.party().len();
-        for company in [file.collect::<Arc<[_]>>(), suite.collect()] {
-            if company.len() > known {
-                known = company.len();
-                if self.rerun(version, company.clone(), false)?.failure.is_none() {
-                    return Ok(Some(company));
+        let file_of = |test: &TestId| &facts.test(*test).test.file;
+        let file = suite.clone().filter(|it| *file_of(it) == own.test.file);
+        let mut seen = BTreeSet::from([&own.test.file]);
+        let sample = suite.clone().filter(|it| seen.insert(file_of(it))).chain(file.clone());
+        let (mut known, mut each) = (self.party().len(), Duration::ZERO);
+        for company in [file.collect::<Arc<[_]>>(), sample.collect(), suite.collect()] {
+            let is_affordable = each * company.len() as u32 <= LONGEST_COMPANY;
+            if company.len() > known && is_affordable {
+                let rerun = self.rerun(version, company.clone(), false)?;
+                if rerun.failure.is_none() {
+                    return self.narrow(version, company).map(Some);
                 }
+                (known, each) = (company.len(), rerun.time / company.len() as u32);
             }
         }
         Ok(None)
+    }
+
+    /// Its company runs whenever it does, so that is halved for as long as it passes.
+    fn narrow(
+        &mut self,
+        version: Version,
+        company: Arc<[TestId]>,
+    ) -> Result<Arc<[TestId]>, Box<Open>> {
+        let others = Vec::from_iter(company.iter().filter(|it| **it != self.test));
+        for half in others.chunks(others.len().div_ceil(2)).filter(|_| others.len() > 1) {
+            let (half, test) = (BTreeSet::from_iter(half.iter().copied()), self.test);
+            let fewer: Arc<[_]> =
+                company.iter().copied().filter(|it| *it == test || half.contains(it)).collect();
+            if self.rerun(version, fewer.clone(), false)?.failure.is_none() {
+                return self.narrow(version, fewer);
+            }
+        }
+        Ok(company)
     }
 
     fn gone_red(&self, version: Version, output: String) -> Box<Open> {

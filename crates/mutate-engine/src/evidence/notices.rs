@@ -28,7 +28,7 @@ const KINDS: [Kind; 6] = [
     (
         "order_dependent_test",
         |it, _| it.company.is_some(),
-        "Tests that fail alone were run with their suite",
+        "Tests that fail alone were run with others that they need",
     ),
     (
         "colliding_test",

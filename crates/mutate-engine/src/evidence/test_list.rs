@@ -139,9 +139,11 @@ impl<'k> Known<'k> {
     fn limits(self, tests: &[TestId], patience: Patience) -> Limits {
         let Allowance { time, memory, written, baseline_time } = self.facts.options.allowance;
         if tests.iter().any(|test| self.facts.test(*test).usage.is_none()) {
-            // Nothing is known yet, so these only keep the machine safe.
+            // Not all is known yet, so these only keep the machine safe.
             let (memory, written) = (memory.saturating_mul(4), written.saturating_mul(32));
-            return Limits { time: baseline_time, memory, written };
+            let known = tests.iter().filter_map(|test| self.facts.test(*test).usage);
+            let time = baseline_time + known.map(|it| it.time).sum::<Duration>() * HEADROOM;
+            return Limits { time, memory, written };
         }
         let usual = self.usage(tests);
         Limits {

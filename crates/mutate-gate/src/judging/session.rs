@@ -102,7 +102,7 @@ impl<'a> Session<'a> {
     }
 
     /// Judges mutants that the report already lists. After [`Blocked::BudgetSpent`], the verdicts
-    /// reached still stand. If the change's tests are red, they run once more, watched, to see
+    /// reached still stand. If one of the change's tests is red, it runs once more, watched, to see
     /// whether the sandbox refused them a write.
     pub(crate) fn judge(
         &self,
@@ -121,7 +121,13 @@ impl<'a> Session<'a> {
                 if pass.side == Side::Head && sandbox.watch_refusals() =>
             {
                 let left = narrowed(work, report, |_, mutant| mutant.status == Status::Pending);
-                let _ = self.judge_on(&sandbox, pass, &left, &mut report.clone());
+                let chosen = |it: &Test| test.trim_matches('`') == it.name;
+                let _ = self.judge_on(
+                    &sandbox,
+                    Pass { chosen: &chosen, ..pass },
+                    &left,
+                    &mut report.clone(),
+                );
                 Err(match sandbox.refused_write() {
                     Some(path) => Blocked::BaselineConfined { test, path, output },
                     None => Blocked::BaselineFailed { test, output },

@@ -141,3 +141,17 @@ fn a_source_file_that_is_edited_during_the_run_blocks() {
     checkout.write("test/calc_test.rb", minitest("", &tests));
     blocked_message(&run(&checkout), "source_changed");
 }
+
+#[test]
+fn a_test_that_needs_another_files_test_runs_after_that_one_alone() {
+    let class = |name: &str, body: &str| minitest("", body).replace("CalcTest", name);
+    let needs = class("NeedsTest", "def test_add = assert_equal(5, Calc.add($two, 3))");
+    let gives = class("GivesTest", "def test_gives = assert($two = 2)");
+    let other = class("OtherTest", "def test_sub = assert(Calc.sub(2, 3))");
+    let files =
+        [("test/a_test.rb", &*gives), ("test/b_test.rb", &other), ("test/c_test.rb", &needs)];
+    let report = project(CALC, &files).report(&["--all", "-j1"]);
+    assert_eq!(report.mutants()[0]["killed_by"], "NeedsTest#test_add");
+    assert_eq!(report.mutants()[1]["covered_by"], serde_json::json!(["OtherTest#test_sub"]));
+    assert!(report.notices().contains(&"order_dependent_test"));
+}
