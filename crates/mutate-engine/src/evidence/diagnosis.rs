@@ -72,7 +72,7 @@ pub(super) fn diagnose(facts: &Facts<'_>, test: TestId) -> Reliability {
     let record = facts.test(test);
     let trust = if record.usage.is_some() { Trust::Full } else { Trust::Unknown };
     let found = Reliability { trust, company: None, collides: false, open: None };
-    let mut examination = Examination { facts, test, reruns: [].iter(), found };
+    let mut examination = Examination { facts, test, reruns: [].iter(), companions: 0, found };
     match record.incidents.iter().try_for_each(|incident| examination.explain(incident)) {
         Ok(()) => examination.found,
         Err(open) => Reliability { trust: Trust::Unknown, open: Some(open), ..examination.found },
@@ -83,6 +83,8 @@ struct Examination<'f> {
     facts: &'f Facts<'f>,
     test: TestId,
     reruns: std::slice::Iter<'f, Rerun>,
+    /// As of the last rerun, so that the sequence reads the same each time.
+    companions: usize,
     found: Reliability,
 }
 
@@ -129,7 +131,9 @@ impl<'f> Examination<'f> {
         tests: Arc<[TestId]>,
         traced: bool,
     ) -> Result<&'f Rerun, Box<Open>> {
-        self.reruns.next().ok_or_else(|| Open::Rerun { version, tests, traced }.into())
+        let rerun = self.reruns.next().ok_or(Open::Rerun { version, tests, traced })?;
+        self.companions = rerun.companions;
+        Ok(rerun)
     }
 
     /// Runs it until it passes and shows its reach. Says whether it did.
@@ -181,8 +185,8 @@ impl<'f> Examination<'f> {
         Ok(failure.map_or(Finding::Steady, Finding::Red))
     }
 
-    /// Tries it among the tests of its file, then after one from each other file, and then in its
-    /// suite, unless that would take too long.
+    /// Tries it after the tests that others have needed, among those of its file, after one from
+    /// each other file, and in its suite, unless that would take too long.
     fn find_company(&mut self, version: Version) -> Result<Option<Arc<[TestId]>>, Box<Open>> {
         let (facts, own) = (self.facts, self.facts.test(self.test));
         let suite = facts.suites[own.suite].tests.clone().unwrap_or_default();
@@ -190,15 +194,19 @@ impl<'f> Examination<'f> {
         let file = suite.clone().filter(|it| *file_of(it) == own.test.file);
         let mut seen = BTreeSet::from([&own.test.file]);
         let sample = suite.clone().filter(|it| seen.insert(file_of(it))).chain(file.clone());
-        let (mut known, mut each) = (self.party().len(), Duration::ZERO);
-        for company in [file.collect::<Arc<[_]>>(), sample.collect(), suite.collect()] {
+        let needed = BTreeSet::from_iter(facts.companions[..self.companions].iter().copied());
+        let needed = needed.into_iter().filter(|it| suite.contains(it) && *it != self.test);
+        let needed: Arc<[_]> = needed.chain([self.test]).collect();
+        let (mut tried, mut each) = (vec![self.party()], Duration::ZERO);
+        for company in [needed, file.collect(), sample.collect(), suite.collect()] {
             let is_affordable = each * company.len() as u32 <= LONGEST_COMPANY;
-            if company.len() > known && is_affordable {
+            if company.len() > 1 && !tried.contains(&company) && is_affordable {
                 let rerun = self.rerun(version, company.clone(), false)?;
                 if rerun.failure.is_none() {
                     return self.narrow(version, company).map(Some);
                 }
-                (known, each) = (company.len(), rerun.time / company.len() as u32);
+                each = rerun.time / company.len() as u32;
+                tried.push(company);
             }
         }
         Ok(None)

@@ -26,6 +26,8 @@ pub(crate) struct Facts<'a> {
     /// What a process costs on top of its tests, once a control has shown that.
     pub(crate) overhead: Option<Duration>,
     pub(crate) trees: Trees,
+    /// The tests in whose company another has passed that fails alone, in the order seen.
+    pub(crate) companions: Vec<TestId>,
     /// Why workers cannot be live side by side, by the runner's word.
     pub(crate) shared_state: Option<String>,
     /// When the sandbox was discarded for a fresh one.
@@ -113,6 +115,7 @@ impl<'a> Facts<'a> {
             builds: BTreeMap::new(),
             overhead: None,
             trees: Trees::default(),
+            companions: Vec::new(),
             shared_state: None,
             renewed: None,
             is_closing: false,

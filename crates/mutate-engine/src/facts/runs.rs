@@ -140,9 +140,13 @@ impl RunResult<'_> {
         let failure = self.failed().next().map(|_| self.output());
         if traced && failure.is_none() {
             self.learn(facts);
+            facts
+                .companions
+                .extend(self.run.tests.iter().filter(|it| Some(**it) != self.run.focus));
         }
+        let companions = facts.companions.len();
         if let Some(incident) = facts.tests[self.endings[0].0 as usize].incidents.last_mut() {
-            incident.reruns.push(Rerun { failure, time: self.seen.usage.time });
+            incident.reruns.push(Rerun { failure, time: self.seen.usage.time, companions });
             incident.until = self.setting.ended;
         }
         News::Everything

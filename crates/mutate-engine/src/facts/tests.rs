@@ -51,6 +51,8 @@ pub(crate) struct Incident {
 }
 
 pub(crate) struct Rerun {
+    /// How many of the project's companions were known by its end.
+    pub(crate) companions: usize,
     /// What it printed, if it did not pass.
     pub(crate) failure: Option<String>,
     pub(crate) time: Duration,

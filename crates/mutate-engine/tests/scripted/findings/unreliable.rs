@@ -133,7 +133,7 @@ fn a_test_that_needs_company_reaches_what_its_company_does() {
             Baseline held: 2 tests passed before any mutation
             Harmless held: a comment added to each file killed nothing
             Unmutated held: each killing test passed unmutated, 16 times or more
-            order_dependent_test: Tests that fail alone were run with their suite: `test_1`.
+            order_dependent_test: Tests that fail alone were run with others that they need: `test_1`.
         "#]],
     );
 }
