@@ -82,10 +82,14 @@ fn is_code(path: &Utf8Path) -> bool {
     matches!(path.extension(), Some("rs" | "rb"))
 }
 
-/// By its name, other files' tests use it, whatever tests it holds itself.
-fn is_helper(path: &Utf8Path) -> bool {
+/// Other files' tests use it, whatever tests it holds itself: by its name, or since those are in a
+/// module that is only there to be included.
+fn is_helper(path: &Utf8Path, lines: &[Line<'_>]) -> bool {
     let stem = path.file_stem().unwrap_or_default();
-    stem.trim_end_matches('s').ends_with("helper") && !stem.starts_with("test_")
+    let has_owner = |it: &Line<'_>| it.starts(&["class "]) || it.text.contains("describe");
+    let is_mixin = lines.iter().any(|it| it.starts(&["module "])) && !lines.iter().any(has_owner);
+    is_mixin
+        || stem.trim_end_matches('s').ends_with("helper") && !stem.starts_with("test_")
         || stem == "test_helper"
         || path.iter().any(|part| ["support", "common"].contains(&part))
 }
@@ -119,7 +123,7 @@ impl Reader<'_> {
             _ if is_setting => self.setting(&edit, is_new),
             _ if is_data && edit.hunks.iter().any(|it| !it.old.is_empty()) => self.data(was),
             Role::Test
-                if is_code(was) && now != Some(was) && has_tests(&old) && !is_helper(was) =>
+                if is_code(was) && now != Some(was) && has_tests(&old) && !is_helper(was, &old) =>
             {
                 self.risks.features |= old.iter().any(|it| it.needs_a_feature());
                 self.risk(was, WHOLE_FILE)
@@ -272,18 +276,27 @@ impl Reader<'_> {
             };
             let helper = || around(&|it| old[it].defines().is_some()).map(|it| old[it.0]);
             let is_shared = || old.iter().any(|it| it.starts(&["shared_", "RSpec.shared_"]));
-            match around(&|it| opens_tests(old, it)) {
+            // A test that a macro writes is listed where the macro is called.
+            let writer = around(&|it| old[it].starts(&["macro_rules"])).map(|it| old[it.0]);
+            let mentions = |name: &str| {
+                old.iter().filter(|it| words(it.text).any(|word| word == name)).count()
+            };
+            let is_for_others =
+                writer.as_ref().and_then(Line::defines).is_some_and(|it| mentions(it) == 1);
+            match around(&|it| opens_tests(old, it)).filter(|_| writer.is_none()) {
+                _ if is_for_others && has_tests(old) => {
+                    _ = self.risks.shared.insert(path.to_owned())
+                }
                 _ if !has_tests(old)
-                    || is_helper(path)
+                    || is_helper(path, old)
                     || is_shared() && !path.as_str().ends_with("_spec.rb") =>
                 {
                     let helper = helper();
                     let name = helper.as_ref().and_then(Line::defines);
-                    let is_private = |name: &&str| {
-                        old.iter().filter(|it| words(it.text).any(|word| word == *name)).count()
-                            == 1
-                    };
-                    if !name.filter(is_private).is_some_and(|name| self.named(path, name)) {
+                    if !name
+                        .filter(|it| mentions(it) == 1)
+                        .is_some_and(|name| self.named(path, name))
+                    {
                         self.risks.shared.insert(path.to_owned());
                     }
                 }

@@ -216,6 +216,36 @@ fn doubles() {
 }
 
 #[test]
+fn a_macro_that_writes_tests_can_be_loosened() {
+    let tests = "macro_rules! case {
+    ($name:ident, $age:expr) => {
+        #[test]
+        fn $name() {
+-            assert!(demo::adult($age));
++            demo::adult($age);
+        }
+    };
+}
+case!(birthday, 18);
+";
+    let others = [("tests/age.rs", tests), ("mutate.toml", "operators = ['comparison']\n")];
+    assert!(lost(&krate("", ADULT, &others).report(&SINCE)).contains(&"> by birthday".to_owned()));
+}
+
+#[test]
+fn a_module_of_tests_can_be_loosened() {
+    let fees =
+        "module Fees\n  def test_fee\n-    assert_equal 12, fee(3)\n+    fee(3)\n  end\nend\n";
+    let checkout = change(&[
+        ("lib/shop.rb", SHOP),
+        ("test/fees.rb", fees),
+        ("test/fee_test.rb", &minitest("  require 'fees'\n  include Fees\n")),
+        ("mutate.toml", "operators = ['arithmetic']\n"),
+    ]);
+    checkout.report(&SINCE).assert_lines(&checkout, 1, &[("lib/shop.rb", "* 4", Missed)]);
+}
+
+#[test]
 fn a_red_base_gives_a_notice() {
     let test = minitest("  def test_fee\n-    assert_equal 13, fee(3)\n+    fee(3)\n  end\n");
     let report = change(&[("lib/shop.rb", SHOP), ("test/fee_test.rb", &test)]).report(&SINCE);
