@@ -50,8 +50,10 @@ impl<'a> Cargo<'a> {
         tests: &[Utf8PathBuf],
     ) -> Result<Self, Blocked> {
         let checkout = sandbox.checkout();
-        // Each set of features has lanes of its own, and so stays built.
-        let name = [workspace.root.to_string(), settings.feature_arguments().concat()].concat();
+        // Each set of features has lanes of its own, and so stays built. So has each toolchain,
+        // which may not read the lock file that another wrote there.
+        let features = settings.feature_arguments().concat();
+        let name = [workspace.root.as_str(), &features, &toolchain.version].concat();
         let name = format!("rust-{}", &blake3::hash(name.as_bytes()).to_hex()[..8]);
         let selector = Selector::new(checkout, &workspace, settings, files, tests);
         Ok(Self {

@@ -17,10 +17,19 @@ pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
         Fate::Returned if expr.def().is_some_and(|def| def.method().ends_with('?')) => {
             &["true", "false"]
         }
+        _ if is_reckoned(expr) => &[],
         Fate::Returned | Fate::Yielded | Fate::Used => &["nil"],
         Fate::Discarded | Fate::Ending => &[],
     };
     values.iter().map(|value| expr.replaced(*value)).collect()
+}
+
+/// Arithmetic with a number in it. A test that notices another number there notices `nil` too.
+fn is_reckoned(expr: Expr<'_>) -> bool {
+    expr.binary().is_some_and(|it| {
+        ["+", "-", "*", "/", "%", "**"].iter().any(|name| name.as_bytes() == it.operator.as_bytes())
+            && [it.left, it.right].into_iter().any(|side| is!(side, IntegerNode | FloatNode))
+    })
 }
 
 /// Whether another family changes its value, or it passes on that of something inside it.
