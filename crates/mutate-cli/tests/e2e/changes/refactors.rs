@@ -43,10 +43,9 @@ fn a_pass_names_first_the_line_that_it_outvotes_and_survivors_come_as_tasks() {
     let lines: Vec<_> = run.stdout.lines().collect();
     assert_eq!(lines[0], "No test detects any mutant of 1 changed line: lib/shop.rb:4.");
     assert!(
-        lines[1]
-            .starts_with("One test of `tip` may detect the next 3. Start with `n + 1` -> `nil`"),
+        lines[1].starts_with("One test of `tip` may detect the next 2. Start with `+` -> `-`"),
         "{}",
         lines[1]
     );
-    assert!(lines[2..5].iter().all(|line| line.starts_with("lib/shop.rb:4:")));
+    assert!(lines[2..4].iter().all(|line| line.starts_with("lib/shop.rb:4:")));
 }

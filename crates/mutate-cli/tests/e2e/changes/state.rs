@@ -51,6 +51,14 @@ fn a_value_that_one_test_leaves_and_another_checks_kills() {
 }
 
 #[test]
+fn a_value_that_replaces_a_default_kills_in_a_later_test() {
+    let library = "module Shop\n  def self.rate = @rate || 21\n  def self.reload = @rate = of(7)\n+  def self.of(base) = base * 3\nend\n";
+    let spec = "describe Shop do\n  it('reloads') { Shop.reload }\n  it('has a rate') { expect(Shop.rate).to be 21 }\nend\n";
+    let checkout = specs(library, spec);
+    checkout.report(&SINCE).assert_lines(&checkout, 0, &[("lib/shop.rb", "base * 3", Caught)]);
+}
+
+#[test]
 fn a_process_that_the_helper_starts_runs_the_mutant() {
     let prelude = "TILL = IO.popen(%w[ruby -Ilib -rshop -e] << 'STDOUT.sync = true; p Shop.total(4, 6) while gets', 'r+')";
     let body = "def test_here = Shop.total(1, 1)\ndef test_there = (TILL.puts; assert_equal(\"24\\n\", TILL.gets))";
