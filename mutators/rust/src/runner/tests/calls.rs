@@ -20,12 +20,12 @@ fn cargo_builds_in_the_lane_and_calls_us_back() {
     built(&cargo);
     expect![[r#"
         cargo test --message-format=json --color=never --lib
-        PWD=<rust-af1349b9-woven>
-        CARGO_TARGET_DIR=<rust-af1349b9-woven>/target
-        CARGO_BUILD_BUILD_DIR=<rust-af1349b9-woven>/target
+        PWD=<rust-2de1fd37-woven>
+        CARGO_TARGET_DIR=<rust-2de1fd37-woven>/target
+        CARGO_BUILD_BUILD_DIR=<rust-2de1fd37-woven>/target
         CARGO_BUILD_JOBS=3
-        RUSTC_WRAPPER=<rust-af1349b9-woven>/target/mutate/mutate-as-rustc
-        RUSTDOC=<rust-af1349b9-woven>/target/mutate/mutate-as-rustdoc
+        RUSTC_WRAPPER=<rust-2de1fd37-woven>/target/mutate/mutate-as-rustc
+        RUSTDOC=<rust-2de1fd37-woven>/target/mutate/mutate-as-rustdoc
         CARGO_TARGET_SOME_HOST_RUNNER=target/mutate/mutate-as-runner
         MUTATE_CARGO_WANTED=null
         RUSTUP_TOOLCHAIN=named

@@ -41,7 +41,7 @@ fn suites_are_compiled_one_by_one_and_then_all_at_once() {
         a - b ["tests/b.rs","tests/a.rs"]
         a - b ["tests/b.rs","tests/a.rs","tests/a.rs","tests/b.rs","tests/c.rs","tests/d.rs"]
     "#]]
-    .assert_eq(&scene.log().replace("<rust-af1349b9-0>/", ""));
+    .assert_eq(&scene.log().replace("<rust-2de1fd37-0>/", ""));
     assert!(
         refusal(build.prepare("test/e"))
             .starts_with("blocked: cannot run test/e: Cargo did not build it")

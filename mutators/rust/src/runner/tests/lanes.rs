@@ -23,21 +23,21 @@ fn a_plan_tells_the_wrapper_what_to_compile_and_how() {
         |lane| fs::read_to_string(cargo.lane(lane).unwrap().tools().join("plan.json")).unwrap();
     let plans = scene.portable(plan(None) + "\n" + &plan(Some(1))).replace(",\"", ",\n \"");
     expect![[r#"
-        {"members":{"<rust-af1349b9-woven>/":"Tested",
-         "<rust-af1349b9-woven>/idle":"Idle"},
-         "examples":["<rust-af1349b9-woven>/examples/a.rs"],
+        {"members":{"<rust-2de1fd37-woven>/":"Tested",
+         "<rust-2de1fd37-woven>/idle":"Idle"},
+         "examples":["<rust-2de1fd37-woven>/examples/a.rs"],
          "unneeded":["dep"],
-         "lock_file":["<rust-af1349b9-woven>/Cargo.lock",
+         "lock_file":["<rust-2de1fd37-woven>/Cargo.lock",
          "18c5d75bfefa24b140d62dffe93a4aaa27078fc673606dbd89035f80a73fcff0"],
-         "channels":"<kept>/stores/rust-af1349b9/channels",
+         "channels":"<kept>/stores/rust-2de1fd37/channels",
          "wrapper":"cache",
          "debug_info":false,
          "stops_endless_constants":false}
-        {"members":{"<rust-af1349b9-1>/":"Tested",
-         "<rust-af1349b9-1>/idle":"Idle"},
-         "examples":["<rust-af1349b9-1>/examples/a.rs"],
+        {"members":{"<rust-2de1fd37-1>/":"Tested",
+         "<rust-2de1fd37-1>/idle":"Idle"},
+         "examples":["<rust-2de1fd37-1>/examples/a.rs"],
          "unneeded":["dep"],
-         "lock_file":["<rust-af1349b9-1>/Cargo.lock",
+         "lock_file":["<rust-2de1fd37-1>/Cargo.lock",
          "18c5d75bfefa24b140d62dffe93a4aaa27078fc673606dbd89035f80a73fcff0"],
          "channels":null,
          "wrapper":"cache",
@@ -182,10 +182,10 @@ fn the_setup_of_every_worker_of_a_tree_runs_before_its_build() {
     built(&cargo);
     cargo.build(Program::Edited(&[]), worker(2)).unwrap();
     expect![[r#"
-        setup 0 <rust-af1349b9-woven>/
-        setup 1 <rust-af1349b9-woven>/
+        setup 0 <rust-2de1fd37-woven>/
+        setup 1 <rust-2de1fd37-woven>/
         cargo 0
-        setup 2 <rust-af1349b9-2>/
+        setup 2 <rust-2de1fd37-2>/
         cargo 2
     "#]]
     .assert_eq(&scene.log());

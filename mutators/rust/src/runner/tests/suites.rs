@@ -142,7 +142,7 @@ fn rustdoc_is_told_to_leave_its_binaries_behind() {
         MUTATE_DOCTESTS=doctests/demo
         RUSTC_BOOTSTRAP=1
         RUST_TEST_THREADS=3
-    "#]].assert_eq(&scene.log().replace("<rust-af1349b9-woven>/target/mutate/", ""));
+    "#]].assert_eq(&scene.log().replace("<rust-2de1fd37-woven>/target/mutate/", ""));
 }
 
 const MODE: &str = "log $(basename \"${MUTATE_DOCTESTS%/*}\") $(ls \"$MUTATE_DOCTESTS\")";

@@ -192,9 +192,9 @@ fn a_doctest_runs_in_its_packages_folder_or_is_known_already() {
         let seen = run(&trial(&doctests(&["runs", "panics", "unrun", "gone"])));
         assert_eq!(summary(&seen), "0 Passed, 1 Passed, 2 Passed, 3 Skipped");
         expect![[r#"
-            PWD=<rust-af1349b9-woven>/
+            PWD=<rust-2de1fd37-woven>/
             RUSTDOC_DOCTEST_RUN_NB_TEST=0
-            PWD=<rust-af1349b9-woven>/
+            PWD=<rust-2de1fd37-woven>/
             RUSTDOC_DOCTEST_RUN_NB_TEST=1
         "#]]
         .assert_eq(&scene.log());
@@ -284,7 +284,7 @@ fn a_test_gets_cargos_environment_without_what_could_hide_a_kill() {
         scene.portable(spelled_out(&command))
     };
     expect![[r#"
-        /dir$ <rust-af1349b9-woven>/bin/run /other binary
+        /dir$ <rust-2de1fd37-woven>/bin/run /other binary
         no BLESS
         no EXPECTORATE
         no GOLDIE_UPDATE
@@ -292,7 +292,7 @@ fn a_test_gets_cargos_environment_without_what_could_hide_a_kill() {
         no INSTA_FORCE_UPDATE
         no INSTA_FORCE_UPDATE_SNAPSHOTS
         INSTA_UPDATE=no
-        INSTA_WORKSPACE_ROOT=<rust-af1349b9-woven>
+        INSTA_WORKSPACE_ROOT=<rust-2de1fd37-woven>
         no K9_UPDATE_SNAPSHOTS
         KEPT=1
         no MACROTEST
@@ -312,6 +312,6 @@ fn a_test_gets_cargos_environment_without_what_could_hide_a_kill() {
     let given = command(&scene, Some("snapshots"));
     assert!(
         given.contains("RUST_BACKTRACE=1")
-            && given.contains("ROOT=<rust-af1349b9-woven>/snapshots")
+            && given.contains("ROOT=<rust-2de1fd37-woven>/snapshots")
     );
 }

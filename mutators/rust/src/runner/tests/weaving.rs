@@ -199,5 +199,5 @@ fn the_runtime_is_compiled_while_cargo_starts() {
     let scene = demo(&[]);
     scene.tool("rustup/toolchains/named/bin/rustc", "show MUTATE_CHANNELS");
     built(&runner(&scene.open()));
-    assert_eq!(scene.log(), "MUTATE_CHANNELS=<kept>/stores/rust-af1349b9/channels\n");
+    assert_eq!(scene.log(), "MUTATE_CHANNELS=<kept>/stores/rust-2de1fd37/channels\n");
 }
