@@ -47,7 +47,7 @@ module MUTATE__
 
     # Without the harness's own frames.
     def self.account_of(error)
-      error.full_message(highlight: false).b.lines.reject { |line| line.start_with?("\tfrom #{__dir__}/".b) }.join.chomp
+      error.full_message(highlight: false).b.lines.reject { |line| line.start_with?("\tfrom #{__dir__}/".b) }.join
     end
 
     # A test may have replaced `$stderr`.
