@@ -58,8 +58,8 @@ fn tests_that_read_the_source_or_flake_kill_nothing() {
         def test_source = Calc.sub(1, 1) && assert_equal({}, File.size('lib/calc.rb'))
         def test_flaky
           Calc.sub(1, 1)
-          File.write({counter:?}, '.', mode: 'a')
-          refute_equal 1, File.size({counter:?}) % 3
+          runs = File.open({counter:?}, 'a') {{ _1.flock(File::LOCK_EX) && _1.write('.') && _1.size }}
+          assert_predicate runs, :even?
         end",
         CALC.len()
     );
