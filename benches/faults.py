@@ -59,26 +59,28 @@ def stage(copy: Path, fix: Fix, *, tested: bool) -> None:
     check_out(copy, git(copy, "commit-tree", "-m", "fix", "-p", base, tree()).strip())
 
 
-def judge(options: argparse.Namespace, fix: Fix, *, tested: bool) -> Report:
-    """A report that is already in the scratch folder is not made again."""
+def judge(options: argparse.Namespace, fix: Fix, *only: str) -> Report:
+    """With ids, it has its test. A report that is already in the scratch folder is not made again."""
+    tested = bool(only)
     saved = options.work / f"{fix.commit}-{'tested' if tested else 'untested'}.json"
     if not saved.exists():
         copy = clone(options.clones / Path(fix.repository).name, options.work)
         stage(copy, fix, tested=tested)
-        saved.write_text(json.dumps(mutate(options.binary, copy)))
+        saved.write_text(json.dumps(mutate(options.binary, copy, *(f"--only={it}" for it in only))))
     report: Report = json.loads(saved.read_text())
     return report
 
 
 def measure(options: argparse.Namespace, fix: Fix) -> tuple[Counter[str], float]:
-    bare, tested = (judge(options, fix, tested=tested) for tested in (False, True))
+    bare = judge(options, fix)
     missed = {m["id"] for m in bare["mutants"] if m["status"] in MISSED}
+    tested = judge(options, fix, *sorted(missed)) if missed else bare
     telling = [m for m in tested["mutants"] if m["id"] in missed and m["status"] in DETECTED]
     families = "held out" if fix.held_out else sorted({m["operator"] for m in telling})
     blocked = [entry["code"] for entry in bare["blocked"] + tested["blocked"]]
     print(fix.repository, fix.commit, bare["status"], families, *blocked, flush=True)
     count = Counter(fixes=1, caught=bool(telling), failed=bare["status"] == "failed")
-    return count + Counter(blocked=bool(blocked)), tested["stats"]["seconds"]
+    return count + Counter(blocked=bool(blocked)), bare["stats"]["seconds"]
 
 
 def main() -> None:

@@ -12,6 +12,7 @@ mod outline;
 mod path;
 mod removal;
 pub mod report;
+mod reversal;
 mod runner;
 mod source;
 mod usage;
@@ -24,11 +25,13 @@ pub use gate::{Gate, Tally};
 pub use inherited::inherited;
 pub use mutant::{Edit, Identity, Mutant, MutantId, Number, Proposal, Subject, Switch, identify};
 pub use mutator::{
-    Fingerprint, Mutations, Mutator, OPERATORS, RESTORE, Request, Role, Skip, SkipKind, Tree,
+    Fingerprint, Mutations, Mutator, OPERATORS, RESTORE, REVERT, Request, Role, Skip, SkipKind,
+    Tree,
 };
 pub use outline::{Outline, Part, PartKind, Sketch};
 pub use path::normalise;
-pub use removal::{Removal, Restored, removals};
+pub use removal::{Differences, Removal, Restored, differences};
+pub use reversal::Reversal;
 pub use runner::{
     Batching, Build, Ending, Judge, Loading, Observation, Program, Project, Refusal, Runner,
     Screen, Standing, Suite, Test, TestRun, Trial, Worker,

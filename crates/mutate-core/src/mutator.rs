@@ -13,6 +13,9 @@ use crate::{Blocked, Edit, Lines, Proposal, Source};
 /// The family of mutants that put back what a change only removed.
 pub const RESTORE: &str = "restore";
 
+/// The family of mutants that undo a change of one word.
+pub const REVERT: &str = "revert";
+
 /// The built-in operator families. All are in the `default` set.
 pub const OPERATORS: &[&str] = &[
     "argument",
@@ -37,6 +40,7 @@ pub const OPERATORS: &[&str] = &[
     "regexp",
     RESTORE,
     "result",
+    REVERT,
     "safe-navigation",
     "shift",
     "statement",

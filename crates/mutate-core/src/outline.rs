@@ -114,6 +114,13 @@ impl<'a> Outline<'a> {
         inside.map(|name| &self.source.bytes()[name.clone()]).collect()
     }
 
+    /// The variables that the item around `offset` has declared by then.
+    pub(crate) fn variables_at(&self, offset: usize) -> HashSet<&'a [u8]> {
+        let is_around = |it: &&Part| it.kind == PartKind::Item && it.range.contains(&offset);
+        let start = self.parts.iter().rfind(is_around).map_or(0, |item| item.range.start);
+        self.names_in(&self.bindings, std::slice::from_ref(&(start..offset)))
+    }
+
     /// The variables that `pieces` read, and do not declare.
     pub(crate) fn free_variables(&self, pieces: &[Range<usize>]) -> HashSet<&'a [u8]> {
         &self.names_in(&self.reads, pieces) - &self.names_in(&self.bindings, pieces)

@@ -1,4 +1,5 @@
-//! Finds the checks and statements that a change only removed, and the edits that put them back.
+//! Pairs the parts of two versions of a file, to find the checks and statements that a change only
+//! removed, and the edits that put them back.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -6,6 +7,7 @@ use std::ops::Range;
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::outline::{Element, Outline, Part, PartKind};
+use crate::reversal::{self, Reversal};
 use crate::{Edit, Identity, Proposal, RESTORE, Switch};
 
 /// Two parts that share this much of their words, in per cent, are one part that was edited.
@@ -49,9 +51,19 @@ impl Removal<'_> {
     }
 }
 
+#[derive(Default)]
+pub struct Differences<'a> {
+    pub removals: Vec<Removal<'a>>,
+    pub reversals: Vec<Reversal>,
+}
+
 /// `separator` parts two statements on one line.
-pub fn removals<'a>(old: &'a Outline<'a>, new: &Outline<'_>, separator: &str) -> Vec<Removal<'a>> {
-    let mut search = Search { old, new, separator, found: Vec::new() };
+pub fn differences<'a>(
+    old: &'a Outline<'a>,
+    new: &Outline<'_>,
+    separator: &str,
+) -> Differences<'a> {
+    let mut search = Search { old, new, separator, found: Differences::default() };
     search.compare(0, 0);
     search.found
 }
@@ -60,7 +72,7 @@ struct Search<'a, 'b> {
     old: &'a Outline<'a>,
     new: &'b Outline<'b>,
     separator: &'b str,
-    found: Vec<Removal<'a>>,
+    found: Differences<'a>,
 }
 
 impl<'a> Search<'a, '_> {
@@ -72,6 +84,7 @@ impl<'a> Search<'a, '_> {
         }
         let (before, after) = (old.elements(was), new.elements(is));
         self.options(was, is, &before, &after);
+        self.found.reversals.extend(reversal::of((old, &before), (new, &after)));
         let (before, after) = self.compare_items(before, after);
         let keys = |outline: &Outline<'_>, elements: &[Element]| -> Vec<u64> {
             elements.iter().map(|element| outline.key(*element)).collect()
@@ -288,18 +301,13 @@ impl<'a> Search<'a, '_> {
     ) {
         let (old, new) = (self.old, self.new);
         let Some(edit) = edit else { return };
-        let is_around =
-            |it: &&Part| it.kind == PartKind::Item && it.range.contains(&edit.range.start);
-        let scope = new.parts.iter().rfind(is_around).map_or(0, |item| item.range.start);
-        let in_scope =
-            new.names_in(&new.bindings, std::slice::from_ref(&(scope..edit.range.start)));
-        if !old.free_variables(&pieces).is_subset(&in_scope) {
+        if !old.free_variables(&pieces).is_subset(&new.variables_at(edit.range.start)) {
             return;
         }
         let words = pieces.iter().flat_map(|piece| old.words(piece));
         let words =
             words.map(String::from_utf8_lossy).collect::<Vec<_>>().join(" ").replace('\r', "");
-        self.found.push(Removal { part, restored, pieces, edit, words });
+        self.found.removals.push(Removal { part, restored, pieces, edit, words });
     }
 }
 

@@ -2,7 +2,7 @@
 
 use camino::Utf8Path;
 use mutate_core::report::{Entry, Ignore, Report, ScopeKind};
-use mutate_core::{Blocked, RESTORE};
+use mutate_core::{Blocked, RESTORE, REVERT};
 
 use crate::change::Change;
 use crate::ignores::{self, Editor, IgnoreList};
@@ -50,8 +50,8 @@ fn current(change: &Change, saved: Option<Report>, prefix: &str) -> Result<Entry
         return Ok(unjudged(change, change.tree().files(), prefix)?.mutants.remove(0));
     };
     let mutant = saved.mutants.remove(0);
-    // A staged mutant need not be in the working tree, nor a restore one in the default change.
-    if saved.scope.kind != ScopeKind::Staged && mutant.operator != RESTORE {
+    // A staged mutant need not be in the working tree, nor one that undoes an edit in the default change.
+    if saved.scope.kind != ScopeKind::Staged && !undoes(&mutant) {
         unjudged(change, &[mutant.path.as_str().into()], &mutant.id.0)?;
     }
     Ok(mutant)
@@ -67,7 +67,7 @@ pub fn prune(here: &Utf8Path) -> Result<String, Blocked> {
     let mut judged = blank_report();
     let runs = notes.iter().flat_map(|notes| notes.runs(|id| list.entries.contains_key(id)));
     judged.mutants = runs.flat_map(|run| run.mutants).collect();
-    let restores = judged.mutants.iter().filter(|mutant| mutant.operator == RESTORE);
+    let restores = judged.mutants.iter().filter(|mutant| undoes(mutant));
     judged.stale_ignores = list.gone(change, restores.map(|mutant| &mutant.id), true);
     list.apply(&mut judged);
     judged.stale_ignores.dedup_by(|a, b| a.id == b.id);
@@ -81,4 +81,9 @@ pub fn prune(here: &Utf8Path) -> Result<String, Blocked> {
         said += &format!("Dropped {} from {path}: {why}\n", entry.id);
     }
     editor.save().map(|()| said)
+}
+
+/// Whether it is made from the base as well as from the file.
+fn undoes(mutant: &Entry) -> bool {
+    [RESTORE, REVERT].contains(&mutant.operator.as_str())
 }

@@ -4,8 +4,8 @@
 use std::collections::{HashMap, HashSet};
 
 use mutate_core::{
-    Lines, Mutations, Outline, Proposal, RESTORE, Request, Skip, SkipKind, Source, inherited,
-    removals,
+    Differences, Lines, Mutations, Outline, Proposal, RESTORE, Request, Reversal, Skip, SkipKind,
+    Source, differences, inherited,
 };
 use mutate_external::protocol::{OwnMethods, ParseError};
 use ruby_prism::ParseResult;
@@ -43,16 +43,16 @@ pub(super) fn unscreened(
     let tree = Tree::new(&parsed, Dialect::of(&source.path), own).map_err(|TooDeep(offset)| {
         error_at(source, offset, format!("it nests deeper than the limit of {MOST_DEPTH} levels"))
     })?;
-    let mut walk = Walk::over(source, tree.root(), request.lines != Lines::NONE);
+    let outline = restore::outline(source, &tree, end_of_code(&parsed));
+    let (restores, reversals, inherited) = compared(request, &tree, &outline).unwrap_or_default();
+    let mut walk = Walk::over(source, tree.root(), reversals, request.lines != Lines::NONE);
     note_what_is_no_code(&mut walk, source, &tree, end_of_code(&parsed));
     let Walk { mut proposals, mut skipped, .. } = walk;
     proposals.sort_by_key(|proposal| YIELDING.contains(&proposal.operator.as_str()));
     skipped.extend(marks::of(source, &tree));
     // Of several reasons for a line, the first wins.
     skipped.sort_by_key(|skip| (skip.why != Skip::COMMENT, skip.why == Skip::NO_OPERATOR));
-    let outline = restore::outline(source, &tree, end_of_code(&parsed));
-    let (restores, inherited) = compared(request, &tree, &outline).unzip();
-    proposals.extend(restores.into_iter().flatten());
+    proposals.extend(restores);
     skipped.extend(inherited);
     let (harmless, poison) = (controls::harmless(&parsed), controls::poison(&parsed, tree.root()));
     Ok(Mutations {
@@ -69,23 +69,23 @@ fn end_of_code(parsed: &ParseResult<'_>) -> usize {
     parsed.data_loc().map_or(parsed.source().len(), |data| data.start() as usize)
 }
 
-/// The restore mutants, and the lines whose logic the base had.
+/// The restore mutants, the edited words, and the lines whose logic the base had.
 fn compared(
     request: &Request,
     tree: &Tree<'_>,
     new: &Outline<'_>,
-) -> Option<(Vec<Proposal>, Skip)> {
+) -> Option<(Vec<Proposal>, Vec<Reversal>, Option<Skip>)> {
     let before = request.before.as_ref()?;
     let parser = Parser::accepting(before).ok()?;
     let parsed = parser.parse(before.bytes());
     let old_tree = Tree::new(&parsed, tree.dialect, tree.own).ok()?;
     let old = restore::outline(before, &old_tree, end_of_code(&parsed));
-    let found = removals(&old, new, "; ").into_iter();
+    let Differences { removals, reversals } = differences(&old, new, "; ");
     let propose = |removal: mutate_core::Removal<'_>| {
         let switch = restore::switch(&removal, &old_tree, tree);
         removal.proposal(switch)
     };
-    Some((found.map(propose).collect(), inherited(&old, new)))
+    Some((removals.into_iter().map(propose).collect(), reversals, Some(inherited(&old, new))))
 }
 
 /// Comments, the lines inside a string, and data.

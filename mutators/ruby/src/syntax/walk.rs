@@ -3,19 +3,22 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use mutate_core::{Identity, Proposal, Skip, SkipKind, Source, Switch};
+use mutate_core::{Identity, Proposal, REVERT, Reversal, Skip, SkipKind, Source, Switch};
 
 use super::change::{Change, Form};
 use super::dialect::Dialect;
 use super::identity::Identities;
 use super::locals::Locals;
-use super::operators::{FAMILIES, in_pattern, is_compound_assignment, is_structural, of_branch};
+use super::operators::{
+    FAMILIES, in_pattern, is_compound_assignment, is_structural, of_branch, reverted,
+};
 use super::shapes::is;
 use super::tree::{Expr, range};
 use super::{effects, misnamed, names, settings, skips, switch, templates};
 
 pub(super) struct Walk<'a> {
     source: &'a Source,
+    reversals: Vec<Reversal>,
     locals: Locals<'a>,
     identities: Identities,
     pub(super) proposals: Vec<Proposal>,
@@ -30,10 +33,16 @@ pub(super) struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub(super) fn over(source: &'a Source, root: Expr<'a>, proposes: bool) -> Self {
+    pub(super) fn over(
+        source: &'a Source,
+        root: Expr<'a>,
+        reversals: Vec<Reversal>,
+        proposes: bool,
+    ) -> Self {
         let fixed = root.subtree().filter(|expr| depends_on_its_place(*expr));
         let mut walk = Self {
             source,
+            reversals,
             locals: Locals::of(root),
             identities: Identities::default(),
             proposals: Vec::new(),
@@ -70,6 +79,9 @@ impl<'a> Walk<'a> {
             for (operator, changes) in FAMILIES.iter().filter(|_| self.proposes).collect::<Vec<_>>()
             {
                 changes(expr).iter().for_each(|change| self.propose(operator, change));
+            }
+            if let Some(change) = self.reversals.iter().find_map(|it| reverted(expr, it)) {
+                self.propose(REVERT, &change);
             }
             expr.children().for_each(|child| self.visit(child));
         }

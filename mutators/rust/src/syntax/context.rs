@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::iter;
 
+use mutate_core::Reversal;
 use syn::Expr;
 
 use super::definitions::Definitions;
@@ -63,6 +64,8 @@ pub(super) struct Context<'a> {
     pub(super) defaults: &'a HashSet<String>,
     pub(super) fields: &'a Fields,
     pub(super) own: &'a Definitions<'a>,
+    /// The words of the file that the change put in place of others.
+    pub(super) reversals: &'a [Reversal],
     pub(super) owner: &'a Owner,
     /// The expression that the node is an operand of.
     pub(super) parent: Option<(&'a Expr, &'a Context<'a>)>,

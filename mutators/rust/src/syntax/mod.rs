@@ -127,11 +127,12 @@ fn mutations(request: &Request, own: &Definitions<'_>) -> Result<Mutations, Bloc
     // Frees the text of the last file that this thread read.
     proc_macro2::extra::invalidate_current_thread_spans();
     let (text, syntax) = parse::parse(&request.source)?;
-    let (mut proposals, mut skipped, spares) = walk::file(request, &text, &syntax, own);
+    let restore::Comparison { restores, reversals, inherited, functions } =
+        restore::compared(request, &text, &syntax, own);
+    let (mut proposals, mut skipped, spares) = walk::file(request, &text, &syntax, own, &reversals);
     if let parse::Syntax::File(file) = &syntax {
         constants::switch(file, &text, &mut proposals);
     }
-    let (restores, inherited, functions) = restore::compared(request, &text, &syntax, own);
     proposals.extend(restores);
     skipped.extend(inherited);
     let end = request.source.bytes().len();

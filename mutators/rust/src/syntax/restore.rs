@@ -2,8 +2,8 @@
 //! left as it was.
 
 use mutate_core::{
-    Fingerprint, Outline, Part, PartKind, Proposal, Removal, Request, Restored, Sketch, Skip,
-    Switch, inherited, removals,
+    Differences, Fingerprint, Outline, Part, PartKind, Proposal, Removal, Request, Restored,
+    Reversal, Sketch, Skip, Switch, differences, inherited,
 };
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
@@ -26,25 +26,35 @@ const LIMITING: &str = "filter take skip take_while skip_while min max clamp tri
 /// Their absence shows in no result.
 const UNSEEN: &str = "drop forget black_box spin_loop yield_now fence compiler_fence sleep";
 
-/// The restore mutants, the lines whose logic the base had, and the file's functions.
+#[derive(Default)]
+pub(super) struct Comparison {
+    pub(super) restores: Vec<Proposal>,
+    pub(super) reversals: Vec<Reversal>,
+    /// The lines whose logic the base had.
+    pub(super) inherited: Option<Skip>,
+    pub(super) functions: Vec<Fingerprint>,
+}
+
 pub(super) fn compared(
     request: &Request,
     text: &Text,
     syntax: &Syntax,
     own: &Definitions<'_>,
-) -> (Vec<Proposal>, Option<Skip>, Vec<Fingerprint>) {
+) -> Comparison {
     let new = Outline::new(&request.source, sketch(text, syntax, own));
+    let functions = new.fingerprints();
     let parsed = request.before.as_ref().and_then(|before| Some((before, parse(before).ok()?)));
     let Some((before, (old_text, old_syntax))) = parsed else {
-        return (Vec::new(), None, new.fingerprints());
+        return Comparison { functions, ..Comparison::default() };
     };
     let old = Outline::new(before, sketch(&old_text, &old_syntax, own));
     let propose = |removal: Removal<'_>| {
         let switch = switch(&removal, &old_text);
         removal.proposal(switch)
     };
-    let restores = removals(&old, &new, " ").into_iter().map(propose).collect();
-    (restores, Some(inherited(&old, &new)), new.fingerprints())
+    let Differences { removals, reversals } = differences(&old, &new, " ");
+    let restores = removals.into_iter().map(propose).collect();
+    Comparison { restores, reversals, inherited: Some(inherited(&old, &new)), functions }
 }
 
 /// A variable would not outlive the switch's block, and an arm cannot stand in one.

@@ -18,6 +18,7 @@ mod operand;
 mod range;
 mod regexp;
 mod result;
+mod revert;
 mod safe_navigation;
 mod shift;
 mod statement;
@@ -61,10 +62,11 @@ pub(super) const FAMILIES: &[(&str, Family)] = &[
 
 /// Where one of these makes the same edit as another family does at another node, the other has it.
 pub(super) const YIELDING: &[&str] =
-    &["argument", "control", "entry", "operand", "regexp", "value"];
+    &["argument", "control", "entry", "operand", "regexp", "value", mutate_core::REVERT];
 
 pub(super) use self::chain::is_refining;
 pub(super) use self::declaration::{each_left_out, is_removable_option, is_structural};
+pub(super) use self::revert::reverted;
 
 /// `a += b` and the like, but for a remembered value.
 pub(super) fn is_compound_assignment(expr: Expr<'_>) -> bool {

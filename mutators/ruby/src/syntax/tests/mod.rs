@@ -9,6 +9,7 @@ mod inherited;
 mod meaning;
 mod operators;
 mod restores;
+mod reverts;
 mod skips;
 mod switches;
 mod weaving;

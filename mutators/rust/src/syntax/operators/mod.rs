@@ -17,6 +17,7 @@ mod operand;
 mod range;
 mod result;
 mod reveal;
+mod revert;
 mod statement;
 mod swap;
 mod term;
@@ -57,6 +58,7 @@ const FAMILIES: &[Family] = &[
     operand::changes,
     value::changes,
     nudge::changes,
+    revert::changes,
 ];
 
 #[derive(Clone, Copy)]

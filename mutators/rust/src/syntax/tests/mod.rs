@@ -13,6 +13,7 @@ mod macros;
 mod operators;
 mod properties;
 mod restores;
+mod reverts;
 mod roles;
 mod skips;
 mod switches;

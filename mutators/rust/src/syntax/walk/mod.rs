@@ -9,7 +9,7 @@ mod statements;
 
 use std::collections::HashMap;
 
-use mutate_core::{Edit, Identity, Lines, Proposal, Request, Skip, Switch};
+use mutate_core::{Edit, Identity, Lines, Proposal, REVERT, Request, Reversal, Skip, Switch};
 
 use self::reach::REACH;
 use super::change::Change;
@@ -27,7 +27,7 @@ const MOST_NESTED_SWITCHES: usize = 100;
 /// Where one of these families makes the same edit as another, the other has it. Nor are their
 /// mutants ever another family's twins.
 const YIELDING: &[&str] =
-    &["argument", "control", "entry", "fallback", "operand", "value", NUDGE, REACH];
+    &["argument", "control", "entry", "fallback", "operand", "value", NUDGE, REACH, REVERT];
 
 struct Walk<'a> {
     request: &'a Request,
@@ -45,6 +45,7 @@ pub(super) fn file(
     text: &Text,
     syntax: &Syntax,
     own: &Definitions<'_>,
+    reversals: &[Reversal],
 ) -> (Vec<Proposal>, Vec<Skip>, HashMap<Edit, Bytes>) {
     let mut walk = Walk {
         request,
@@ -61,6 +62,7 @@ pub(super) fn file(
         defaults: &operators::types_with_a_default(syntax),
         fields: &secrets::fields(syntax),
         own,
+        reversals,
         owner: &Owner::default(),
         parent: None,
         statement: whole.clone(),
