@@ -45,6 +45,9 @@ const HOOKS: &[&str] =
 /// These narrow a run to some tests.
 const FOCUS: &[&str] = &["focus", "fit", "fdescribe", "fcontext", "fspecify", "fexample"];
 
+/// How many hunks one new layout may be taken to span.
+const MOST_PIECES: usize = 8;
+
 /// A line that holds more than white space, with its number. It runs on to the end of a string
 /// that it opens.
 #[derive(Clone, Copy)]
@@ -81,11 +84,28 @@ pub(super) fn hunks(old: &[Line<'_>], new: &[Line<'_>]) -> Vec<Hunk> {
     let texts = |lines: &[Line<'_>]| Vec::from_iter(lines.iter().map(|it| it.text.to_owned()));
     let steps = capture_diff_slices(Algorithm::Patience, &texts(old), &texts(new));
     let steps = steps.iter().map(|it| it.as_tag_tuple()).filter(|it| it.0 != DiffTag::Equal);
-    let essence = |lines: &[Line<'_>]| {
-        String::from_iter(lines.iter().flat_map(|it| it.text.split_whitespace()))
-    };
-    let hunks = steps.map(|(_, old, new)| Hunk { old, new });
-    hunks.filter(|it| essence(&old[it.old.clone()]) != essence(&new[it.new.clone()])).collect()
+    let mut hunks = Vec::from_iter(steps.map(|(_, old, new)| Hunk { old, new }));
+    // The diff may match a line by chance, and so cut one such edit in pieces.
+    let mut at = 0;
+    while let Some(first) = hunks.get(at) {
+        let is_same = |last: &Hunk| {
+            essence(&old[first.old.start..last.old.end]) == essence(&new[first.new.start..last.new.end])
+        };
+        match hunks[at..].iter().take(MOST_PIECES).position(is_same) {
+            Some(last) => drop(hunks.drain(at..=at + last)),
+            None => at += 1,
+        }
+    }
+    hunks
+}
+
+/// Without white space, and the commas that a formatter puts before a line that closes a list.
+fn essence(lines: &[Line<'_>]) -> String {
+    let closes = |next: Option<&Line<'_>>| next.is_some_and(|it| it.starts(&[")", "]", "}"]));
+    let texts = lines.iter().enumerate().map(|(at, line)| {
+        line.text.strip_suffix(',').filter(|_| closes(lines.get(at + 1))).unwrap_or(line.text)
+    });
+    texts.flat_map(str::split_whitespace).collect()
 }
 
 impl Line<'_> {
@@ -179,12 +199,13 @@ pub(super) fn has_focus(lines: &[Line<'_>]) -> bool {
 
 /// Whether the new lines at `added` leave each old test noticing all that it did.
 pub(super) fn only_adds(old: &[Line<'_>], new: &[Line<'_>], added: Range<usize>) -> bool {
-    // A diff may start at the end of the test before, where the new one ends alike.
-    let slid = (0..).take_while(|by| {
-        new.get(added.end + by).is_some_and(|it| it.text == new[added.start + by].text)
-    });
-    let slid = if added.is_empty() { 0 } else { slid.count() };
-    [0, slid].iter().any(|by| are_new_tests(old, new, added.start + by..added.end + by))
+    // A diff may start within the test before or after, where the new one starts or ends alike.
+    let length = added.len();
+    let repeats = |at: &usize| new.get(at + length).is_some_and(|it| it.text == new[*at].text);
+    let first = added.start - (0..added.start).rev().take_while(repeats).count();
+    let last = added.start + (added.start..).take_while(repeats).count();
+    let takes_an_attribute = |start: &usize| new[..*start].last().is_some_and(|it| it.is_attribute());
+    length == 0 || (first..=last).any(|start| !takes_an_attribute(&start) && are_new_tests(old, new, start..start + length))
 }
 
 fn are_new_tests(old: &[Line<'_>], new: &[Line<'_>], added: Range<usize>) -> bool {
@@ -243,11 +264,20 @@ mod tests {
         for text in [
             "#[test]\nfn a() {\n    go();\n}\n+#[test]\n+fn b() {\n+    go();\n+}\n",
             "#[test]\nfn a() {\n    go();\n+    assert!(b());\n}\n",
+            "#[cfg(unix)]\n#[test]\n+fn b() {\n+    go();\n+}\n+#[cfg(unix)]\n+#[test]\nfn a() {\n}\n",
             "class ATest < Test\n  def test_a\n    go\n  end\n+  def test_b\n+    skip\n+  end\nend\n",
             "describe 'a' do\n+  # Why.\n+  it 'b' do\n+    go\n+  end\nend\n",
         ] {
             assert!(is_harmless(text), "{text}");
         }
+    }
+
+    #[test]
+    fn a_new_layout_is_no_edit() {
+        let edits = |old, new| hunks(&lines(old, &[]), &lines(new, &[])).len();
+        let old = "go(a,\n   b);\ngo(\n    c\n);\n";
+        assert_eq!(edits(old, "go(\n    a,\n    b,\n);\ngo(c);\n"), 0);
+        assert!(edits(old, "go(\n    a,\n    d,\n);\ngo(c);\n") > 0);
     }
 
     #[test]
@@ -262,6 +292,7 @@ mod tests {
     fn an_added_line_can_weaken_a_test() {
         for text in [
             "#[test]\n+#[ignore]\nfn a() {\n    go();\n}\n",
+            "#[test]\n+fn b() {}\nfn a() {\n    go();\n}\n",
             "#[test]\nfn a() {\n+    return;\n    go();\n}\n",
             "class ATest < Test\n  def test_a\n+    skip\n    go\n  end\nend\n",
             "class ATest < Test\n  def test_a = go\n+  def test_a = pass\nend\n",
