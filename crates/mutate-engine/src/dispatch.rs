@@ -200,7 +200,9 @@ impl Dispatcher<'_, '_> {
         }
         let ProjectRun { facts, findings, executor, .. } = &mut self.runs[project];
         executor.keep(worker, job.version, build);
-        let news = facts.record(&job, setting, self.pool.now() - begun.time, outcome);
+        let time = self.pool.now() - begun.time;
+        tracing::trace!(project, worker, "ends after {time:?}");
+        let news = facts.record(&job, setting, time, outcome);
         findings.update(facts, &news);
     }
 

@@ -56,7 +56,8 @@ pub enum Goal {
     Verdicts,
     /// Kills alone, each with this many failures. A mutant that is missed gets no proof.
     Kills(u32),
-    /// As those, where a test that runs far past its usual time is taken to hang.
+    /// As those, where a test that runs far past its usual time is taken to hang. One failure gets
+    /// no control.
     Screening(u32),
     /// Which tests reach each mutant. Those that none can are uncovered, and the others pending.
     Reach,

@@ -8,6 +8,11 @@ use crate::job::{Action, Capacity, Isolation, Job, Version};
 /// A worker boots once the jobs that wait would take this share of a boot for each live one.
 const WORTH_A_BOOT: u32 = 4;
 
+/// A job may pass one that waits, if it takes this share of the longest under way, and that share
+/// is worth the search.
+const ROOM_BESIDE: u32 = 4;
+const LEAST_ROOM: Duration = Duration::from_millis(100);
+
 #[derive(Default)]
 struct Slot {
     holds: Option<Version>,
@@ -102,21 +107,31 @@ impl Scheduler {
         }
         let testing = self.running().any(|(_, job)| !matches!(job.action, Action::Start));
         let mut passed = PassedOver::default();
+        // Once a job waits for the others to end, only those that are over far sooner may pass it.
+        let longest = self.running().map(|(_, job)| job.time).max().unwrap_or_default();
+        let (room, mut is_draining) = (longest / ROOM_BESIDE, false);
         for job in wanted {
-            if job.isolation == Isolation::OnlyWorker && strictest.is_some() {
-                return Some(Choice::Drain);
-            }
-            if let Some(ready) = workers.ready_for(&job) {
-                if testing && strictest.max(Some(job.isolation)) >= Some(Isolation::Exclusive) {
-                    return Some(Choice::Drain);
-                }
-                if ready.len() <= free.max(2) {
-                    return Some(Choice::Start(job.on(ready)));
-                }
-            }
+            let ready = workers.ready_for(&job);
             let has_worker = workers.holders(job.version).next().is_some();
-            if job.isolation >= Isolation::Exclusive && has_worker && job.workers.is_empty() {
+            let must_wait = match ready {
+                _ if job.isolation == Isolation::OnlyWorker && strictest.is_some() => true,
+                Some(_) => {
+                    testing && strictest.max(Some(job.isolation)) >= Some(Isolation::Exclusive)
+                }
+                None => {
+                    job.isolation >= Isolation::Exclusive && has_worker && job.workers.is_empty()
+                }
+            };
+            if must_wait && (room < LEAST_ROOM || strictest >= Some(Isolation::Exclusive)) {
                 return Some(Choice::Drain);
+            }
+            is_draining |= must_wait;
+            let is_brief = job.run().is_some() && job.time <= room && ready.is_some();
+            if is_draining && (must_wait || !is_brief) {
+                continue;
+            }
+            if let Some(ready) = ready.filter(|it| it.len() <= free.max(2)) {
+                return Some(Choice::Start(job.on(ready)));
             }
             if job.version.is_shared() {
                 (passed.count, passed.time) = (passed.count + 1, passed.time + job.time);
@@ -127,7 +142,7 @@ impl Scheduler {
             }
             passed.workers.extend(job.workers);
         }
-        None
+        is_draining.then_some(Choice::Drain)
     }
 
     /// Gives the workers that must stop first, each with its project.

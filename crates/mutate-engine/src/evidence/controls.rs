@@ -11,6 +11,7 @@ use super::reading::{Failure, Route};
 use super::test_list::Known;
 use crate::facts::Pass;
 use crate::job::{Isolation, Job, Purpose, TestId, Version};
+use crate::options::Goal;
 
 /// A killing test passes unmutated at least this often, and up to the second figure while that is
 /// cheap. The chances of a false kill in the docs are worked out from these.
@@ -50,7 +51,7 @@ impl<'k> SuspectedKill<'k> {
 
     fn has_pass(self, known: Known<'_>, wanted: impl Fn(&Pass) -> bool) -> bool {
         let mut passes = known.facts.test(self.failure.test).controls.iter().rev();
-        passes.any(|pass| pass.version == self.version && wanted(pass))
+        is_glance(known) || passes.any(|pass| pass.version == self.version && wanted(pass))
     }
 
     /// It has passed in a process of its own since it first failed.
@@ -88,12 +89,18 @@ impl<'k> SuspectedKill<'k> {
 
     pub(super) fn is_confirmed(self, known: Known<'_>) -> bool {
         self.is_controlled(known)
-            && known.facts.test(self.failure.test).clean_passes >= LEAST_PASSES
+            && (is_glance(known)
+                || known.facts.test(self.failure.test).clean_passes >= LEAST_PASSES)
     }
 
     fn pin(self) -> Option<usize> {
         (!self.version.is_shared()).then_some(self.worker)
     }
+}
+
+/// The run only asks which mutants a test may kill, so one failure will do, with no control.
+pub(super) fn is_glance(known: Known<'_>) -> bool {
+    known.facts.options.goal == Goal::Screening(1)
 }
 
 fn control(known: Known<'_>, version: Version, tests: &[TestId]) -> Job {

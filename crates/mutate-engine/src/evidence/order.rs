@@ -11,6 +11,7 @@ use super::reading::{Reading, Route, read};
 use super::test_list::Known;
 use crate::facts::MutantRecord;
 use crate::job::{Isolation, Job, Patience, Purpose, TestId};
+use crate::options::Goal;
 
 /// Where a suite must run whole, its likeliest tests first get this share of its time.
 const HEAD_START: u32 = 8;
@@ -111,7 +112,13 @@ pub(super) fn next_tests(known: Known<'_>, number: usize, route: Route, level: I
     // Batches grow with the time spent, so the tests after a killer at most double its cost.
     let is_recheck = tries.passed.contains_key(&steady[0]);
     let room = if known.is_plain() || is_recheck { Duration::MAX } else { tries.expected };
-    job(&known.take_batch(&mut VecDeque::from(steady), room), Patience::Least, false)
+    let mut queue = VecDeque::from(steady);
+    let batch = known.take_batch(&mut queue, room);
+    let first = job(&batch, Patience::Least, false);
+    // A short limit is there to let other tests go first, and to free a processor.
+    let is_last =
+        batch.len() == 1 && queue.is_empty() && known.facts.options.goal == Goal::Verdicts;
+    if is_last && first.sleeps { job(&batch, Patience::Full, false) } else { first }
 }
 
 /// Sorts by the chance of a kill for the time that a test takes. For an edit, each further suite

@@ -84,8 +84,9 @@ impl<'k> Review<'k> {
             later(!is_opening && !is_dear, move || edits(false)),
             later(searches && !is_opening, move || self.widening()),
             later(!is_opening && facts.shares_tree, first_control),
+            later(searches && facts.shares_tree, move || self.switched(true)),
             later(!is_opening, move || self.confirming(known.shared())),
-            later(searches, move || self.switched(true)),
+            later(searches && !facts.shares_tree, move || self.switched(true)),
             later(!is_opening, move || self.tree_checks()),
             later(searches && !is_opening, move || self.probes()),
             later(!is_opening, move || self.renewal()),
@@ -226,7 +227,9 @@ impl<'k> Review<'k> {
         controls::lone(known, all())
             .chain(repeats)
             .chain(later(true, move || controls::closing(known, due())))
-            .chain(later(!is_early, move || controls::passes(known, version, due())))
+            .chain(later(!is_early && !controls::is_glance(known), move || {
+                controls::passes(known, version, due())
+            }))
     }
 
     fn tree_checks(self) -> impl Iterator<Item = Job> + 'k {

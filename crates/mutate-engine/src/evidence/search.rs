@@ -178,5 +178,6 @@ pub(super) fn again(known: Known<'_>, mutant: usize, route: Route, retry: &Retry
         Some(batch) => known.run_among(version, purpose, Some(test), batch, isolation),
         None => known.run(version, purpose, &[test], isolation),
     };
-    Job { sleeps: job.sleeps || retry.idles, ..job }
+    let limit = job.run().filter(|_| retry.idles).map(|run| run.limits.time);
+    Job { sleeps: job.sleeps || retry.idles, time: limit.unwrap_or(job.time), ..job }
 }

@@ -9,8 +9,8 @@ fn switched_mutants_carry_their_evidence() {
         World::drawn(&["p.F", "H..", "I..", "ps.", "...", "!ppp", "-ppp", "X..", "~p.."]),
         expect![[r#"
             killed, Fast, fired, by test_2 2/16, 1 passed, [0, 2], "test_2 failed"
-            timeout, Plain, fired, by test_0 2/17, [0], "stopped at its time limit of 3.0 s"
-            timeout, Fast, fired, by test_0 2/17, [0], "stopped at its time limit of 3.0 s"
+            timeout, Plain, fired, by test_0 2/16, [0], "stopped at its time limit of 3.0 s"
+            timeout, Fast, fired, by test_0 2/16, [0], "stopped at its time limit of 3.0 s"
             survived, Fast, fired, same, 2 passed, [0, 1]
             uncovered, Fast
             unviable, "no such operator"
