@@ -4,6 +4,7 @@
 #![doc(hidden)]
 
 mod blocked;
+mod digest;
 mod gate;
 mod inherited;
 mod mutant;
@@ -21,6 +22,7 @@ mod weave;
 mod wording;
 
 pub use blocked::{Action, Blocked};
+pub use digest::fingerprint;
 pub use gate::{Gate, Tally};
 pub use inherited::inherited;
 pub use mutant::{Edit, Identity, Mutant, MutantId, Number, Proposal, Subject, Switch, identify};

@@ -10,17 +10,16 @@ use serde::de::DeserializeOwned;
 const MOST_TRIED: usize = 4;
 const MOST_KEPT: usize = 24;
 
-pub(super) struct Store {
-    pub(super) folder: Utf8PathBuf,
+/// Those of one project.
+pub struct Memories {
+    pub(crate) folder: Utf8PathBuf,
     /// Stands for the tools and the settings.
-    pub(super) project: String,
-    /// Stands for the code.
-    pub(super) fingerprint: u64,
+    pub(crate) project: String,
 }
 
-impl Store {
-    fn own(&self) -> Utf8PathBuf {
-        self.folder.join(format!("{}-{:016x}", self.project, self.fingerprint))
+impl Memories {
+    fn path(&self, name: u64) -> Utf8PathBuf {
+        self.folder.join(format!("{}-{name:016x}", self.project))
     }
 
     fn newest_first(&self) -> Vec<Utf8PathBuf> {
@@ -32,11 +31,14 @@ impl Store {
         paths
     }
 
-    /// The one of this very code first. One that is damaged, or is another project's, is left out.
-    pub(super) fn load<T: DeserializeOwned>(&self) -> impl Iterator<Item = T> {
-        let is_other = |it: &Utf8PathBuf| *it != self.own() && name(it).starts_with(&self.project);
-        let others = self.newest_first().into_iter().filter(is_other).take(MOST_TRIED);
-        [self.own()].into_iter().chain(others).filter_map(|path| {
+    fn own(&self) -> impl Iterator<Item = Utf8PathBuf> {
+        self.newest_first().into_iter().filter(|it| name(it).starts_with(&self.project))
+    }
+
+    /// The one of this name first. One that is damaged is left out.
+    pub fn load<T: DeserializeOwned>(&self, name: u64) -> impl Iterator<Item = T> {
+        let others = self.own().filter(move |it| *it != self.path(name)).take(MOST_TRIED);
+        [self.path(name)].into_iter().chain(others).filter_map(|path| {
             let bytes = fs::read(&path).ok()?;
             let (seal, json) = bytes.split_at_checked(blake3::OUT_LEN)?;
             serde_json::from_slice(Some(json).filter(|_| seal == sealed(&path, json))?).ok()
@@ -44,11 +46,14 @@ impl Store {
     }
 
     /// A memory only saves time, so losing it is no error.
-    pub(super) fn save(&self, memory: &impl Serialize) {
-        let (path, json) = (self.own(), serde_json::to_vec(memory).unwrap_or_default());
-        let _ =
-            mutate_sandbox::write_atomically(&path, &[&sealed(&path, &json), &json[..]].concat());
+    pub fn save(&self, name: u64, memory: &impl Serialize) {
+        let (path, json) = (self.path(name), serde_json::to_vec(memory).unwrap_or_default());
+        let _ = crate::write_atomically(&path, &[&sealed(&path, &json), &json[..]].concat());
         self.newest_first().iter().skip(MOST_KEPT).for_each(|old| _ = fs::remove_file(old));
+    }
+
+    pub fn forget(&self) {
+        self.own().for_each(|path| _ = fs::remove_file(path));
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_core::Blocked;
+use mutate_core::{Blocked, fingerprint};
 
 use crate::confinement::{self, Confinement};
 use crate::copy::{TreeCopies, git_folders};
@@ -17,8 +17,8 @@ use crate::jobserver::Jobserver;
 use crate::link::Link;
 use crate::protocol::Settings;
 use crate::{
-    Cache, Checkout, Command, Exit, Finished, Policy, SUPERVISE, TreeCopy, WorkerDir, locked,
-    platform,
+    Cache, Checkout, Command, Exit, Finished, Memories, Policy, SUPERVISE, TreeCopy, WorkerDir,
+    locked, platform,
 };
 
 /// A git hook sets these, and they would lead git in a copy to the user's repository.
@@ -152,10 +152,12 @@ impl Sandbox {
         disk::make_private(&store).map(|()| store)
     }
 
-    /// A folder that all checkouts share, for what holds wherever the same files are.
-    pub fn shared_store(&self) -> Result<Utf8PathBuf, Blocked> {
-        let store = self.cache.shared();
-        disk::make_private(&store).map(|()| store)
+    /// What any checkout has learned with the same tools and `settings`.
+    pub fn memories(&self, settings: &str) -> Result<Memories, Blocked> {
+        let project = fingerprint(&[env!("CARGO_PKG_VERSION").as_bytes(), settings.as_bytes()]);
+        let folder = self.cache.shared();
+        disk::make_private(&folder)?;
+        Ok(Memories { folder, project: format!("{project:016x}") })
     }
 
     /// The copy called `name`, at a stable path. It is usable after its first [`TreeCopy::hold`].

@@ -89,7 +89,8 @@ pub(super) fn hunks(old: &[Line<'_>], new: &[Line<'_>]) -> Vec<Hunk> {
     let mut at = 0;
     while let Some(first) = hunks.get(at) {
         let is_same = |last: &Hunk| {
-            essence(&old[first.old.start..last.old.end]) == essence(&new[first.new.start..last.new.end])
+            essence(&old[first.old.start..last.old.end])
+                == essence(&new[first.new.start..last.new.end])
         };
         match hunks[at..].iter().take(MOST_PIECES).position(is_same) {
             Some(last) => drop(hunks.drain(at..=at + last)),
@@ -204,8 +205,12 @@ pub(super) fn only_adds(old: &[Line<'_>], new: &[Line<'_>], added: Range<usize>)
     let repeats = |at: &usize| new.get(at + length).is_some_and(|it| it.text == new[*at].text);
     let first = added.start - (0..added.start).rev().take_while(repeats).count();
     let last = added.start + (added.start..).take_while(repeats).count();
-    let takes_an_attribute = |start: &usize| new[..*start].last().is_some_and(|it| it.is_attribute());
-    length == 0 || (first..=last).any(|start| !takes_an_attribute(&start) && are_new_tests(old, new, start..start + length))
+    let takes_an_attribute =
+        |start: &usize| new[..*start].last().is_some_and(|it| it.is_attribute());
+    length == 0
+        || (first..=last).any(|start| {
+            !takes_an_attribute(&start) && are_new_tests(old, new, start..start + length)
+        })
 }
 
 fn are_new_tests(old: &[Line<'_>], new: &[Line<'_>], added: Range<usize>) -> bool {

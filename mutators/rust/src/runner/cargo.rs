@@ -11,6 +11,7 @@ use mutate_sandbox::{Exit, Finished, Sandbox};
 use super::callback::{RUNNER, RUSTC, RUSTDOC};
 use super::lane::{Lane, TOOLS};
 use super::lock_file::LockFile;
+use super::memory::Memory;
 use super::messages::Messages;
 use super::nextest::Nextest;
 use super::program::Built;
@@ -31,7 +32,9 @@ pub(super) struct Cargo<'a> {
     pub(super) worker_dirs: WorkerDirs<'a>,
     /// What the first build showed.
     pub(super) catalogue: OnceLock<Catalogue>,
-    name: String,
+    pub(super) memory: OnceLock<Memory<'a>>,
+    /// Stands for the workspace, the features and the toolchain.
+    pub(super) name: String,
     /// With the extra members, and without.
     selections: [Selection; 2],
     /// The extra members do not build here.
@@ -63,6 +66,7 @@ impl<'a> Cargo<'a> {
             toolchain,
             worker_dirs: WorkerDirs::new(sandbox, &name)?,
             catalogue: OnceLock::new(),
+            memory: OnceLock::new(),
             lanes: Mutex::default(),
             sandbox,
             workspace,

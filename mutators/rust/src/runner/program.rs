@@ -14,7 +14,9 @@ use mutate_sandbox::{Command, Exit, Finished};
 use super::callback::Launch;
 use super::cargo::Cargo;
 use super::lane::Lane;
+use super::memory::Memory;
 use super::messages::Messages;
+use super::reuse::Renumbering;
 use super::suites::{Catalogue, Entry, Ready, qualify};
 use super::worker::Tester;
 use super::wrapper::Wanted;
@@ -33,6 +35,7 @@ pub(super) struct Built<'a, 'sandbox> {
     /// The mutants whose switches can watch a comparison.
     probed: BTreeSet<Number>,
     pub(super) standings: BTreeMap<Number, Standing>,
+    pub(super) renumbering: Option<Renumbering>,
     /// The files that differ from the checkout, in a program that is not woven.
     pub(super) edited: Option<Vec<Utf8PathBuf>>,
     state: Mutex<State>,
@@ -54,12 +57,14 @@ impl<'a, 'sandbox> Built<'a, 'sandbox> {
         subjects: &[Subject],
     ) -> Result<Self, Refusal> {
         let weaving = weaving::build(cargo, &lane, worker, subjects)?;
-        let standings = weaving.standings;
+        let (standings, renumbering) = (weaving.standings, weaving.renumbering);
+        cargo.memory.get_or_init(|| Memory::of(cargo, subjects, &standings));
         let mutants = subjects.iter().flat_map(|subject| &subject.mutants);
         let watches = |it: &&Mutant| it.switch.as_ref().is_some_and(|it| it.then.contains(PROBE));
         let probed = mutants.filter(watches).map(|mutant| mutant.number).collect();
         let (worker, state) = (worker.number, Mutex::default());
-        let built = Self { cargo, lane, worker, probed, standings, edited: None, state };
+        let built =
+            Self { cargo, lane, worker, probed, standings, renumbering, edited: None, state };
         if let Some(first) = cargo.catalogue.get().filter(|_| weaving.messages.rebuilt.is_empty()) {
             let kept =
                 first.suites.iter().map(|suite| (suite.name.clone(), Arc::clone(&suite.ready)));
@@ -80,8 +85,17 @@ impl<'a, 'sandbox> Built<'a, 'sandbox> {
         let texts = edits.iter().map(|(file, edit)| (file.path.clone(), edit.apply(file.bytes())));
         lane.copy.load(worker, [], &cargo.workspace.root, texts.collect())?;
         let edited = Some(edits.iter().map(|(file, _)| file.path.clone()).collect());
-        let (probed, standings, state) = Default::default();
-        let built = Self { cargo, lane, worker: worker.number, probed, standings, edited, state };
+        let (probed, standings, renumbering, state) = Default::default();
+        let built = Self {
+            cargo,
+            lane,
+            worker: worker.number,
+            probed,
+            standings,
+            renumbering,
+            edited,
+            state,
+        };
         let messages = built.compile(&cargo.catalogue.get().map(|_| Vec::new()))?;
         built.lane.copy.settle()?;
         built.take_stock(
@@ -221,6 +235,7 @@ impl Build for Built<'_, '_> {
     fn tests(&self, suite: &str) -> Result<Vec<Test>, Refusal> {
         let entries = self.catalogue().suites.iter().filter(|entry| entry.name == suite);
         let mut tests: Vec<_> = entries.flat_map(|entry| entry.tests.clone()).collect();
+        self.cargo.memory.get().inspect(|memory| memory.mark(&mut tests));
         for (key, doctest) in self.doctests(&*self.ready(suite)?)?.iter() {
             let place = doctest.place();
             tests.push(Test {
@@ -249,7 +264,11 @@ impl Build for Built<'_, '_> {
 
     fn run(&self, worker: Worker, trial: &Trial<'_>) -> Result<Observation, Blocked> {
         match (Tester { built: self, worker: worker.number }).observe(trial) {
-            Ok(observation) => Ok(observation),
+            Ok(observation) => {
+                let memory = self.cargo.memory.get().filter(|_| trial.trace);
+                memory.inspect(|memory| memory.learn(trial, &observation));
+                Ok(observation)
+            }
             Err(Refusal::Blocked(blocked)) => Err(blocked),
             Err(refusal) => Ok(Observation {
                 fault: Some(refusal.output().to_owned()),

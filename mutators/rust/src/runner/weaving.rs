@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, Limits, Number, Refusal, Standing, Subject, Usage, Worker, weave};
-use mutate_sandbox::{Exit, write_atomically};
+use mutate_sandbox::{Exit, Finished, write_atomically};
 use serde::{Deserialize, Serialize};
 
 use super::blame::Scene;
@@ -13,6 +13,7 @@ use super::cargo::Cargo;
 use super::compiled::{Reader, not_built, readers};
 use super::lane::Lane;
 use super::messages::Messages;
+use super::reuse::{Contents, Renumbering, Texts};
 use super::wrapper;
 
 pub(super) struct Weaving {
@@ -22,10 +23,12 @@ pub(super) struct Weaving {
     pub(super) run_by_builds: BTreeMap<Utf8PathBuf, Vec<Utf8PathBuf>>,
     /// For one build of an edited program.
     pub(super) limits: Limits,
+    pub(super) renumbering: Option<Renumbering>,
 }
 
 /// What the last build in the woven lane found.
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 struct Memo {
     /// A hash of the files and switches. Empty while a build is under way.
     program: String,
@@ -33,6 +36,7 @@ struct Memo {
     withdrawn: BTreeMap<Number, Option<String>>,
     /// The most that one call of Cargo has used, which a first, cold build sets.
     most: Usage,
+    contents: Contents,
 }
 
 struct Weaver<'a, 'sandbox> {
@@ -54,8 +58,12 @@ pub(super) fn build<'a, 'sandbox>(
     let mut weaver = Weaver { cargo, lane, worker, subjects, memo: stored.unwrap_or_default() };
     let program = fingerprint(subjects);
     if std::mem::take(&mut weaver.memo.program) != program {
+        if let Some((messages, renumbering)) = weaver.reuse()? {
+            return Ok(weaver.finish(messages, Some(renumbering))?);
+        }
         weaver.memo.withdrawn.clear();
     }
+    weaver.memo.contents = Contents::default();
     weaver.save(&path)?;
 
     // The memo's verdicts stand only if Cargo finds that nothing they rested on has changed.
@@ -66,17 +74,57 @@ pub(super) fn build<'a, 'sandbox>(
         || weaver.converge(),
     );
     let (mut messages, rounds) = converged?;
-    let rebuilt = |reader: &Reader<'_>| messages.rebuilt.contains(&reader.target.src_path);
-    if remembered && (rounds > 1 || readers(lane, &messages.units, subjects)?.iter().any(rebuilt)) {
+    if remembered && (rounds > 1 || weaver.has_rebuilt(&messages)?) {
         weaver.memo.withdrawn.retain(|_, words| words.is_none());
         messages = weaver.converge()?.0;
     }
     weaver.memo.program = program;
     weaver.save(&path)?;
-    Ok(weaver.finish(messages)?)
+    Ok(weaver.finish(messages, None)?)
 }
 
 impl Weaver<'_, '_> {
+    /// Builds the lane's last program again, if that can stand in for this one.
+    fn reuse(&mut self) -> Result<Option<(Messages, Renumbering)>, Refusal> {
+        let (checkout, root) = (self.cargo.sandbox.checkout(), self.lane.copy.root());
+        let serving = self.memo.contents.serving(self.subjects, checkout, root);
+        let Some((texts, renumbering)) = serving else { return Ok(None) };
+        let (finished, messages) = self.compile(texts)?;
+        let mut mutants = self.subjects.iter().flat_map(|subject| &subject.mutants);
+        let withdrawn = |number| self.memo.withdrawn.get(&renumbering.theirs(number));
+        let has_unviable = mutants.any(|it| matches!(withdrawn(it.number), Some(Some(_))));
+        let stands =
+            finished.exit == Exit::Code(0) && !(has_unviable && self.has_rebuilt(&messages)?);
+        Ok(stands.then_some((messages, renumbering)))
+    }
+
+    fn has_rebuilt(&self, messages: &Messages) -> Result<bool, Blocked> {
+        let readers = readers(self.lane, &messages.units, self.subjects)?;
+        Ok(readers.iter().any(|reader| messages.rebuilt.contains(&reader.target.src_path)))
+    }
+
+    fn compile(&mut self, texts: Texts) -> Result<(Finished, Messages), Refusal> {
+        let policy = self.cargo.sandbox.policy();
+        // Every worker runs in this tree, so none can have its setup later.
+        let first = self.worker.number - self.worker.index;
+        self.lane.copy.load(
+            self.worker,
+            first..first + policy.jobs,
+            &self.cargo.workspace.root,
+            texts,
+        )?;
+        let limits = Limits::time(policy.build_time);
+        let (finished, messages) = self.cargo.call(self.lane, self.worker.number, &None, limits)?;
+        let Usage { time, cpu, memory, .. } = finished.usage;
+        self.memo.most.time = self.memo.most.time.max(time.max(cpu));
+        self.memo.most.memory = self.memo.most.memory.max(memory);
+        self.lane.copy.settle()?;
+        match finished.exit {
+            Exit::Exceeded(_) => Err(too_slow(limits.time).into()),
+            _ => Ok((finished, messages)),
+        }
+    }
+
     /// Gives the messages of the call that succeeded, and the number of calls.
     fn converge(&mut self) -> Result<(Messages, usize), Refusal> {
         let (mut width, mut rounds) = (1, 0);
@@ -85,22 +133,12 @@ impl Weaver<'_, '_> {
             let kept = |subject| weave(subject, |m| !self.memo.withdrawn.contains_key(&m.number));
             let files: Vec<_> = self.subjects.iter().map(|s| (s, kept(s))).collect();
             let texts = files.iter().map(|(s, woven)| (s.source.path.clone(), woven.bytes.clone()));
-            // Every worker runs in this tree, so none can have its setup later.
-            let first = self.worker.number - self.worker.index;
-            let all = first..first + self.cargo.sandbox.policy().jobs;
-            self.lane.copy.load(self.worker, all, &self.cargo.workspace.root, texts.collect())?;
-
-            let limits = Limits::time(self.cargo.sandbox.policy().build_time);
-            let (finished, messages) =
-                self.cargo.call(self.lane, self.worker.number, &None, limits)?;
-            self.memo.most.time =
-                self.memo.most.time.max(finished.usage.time.max(finished.usage.cpu));
-            self.memo.most.memory = self.memo.most.memory.max(finished.usage.memory);
-            self.lane.copy.settle()?;
-            match finished.exit {
-                Exit::Code(0) => return Ok((messages, rounds)),
-                Exit::Exceeded(_) => return Err(too_slow(limits.time).into()),
-                _ => {}
+            let texts = texts.collect();
+            let contents = Contents::of(self.subjects, &texts);
+            let (finished, messages) = self.compile(texts)?;
+            if finished.exit == Exit::Code(0) {
+                self.memo.contents = contents;
+                return Ok((messages, rounds));
             }
             let locate = |path: &Utf8Path| self.lane.locate(path);
             let scene = Scene::new(files, &locate);
@@ -123,7 +161,11 @@ impl Weaver<'_, '_> {
         }
     }
 
-    fn finish(self, messages: Messages) -> Result<Weaving, Blocked> {
+    fn finish(
+        self,
+        messages: Messages,
+        renumbering: Option<Renumbering>,
+    ) -> Result<Weaving, Blocked> {
         let readers = readers(self.lane, &messages.units, self.subjects)?;
         let absent = not_built(
             &self.cargo.workspace.crates(self.cargo.sandbox.checkout()),
@@ -137,7 +179,9 @@ impl Weaver<'_, '_> {
         for subject in self.subjects {
             let switchable = !run_by_builds.contains_key(&subject.source.path);
             for mutant in &subject.mutants {
-                let standing = match self.memo.withdrawn.get(&mutant.number) {
+                let number =
+                    renumbering.as_ref().map_or(mutant.number, |it| it.theirs(mutant.number));
+                let standing = match self.memo.withdrawn.get(&number) {
                     _ if absent.contains(&mutant.number) => Standing::NotBuilt,
                     Some(Some(words)) => Standing::Unviable(words.clone()),
                     None if switchable && mutant.switch.is_some() => Standing::Switched,
@@ -149,7 +193,7 @@ impl Weaver<'_, '_> {
         let Usage { time, memory, .. } = self.memo.most;
         let time = (Duration::from_secs(5) + 5 * time).min(self.cargo.sandbox.policy().build_time);
         let limits = Limits { memory: (2 << 30) + 3 * memory, ..Limits::time(time) };
-        Ok(Weaving { standings, run_by_builds, limits, messages })
+        Ok(Weaving { standings, run_by_builds, limits, messages, renumbering })
     }
 
     fn run_by_builds(&self, readers: &[Reader<'_>]) -> BTreeMap<Utf8PathBuf, Vec<Utf8PathBuf>> {

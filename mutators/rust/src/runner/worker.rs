@@ -77,13 +77,21 @@ impl Tester<'_, '_> {
         command: Command,
         trial: &Trial<'_>,
     ) -> Result<(Finished, String, Record), Blocked> {
-        let count = self.built.standings.last_key_value().map_or(0, |(last, _)| *last as usize + 1);
+        let Built { standings, renumbering, .. } = self.built;
+        let (mutant, count) = match renumbering {
+            Some(numbers) => (trial.mutant.map(|it| numbers.theirs(it)), numbers.spare),
+            None => (trial.mutant, standings.last_key_value().map_or(0, |(last, _)| last + 1)),
+        };
         self.built.cargo.worker_dirs.with(self.worker, |worker_dir| {
             let command = worker_dir.connect(command);
-            let ((finished, stdout), record) =
-                worker_dir.switched(trial.mutant, trial.probe, count, |worker_dir| {
+            let ((finished, stdout), mut record) =
+                worker_dir.switched(mutant, trial.probe, count as usize, |worker_dir| {
                     worker_dir.capture(command, trial.limits, |path| libtest::ends(path, MOST_READ))
                 })?;
+            if let Some(numbers) = renumbering {
+                (record.reached, record.lasting) =
+                    (numbers.ours(&record.reached), numbers.ours(&record.lasting));
+            }
             Ok((finished, stdout, record))
         })
     }

@@ -3,6 +3,7 @@
 mod configuration;
 mod doctests;
 mod layouts;
+mod memory;
 mod targets;
 mod withdrawal;
 mod workspaces;

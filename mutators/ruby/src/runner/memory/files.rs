@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_core::{Source, Tree};
+use mutate_core::{Source, Tree, fingerprint};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -52,26 +52,21 @@ pub(super) struct Edits {
     pub(super) methods: BTreeSet<(Utf8PathBuf, String)>,
 }
 
-fn hash(parts: &[&[u8]]) -> u64 {
-    let digest = blake3::hash(&parts.concat());
-    u64::from_le_bytes(*digest.as_bytes().first_chunk().expect("a digest has 32 bytes"))
-}
-
 pub(super) fn survey(tree: &(dyn Tree + Sync), test_files: &BTreeSet<&Utf8PathBuf>) -> Files {
     let file = |path: &Utf8PathBuf| {
         let bytes = tree.read(path).unwrap_or_default();
         let is_tests =
             test_files.contains(path) && holds_only_tests(&String::from_utf8_lossy(&bytes));
-        (path.clone(), File { hash: hash(&[&bytes]), is_tests, outline: None })
+        (path.clone(), File { hash: fingerprint(&[&bytes]), is_tests, outline: None })
     };
     tree.files().par_iter().map(file).collect()
 }
 
 /// Stands for all but the tests.
-pub(super) fn fingerprint(files: &Files) -> u64 {
+pub(super) fn of_code(files: &Files) -> u64 {
     let code = files.iter().filter(|(_, file)| !file.is_tests);
     code.fold(0, |sum, (path, file)| {
-        sum ^ hash(&[path.as_str().as_bytes(), &file.hash.to_le_bytes()])
+        sum ^ fingerprint(&[path.as_str().as_bytes(), &file.hash.to_le_bytes()])
     })
 }
 
@@ -81,7 +76,7 @@ pub(super) fn outline_all(tree: &(dyn Tree + Sync), files: &mut Files, known: &F
         let old =
             known.get(path).filter(|old| old.hash == file.hash).and_then(|it| it.outline.clone());
         // One that was edited during the run gets none.
-        let is_same = |it: &(Source, Methods)| hash(&[it.0.bytes()]) == file.hash;
+        let is_same = |it: &(Source, Methods)| fingerprint(&[it.0.bytes()]) == file.hash;
         file.outline =
             old.or_else(|| parse(tree, path).filter(is_same).map(|it| Outline::of(&it.0, &it.1)));
     });
@@ -108,9 +103,12 @@ impl Outline {
         let mut methods = BTreeMap::<_, Vec<_>>::new();
         for (name, range, place) in all {
             let text = &source.bytes()[range.clone()];
-            methods.entry(name.clone()).or_default().push(hash(&[text, &place.to_le_bytes()]));
+            methods
+                .entry(name.clone())
+                .or_default()
+                .push(fingerprint(&[text, &place.to_le_bytes()]));
         }
-        Self { rest: hash(&[rest]), methods }
+        Self { rest: fingerprint(&[rest]), methods }
     }
 }
 

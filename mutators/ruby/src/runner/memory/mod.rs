@@ -2,17 +2,15 @@
 //! one that used nothing edited, and nothing that holds a mutant, reaches no mutant.
 
 mod files;
-mod store;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_core::{Blocked, Ending, MutantId, Number, Observation, Subject, Test, Tree, Trial};
-use mutate_sandbox::Checkout;
+use mutate_core::{Blocked, Ending, MutantId, Number, Observation, Subject, Test, Trial};
+use mutate_sandbox::{Checkout, Memories};
 use serde::{Deserialize, Serialize};
 
 use self::files::{Edits, Files};
-use self::store::Store;
 use super::environment::Environment;
 use super::journal::Event;
 use super::layout::test_files;
@@ -52,7 +50,7 @@ struct Trace {
 
 pub(super) struct Memory<'a> {
     checkout: &'a Checkout,
-    store: Store,
+    memories: Memories,
     saved: Saved,
     files: Files,
     has_edited_methods: bool,
@@ -76,13 +74,13 @@ impl<'a> Memory<'a> {
         let (sandbox, dir) = (environment.sandbox, &environment.layout.dir);
         let checkout = sandbox.checkout();
         let files = files::survey(checkout, &test_files(checkout, dir).into_iter().collect());
-        let (project, fingerprint) = (project(environment), files::fingerprint(&files));
-        let store = Store { folder: sandbox.shared_store()?, project, fingerprint };
+        let memories = sandbox.memories(&project(environment))?;
         let carried = |saved: Saved| {
             let edits = files::compare(checkout, &saved.files, &files)?;
             Some((saved.after(&edits)?, !edits.methods.is_empty()))
         };
-        let (saved, has_edited_methods) = store.load().find_map(carried).unwrap_or_default();
+        let (saved, has_edited_methods) =
+            memories.load(files::of_code(&files)).find_map(carried).unwrap_or_default();
 
         let mut switches = BTreeMap::new();
         for Subject { source, mutants, .. } in subjects {
@@ -100,7 +98,7 @@ impl<'a> Memory<'a> {
         let (weave, traced) = Default::default();
         Ok(Self {
             checkout,
-            store,
+            memories,
             saved,
             files,
             has_edited_methods,
@@ -229,7 +227,7 @@ impl Drop for Memory<'_> {
         let live: BTreeSet<_> = saved.tests.values().map(|trace| trace.weave).collect();
         saved.weaves = live.iter().map(|it| std::mem::take(&mut saved.weaves[*it])).collect();
         saved.tests.values_mut().for_each(|trace| trace.weave = live.range(..trace.weave).count());
-        self.store.save(saved);
+        self.memories.save(files::of_code(&saved.files), saved);
     }
 }
 
@@ -251,9 +249,6 @@ fn project(environment: &Environment<'_>) -> String {
     let paths: BTreeSet<_> =
         SETTINGS.iter().map(|it| layout.dir.join(it)).chain(locks).chain(config).collect();
 
-    let mut hasher = blake3::Hasher::new();
-    let tools = (env!("CARGO_PKG_VERSION"), ruby, &layout.dir, &policy.env, &policy.setup);
-    hasher.update(format!("{tools:?}").as_bytes());
-    paths.iter().filter_map(|path| checkout.read(path)).for_each(|bytes| _ = hasher.update(&bytes));
-    hasher.finalize().to_hex()[..16].to_owned()
+    let texts = Vec::from_iter(paths.iter().map(|path| checkout.text(path)));
+    format!("{:?}", (ruby, &layout.dir, &policy.env, &policy.setup, texts))
 }

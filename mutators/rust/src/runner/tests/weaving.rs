@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use expect_test::expect;
-use mutate_core::{Limits, Program, Runner, Standing, Subject};
+use mutate_core::{Limits, Mutant, Program, Runner, Standing, Subject};
 use mutate_testbed::{FIRST, Scene, digits, refusal, write};
 
 use super::script::{Crate, LIBRARY, cargo_does};
@@ -200,4 +200,24 @@ fn the_runtime_is_compiled_while_cargo_starts() {
     scene.tool("rustup/toolchains/named/bin/rustc", "show MUTATE_CHANNELS");
     built(&runner(&scene.open()));
     assert_eq!(scene.log(), "MUTATE_CHANNELS=<kept>/stores/rust-2de1fd37/channels\n");
+}
+
+#[test]
+fn the_last_program_serves_for_some_of_its_mutants_while_the_source_is_the_same() {
+    let scene = demo(&[("src/lib.rs", "0 1 2 3")]);
+    let only = |wanted: &[usize], steps: &[&str]| {
+        let mut subject = digits("src/lib.rs", &scene.open().checkout().text("src/lib.rs".into()));
+        let renumbered =
+            |(number, at): (u32, &usize)| Mutant { number, ..subject.mutants[*at].clone() };
+        subject.mutants = (0..).zip(wanted).map(renumbered).collect();
+        cargo_does(&scene, &[&[SHOW, &LIBRARY.compiled("")], steps].concat());
+        format!("{}: {}", standings(&scene, &[subject]), scene.log().lines().last().unwrap())
+    };
+    only(&[0, 1, 2], &[&LIBRARY.fails("E0308", "<1:")]);
+    assert_eq!(only(&[2], &[&LIBRARY.rebuilt()]), "Switched: <0:0> 1 <2:2> 3");
+    assert_eq!(only(&[1], &[]), "Unviable(\"error[E0308]: no\"): <0:0> 1 <2:2> 3");
+    assert_eq!(only(&[1], &[&LIBRARY.rebuilt()]), "Switched: 0 <0:1> 2 3");
+    assert_eq!(only(&[1, 3], &[]), "Switched Switched: 0 <0:1> 2 <1:3>");
+    write(&scene.root.join("src/lib.rs"), "0 1 2 3 ");
+    assert_eq!(only(&[3], &[]), "Switched: 0 1 2 <0:3> ");
 }
