@@ -10,7 +10,8 @@ from pathlib import Path
 
 from faults import read_fixes, stage
 from fixes import TEST_FILE
-from history import clone, mutate
+from history import check_out, clone, mutate
+from releases import git
 
 RUST = """
 macro_rules! assert { ($a:expr $(, $($rest:tt)*)?) => {{ let _ = $a; }} }
@@ -42,6 +43,18 @@ def strip(copy: Path) -> None:
     (copy / "mutate.toml").write_text('[rust]\ntest-args = ["--lib", "--tests"]\n')
 
 
+def strip_both_sides(copy: Path) -> None:
+    """So that the change is still the fix alone, and loses no kill by this."""
+    parents: list[str] = []
+    for commit in git(copy, "rev-parse", "HEAD~1", "HEAD").split():
+        check_out(copy, commit)
+        strip(copy)
+        git(copy, "add", "--all", "--", ".")
+        tree = git(copy, "write-tree").strip()
+        parents = ["-p", git(copy, "commit-tree", "-m", "stripped", *parents, tree).strip()]
+    check_out(copy, parents[1])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=lambda text: Path(text).resolve(), help="mutate itself")
@@ -53,9 +66,11 @@ def main() -> None:
             if repository.name == Path(fix.repository).name:
                 copy = clone(repository, options.work)
                 stage(copy, fix, tested=True)
-                strip(copy)
+                strip_both_sides(copy)
                 report = mutate(options.binary, copy)
                 print(fix.repository, fix.commit, report["status"], report["score"], flush=True)
+                for mutant in report["mutants"] if report["status"] == "passed" else []:
+                    print(" ", mutant["line"], mutant["original"], "->", mutant["replacement"])
 
 
 if __name__ == "__main__":

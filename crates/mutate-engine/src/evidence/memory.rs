@@ -33,7 +33,7 @@ pub(super) fn goes_by_reach(mutant: &MutantRecord<'_>) -> bool {
 pub(super) fn suffices(facts: &Facts<'_>, searches: &[Search]) -> bool {
     let options = facts.options;
     let needs_all = |(search, mutant): (&Search, &MutantRecord<'_>)| match search {
-        Search::Missed(Route::Switched) => {
+        Search::Missed(Route::Switched | Route::Slow) => {
             !goes_by_reach(mutant) || options.ignored.get(&mutant.mutant.id) == Some(&true)
         }
         Search::Missed(_) | Search::LeftOut(Status::Undecided, _) => true,

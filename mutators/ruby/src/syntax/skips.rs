@@ -44,6 +44,7 @@ const SIGNATURES: &[&str] = &[
 const RAISING: &[&str] = &["raise", "fail", "abort"];
 pub(super) const WORDING_OPTIONS: &[&str] =
     &["message", "notice", "alert", "too_short", "too_long", "wrong_length"];
+const PLATFORM: &[&str] = &["RUBY_PLATFORM", "RUBY_ENGINE", "RUBY_VERSION"];
 const TEST_CLASSES: &[&str] = &["Minitest::Test", "Minitest::Spec", "TestCase", "IntegrationTest"];
 
 /// A list or a hash of more literals than this is data.
@@ -53,7 +54,7 @@ type Applies = fn(Expr<'_>) -> bool;
 
 /// Why its names say to pass it over, with all that is inside it. [`super::misnamed`] checks them.
 pub(super) fn reason(expr: Expr<'_>) -> Option<&'static str> {
-    let tests: [(Applies, _); 11] = [
+    let tests: [(Applies, _); 13] = [
         (is_logging, LOGGING),
         (is_pause, PAUSE),
         (is_measuring, METRICS),
@@ -65,6 +66,8 @@ pub(super) fn reason(expr: Expr<'_>) -> Option<&'static str> {
         (is_for_debugging, DEBUGGING),
         (is_version, VERSION),
         (is_table, TABLE),
+        (is_about_the_platform, "depends on the platform"),
+        (is_help, "help text"),
     ];
     tests.into_iter().find_map(|(applies, why)| applies(expr).then_some(why))
 }
@@ -233,6 +236,41 @@ fn is_for_debugging(expr: Expr<'_>) -> bool {
 
 fn is_version(expr: Expr<'_>) -> bool {
     expr.node().as_constant_write_node().is_some_and(|write| write.name().as_slice() == b"VERSION")
+}
+
+/// A question about the platform or the Ruby, which has one answer in any run of the tests.
+pub(super) fn is_about_the_platform(expr: Expr<'_>) -> bool {
+    let is_fact = |it: Expr<'_>| {
+        PLATFORM.contains(&it.constant())
+            || it.method() == "[]"
+                && it.receiver().is_some_and(|it| it.text() == b"RbConfig::CONFIG")
+    };
+    let asks = expr.method().ends_with('?')
+        || ["=~", "!~", "==", "!=", "<", "<=", ">", ">="].contains(&expr.method());
+    is!(expr, CallNode)
+        && asks
+        && expr.children().any(is_fact)
+        && expr
+            .children()
+            .all(|it| is_fact(it) || it.is_literal() || is!(it, RegularExpressionNode))
+        || expr.text() == b"Gem.win_platform?"
+}
+
+/// What an `OptionParser` prints, beside the options that it takes.
+fn is_help(expr: Expr<'_>) -> bool {
+    let is_parsers = |call: Expr<'_>| {
+        let makes_one =
+            |it: Expr<'_>| it.receiver().is_some_and(|it| it.constant() == "OptionParser");
+        call.receiver().is_some() && call.ancestry().any(makes_one)
+    };
+    let is_prose =
+        || expr.is_text() && expr.text().contains(&b' ') && expr.text().get(1) != Some(&b'-');
+    match expr.method() {
+        "banner=" | "separator" => is_parsers(expr),
+        _ => expr.argument_of().is_some_and(|call| {
+            ["on", "on_head", "on_tail"].contains(&call.method()) && is_prose() && is_parsers(call)
+        }),
+    }
 }
 
 fn is_table(expr: Expr<'_>) -> bool {

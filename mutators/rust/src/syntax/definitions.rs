@@ -97,11 +97,14 @@ impl<'a> Definitions<'a> {
         self.macros(name).iter().flat_map(bodies).any(|(_, body)| acts(body.stream()))
     }
 
-    pub(super) fn is_exact_size(&self, name: &str) -> bool {
+    /// Whether the package has an `impl` of this trait for the type called `name`.
+    pub(super) fn implements(&self, name: &str, implemented: &str) -> bool {
         let said = |text: &String| {
-            let mut impls = text.split("ExactSizeIterator").skip(1);
-            impls.any(|rest| {
-                rest.split(|it| !is_word(it)).filter(|it| !it.is_empty()).take(2).eq(["for", name])
+            let mut impls =
+                text.match_indices(implemented).filter(|(at, _)| !text[..*at].ends_with(is_word));
+            impls.any(|(at, _)| {
+                let words = text[at..].split(|it| !is_word(it)).filter(|it| !it.is_empty());
+                words.take(3).eq([implemented, "for", name])
             })
         };
         self.texts().iter().any(said)

@@ -223,9 +223,13 @@ pub(super) fn function(
         ("Debug", "fmt") if !secrets::are_hidden(of, body, cx.fields, cx.text) => {
             Some("debug output")
         }
-        ("Display", "fmt") if names_an_error(of) => Some(WORDING),
+        ("Display", "fmt") if names_an_error(of) || cx.own.implements(of, "Error") => Some(WORDING),
         ("Error", "description") | ("Visitor", "expecting") => Some(WORDING),
-        (_, "size_hint") if among(implemented, HINTING) && !cx.own.is_exact_size(of) => Some(HINT),
+        (_, "size_hint")
+            if among(implemented, HINTING) && !cx.own.implements(of, "ExactSizeIterator") =>
+        {
+            Some(HINT)
+        }
         _ => None,
     }
 }

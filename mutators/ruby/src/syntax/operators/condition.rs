@@ -4,6 +4,7 @@ use ruby_prism::Node;
 
 use crate::syntax::change::Change;
 use crate::syntax::shapes::is;
+use crate::syntax::skips::is_about_the_platform;
 use crate::syntax::tree::Expr;
 
 pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
@@ -31,7 +32,7 @@ fn tested(condition: Expr<'_>) -> Expr<'_> {
     inner.children().next().filter(|_| is!(inner, LocalVariableWriteNode)).unwrap_or(condition)
 }
 
-/// A test for what is loaded or remembered has one outcome in a run, or changes only the speed.
+/// A test for the platform, or for what is loaded or remembered, has one outcome in a run, or changes only the speed.
 fn is_bookkeeping(branch: Expr<'_>, condition: Expr<'_>) -> bool {
     let is_memo = || {
         let returned = branch.children().nth(1).filter(|body| is!(body, ReturnNode));
@@ -40,7 +41,10 @@ fn is_bookkeeping(branch: Expr<'_>, condition: Expr<'_>) -> bool {
             is!(value, InstanceVariableReadNode) && value.text() == condition.text()
         })
     };
-    is!(condition, DefinedNode) || condition.text().starts_with(b"__FILE__") || is_memo()
+    is!(condition, DefinedNode)
+        || condition.text().starts_with(b"__FILE__")
+        || is_memo()
+        || is_about_the_platform(condition)
 }
 
 /// Past `return [] if list.empty?`, the work on an empty list mostly gives the same.

@@ -107,6 +107,8 @@ fn some_functions_and_constants_are_skipped_whole() {
                 {1} skipped: debug output
             impl Display for IoError { fn fmt() -> T { a + b } }
                 {1} skipped: the wording of a panic or an error
+            impl Display for Fail { fn fmt() -> T { a + b } } impl std::error::Error for Fail {}
+                {1} skipped: the wording of a panic or an error
             impl Display for A { fn fmt() -> T { a + b } }
                 + -> -
             impl Error for A { fn description() -> T { a + b } }
