@@ -5,7 +5,7 @@ liquid, addressable, shop   the fast engine against the plain one: time, and eve
 large                       a 20-line change in an app of 5,000 tests, against one run of its suite
 sleepy                      a suite that mostly sleeps, at several numbers of jobs
 hot                         a test that passes a changed line 12 million times
-mutineer-liquid,            time for each mutant against Mutineer, on Ruby 3.4
+mutineer-liquid,            the time of a run against Mutineer, on Ruby 3.4
 mutineer-addressable,       (these need --mutineer and --ruby34)
 mutineer-shop               (and this needs the example's gems for that Ruby)
 """
@@ -120,7 +120,8 @@ class Bench:
             scope, args = ["--all"], ["app", "--rails", "--daemon"]
         else:
             env |= ruby_projects.modernize(name, ruby_projects.gem(name, project))
-            scope, args = SINCE, [ruby_projects.GEMS[name][1]]
+            args = [ruby_projects.GEMS[name][1]]
+            scope = ["--all", *args]
         ours, outcomes = self.mutate("fast, first run", project, scope, env)
 
         mutineer = ["ruby", str(self.mutineer / "bin/mutineer")]
@@ -138,6 +139,7 @@ class Bench:
             sys.exit(f"Mutineer gave no report:\n{theirs.errors[-2000:]}")
         summary = json.loads(theirs.output[theirs.output.rindex('{"schema_version"') :])["summary"]
         show(f"Mutineer {version} ({summary['killed']} killed)", theirs, summary["total"])
+        show_ratio("theirs over ours", theirs, ours)
         show_ratio("theirs over ours, each mutant", theirs, ours, len(outcomes) / summary["total"])
         return bool(summary["killed"])
 

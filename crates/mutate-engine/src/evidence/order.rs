@@ -9,12 +9,18 @@ use mutate_core::Batching;
 use super::diagnosis::Trust;
 use super::reading::{Reading, Route, read};
 use super::test_list::Known;
-use crate::facts::MutantRecord;
+use crate::facts::{MutantRecord, Tries};
 use crate::job::{Isolation, Job, Patience, Purpose, TestId};
 use crate::options::Goal;
 
 /// Where a suite must run whole, its likeliest tests first get this share of its time.
 const HEAD_START: u32 = 8;
+
+/// Tests that take this long, and this many times what a process costs, are worth one of their own.
+const LEAST_SHARE: Duration = Duration::from_millis(100);
+const WORTH_A_PROCESS: u32 = 10;
+
+const LONG_SLEEP: Duration = Duration::from_secs(1);
 
 /// The suites in which any test may notice the mutant, whatever it was seen to reach.
 fn whole_suites<'k>(
@@ -109,16 +115,44 @@ pub(super) fn next_tests(known: Known<'_>, number: usize, route: Route, level: I
     if !known.is_plain() {
         rank(known, mutant, route, &mut steady);
     }
-    // Batches grow with the time spent, so the tests after a killer at most double its cost.
-    let is_recheck = tries.passed.contains_key(&steady[0]);
-    let room = if known.is_plain() || is_recheck { Duration::MAX } else { tries.expected };
+    let is_whole = known.is_plain() || tries.passed.contains_key(&steady[0]);
+    let room = if is_whole { Duration::MAX } else { room(known, tries, route, &steady) };
     let mut queue = VecDeque::from(steady);
     let batch = known.take_batch(&mut queue, room);
     let first = job(&batch, Patience::Least, false);
-    // A short limit is there to let other tests go first, and to free a processor.
+    // A short limit is there to let other tests go first, and to free a processor. For a long sleep
+    // with no test after it, it would only be one more wait.
     let is_last =
         batch.len() == 1 && queue.is_empty() && known.facts.options.goal == Goal::Verdicts;
-    if is_last && first.sleeps { job(&batch, Patience::Full, false) } else { first }
+    if is_last && first.sleeps && first.time >= LONG_SLEEP {
+        job(&batch, Patience::Full, false)
+    } else {
+        first
+    }
+}
+
+/// More tests for a switched mutant, other than those that are running with it.
+pub(super) fn tests_beside(known: Known<'_>, number: usize) -> Option<Job> {
+    let (mutant, route, level) = (&known.facts.mutants[number], Route::Switched, Isolation::None);
+    let running: BTreeSet<_> = mutant.running.iter().flat_map(|tests| tests.iter()).collect();
+    let is_free = |test: &TestId| !running.contains(test) && known.trust(*test) == Trust::Full;
+    let tests: BTreeSet<_> = untried(known, mutant, route, level).filter(is_free).collect();
+    if tests.is_empty() || !mutant.lasts_in.is_empty() {
+        return None;
+    }
+    let mut tests = Vec::from_iter(tests);
+    rank(known, mutant, route, &mut tests);
+    let room = room(known, &mutant.switched, route, &tests);
+    let purpose = Purpose::Try { mutant: number, patience: Patience::Least, in_order: false };
+    Some(known.run(known.shared(), purpose, &known.take_batch(&mut tests.into(), room), level))
+}
+
+/// Batches grow with the time spent, so the tests after a killer at most double its cost. Behind a
+/// switch, they leave work for the other processors.
+fn room(known: Known<'_>, tries: &Tries, route: Route, left: &[TestId]) -> Duration {
+    let sharers = if route == Route::Switched { known.facts.options.processors } else { 1 };
+    let least = LEAST_SHARE.max(known.usage(&[]).time * WORTH_A_PROCESS);
+    tries.expected.min((known.usage(left).time / sharers as u32).max(least))
 }
 
 /// Sorts by the chance of a kill for the time that a test takes. For an edit, each further suite

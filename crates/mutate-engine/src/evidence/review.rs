@@ -7,9 +7,10 @@ use std::time::Duration;
 use mutate_core::{Batching, Ending, Status};
 
 use super::controls::{self, SuspectedKill};
+use super::order::tests_beside;
 use super::proof::{Proof, by_poison};
 use super::reading::{Retry, Route};
-use super::search::{Search, again};
+use super::search::{Search, Step, again};
 use super::test_list::Known;
 use super::{baseline, versions};
 use crate::facts::MutantRecord;
@@ -18,6 +19,9 @@ use crate::options::Goal;
 
 /// A mutant that is still open after this many runs is likely to be missed.
 const LONG_SEARCH: u32 = 8;
+
+/// After this many, its tests may run side by side.
+const SHARED_SEARCH: u32 = 3;
 
 /// A mutant whose tests take longer than this is not probed.
 const PROBE_TIME: Duration = Duration::from_secs(2);
@@ -83,6 +87,7 @@ impl<'k> Review<'k> {
             // Where workers are dear to boot, they finish with the switches before they take edits.
             later(!is_opening && !is_dear, move || edits(false)),
             later(searches && !is_opening, move || self.widening()),
+            later(searches && !is_opening, move || self.beside()),
             later(!is_opening && facts.shares_tree, first_control),
             later(searches && facts.shares_tree, move || self.switched(true)),
             later(!is_opening, move || self.confirming(known.shared())),
@@ -102,7 +107,7 @@ impl<'k> Review<'k> {
     /// Those that have no job under way.
     fn mutants(self) -> impl Iterator<Item = usize> + 'k {
         let mutants = &self.known.facts.mutants;
-        (0..mutants.len()).filter(|mutant| !mutants[*mutant].is_running)
+        (0..mutants.len()).filter(|mutant| mutants[*mutant].running.is_empty())
     }
 
     pub(super) fn kill(self, mutant: usize) -> Option<SuspectedKill<'k>> {
@@ -118,6 +123,19 @@ impl<'k> Review<'k> {
         self.mutants().filter_map(move |mutant| match &self.searches[mutant] {
             Search::Open(Route::Switched, step) if step.is_exclusive() == is_exclusive => {
                 Some(step.job(self.known, mutant, Route::Switched))
+            }
+            _ => None,
+        })
+    }
+
+    /// Workers that have nothing else to search share the tests of a mutant that is hard to kill.
+    fn beside(self) -> impl Iterator<Item = Job> + 'k {
+        let mutants = self.known.facts.mutants.iter().zip(self.searches).enumerate();
+        mutants.filter_map(move |(number, (mutant, search))| match search {
+            Search::Open(Route::Switched, Step::Tests(Isolation::None))
+                if !mutant.running.is_empty() && mutant.switched.runs >= SHARED_SEARCH =>
+            {
+                tests_beside(self.known, number)
             }
             _ => None,
         })
@@ -219,7 +237,7 @@ impl<'k> Review<'k> {
         let due = move || all().filter(move |kill| !(is_early && Self::is_repeated_afresh(kill)));
         let repeats = due().filter_map(move |kill| {
             let is_ready = kill.route == Route::Switched
-                && !known.facts.mutants[kill.mutant].is_running
+                && known.facts.mutants[kill.mutant].running.is_empty()
                 && kill.has_lone_control(known);
             let retry = kill.failure.repeat.as_ref().filter(|_| is_ready)?;
             Some(again(known, kill.mutant, kill.route, retry))

@@ -29,7 +29,14 @@ impl Facts<'_> {
 
     fn mark(&mut self, job: &Job, is_running: bool) {
         match (job.mutant(), &job.action) {
-            (Some(mutant), _) => self.mutants[mutant].is_running = is_running,
+            (Some(mutant), _) => {
+                let tests = job.run().map(|run| Arc::clone(&run.tests)).unwrap_or_default();
+                let running = &mut self.mutants[mutant].running;
+                match is_running {
+                    true => running.push(tests),
+                    false => running.retain(|it| *it != tests),
+                }
+            }
             (_, Action::List(name)) => {
                 let suites = self.suites.iter_mut().filter(|it| it.suite.name == *name);
                 suites.for_each(|suite| suite.is_running = is_running);

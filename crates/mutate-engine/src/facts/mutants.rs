@@ -24,7 +24,8 @@ pub(crate) struct MutantRecord<'a> {
     pub(crate) can_probe: bool,
     /// For each probe: how many tests passed, and whether the mutant's value ever differed.
     pub(crate) probes: Vec<(usize, Option<bool>)>,
-    pub(crate) is_running: bool,
+    /// The tests of each of its jobs that is under way.
+    pub(crate) running: Vec<Arc<[TestId]>>,
 }
 
 /// The runs with a mutant, either behind its switch or as a plain edit.

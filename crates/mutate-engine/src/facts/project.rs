@@ -96,7 +96,7 @@ impl<'a> Facts<'a> {
                     edited: Tries::default(),
                     can_probe: false,
                     probes: Vec::new(),
-                    is_running: false,
+                    running: Vec::new(),
                 });
             }
         }

@@ -34,19 +34,32 @@ fn large() -> World {
         (0..400).map(effect).collect()
     };
     let effects = (0..300).map(&mut row).collect();
-    let world = World::drawn(&[&".".repeat(400)]).taking(&[4, 11, 25, 60, 140, 9, 18]);
+    let world = World::drawn(&[&".".repeat(400)]);
     World { effects, kinds: vec![Kind::Switched; 300], second_file_from: 300, ..world }
 }
 
+/// As [`large`], at the pace of a real project.
+fn recorded(name: &str) -> World {
+    let line = include_str!("durations.txt").lines().find_map(|it| it.strip_prefix(name)).unwrap();
+    let millis = Vec::from_iter(line.split_whitespace().map(|it| it.parse().unwrap()));
+    let [first, boot_time, process_time] = [0, 1, 2].map(|at| Duration::from_millis(millis[at]));
+    let mut world = large().taking(&millis[3..]);
+    fastrand::Rng::with_seed(1).shuffle(&mut world.times);
+    World { build_time: first - boot_time, boot_time, process_time, ..world }
+}
+
+/// The first build is one job, however many processors the compiler uses.
 #[test]
-fn sixteen_workers_are_kept_busy() {
-    for (batching, process) in [(Batching::Untraced, 5), (Batching::Traced, 30)] {
-        let world = World { process_time: Duration::from_millis(process), ..large() };
+fn sixteen_workers_are_kept_busy_after_the_first_build() {
+    for (name, batching) in [("humantime", Batching::Untraced), ("redmine", Batching::Traced)] {
+        let world = recorded(name);
+        let first = world.build_time + world.boot_time;
         let events = watch(honest(16, batching), world, Options::default());
         let busy: Duration = events.iter().map(|event| event.span.end - event.span.start).sum();
-        let share = busy.div_duration_f64(length(&events) * 16);
-        println!("{batching:?}: {share:.2} busy");
-        assert!(share >= 0.8, "{batching:?}: {share}");
+        let share = (busy - first).div_duration_f64((length(&events) - first) * 16);
+        let whole = busy.div_duration_f64(length(&events) * 16);
+        println!("{name}: {share:.2} busy after the first build, {whole:.2} with it");
+        assert!(share >= 0.8, "{name}: {share}");
     }
 }
 
@@ -127,4 +140,29 @@ fn idle_hangs_wait_out_their_limit_side_by_side() {
     let options = Options { workers: 8, ..Options::default() };
     let time = length(&watch(honest(2, Batching::Untraced), world, options));
     assert!(time < Duration::from_secs(8), "{time:?}");
+}
+
+#[test]
+fn brief_jobs_go_on_while_a_long_hang_keeps_another_from_running_alone() {
+    let world = World {
+        sleeps: true,
+        ..World::drawn(&["I..", ".I.", "..F", "..p"]).taking(&[3000, 50, 50])
+    };
+    let events =
+        watch(honest(2, Batching::Untraced), world, Options { workers: 8, ..Options::default() });
+    let of = |mutant| {
+        events.iter().filter(move |it| it.ran().is_some_and(|it| it.mutant == Some(mutant)))
+    };
+    let hang = of(0).next().unwrap();
+    assert_eq!(of(0).count(), 2, "its limit, and once alone");
+    assert!(of(2).count() > 1 && of(2).take(2).all(|it| it.span.end < hang.span.end));
+}
+
+#[test]
+fn a_survivors_tests_are_shared_among_idle_workers() {
+    let time = |jobs| {
+        let world = World::drawn(&[&"p".repeat(160)]).taking(&[100]);
+        length(&watch(honest(jobs, Batching::Untraced), world, Options::default()))
+    };
+    assert!(time(8) * 5 < time(1));
 }

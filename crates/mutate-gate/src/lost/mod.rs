@@ -285,7 +285,11 @@ impl<'a> Comparison<'a> {
         let head: Vec<_> = plan.files.into_iter().map(|it| (it.language, it.subject)).collect();
         let head = narrowed(&head, self.report, |_, it| it.status.is_missed());
         let base = candidates::at_base(change, self.before, &head);
-        let killed = self.judge(self.at_base(Goal::Kills(FAILURES)), &base)?;
+        let Risks { shared, selecting, .. } = self.risks;
+        let (risks, is_broad) = (self.risks, !shared.is_empty() || !selecting.is_empty());
+        let chosen = |test: &Test| is_broad || risks.touches(test);
+        let pass = Pass { chosen: &chosen, ..self.at_base(Goal::Kills(FAILURES)) };
+        let killed = self.judge(pass, &base)?;
         name_killers(&mut self.report.mutants, &killed);
         Ok(())
     }
