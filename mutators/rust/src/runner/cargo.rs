@@ -9,7 +9,7 @@ use mutate_core::{Blocked, Build, Limits, Notice, Program, Refusal, Runner, Work
 use mutate_sandbox::{Exit, Finished, Sandbox};
 
 use super::callback::{RUNNER, RUSTC, RUSTDOC};
-use super::lane::{Lane, TOOLS};
+use super::lane::{Lane, TOOLS, WOVEN};
 use super::lock_file::LockFile;
 use super::memory::Memory;
 use super::messages::Messages;
@@ -89,7 +89,7 @@ impl<'a> Cargo<'a> {
         own.extend(self.workspace.outputs.iter().filter(|path| path.is_relative()).cloned());
         let unlocked = !checkout.join(&lock_file).exists();
         own.extend(unlocked.then(|| lock_file.clone()));
-        let suffix = index.map_or("woven".into(), |index| index.to_string());
+        let suffix = index.map_or(WOVEN.into(), |index| index.to_string());
         let copy = self.sandbox.copy(&format!("{}-{suffix}", self.name), &own)?.with_exact_times();
         let lane = Lane { root: copy.root().join(root).components().collect(), copy };
 
@@ -100,11 +100,17 @@ impl<'a> Cargo<'a> {
         };
         let locked = LockFile::read(&lock_file);
         let profile = self.selection().profile();
-        let seed = Seed { from: &from, packages: locked.foreign(), profile };
+        let of_sibling = |root: Utf8PathBuf| {
+            let packages = LockFile::read(&root.join("Cargo.lock")).foreign();
+            Seed { from: root.join("target"), packages, profile }
+        };
+        let siblings = lane.siblings().into_iter().filter(|_| woven.is_none()).map(of_sibling);
+        let seeds =
+            [Seed { from, packages: locked.foreign(), profile }].into_iter().chain(siblings);
         let plan = self.plan(&lane, &locked, index.is_none());
         let stamp = [RUNTIME, env!("CARGO_PKG_VERSION"), &self.toolchain.version].concat();
         let stamp = blake3::hash(format!("{stamp}{}{}", plan.debug_info, lane.root).as_bytes());
-        lane.equip(&stamp.to_hex(), &plan, &seed)?;
+        lane.equip(&stamp.to_hex(), &plan, seeds)?;
         if unlocked && woven.is_some() {
             // Every lane is to have the same versions.
             std::fs::copy(&lock_file, lane.root.join("Cargo.lock"))

@@ -15,6 +15,9 @@ use super::wrapper::{PLAN, Plan};
 /// Our folder, from the workspace's root.
 pub(super) const TOOLS: &str = "target/mutate";
 
+/// Ends the name of a woven program's copy.
+pub(super) const WOVEN: &str = "woven";
+
 pub(super) struct Lane<'a> {
     pub(super) copy: TreeCopy<'a>,
     /// The workspace's root in the copy.
@@ -31,6 +34,17 @@ impl Lane<'_> {
         self.root.join(TOOLS)
     }
 
+    /// The workspace's root in each other copy that is for a woven program: one of other features,
+    /// or of the base.
+    pub(super) fn siblings(&self) -> Vec<Utf8PathBuf> {
+        let own = self.copy.surroundings();
+        let (Some(all), Ok(inside)) = (own.parent(), self.root.strip_prefix(&own)) else {
+            return Vec::new();
+        };
+        let woven = names(all).into_iter().filter(|name| name.ends_with(WOVEN));
+        woven.map(|name| all.join(name).join(inside)).filter(|it| *it != self.root).collect()
+    }
+
     /// A path that the compiler gave, as a path from the checkout's root.
     pub(super) fn locate(&self, path: &Utf8Path) -> Option<Utf8PathBuf> {
         let real = self.root.join(path).canonicalize_utf8().ok()?;
@@ -39,11 +53,16 @@ impl Lane<'_> {
 
     /// Makes the target folder ready. Cargo does not notice a changed wrapper, so what was built
     /// under another `stamp` goes.
-    pub(super) fn equip(&self, stamp: &str, plan: &Plan, seed: &Seed<'_>) -> Result<(), Blocked> {
+    pub(super) fn equip<'s>(
+        &self,
+        stamp: &str,
+        plan: &Plan,
+        mut seeds: impl Iterator<Item = Seed<'s>>,
+    ) -> Result<(), Blocked> {
         let (target, tools) = (self.target(), self.tools());
         if !fs::read_to_string(tools.join("stamp")).is_ok_and(|old| old == stamp) {
             empty(&target)?;
-            if seed.plant(&target).is_err() {
+            if seeds.any(|seed| seed.plant(&target).is_err()) {
                 empty(&target)?;
             }
         }

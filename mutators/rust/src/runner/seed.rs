@@ -12,25 +12,26 @@ use camino::{Utf8Path, Utf8PathBuf};
 use rayon::prelude::*;
 
 pub(super) struct Seed<'a> {
-    pub(super) from: &'a Utf8Path,
+    pub(super) from: Utf8PathBuf,
     pub(super) packages: BTreeSet<String>,
     /// The profile's folder, such as `debug`.
     pub(super) profile: &'a str,
 }
 
 impl Seed<'_> {
+    /// A unit that `target` has already is left as it is.
     pub(super) fn plant(&self, target: &Utf8Path) -> io::Result<()> {
-        let platforms = names(self.from).into_iter().chain([String::new()]);
+        let platforms = names(&self.from).into_iter().chain([String::new()]);
         let mut files = Vec::new();
         for profile in platforms.map(|platform| Utf8Path::new(&platform).join(self.profile)) {
-            self.list(&profile, &mut files);
-            self.list_by_package(&profile, &mut files);
+            self.list(&profile, target, &mut files);
+            self.list_by_package(&profile, target, &mut files);
         }
         files.par_iter().try_for_each(|file| self.copy(file, target))
     }
 
     /// Adds the files of one profile's folder, as paths from `self.from`.
-    fn list(&self, profile: &Utf8Path, files: &mut Vec<Utf8PathBuf>) {
+    fn list(&self, profile: &Utf8Path, target: &Utf8Path, files: &mut Vec<Utf8PathBuf>) {
         let mut outputs = HashMap::<String, Vec<Utf8PathBuf>>::new();
         for name in names(&self.from.join(profile).join("deps")) {
             let hash = name.split('.').next().and_then(|stem| stem.rsplit('-').next());
@@ -39,20 +40,21 @@ impl Seed<'_> {
         }
         for unit in names(&self.from.join(profile).join(".fingerprint")) {
             let Some((package, hash)) = unit.rsplit_once('-') else { continue };
-            if !self.packages.contains(package) {
+            let fingerprint = profile.join(".fingerprint").join(&unit);
+            if !self.packages.contains(package) || target.join(&fingerprint).exists() {
                 continue;
             }
             let mut built = outputs.remove(hash).unwrap_or_default();
             self.walk(&profile.join("build").join(&unit), &mut built);
             if self.is_of_use(&built, hash) {
                 files.extend(built);
-                self.walk(&profile.join(".fingerprint").join(&unit), files);
+                self.walk(&fingerprint, files);
             }
         }
     }
 
     /// The same for Cargo's newer layout, where all of a unit is in `build/PACKAGE/HASH`.
-    fn list_by_package(&self, profile: &Utf8Path, files: &mut Vec<Utf8PathBuf>) {
+    fn list_by_package(&self, profile: &Utf8Path, target: &Utf8Path, files: &mut Vec<Utf8PathBuf>) {
         for package in self.packages.iter().map(|name| profile.join("build").join(name)) {
             for hash in names(&self.from.join(&package)) {
                 let (unit, mut all) = (package.join(&hash), Vec::new());
@@ -60,7 +62,8 @@ impl Seed<'_> {
                 let is_built = |it: &&Utf8PathBuf| {
                     !it.starts_with(unit.join("fingerprint")) && self.from.join(it).is_file()
                 };
-                if self.is_of_use(&Vec::from_iter(all.iter().filter(is_built).cloned()), &hash) {
+                let built = Vec::from_iter(all.iter().filter(is_built).cloned());
+                if !target.join(&unit).exists() && self.is_of_use(&built, &hash) {
                     files.extend(all);
                 }
             }

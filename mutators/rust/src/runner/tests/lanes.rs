@@ -106,6 +106,16 @@ fn the_users_output_is_not_copied_but_seeds_the_woven_lane_which_seeds_the_other
 }
 
 #[test]
+fn what_one_woven_lane_has_built_seeds_the_next() {
+    let scene = demo(&[("Cargo.lock", LOCK_FILE)]);
+    let build = "mkdir -p target/debug; cd target/debug; mkdir -p .fingerprint/dep-2 build/dep-2";
+    cargo_does(&scene, &["log $(ls target/debug/build)", build]);
+    built(&runner(&scene.open()));
+    built(&runner(&scene.open().apart_as("base-")));
+    assert_eq!(scene.log(), "\ndep-2\n");
+}
+
+#[test]
 fn a_lock_file_that_cargo_makes_is_shared_by_all_lanes() {
     let scene = demo(&[]);
     cargo_does(&scene, &["log $(cat Cargo.lock); echo made >Cargo.lock"]);

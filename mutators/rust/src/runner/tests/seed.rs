@@ -66,7 +66,8 @@ fn downloaded_packages_are_linked_or_copied_and_nothing_else_is() {
     let old = SystemTime::UNIX_EPOCH + Duration::from_secs(1 << 30);
     File::open(out.join("build.rs")).unwrap().set_modified(old).unwrap();
 
-    let seed = Seed { from: &scene.root, packages: ["a-b".to_owned()].into(), profile: "debug" };
+    let seed =
+        Seed { from: scene.root.clone(), packages: ["a-b".to_owned()].into(), profile: "debug" };
     seed.plant(&target).unwrap();
     expect![[r#"
         debug/.fingerprint/a-b-01/lib
