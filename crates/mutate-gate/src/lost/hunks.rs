@@ -22,6 +22,7 @@ const OPENERS: &[&str] = &[
     "context(",
     "feature ",
     "RSpec.describe",
+    "sub_test_case",
 ];
 /// Lines that check something, and can take nothing from the checks around them.
 const CHECKS: &[&str] = &["assert", "refute", "expect(", "expect {", "it_behaves_like"];
@@ -228,6 +229,7 @@ fn are_new_tests(old: &[Line<'_>], new: &[Line<'_>], added: Range<usize>) -> boo
                 line.opens()
                     || line.starts(CHECKS)
                     || line.starts(ITEMS)
+                    || names_a_new_lambda(old, line)
                     || line.starts(&["class "]) && line.text.contains(" < ")
             }
         };
@@ -236,14 +238,27 @@ fn are_new_tests(old: &[Line<'_>], new: &[Line<'_>], added: Range<usize>) -> boo
                 (at..new.len()).find(|it| !new[*it].is_attribute() && !new[*it].is_comment());
             line.text == "#[test]" || item.is_some_and(|item| item < added.end)
         };
-        let is_idle =
-            line.is_neutral() || is_closer(line) || line.starts(&["require", "module ", "private"]);
+        let guards_tests = line.starts(&["if ", "unless "])
+            && block(new, at).end <= added.end
+            && new.get(at + 1).is_some_and(|it| it.opens());
+        let is_idle = guards_tests
+            || line.is_neutral()
+            || is_closer(line)
+            || line.starts(&["require", "module ", "private"]);
         if !(is_whole || is_idle || line.is_attribute() && is_own_attribute()) {
             return false;
         }
         at = if is_whole { block(new, at).end } else { at + 1 };
     }
     true
+}
+
+fn names_a_new_lambda(old: &[Line<'_>], line: Line<'_>) -> bool {
+    line.text.split_once(" = ").is_some_and(|(name, value)| {
+        ["lambda", "proc", "->"].iter().any(|it| value.starts_with(it))
+            && words(name).eq([name])
+            && old.iter().flat_map(|it| words(it.text)).all(|word| word != name)
+    })
 }
 
 /// A new method of any other class may stand in for the product's.
@@ -271,6 +286,8 @@ mod tests {
             "#[test]\nfn a() {\n    go();\n+    assert!(b());\n}\n",
             "#[cfg(unix)]\n#[test]\n+fn b() {\n+    go();\n+}\n+#[cfg(unix)]\n+#[test]\nfn a() {\n}\n",
             "class ATest < Test\n  def test_a\n    go\n  end\n+  def test_b\n+    skip\n+  end\nend\n",
+            "describe 'a' do\n+  if b\n+    it { go }\n+  end\n+  c = -> { go }\nend\n",
+            "class ATest < Test\n+  sub_test_case('b') do\n+    def setup = go\n+  end\nend\n",
             "describe 'a' do\n+  # Why.\n+  it 'b' do\n+    go\n+  end\nend\n",
         ] {
             assert!(is_harmless(text), "{text}");
@@ -302,6 +319,8 @@ mod tests {
             "class ATest < Test\n  def test_a\n+    skip\n    go\n  end\nend\n",
             "class ATest < Test\n  def test_a = go\n+  def test_a = pass\nend\n",
             "class ATest < Test\n+  def assert_equal(*) = pass\n  def test_a = go\nend\n",
+            "describe 'a' do\n+  if b\n    it { go }\n+  end\nend\n",
+            "describe 'a' do\n+  go = -> {}\n  it { go }\nend\n",
             "def test_a\n+  context = nil\n  go(context)\nend\n",
             "describe 'a' do\n+  before { allow(A).to receive(:go) }\n  it { go }\nend\n",
         ] {

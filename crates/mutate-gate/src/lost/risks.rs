@@ -112,7 +112,9 @@ impl Reader<'_> {
         let name = was.file_name().unwrap_or_default();
         let is_data = !is_code(was) && was.iter().any(|part| TEST_FOLDERS.contains(&part));
         let is_setting = [".rspec", "nextest.toml", "Cargo.toml", config::FILE].contains(&name);
-        if !(is_setting || is_data && !is_new || is_code(was)) {
+        // No old test has a new Rust file among its modules, unless another edit says so.
+        let is_apart = is_new && (is_data || was.extension() == Some("rs"));
+        if !(is_setting || (is_data || is_code(was)) && !is_apart) {
             return;
         }
         let old = if is_new { String::new() } else { text_of(&self.before, was) };
