@@ -26,7 +26,7 @@ class Fix(NamedTuple):
     language: str
     repository: str
     commit: str
-    # Test files that are red here with the fix too, and are left out of every run.
+    # Test files, or "doctests", that are red here with the fix too, and are left out of every run.
     red: list[str]
     held_out: bool
 
@@ -46,6 +46,8 @@ def stage(copy: Path, fix: Fix, *, tested: bool) -> None:
     """Checks out a commit that holds the fix, on a parent that differs in nothing else."""
 
     def tree() -> str:
+        if "doctests" in fix.red:
+            (copy / "mutate.toml").write_text('[rust]\ntest-args = ["--lib", "--tests"]\n')
         git(copy, "rm", "-qf", "--ignore-unmatch", *BUNDLE, *fix.red)
         git(copy, "add", "--all", "--", ".")
         return git(copy, "write-tree").strip()
