@@ -11,7 +11,7 @@ use mutate_core::{
 };
 use mutate_scope::Before;
 
-use super::hunks::words;
+use super::lines::words;
 use super::risks::Risks;
 use crate::change::Change;
 use crate::judging::Work;

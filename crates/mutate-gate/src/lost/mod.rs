@@ -1,8 +1,10 @@
 //! Lost kills: mutants on lines that a change leaves alone, which the base's tests kill and the
 //! change's tests miss. Whole trees are compared, never one side's tests with the other's source.
 
+mod additions;
 mod candidates;
 mod hunks;
+mod lines;
 mod risks;
 mod unused;
 

@@ -8,9 +8,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Lines, Request, Role, Skip, Source, Test, Tree};
 use mutate_scope::Before;
 
-use super::hunks::{
-    Hunk, Line, block, has_focus, hunks, is_behind_a_feature, lines, only_adds, opens_tests, words,
-};
+use super::additions::only_adds;
+use super::hunks::{Hunk, hunks};
+use super::lines::{Line, block, has_focus, is_behind_a_feature, lines, opens_tests, words};
 use crate::change::Change;
 use crate::config;
 

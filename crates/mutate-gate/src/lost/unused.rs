@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use mutate_core::report::Entry;
 use mutate_core::{Role, Status};
 
-use super::hunks::words;
+use super::lines::words;
 use crate::change::Change;
 use crate::plan::Plan;
 
