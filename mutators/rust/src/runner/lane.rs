@@ -105,9 +105,14 @@ impl Lane<'_> {
     }
 }
 
-/// Whether some Cargo builds in this folder, or within `depth` below it.
+/// Whether some Cargo builds in this folder, or within `depth` below it. A seed has no lock yet.
 fn holds_build(folder: &Utf8Path, depth: usize) -> bool {
+    let inside =
+        |folder: Utf8PathBuf| names(&folder).into_iter().map(move |name| folder.join(name));
     folder.join(".fingerprint").exists()
+        || inside(folder.join("build"))
+            .flat_map(inside)
+            .any(|unit| unit.join("fingerprint").exists())
         || folder.join(".cargo-lock").exists()
         || depth > 0 && names(folder).iter().any(|name| holds_build(&folder.join(name), depth - 1))
 }

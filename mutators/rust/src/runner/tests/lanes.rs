@@ -106,6 +106,17 @@ fn the_users_output_is_not_copied_but_seeds_the_woven_lane_which_seeds_the_other
 }
 
 #[test]
+fn a_seed_in_cargos_newer_layout_is_still_there_when_cargo_starts() {
+    let scene = demo(&[("Cargo.lock", LOCK_FILE)]);
+    for path in ["fingerprint/lib", "out/libdep-1.rlib"] {
+        write(&scene.root.join("target/debug/build/dep/1").join(path), "");
+    }
+    cargo_does(&scene, &["log $(ls target/debug/build/dep/1/out)"]);
+    built(&runner(&scene.open()));
+    assert_eq!(scene.log(), "libdep-1.rlib\n");
+}
+
+#[test]
 fn what_one_woven_lane_has_built_seeds_the_next() {
     let scene = demo(&[("Cargo.lock", LOCK_FILE)]);
     let build = "mkdir -p target/debug; cd target/debug; mkdir -p .fingerprint/dep-2 build/dep-2";
