@@ -29,7 +29,10 @@ SINCE = ["--since", "main"]
 
 def show(label: str, run: Timed, mutants: int = 0) -> None:
     each = f", {mutants} mutants at {1000 * run.seconds / mutants:.0f} ms" if mutants else ""
-    print(f"  {label}: {run.seconds:.1f} s, {run.cpu_seconds:.1f} CPU s{each}", flush=True)
+    print(
+        f"  {label}: {run.seconds:.1f} s, {run.cpu_seconds:.1f} CPU s, {run.own_mb:.0f} MB{each}",
+        flush=True,
+    )
 
 
 def show_ratio(label: str, over: Timed, under: Timed, scale: float = 1) -> None:

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Measures mutate on the changes between two releases of five crates.
 
-peers      against cargo-mutants and cargo-gamma, first run and repeat
+peers      against cargo-mutants and cargo-gamma; with --clones, on their fixes in faults.txt
+loop       a first run over one `cargo test`, and then a repeat and `--only`, for two more crates
 floor      a 20-line change in a warm sandbox, against one incremental `cargo test`
 workspace  the same in a workspace of your own (--workspace), and against both peers
 engines    the fast engine's verdicts against the plain one's
@@ -21,6 +22,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from faults import read_fixes, stage
+from history import clone
 from releases import between, git
 from reports import SCORED, Report
 from timing import Timed, timed
@@ -32,6 +35,7 @@ CRATES = {
     "humantime": ("2.1.0", "2.2.0"),
     "shlex": ("1.1.0", "1.3.0"),
 }
+LOOP_CRATES = {"async-channel": ("2.1.1", "2.3.1"), "bytes": ("1.10.0", "1.10.1")}
 CHANGE_LINES = 20
 # Its exit codes for all caught, some missed, and some timed out.
 JUDGED_BY_CARGO_MUTANTS = (0, 2, 3)
@@ -53,7 +57,7 @@ class Entry:
             return f"{self.run.seconds:.1f} s, no viable mutant"
         each = 1000 * self.run.seconds / self.mutants
         return (
-            f"{self.run.seconds:.1f} s, {self.mutants} at {each:.0f} ms, {self.run.peak_mb:.0f} MB"
+            f"{self.run.seconds:.1f} s, {self.mutants} at {each:.0f} ms, {self.run.own_mb:.0f} MB"
         )
 
 
@@ -66,6 +70,16 @@ class Bench:
     crates: list[str]
     peers: list[str]
     workspace: Path | None
+    clones: list[Path]
+
+    def fixes(self) -> Iterator[Path]:
+        for fix in read_fixes(Path(__file__).with_name("faults.txt")):
+            for source in (it for it in self.clones if it.name == Path(fix.repository).name):
+                copy = clone(source, self.work)
+                stage(copy, fix, tested=True)
+                git(copy, "branch", "--force", "main", "HEAD~1")
+                if timed(["cargo", "test"], copy).code == 0:
+                    yield copy
 
     def repositories(self) -> Iterator[Path]:
         for name in self.crates:
@@ -134,30 +148,39 @@ def stages(report: Report) -> str:
 
 def peers(bench: Bench) -> None:
     ratios: dict[str, list[float]] = {}
-    row(
-        "change", "mutate", "repeat", "cargo-mutants", "cargo-gamma", "repeat", "first run's stages"
-    )
-    for repository in bench.repositories():
+    row("change", "mutate", "repeat", "cargo-mutants", "cargo-gamma", "first run's stages")
+    for repository in bench.fixes() if bench.clones else bench.repositories():
         bench.forget(repository)
         diff = bench.save_diff(git(repository, "diff", "main"))
         first, report = bench.judge(repository, "--since", "main")
         repeat, _ = bench.judge(repository, "--since", "main")
         mutants = bench.cargo_mutants(repository, diff, "--timeout", "5")
         gamma = bench.cargo_gamma(repository, diff)
-        # A stopped run leaves nothing for a repeat to use.
-        again = gamma if gamma and gamma.run.stopped else bench.cargo_gamma(repository, diff)
-        row(repository.name, first, repeat, mutants, gamma, again, stages(report))
+        row(repository.name, first, repeat, mutants, gamma, stages(report))
         pairs = {
             "cargo-mutants": (mutants, first),
             "cargo-gamma": (gamma, first),
-            "cargo-gamma, repeat": (again, repeat),
+            "a repeat": (repeat, first),
         }
         for name, (theirs, ours) in pairs.items():
             if theirs and theirs.mutants != 0:
                 ratios.setdefault(name, []).append(theirs.run.seconds / ours.run.seconds)
     for name, each in ratios.items():
-        listed = ", ".join(f"{ratio:.1f}" for ratio in each)
-        print(f"{name}: {statistics.geometric_mean(each):.1f} times as long ({listed})")
+        listed = ", ".join(f"{ratio:.2f}" for ratio in each)
+        print(f"{name}: {statistics.geometric_mean(each):.2f} times as long ({listed})")
+
+
+def loop(bench: Bench) -> None:
+    row("change", "cargo test", "first run", "over the tests", "repeat", "--only")
+    for name, releases in LOOP_CRATES.items():
+        repository = between(name, *releases, bench.work / name)
+        bench.forget(repository)
+        tests = timed(["cargo", "test"], repository).seconds
+        first, report = bench.mutate(repository, "--since", "main")
+        repeat, _ = bench.mutate(repository, "--since", "main")
+        one = max(report["mutants"], key=lambda mutant: mutant["status"] == "survived")["id"]
+        only, _ = bench.mutate(repository, "--since", "main", "--only", one)
+        row(name, f"{tests:.1f} s", first, f"{first.run.seconds / tests:.1f}", repeat, only)
 
 
 def typical_change(bench: Bench, repository: Path, *scope: str) -> tuple[Path, Path]:
@@ -268,7 +291,7 @@ def steady(bench: Bench) -> None:
 
 
 CASES: dict[str, Callable[[Bench], None]] = {
-    case.__name__: case for case in (peers, floor, workspace, engines, steady)
+    case.__name__: case for case in (peers, loop, floor, workspace, engines, steady)
 }
 
 
@@ -295,6 +318,7 @@ def main() -> None:
     parser.add_argument(
         "--workspace", type=Path, help="a scratch checkout: one file is edited and put back"
     )
+    parser.add_argument("--clones", type=Path, nargs="*", default=[], help="for `peers`")
     args = parser.parse_args()
     for peer in args.peers if args.case in ("peers", "workspace") else []:
         if not shutil.which(peer):
@@ -304,7 +328,16 @@ def main() -> None:
         work = (args.work or Path(scratch)).resolve()
         work.mkdir(parents=True, exist_ok=True)
         CASES[args.case](
-            Bench(binary, work, args.jobs, args.limit, args.crates, args.peers, args.workspace)
+            Bench(
+                binary,
+                work,
+                args.jobs,
+                args.limit,
+                args.crates,
+                args.peers,
+                args.workspace,
+                args.clones,
+            )
         )
 
 

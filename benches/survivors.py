@@ -24,13 +24,14 @@ def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--each", type=int, default=15, help="survivors for a clone")
     arguments.add_argument("--judged", type=int, default=150, help="mutants for a clone")
+    arguments.add_argument("--budget", default="120s", help="for one clone")
     options = arguments.parse_args()
     for copy, start in starts(options):
         stage(copy, start, tested=True)
         (copy / "mutate.toml").write_text(SETTINGS)
         count = len(mutate(options.binary, copy, "list", scope="--all")["mutants"])
         shard = f"--shard=1/{max(count // options.judged, 1)}"
-        report = mutate(options.binary, copy, shard, "--budget=60s", scope="--all")
+        report = mutate(options.binary, copy, shard, f"--budget={options.budget}", scope="--all")
         missed = [m for m in report["mutants"] if m["status"] in MISSED]
         blocked = [it["code"] for it in report["blocked"]]
         print("==", start.repository, start.commit, len(missed), "missed", *blocked, flush=True)

@@ -1,6 +1,8 @@
 """Times whole processes."""
 
+import contextlib
 import os
+import re
 import signal
 import subprocess
 import tempfile
@@ -16,11 +18,21 @@ class Timed:
     cpu_seconds: float
     # Of the largest single process that was waited for, compilers included.
     peak_mb: float
+    # Of the process itself, on Linux.
+    own_mb: float
     code: int
     output: str
     errors: str
     # It was stopped, so it would have taken longer than `seconds`.
     stopped: bool
+
+
+def watch_memory(process: int, peaks: list[float]) -> None:
+    with contextlib.suppress(OSError):
+        status = Path(f"/proc/{process}/status")
+        while found := re.search(r"VmHWM:\s*(\d+)", status.read_text()):
+            peaks.append(int(found[1]) / 1024)
+            time.sleep(0.05)
 
 
 def timed(
@@ -39,6 +51,8 @@ def timed(
         )
         alarm = threading.Timer(limit, os.killpg, [child.pid, signal.SIGINT])
         alarm.start()
+        peaks = [0.0]
+        threading.Thread(target=watch_memory, args=(child.pid, peaks), daemon=True).start()
         _, status, usage = os.wait4(child.pid, 0)
         seconds = time.monotonic() - start
         alarm.cancel()
@@ -49,6 +63,7 @@ def timed(
             seconds=min(seconds, limit),
             cpu_seconds=usage.ru_utime + usage.ru_stime,
             peak_mb=usage.ru_maxrss / 1024,
+            own_mb=peaks[-1],
             code=child.returncode,
             output=output.read(),
             errors=errors.read(),

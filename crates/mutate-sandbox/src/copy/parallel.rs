@@ -1,7 +1,7 @@
 //! Works through a tree of folders on several threads.
 //!
-//! These are plain threads. A caller that waited in a `rayon` pool would take on other work of
-//! the engine's meanwhile, with its copy still locked.
+//! These are plain threads, since the caller holds its copy's lock, and one of `rayon`'s would take
+//! on other work meanwhile.
 
 use std::num::NonZero;
 use std::sync::LazyLock;

@@ -7,11 +7,9 @@ use std::time::Duration;
 
 use camino::Utf8PathBuf;
 use mutate_core::{
-    Ending, MutantId, Number, Observation, Source, Standing, Subject, Test, Tree, Trial,
-    fingerprint,
+    Ending, MutantId, Number, Observation, Standing, Subject, Test, Trial, fingerprint,
 };
 use mutate_sandbox::{Checkout, Memories};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::cargo::Cargo;
@@ -158,11 +156,7 @@ impl Drop for Memory<'_> {
 
 impl Code {
     fn of(checkout: &Checkout) -> Self {
-        let file = |path: &Utf8PathBuf| {
-            let source = Source::new(path, checkout.read(path).unwrap_or_default());
-            (path.clone(), TestFunctions::of(&source))
-        };
-        let tests: BTreeMap<_, _> = checkout.files.par_iter().map(file).collect();
+        let tests = TestFunctions::in_each(checkout);
         let rests = tests.iter().filter_map(|(path, file)| {
             Some(fingerprint(&[path.as_str().as_bytes(), &file.rest?.to_le_bytes()]))
         });

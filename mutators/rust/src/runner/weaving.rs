@@ -69,11 +69,11 @@ pub(super) fn build<'a, 'sandbox>(
     // The memo's verdicts stand only if Cargo finds that nothing they rested on has changed.
     let remembered = weaver.memo.withdrawn.values().any(Option::is_some);
     // The wrapper would compile the runtime on demand. This does it while Cargo is starting.
-    let (_, converged) = rayon::join(
-        || wrapper::runtime(&lane.tools(), &cargo.worker_dirs.folder, &cargo.toolchain.rustc, None),
-        || weaver.converge(),
-    );
-    let (mut messages, rounds) = converged?;
+    let (mut messages, rounds) = std::thread::scope(|scope| {
+        let (channels, rustc) = (&cargo.worker_dirs.folder, &cargo.toolchain.rustc);
+        scope.spawn(|| wrapper::runtime(&lane.tools(), channels, rustc, None));
+        weaver.converge()
+    })?;
     if remembered && (rounds > 1 || weaver.has_rebuilt(&messages)?) {
         weaver.memo.withdrawn.retain(|_, words| words.is_none());
         messages = weaver.converge()?.0;

@@ -74,10 +74,8 @@ impl Mutator for Rust {
     }
 
     fn mutate(&self, tree: &dyn Tree, requests: &[Request]) -> Result<Vec<Mutations>, Blocked> {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let threads = rayon::ThreadPoolBuilder::new().num_threads(requests.len().clamp(1, cores));
-        let pool = threads.stack_size(STACK_BYTES).build();
-        let pool = pool.map_err(|error| Blocked::io("start the Rust parser", error))?;
+        let pool = deep_stacks(requests.len())
+            .map_err(|error| Blocked::io("start the Rust parser", error))?;
         let package = |request: &Request| {
             package_of(tree, &request.source.path).unwrap_or("".into()).to_owned()
         };
@@ -112,9 +110,17 @@ impl Mutator for Rust {
     }
 }
 
+/// Threads to parse this many files on.
+fn deep_stacks(files: usize) -> Result<rayon::ThreadPool, rayon::ThreadPoolBuildError> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(files.clamp(1, cores))
+        .stack_size(STACK_BYTES)
+        .build()
+}
+
 fn on_deep_stack<T: Send>(work: impl FnOnce() -> Option<T> + Send) -> Option<T> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).stack_size(STACK_BYTES).build();
-    pool.ok()?.install(work)
+    deep_stacks(1).ok()?.install(work)
 }
 
 /// Lets `look` see a file's syntax. Spans count the file's bytes.

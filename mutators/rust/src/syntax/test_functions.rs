@@ -1,15 +1,18 @@
 //! A file as its test functions and the rest, so that an edit to one test is known to concern no other.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use mutate_core::{Source, fingerprint};
+use camino::Utf8PathBuf;
+use mutate_core::{Source, Tree, fingerprint};
+use rayon::prelude::*;
 use syn::Item;
 
 use super::extent::bytes;
 use super::parse::{Syntax, parse};
 use super::shapes::last_name;
 use super::text::Bytes;
-use super::{attributes, on_deep_stack};
+use super::{attributes, deep_stacks};
 
 pub(crate) struct TestFunctions {
     /// The lines and the digest of each, which takes in the imports of test code around it.
@@ -19,11 +22,20 @@ pub(crate) struct TestFunctions {
 }
 
 impl TestFunctions {
-    /// Any file will do. One that is not Rust is all rest.
-    pub(crate) fn of(source: &Source) -> Self {
+    /// Of every file. One that is not Rust is all rest.
+    pub(crate) fn in_each(tree: &(dyn Tree + Sync)) -> BTreeMap<Utf8PathBuf, Self> {
+        let file = |path: &Utf8PathBuf| {
+            (path.clone(), Self::of(&Source::new(path, tree.read(path).unwrap_or_default())))
+        };
+        let pool =
+            deep_stacks(tree.files().len()).expect("the system starts a thread for each core");
+        pool.install(|| tree.files().par_iter().map(file).collect())
+    }
+
+    fn of(source: &Source) -> Self {
         let may_hold_tests =
             source.path.extension() == Some("rs") && source.text().contains("test");
-        let parsed = may_hold_tests.then(|| on_deep_stack(|| Self::parsed(source))).flatten();
+        let parsed = may_hold_tests.then(|| Self::parsed(source)).flatten();
         parsed.unwrap_or_else(|| Self {
             tests: Vec::new(),
             rest: Some(fingerprint(&[source.bytes()])),
@@ -31,6 +43,7 @@ impl TestFunctions {
     }
 
     fn parsed(source: &Source) -> Option<Self> {
+        proc_macro2::extra::invalidate_current_thread_spans();
         let (text, Syntax::File(file)) = parse(source).ok()? else { return None };
         let mut found = Found { source, tests: Vec::new(), taken: Vec::new() };
         let is_of_tests = source.path.with_extension("").iter().any(|part| part == "tests");
