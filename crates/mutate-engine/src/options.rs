@@ -21,6 +21,8 @@ pub struct Options<'a> {
     pub changed: BTreeSet<Utf8PathBuf>,
     /// Suites that are slow to prepare, such as doctests, may judge.
     pub costly_suites: bool,
+    /// Unlikely tests are run at the start too, while all of them look like taking less than this.
+    pub quick_suite: Duration,
     /// Tests that are remembered to reach no mutant may be left out.
     pub trusts_memory: bool,
     /// The mutants on the ignore list. With true, the entry is new, and no test is left out for it.
@@ -42,6 +44,7 @@ impl Default for Options<'_> {
             deadline: None,
             changed: BTreeSet::new(),
             costly_suites: true,
+            quick_suite: Duration::from_secs(3),
             trusts_memory: true,
             ignored: BTreeMap::new(),
             enough_misses: None,

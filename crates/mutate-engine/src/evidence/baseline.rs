@@ -12,9 +12,6 @@ use super::versions::harmless_failed;
 use crate::job::{Action, Isolation, Job, Purpose, TestId, Version};
 use crate::options::Goal;
 
-/// Unlikely tests are run at the start too, while all of them look like taking less than this.
-const QUICK_SUITE: Duration = Duration::from_secs(3);
-
 /// A traced process holds about this many tests, so that the workers end together.
 const SMALLEST_BATCH: usize = 8;
 const LARGEST_BATCH: usize = 200;
@@ -31,7 +28,7 @@ fn wants_all(known: Known<'_>) -> bool {
 fn is_quick(known: Known<'_>) -> bool {
     let ((count, used), facts) = (known.list.measured, known.facts);
     let whole = used.time.mul_f64(facts.tests.len() as f64 / count.max(1) as f64);
-    whole / facts.options.processors as u32 <= QUICK_SUITE
+    whole / facts.options.processors as u32 <= facts.options.quick_suite
 }
 
 fn is_unheard(known: Known<'_>, test: TestId) -> bool {

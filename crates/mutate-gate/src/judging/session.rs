@@ -20,6 +20,9 @@ use crate::request::{Events, Request};
 /// Unless `--jobs` is given, this many tests for each processor may run while they sleep.
 const WORKERS_PER_PROCESSOR: usize = 4;
 
+/// `--only` is asked for its speed, so it spends this share on tests that it may not need.
+const ONLY_IS_QUICKER: u32 = 10;
+
 pub(crate) struct Session<'a> {
     pub(crate) change: &'a Change,
     pub(crate) events: &'a dyn Events,
@@ -56,7 +59,7 @@ impl<'a> Session<'a> {
         let processors = jobs.map_or(1, NonZeroUsize::get);
         // Each worker costs a run of the setup.
         let is_free = request.jobs.is_none() && change.config.sandbox.setup.is_empty();
-        let options = Options {
+        let mut options = Options {
             engine: request.engine,
             processors,
             workers: if is_free { processors * WORKERS_PER_PROCESSOR } else { processors },
@@ -65,6 +68,9 @@ impl<'a> Session<'a> {
             changed: change.diff.files.keys().chain(&change.diff.reduced).cloned().collect(),
             ..Options::default()
         };
+        if !request.only.is_empty() {
+            options.quick_suite /= ONLY_IS_QUICKER;
+        }
         Ok(Self { change, events, tests: change.resolve(&request.tests)?, options, start })
     }
 

@@ -261,7 +261,8 @@ fn is_help(expr: Expr<'_>) -> bool {
     let is_parsers = |call: Expr<'_>| {
         let makes_one =
             |it: Expr<'_>| it.receiver().is_some_and(|it| it.constant() == "OptionParser");
-        call.receiver().is_some() && call.ancestry().any(makes_one)
+        let method = call.def().unwrap_or(call.tree.root());
+        call.receiver().is_some() && method.subtree().any(makes_one)
     };
     let is_prose =
         || expr.is_text() && expr.text().contains(&b' ') && expr.text().get(1) != Some(&b'-');

@@ -56,6 +56,7 @@ fn the_platform_and_a_programs_help_have_no_mutants() {
     assert_eq!(changes("comparison", "RUBY_VERSION == wanted").len(), 1);
     let parser = "OptionParser.new { |o| o.banner = 'a b'; o.separator 'c'; o.on('-d E', 'f g') { h 'i j' } }";
     assert_eq!(changes("string", parser).len(), 2);
+    assert!(changes("string", "def a; o = OptionParser.new; o.separator 'b'; end").is_empty());
     assert_eq!(changes("string", "page.banner = 'a b'").len(), 1);
 }
 
