@@ -91,7 +91,7 @@ TIGHT_CHECKS = [
     "assert_equal 8000, part(100).charge(100)",
     "assert_not part(1, 'Gift box').gift?",
     "assert_not part(0).gift?",
-    "assert_raises(ActiveRecord::RecordInvalid) { part(1).reprice(-1) }",
+    "assert_raises(ActiveRecord::RecordInvalid) { part(1).tap { _1.label = '' }.reprice(2) }",
 ]
 
 

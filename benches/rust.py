@@ -154,7 +154,8 @@ def peers(bench: Bench) -> None:
         diff = bench.save_diff(git(repository, "diff", "main"))
         first, report = bench.judge(repository, "--since", "main")
         repeat, _ = bench.judge(repository, "--since", "main")
-        mutants = bench.cargo_mutants(repository, diff, "--timeout", "5")
+        # That limit holds for its baseline too, which larger crates would not meet.
+        mutants = bench.cargo_mutants(repository, diff, *([] if bench.clones else ["--timeout=5"]))
         gamma = bench.cargo_gamma(repository, diff)
         row(repository.name, first, repeat, mutants, gamma, stages(report))
         pairs = {

@@ -89,3 +89,16 @@ fn a_twin_in_a_macro_leaves_the_id_outside_as_it_was() {
     let both = ids("fn f() -> T { if a + b { c } m!({ if a + b { c } }) }");
     assert!(both.len() > outside.len() && both.starts_with(&outside));
 }
+
+#[test]
+fn the_middle_of_a_long_table_is_mutated_only_for_want_of_its_ends() {
+    let counts = |length| {
+        let code = format!("fn f() -> T {{ map![{}] }}", vec!["7"; length].join(", "));
+        let constants = |spares| {
+            let mutants = super::mutated_by(spares, code.clone()).unwrap().0.mutants;
+            mutants.iter().filter(|it| it.operator == "constant").count()
+        };
+        [constants(false), constants(true)]
+    };
+    assert_eq!([counts(16), counts(17)], [[16, 0], [2, 15]]);
+}

@@ -13,7 +13,9 @@ use crate::syntax::shapes::{
 use crate::syntax::{attributes, needless, secrets};
 
 /// Of a longer list of values, only the two ends are mutated.
-const LONGEST_LIST: usize = 16;
+pub(super) const LONGEST_LIST: usize = 16;
+
+pub(super) const IN_A_TABLE: &str = "inside a long table";
 
 impl Walk<'_> {
     pub(super) fn expression(&mut self, expr: &Expr, cx: &Context) {
@@ -86,7 +88,7 @@ impl Walk<'_> {
         for (index, element) in elements.iter().enumerate() {
             let inner = index > 0 && index + 1 < elements.len();
             if inner && elements.len() > LONGEST_LIST && is_constant(element) {
-                self.note(&extent(element), "inside a long table", SkipKind::Logic);
+                self.note(&extent(element), IN_A_TABLE, SkipKind::Logic);
             } else {
                 self.element(element, attributes::of_expression(element), cx);
             }

@@ -1,12 +1,13 @@
 //! Macros: the arguments of well-known ones by their meaning, and of any other as far as they read
 //! as Rust.
 
-use mutate_core::{Skip, SkipKind};
+use mutate_core::{Proposal, Skip, SkipKind};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::{Expr, Ident, Lit, Macro, Pat, Token};
 
 use super::Walk;
+use super::expressions::{IN_A_TABLE, LONGEST_LIST};
 use super::items::{member, owned_by};
 use crate::syntax::arguments::{self, Piece, QUOTING};
 use crate::syntax::context::{Call, Context, Form, Mode};
@@ -14,7 +15,7 @@ use crate::syntax::effects;
 use crate::syntax::extent::{extent, macro_extent};
 use crate::syntax::needless::{WORDING, names_an_error};
 use crate::syntax::operators::{Node, Test};
-use crate::syntax::shapes::{among, last_name, literal};
+use crate::syntax::shapes::{among, is_constant, last_name, literal};
 
 /// They turn their arguments into tests.
 const TESTS: &str = "proptest prop_compose quickcheck";
@@ -62,8 +63,19 @@ impl Walk<'_> {
         let words =
             !is_body && (names_an_error(&name) || cx.own.macro_says(&name, "Err Error panic"));
         let cx = &Context { repetitions, parent: None, wording: cx.wording || words, ..cx.apart() };
-        for piece in &reading.pieces {
+        let is_value = |piece: &Piece| matches!(piece, Piece::Expr(it) if is_constant(it));
+        let count = reading.pieces.len();
+        let is_table = count > LONGEST_LIST && reading.pieces.iter().all(is_value);
+        for (index, piece) in reading.pieces.iter().enumerate() {
             match piece {
+                // Each switch would repeat the whole table, and all that the macro makes of it.
+                Piece::Expr(it) if is_table && index > 0 && index + 1 < count => {
+                    let first = self.proposals.len();
+                    self.branch(it, false, Form::Operand, cx);
+                    let spare = |it: &Proposal| (it.edit.clone(), macro_extent(call));
+                    self.spares.extend(self.proposals[first..].iter().map(spare));
+                    self.note(&extent(it), IN_A_TABLE, SkipKind::Logic);
+                }
                 Piece::Item(item) => self.item(item, cx),
                 Piece::Statement(it) => self.statements(std::slice::from_ref(it), false, cx),
                 Piece::Expr(it) if matches!(literal(it), Some(Lit::Str(it)) if it.value().contains('{')) =>
