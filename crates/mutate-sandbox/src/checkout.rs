@@ -1,6 +1,8 @@
 //! The files being judged, which are not always those on disk.
 
 use std::collections::BTreeMap;
+use std::os::unix::fs::MetadataExt;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::Tree;
@@ -21,6 +23,16 @@ impl Checkout {
     pub fn has(&self, path: &Utf8Path) -> bool {
         self.overlay.contains_key(path)
             || (self.root.join(path).is_file() && !self.hidden.iter().any(|file| file == path))
+    }
+
+    /// By the time of each file's last change of status, which no program can set back.
+    pub(crate) fn is_edited_since(&self, start: SystemTime) -> bool {
+        let mut on_disk = self.files.iter().filter(|path| !self.overlay.contains_key(*path));
+        on_disk.any(|path| {
+            self.root.join(path).symlink_metadata().map_or(true, |it| {
+                UNIX_EPOCH + Duration::new(it.ctime() as u64, it.ctime_nsec() as u32) >= start
+            })
+        })
     }
 
     /// A file's text, to look for words in. One that cannot be read has none.

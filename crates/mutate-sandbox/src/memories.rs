@@ -1,23 +1,29 @@
 //! Memories on disk. They are found by what they were made from, so any checkout can use one.
 
 use std::fs;
+use std::time::SystemTime;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+use crate::Checkout;
 
 /// How many of a project's memories are tried, and how many of all projects' are kept.
 const MOST_TRIED: usize = 4;
 const MOST_KEPT: usize = 24;
 
 /// Those of one project.
-pub struct Memories {
+pub struct Memories<'a> {
     pub(crate) folder: Utf8PathBuf,
     /// Stands for the tools and the settings.
     pub(crate) project: String,
+    pub(crate) checkout: &'a Checkout,
+    /// When the run began to copy the checkout.
+    pub(crate) since: SystemTime,
 }
 
-impl Memories {
+impl Memories<'_> {
     fn path(&self, name: u64) -> Utf8PathBuf {
         self.folder.join(format!("{}-{name:016x}", self.project))
     }
@@ -45,8 +51,12 @@ impl Memories {
         })
     }
 
-    /// A memory only saves time, so losing it is no error.
+    /// A memory only saves time, so losing it is no error. After an edit during the run, nobody
+    /// knows which code it is of.
     pub fn save(&self, name: u64, memory: &impl Serialize) {
+        if self.checkout.is_edited_since(self.since) {
+            return;
+        }
         let (path, json) = (self.path(name), serde_json::to_vec(memory).unwrap_or_default());
         let _ = crate::write_atomically(&path, &[&sealed(&path, &json), &json[..]].concat());
         self.newest_first().iter().skip(MOST_KEPT).for_each(|old| _ = fs::remove_file(old));

@@ -5,7 +5,7 @@ use std::fs::{File, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, fingerprint};
@@ -153,11 +153,13 @@ impl Sandbox {
     }
 
     /// What any checkout has learned with the same tools and `settings`.
-    pub fn memories(&self, settings: &str) -> Result<Memories, Blocked> {
+    pub fn memories(&self, settings: &str) -> Result<Memories<'_>, Blocked> {
         let project = fingerprint(&[env!("CARGO_PKG_VERSION").as_bytes(), settings.as_bytes()]);
         let folder = self.cache.shared();
         disk::make_private(&folder)?;
-        Ok(Memories { folder, project: format!("{project:016x}") })
+        let (project, since) =
+            (format!("{project:016x}"), SystemTime::now() - self.opened.elapsed());
+        Ok(Memories { folder, project, checkout: &self.checkout, since })
     }
 
     /// The copy called `name`, at a stable path. It is usable after its first [`TreeCopy::hold`].

@@ -4,5 +4,6 @@ mod cache;
 mod converse;
 mod copy;
 mod git;
+mod memories;
 mod scene;
 mod survey;

@@ -39,7 +39,7 @@ struct Code {
 
 pub(super) struct Memory<'a> {
     checkout: &'a Checkout,
-    memories: Option<Memories>,
+    memories: Option<Memories<'a>>,
     switches: BTreeMap<Number, MutantId>,
     code: OnceLock<Code>,
     earlier: OnceLock<Vec<Saved>>,

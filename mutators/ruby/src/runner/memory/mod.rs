@@ -50,7 +50,7 @@ struct Trace {
 
 pub(super) struct Memory<'a> {
     checkout: &'a Checkout,
-    memories: Memories,
+    memories: Memories<'a>,
     saved: Saved,
     files: Files,
     has_edited_methods: bool,
