@@ -20,6 +20,7 @@ from reports import Report
 MISSED, DETECTED = {"survived", "uncovered"}, {"killed", "timeout"}
 # Without them, the tests use the machine's gems.
 BUNDLE = ["Gemfile", "Gemfile.lock"]
+NO_DOCTESTS = '[rust]\ntest-args = ["--lib", "--tests"]\n'
 
 
 class Fix(NamedTuple):
@@ -47,7 +48,7 @@ def stage(copy: Path, fix: Fix, *, tested: bool) -> None:
 
     def tree() -> str:
         if "doctests" in fix.red:
-            (copy / "mutate.toml").write_text('[rust]\ntest-args = ["--lib", "--tests"]\n')
+            (copy / "mutate.toml").write_text(NO_DOCTESTS)
         git(copy, "rm", "-qf", "--ignore-unmatch", *BUNDLE, *fix.red)
         git(copy, "add", "--all", "--", ".")
         return git(copy, "write-tree").strip()

@@ -8,7 +8,7 @@ import argparse
 import re
 from pathlib import Path
 
-from faults import read_fixes, stage
+from faults import NO_DOCTESTS, read_fixes, stage
 from fixes import TEST_FILE
 from history import check_out, clone, mutate
 from releases import git
@@ -40,7 +40,7 @@ def strip(copy: Path) -> None:
         path.write_text(re.sub(start, lambda found: found[0] + RUST, path.read_text()))
     for path in copy.glob("test/*helper.rb"):
         path.write_text(path.read_text() + RUBY)
-    (copy / "mutate.toml").write_text('[rust]\ntest-args = ["--lib", "--tests"]\n')
+    (copy / "mutate.toml").write_text(NO_DOCTESTS)
 
 
 def strip_both_sides(copy: Path) -> None:

@@ -16,8 +16,6 @@ from pathlib import Path
 class Timed:
     seconds: float
     cpu_seconds: float
-    # Of the largest single process that was waited for, compilers included.
-    peak_mb: float
     # Of the process itself, on Linux.
     own_mb: float
     code: int
@@ -62,7 +60,6 @@ def timed(
         return Timed(
             seconds=min(seconds, limit),
             cpu_seconds=usage.ru_utime + usage.ru_stime,
-            peak_mb=usage.ru_maxrss / 1024,
             own_mb=peaks[-1],
             code=child.returncode,
             output=output.read(),

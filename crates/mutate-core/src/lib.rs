@@ -38,7 +38,7 @@ pub use runner::{
     Batching, Build, Ending, Judge, Loading, Observation, Program, Project, Refusal, Runner,
     Screen, Standing, Suite, Test, TestRun, Trial, Worker,
 };
-pub use source::{Lines, Position, Source};
+pub use source::{Lines, Position, Source, words};
 pub use usage::{Limit, Limits, Usage};
 pub use verdict::{Control, ControlKind, Engine, Evidence, Notice, Status, Verdict};
 pub use weave::{Placement, Woven, weave};

@@ -106,6 +106,11 @@ impl Lines {
     }
 }
 
+/// The names and numbers in some text of any language.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|word| !word.is_empty())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -59,13 +59,20 @@ pub enum Goal {
     Verdicts,
     /// Kills alone, each with this many failures. A mutant that is missed gets no proof.
     Kills(u32),
-    /// As those, where a test that runs far past its usual time is taken to hang. One failure gets
-    /// no control.
-    Screening(u32),
+    /// Kills alone, where a test that runs far past its usual time is taken to hang.
+    Screening,
+    /// Which mutants a test may kill. As in screening, but one failure will do, with no control.
+    Glance,
     /// Which tests reach each mutant. Those that none can are uncovered, and the others pending.
     Reach,
     /// That the tests miss a harmless edit of the first file, and notice its poison.
     Controls,
+}
+
+impl Goal {
+    pub(crate) fn is_brief(self) -> bool {
+        matches!(self, Self::Screening | Self::Glance)
+    }
 }
 
 /// The least that a test may use under a mutant. One that used more unmutated gets more.

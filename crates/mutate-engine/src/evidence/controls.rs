@@ -51,7 +51,7 @@ impl<'k> SuspectedKill<'k> {
 
     fn has_pass(self, known: Known<'_>, wanted: impl Fn(&Pass) -> bool) -> bool {
         let mut passes = known.facts.test(self.failure.test).controls.iter().rev();
-        is_glance(known) || passes.any(|pass| pass.version == self.version && wanted(pass))
+        needs_none(known) || passes.any(|pass| pass.version == self.version && wanted(pass))
     }
 
     /// It has passed in a process of its own since it first failed.
@@ -89,7 +89,7 @@ impl<'k> SuspectedKill<'k> {
 
     pub(super) fn is_confirmed(self, known: Known<'_>) -> bool {
         self.is_controlled(known)
-            && (is_glance(known)
+            && (needs_none(known)
                 || known.facts.test(self.failure.test).clean_passes >= LEAST_PASSES)
     }
 
@@ -98,9 +98,8 @@ impl<'k> SuspectedKill<'k> {
     }
 }
 
-/// The run only asks which mutants a test may kill, so one failure will do, with no control.
-pub(super) fn is_glance(known: Known<'_>) -> bool {
-    known.facts.options.goal == Goal::Screening(1)
+pub(super) fn needs_none(known: Known<'_>) -> bool {
+    known.facts.options.goal == Goal::Glance
 }
 
 fn control(known: Known<'_>, version: Version, tests: &[TestId]) -> Job {

@@ -95,7 +95,7 @@ pub(super) fn read(known: Known<'_>, route: Route, test: TestId, all: &[Sighting
         })
     };
     let (name, goal) = (&record.test.name, known.facts.options.goal);
-    let is_screening = matches!(goal, Goal::Screening(_));
+    let is_screening = goal.is_brief();
     match last.ending {
         _ if known.trust(test) == Trust::Unknown => Reading::Clear,
         // A flaky test kills nothing, but a mutant with which it never passes is no survivor.
@@ -111,8 +111,7 @@ pub(super) fn read(known: Known<'_>, route: Route, test: TestId, all: &[Sighting
             Reading::Stuck(format!("`{name}` fails before it reaches the mutant"))
         }
         Some(Ending::Exceeded(_))
-            if last.patience == Patience::Least && goal != Goal::Screening(1)
-                || last.batch.is_some() =>
+            if last.patience == Patience::Least && goal != Goal::Glance || last.batch.is_some() =>
         {
             let is_full = route != Route::Switched || idles && !is_screening;
             let patience = if is_full { Patience::Full } else { Patience::Some };
@@ -156,8 +155,7 @@ fn failure(known: Known<'_>, route: Route, test: TestId, runs: &[Sighting]) -> F
     let failing = || runs.iter().filter(|it| it.ending.is_some() && !has_passed(it));
     let last = failing().next_back().expect("a pass that does not acquit follows a failure");
     let ending = last.ending.unwrap_or(Ending::Failed);
-    let (has_failed, is_screening) =
-        (ending == Ending::Failed, matches!(facts.options.goal, Goal::Screening(_)));
+    let (has_failed, is_screening) = (ending == Ending::Failed, facts.options.goal.is_brief());
     let counts = |it: &&Sighting| {
         it.fired
             && match ending {
@@ -175,7 +173,7 @@ fn failure(known: Known<'_>, route: Route, test: TestId, runs: &[Sighting]) -> F
     let isolation = if is_doubted { Isolation::Exclusive } else { known.list.deciding };
     let needed = match facts.options.goal {
         Goal::Kills(count) if has_failed => count,
-        Goal::Screening(count) => count,
+        Goal::Glance => 1,
         _ => FAILURES,
     };
     let is_stale = facts.renewed.is_some_and(|renewed| last.setting.started < renewed);

@@ -245,7 +245,7 @@ impl<'k> Review<'k> {
         controls::lone(known, all())
             .chain(repeats)
             .chain(later(true, move || controls::closing(known, due())))
-            .chain(later(!is_early && !controls::is_glance(known), move || {
+            .chain(later(!is_early && !controls::needs_none(known), move || {
                 controls::passes(known, version, due())
             }))
     }
@@ -293,7 +293,7 @@ impl<'k> Review<'k> {
                 self.searches.iter().zip(&facts.mutants).filter_map(is_unproven).collect()
             }
             Goal::Controls => [0].into(),
-            Goal::Kills(_) | Goal::Screening(_) | Goal::Reach => BTreeSet::new(),
+            Goal::Kills(_) | Goal::Screening | Goal::Glance | Goal::Reach => BTreeSet::new(),
         };
         for kill in
             self.kills().filter(|it| it.route != Route::Switched && it.failure.repeat.is_none())

@@ -139,7 +139,7 @@ fn along(known: Known<'_>, number: usize, route: Route) -> Option<Search> {
     let first = if is_free || facts.options.workers == 1 { deciding } else { Isolation::None };
     let left = [first, deciding].into_iter().find(|it| has_tests_left(known, mutant, route, *it));
     let suspect = suspects.into_iter().min_by_key(|(since, _)| *since).filter(|(since, _)| {
-        let is_brief = matches!(facts.options.goal, Goal::Screening(_));
+        let is_brief = facts.options.goal.is_brief();
         left != Some(first) || route == Route::Slow || is_brief || tries.elapsed - *since >= DETOUR
     });
     let retry = retries.pop().or(suspect.map(|(_, retry)| retry));

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::lines::{Line, block, is_closer, words};
+use mutate_core::words;
+
+use super::lines::{Line, block, is_closer};
 
 /// Lines that check something, and can take nothing from the checks around them.
 const CHECKS: &[&str] = &["assert", "refute", "expect(", "expect {", "it_behaves_like"];

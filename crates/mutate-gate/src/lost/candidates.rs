@@ -7,11 +7,10 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::report::{Entry, Report};
 use mutate_core::{
-    Engine, Lines, MutantId, RESTORE, Request, Role, Source, Status, Subject, Tree, identify,
+    Engine, Lines, MutantId, RESTORE, Request, Role, Source, Status, Subject, Tree, identify, words,
 };
 use mutate_scope::Before;
 
-use super::lines::words;
 use super::risks::Risks;
 use crate::change::Change;
 use crate::judging::Work;

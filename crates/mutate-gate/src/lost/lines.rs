@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use mutate_core::words;
+
 /// Lines that open one test, or a group of them.
 const OPENERS: &[&str] = &[
     "def test",
@@ -91,10 +93,6 @@ impl Line<'_> {
             .filter(|it| ["def", "fn", "macro_rules"].contains(it))
             .and_then(|_| words.next())
     }
-}
-
-pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|word| !word.is_empty())
 }
 
 /// The lines that the one at `at` opens, by their indentation, with its attributes and its end.

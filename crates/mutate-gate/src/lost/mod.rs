@@ -160,10 +160,10 @@ impl<'a> Comparison<'a> {
         let base = self.select(&survey, &base, &has_stopped, shard)?;
 
         // A kill too many at the base costs only time. One too many in the change would hide a loss.
-        let killed = self.judge(Pass { goal: Goal::Screening(1), ..at_risk }, &base)?;
+        let killed = self.judge(Pass { goal: Goal::Glance, ..at_risk }, &base)?;
         let head = narrowed(&head, &killed, |_, it| it.status.is_detected());
         let mut missed =
-            self.judge(Pass { goal: Goal::Screening(2), ..self.session.pass() }, &head)?;
+            self.judge(Pass { goal: Goal::Screening, ..self.session.pass() }, &head)?;
         let compared = missed.mutants.len();
         missed.mutants.retain(|it| it.status.is_missed());
         unused::drop_unused(change, &plan, &risks.removed, &mut missed.mutants);
@@ -287,8 +287,8 @@ impl<'a> Comparison<'a> {
         let head: Vec<_> = plan.files.into_iter().map(|it| (it.language, it.subject)).collect();
         let head = narrowed(&head, self.report, |_, it| it.status.is_missed());
         let base = candidates::at_base(change, self.before, &head);
-        let Risks { shared, selecting, .. } = self.risks;
-        let (risks, is_broad) = (self.risks, !shared.is_empty() || !selecting.is_empty());
+        let risks = self.risks;
+        let is_broad = !risks.shared.is_empty() || !risks.selecting.is_empty();
         let chosen = |test: &Test| is_broad || risks.touches(test);
         let pass = Pass { chosen: &chosen, ..self.at_base(Goal::Kills(FAILURES)) };
         let killed = self.judge(pass, &base)?;

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_core::{Lines, Request, Role, Skip, Source, Test, Tree};
+use mutate_core::{Lines, Request, Role, Skip, Source, Test, Tree, words};
 use mutate_scope::Before;
 
 use super::additions::only_adds;
 use super::hunks::{Hunk, hunks};
-use super::lines::{Line, block, has_focus, is_behind_a_feature, lines, opens_tests, words};
+use super::lines::{Line, block, has_focus, is_behind_a_feature, lines, opens_tests};
 use crate::change::Change;
 use crate::config;
 

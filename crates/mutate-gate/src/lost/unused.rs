@@ -4,9 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use mutate_core::report::Entry;
-use mutate_core::{Role, Status};
+use mutate_core::{Role, Status, words};
 
-use super::lines::words;
 use crate::change::Change;
 use crate::plan::Plan;
 

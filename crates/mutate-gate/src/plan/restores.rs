@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use camino::Utf8Path;
-use mutate_core::{Mutant, RESTORE, Role, SkipKind, Source, Tree};
+use mutate_core::{Mutant, RESTORE, Role, SkipKind, Source, Tree, words};
 use mutate_scope::Before;
 
 use super::Parsed;
@@ -130,10 +130,6 @@ fn gone(change: &Change, before: Before<'_>, restores: &[&Mutant]) -> HashSet<St
 
 fn text_of(tree: &dyn Tree, path: &Utf8Path) -> String {
     String::from_utf8_lossy(&tree.read(path).unwrap_or_default()).into_owned()
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|word| !word.is_empty())
 }
 
 /// The words outside quotes, which only word a message, and without the common ones.

@@ -104,7 +104,8 @@ impl<'a> Cargo<'a> {
             let packages = LockFile::read(&root.join("Cargo.lock")).foreign();
             Seed { from: root.join("target"), packages, profile }
         };
-        let siblings = lane.siblings().into_iter().filter(|_| woven.is_none()).map(of_sibling);
+        let siblings =
+            woven.is_none().then(|| lane.siblings()).into_iter().flatten().map(of_sibling);
         let seeds =
             [Seed { from, packages: locked.foreign(), profile }].into_iter().chain(siblings);
         let plan = self.plan(&lane, &locked, index.is_none());

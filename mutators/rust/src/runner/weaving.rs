@@ -133,11 +133,10 @@ impl Weaver<'_, '_> {
             let kept = |subject| weave(subject, |m| !self.memo.withdrawn.contains_key(&m.number));
             let files: Vec<_> = self.subjects.iter().map(|s| (s, kept(s))).collect();
             let texts = files.iter().map(|(s, woven)| (s.source.path.clone(), woven.bytes.clone()));
-            let texts = texts.collect();
-            let contents = Contents::of(self.subjects, &texts);
-            let (finished, messages) = self.compile(texts)?;
+            let texts = Texts::from_iter(texts);
+            let (finished, messages) = self.compile(texts.clone())?;
             if finished.exit == Exit::Code(0) {
-                self.memo.contents = contents;
+                self.memo.contents = Contents::of(self.subjects, &texts);
                 return Ok((messages, rounds));
             }
             let locate = |path: &Utf8Path| self.lane.locate(path);

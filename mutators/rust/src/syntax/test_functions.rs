@@ -78,9 +78,8 @@ impl Found<'_> {
             fingerprint(&[&seed.to_le_bytes(), &source.bytes()[bytes(item)]])
         };
         let is_private = |item: &&Item| matches!(item, Item::Use(it) if matches!(it.vis, syn::Visibility::Inherited));
-        for import in
-            items.iter().filter(is_private).take_while(|_| is_of_tests && items.iter().any(is_test))
-        {
+        let holds_tests = is_of_tests && items.iter().any(is_test);
+        for import in items.iter().take_while(|_| holds_tests).filter(is_private) {
             imports = digest(imports, import);
             self.taken.push(bytes(import));
         }

@@ -44,9 +44,8 @@ fn routed() -> Checkout {
     checkout
 }
 
-fn judge(checkout: &Checkout, cache: &str, more: &[&str]) -> Report {
-    let mut mutate =
-        checkout.mutate_command(&[&["--all", "-j1", "--format", "json"], more].concat());
+fn judge(checkout: &Checkout, cache: &str) -> Report {
+    let mut mutate = checkout.mutate_command(&["--all", "-j1", "--format", "json"]);
     Run::of(mutate.env("MUTATE_CACHE_DIR", checkout.scratch.path().join(cache))).report()
 }
 
@@ -61,15 +60,15 @@ fn after_any_edits_a_warm_run_gives_the_verdicts_of_a_cold_one() {
     let (checkout, mut rng) = (routed(), fastrand::Rng::with_seed(seed));
     let (mut picks, mut order, mut remembered) = (["idle"; 4], [0, 1, 2, 3], 0);
     rng.shuffle(&mut order);
-    let mut warm = judge(&checkout, "warm", &[]);
+    let mut warm = judge(&checkout, "warm");
     for route in order {
         picks[route] = FUNCTIONS[rng.usize(..2)];
         checkout.write(ROUTES[route].0, ROUTES[route].1.replace("CALL", picks[route]));
-        warm = judge(&checkout, "warm", &[]);
+        warm = judge(&checkout, "warm");
         assert_eq!(killed(&warm), ["a", "b", "c"].map(|it| picks.contains(&it)), "{picks:?}");
         remembered += usize::from(warm.notices().contains(&"reach_remembered"));
     }
-    assert_eq!(killed(&warm), killed(&judge(&checkout, "cold", &[])));
+    assert_eq!(killed(&warm), killed(&judge(&checkout, "cold")));
     assert!(remembered > 0, "no run left a test out");
 }
 

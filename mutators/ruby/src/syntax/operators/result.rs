@@ -27,7 +27,7 @@ pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
 /// Arithmetic with a number in it. A test that notices another number there notices `nil` too.
 fn is_reckoned(expr: Expr<'_>) -> bool {
     expr.binary().is_some_and(|it| {
-        ["+", "-", "*", "/", "%", "**"].iter().any(|name| name.as_bytes() == it.operator.as_bytes())
+        ["+", "-", "*", "/", "%", "**"].contains(&it.operator)
             && [it.left, it.right].into_iter().any(|side| is!(side, IntegerNode | FloatNode))
     })
 }
