@@ -8,7 +8,10 @@ from history import check_out
 from releases import git
 
 TEST_FILE = re.compile(r"(^|/)(tests?|spec)(/|\.rs$)|_(test|spec)\.rb$")
-INLINE_TESTS = re.compile(r"^\s*#\[(cfg\(test\)\]\s*mod \w+ \{|test\])", re.MULTILINE)
+# From the attribute to the brace that is indented as far.
+INLINE_TESTS = re.compile(
+    r"^( *)#\[(cfg\(test\)\]\s*mod \w+ \{|test\]).*?^\1\}", re.MULTILINE | re.DOTALL
+)
 HUNK = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 
 
@@ -44,14 +47,12 @@ def undo(copy: Path, commit: str, *, tests: bool) -> bool:
 
 
 def undo_hunks(old: bytes, new: bytes, diff: str, *, tests: bool) -> bytes:
-    """A file's own tests are taken to come last in it."""
     before, after = old.splitlines(keepends=True), new.splitlines(keepends=True)
     text = new.decode(errors="replace")
-    first = INLINE_TESTS.search(text)
-    first_test = text.count("\n", 0, first.start()) if first else len(after) + 1
+    spans = [[text.count("\n", 0, at) for at in it.span()] for it in INLINE_TESTS.finditer(text)]
     for hunk in reversed(HUNK.findall(diff)):
         old_start, old_length, new_start, new_length = (int(number or 1) for number in hunk)
         start, source = new_start - bool(new_length), old_start - bool(old_length)
-        if (start >= first_test) == tests:
+        if any(first <= start + new_length and start <= last for first, last in spans) == tests:
             after[start : start + new_length] = before[source : source + old_length]
     return b"".join(after)
