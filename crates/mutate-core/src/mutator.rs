@@ -13,7 +13,7 @@ use crate::{Blocked, Edit, Lines, Proposal, Source};
 /// The family of mutants that put back what a change only removed.
 pub const RESTORE: &str = "restore";
 
-/// The family of mutants that undo a change of one word.
+/// The family of mutants that undo an edit within one statement.
 pub const REVERT: &str = "revert";
 
 /// The built-in operator families. All are in the `default` set.
@@ -115,6 +115,9 @@ pub enum SkipKind {
     Marked,
     /// Lines whose logic is provably that of the file before the change. Their mutants are dropped.
     Inherited,
+    /// Logic for a platform that the tests cannot be on. Its mutants are dropped, and the result
+    /// counts its lines.
+    Foreign,
     /// Logic. The result counts such a line if no mutant judges it.
     Logic,
 }

@@ -1,9 +1,9 @@
-//! Tells an edit of one word that changes what a statement does, from a rename or a new spelling.
-//! Undoing it gives the very fault that a fix mends.
+//! Tells an edit that changes what a statement does, from a rename or a new spelling. Undoing it
+//! gives the very fault that a fix mends.
 
 use std::ops::Range;
 
-use crate::outline::{Element, Outline};
+use crate::outline::{Element, Outline, Part, PartKind};
 
 /// No two in one row do the same, though they mostly give the same answer.
 const NEAR_MISSES: &[&str] = &[
@@ -15,6 +15,7 @@ const NEAR_MISSES: &[&str] = &[
     "length bytesize",
     "len width",
     "len capacity",
+    "start end",
     "sub gsub",
     "sub! gsub!",
     "strip lstrip rstrip chomp chop squish",
@@ -60,44 +61,139 @@ const NEAR_MISSES: &[&str] = &[
 
 const EMPTY: &[&str] = &["[]", "{}", "nil", "None"];
 
-/// A word of the file as it is now, and what the base had in its place.
+/// Some of the file as it is now, and what the base had in its place.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reversal {
     pub range: Range<usize>,
     pub was: String,
+    /// It is one word, which does something else than the base's. Of any other stretch, only a
+    /// parser can say so.
+    pub is_telling: bool,
 }
 
-/// `before` and `after` are the elements of one part, which may differ in that word alone.
+impl Reversal {
+    /// Whether it changes what the quoted text at `literal` says, and that is no sentence.
+    pub fn rewords(&self, literal: &Range<usize>, source: &[u8]) -> bool {
+        let text = &source[literal.clone()];
+        let is_sentence = matches!(text, [_, b'A'..=b'Z', b'a'..=b'z', ..]) && text.contains(&b' ');
+        let said = |text: &[u8]| String::from_utf8_lossy(text).replace("?:", "").replace('\\', "");
+        literal.start < self.range.start
+            && self.range.end < literal.end
+            && !is_sentence
+            && said(&source[self.range.clone()]) != said(self.was.as_bytes())
+    }
+
+    /// Whether the base had `text` in place of the code at `whole`, in any layout.
+    pub fn gives(&self, text: &[u8], whole: &Range<usize>, source: &[u8]) -> bool {
+        let Range { start, end } = self.range;
+        let before = source.get(whole.start..start).unwrap_or_default();
+        let after = source.get(end..whole.end).unwrap_or_default();
+        let counts = |byte: &&u8| !byte.is_ascii_whitespace() && **byte != b',';
+        let was = before.iter().chain(self.was.as_bytes()).chain(after);
+        self.lies_in(whole, source) && was.filter(counts).eq(text.iter().filter(counts))
+    }
+
+    /// But for white space at its ends.
+    pub fn lies_in(&self, whole: &Range<usize>, source: &[u8]) -> bool {
+        let text = &source[self.range.clone()];
+        let start = self.range.end - text.trim_ascii_start().len();
+        whole.start <= start && start + text.trim_ascii().len() <= whole.end
+    }
+}
+
+/// `before` and `after` are the elements of one part.
 pub(crate) fn of(
     (old, before): (&Outline<'_>, &[Element]),
     (new, after): (&Outline<'_>, &[Element]),
 ) -> Option<Reversal> {
     let (before, after) = (words(old, before), words(new, after));
-    let is_aligned = before.len() == after.len();
-    let mut edited = before.into_iter().zip(after).filter(|(was, is)| was.text != is.text);
-    let (was, is) = edited.next().filter(|_| is_aligned && edited.next().is_none())?;
+    // From the end first, so that a link that is added to a chain starts with its dot.
+    let is_same = |(was, is): &(&Word<'_>, &Word<'_>)| was.text == is.text;
+    let tail = before.iter().rev().zip(after.iter().rev()).take_while(is_same).count();
+    let ends = [before.len() - tail, after.len() - tail];
+    let head = before[..ends[0]].iter().zip(&after[..ends[1]]).take_while(is_same).count();
+    match (&before[head..ends[0]], &after[head..ends[1]]) {
+        ([], []) => None,
+        ([was], [is]) if is_telling((old, was), (new, is)) => {
+            Some(Reversal { range: is.range.clone(), was: was.text.to_owned(), is_telling: true })
+        }
+        (was, is) if was.iter().chain(is).any(|word| word.text.is_empty()) => None,
+        _ => {
+            let between = |words: &[Word<'_>], end: usize| {
+                let start = words[..head].last().map(|it| it.range.end);
+                let start = start.or(words.first().map(|it| it.range.start))?;
+                Some(start..words.get(end).map_or(words.last()?.range.end, |it| it.range.start))
+            };
+            stretch((old, between(&before, ends[0])?), (new, between(&after, ends[1])?))
+        }
+    }
+}
 
+/// Without what the two sides share at their ends.
+fn stretch(
+    (old, was): (&Outline<'_>, Range<usize>),
+    (new, range): (&Outline<'_>, Range<usize>),
+) -> Option<Reversal> {
+    fn shared(pairs: impl Iterator<Item = (char, char)>) -> usize {
+        pairs.take_while(|(was, is)| was == is).map(|it| it.0.len_utf8()).sum()
+    }
+    let was = str::from_utf8(&old.source.bytes()[was]).ok()?;
+    let is = str::from_utf8(&new.source.bytes()[range.clone()]).ok()?;
+    let tail = shared(was.chars().rev().zip(is.chars().rev()));
+    let (was, is) = (&was[..was.len() - tail], &is[..is.len() - tail]);
+    let head = shared(was.chars().zip(is.chars()));
+    let range = range.start + head..range.end - tail;
+    Some(Reversal { range, was: was[head..].to_owned(), is_telling: false })
+}
+
+fn is_telling((old, was): (&Outline<'_>, &Word<'_>), (new, is): (&Outline<'_>, &Word<'_>)) -> bool {
+    if let Some((was, is)) = number(was.text).zip(number(is.text)) {
+        return was != is;
+    }
     let variables = [old.reads.contains(&was.range), new.reads.contains(&is.range)];
-    let is_near_miss = |row: &&str| {
-        let has = |word: &Word<'_>| row.split(' ').any(|it| it == word.text);
-        has(&was) && has(&is) && variables == [false; 2]
-    };
     // A variable that only one side has was renamed, or names what was written out.
     let is_value =
         |word: &Word<'_>, is_variable, other: &Word<'_>, there: &Outline<'_>| match is_variable {
             true => there.variables_at(other.range.start).contains(word.text.as_bytes()),
             false => number(word.text).is_some() || EMPTY.contains(&word.text),
         };
-    let matters = match number(was.text).zip(number(is.text)) {
-        Some((was, is)) => was != is,
-        None => {
-            NEAR_MISSES.iter().any(is_near_miss)
-                || variables.contains(&true)
-                    && is_value(&was, variables[0], &is, new)
-                    && is_value(&is, variables[1], &was, old)
-        }
+    if variables.contains(&true) {
+        return is_value(was, variables[0], is, new) && is_value(is, variables[1], was, old);
+    }
+    let names = [was.text, is.text];
+    let is_near_miss = |row: &&str| names.iter().all(|name| row.split(' ').any(|it| it == *name));
+    NEAR_MISSES.iter().any(is_near_miss)
+        || [old, new].iter().all(|side| are_two_functions(side, names))
+        || is_label(old, was) && is_label(new, is) && has(old, is.text) && has(new, was.text)
+}
+
+/// Whether the file defines both, and neither only passes its work on to the other.
+fn are_two_functions(file: &Outline<'_>, [one, other]: [&str; 2]) -> bool {
+    let stands_alone = |name: &str, other: &str| {
+        let is_named = |part: &Part| {
+            let last = part.function.as_deref().and_then(|it| it.rsplit([':', '#', '.']).next());
+            part.kind == PartKind::Item && last == Some(name)
+        };
+        let other = other.trim_end_matches(['?', '!']).as_bytes();
+        file.parts.iter().position(is_named).is_some_and(|at| {
+            file.children[at].len() > 1 || file.words(&file.parts[at].range).all(|it| it != other)
+        })
     };
-    matters.then(|| Reversal { range: is.range, was: was.text.to_owned() })
+    stands_alone(one, other) && stands_alone(other, one)
+}
+
+/// A symbol, a constant or a variant that is a value, and not the start of a longer name or a call.
+fn is_label(file: &Outline<'_>, word: &Word<'_>) -> bool {
+    let bytes = file.source.bytes();
+    let before = &bytes[..word.range.start];
+    let is_symbol = before.ends_with(b":") && !before.ends_with(b"::");
+    (is_symbol || word.text.starts_with(char::is_uppercase))
+        && !bytes[word.range.end..].first().is_some_and(|next| b":.(<".contains(next))
+}
+
+/// A name that only one side has was renamed.
+fn has(file: &Outline<'_>, name: &str) -> bool {
+    file.words(&file.parts[0].range).any(|it| it == name.trim_end_matches(['?', '!']).as_bytes())
 }
 
 struct Word<'a> {
@@ -105,14 +201,18 @@ struct Word<'a> {
     text: &'a str,
 }
 
-/// An operator or an empty collection is one word. A part has no text, since it is compared by itself.
+/// An operator, an empty collection or a name with its `?` is one word. A part has no text, since it
+/// is compared by itself.
 fn words<'a>(outline: &Outline<'a>, elements: &[Element]) -> Vec<Word<'a>> {
     let bytes = outline.source.bytes();
     let are_joined = |left: &Element, right: &Element| {
         let (end, start) = (outline.range(*left).end, outline.range(*right).start);
         let pair = [bytes[end - 1], bytes[start]];
+        let is_method =
+            || pair[0].is_ascii_alphabetic() && !outline.reads.contains(outline.range(*left));
         end == start
             && (matches!(&pair, b"[]" | b"{}")
+                || b"?!".contains(&pair[1]) && is_method()
                 || pair[1] == b'=' && b"=!<>+-*|&".contains(&pair[0]))
     };
     let word = |run: &[Element]| {

@@ -131,10 +131,12 @@ impl<'a> Plan<'a> {
     }
 }
 
-/// Drops the mutants under the marks that hold, and gives the places of those that the change adds.
+/// Drops the mutants for other platforms and under the marks that hold. Gives the places of the marks
+/// that the change adds.
 fn honour_marks(change: &Change, file: &mut Parsed<'_>) -> Vec<String> {
     let Parsed { subject, skipped, earlier, lines, .. } = file;
-    let mut added = Vec::new();
+    let (mut added, foreign) = (Vec::new(), waking::of_kind(skipped, SkipKind::Foreign));
+    subject.mutants.retain(|mutant| !foreign.contains(&mutant.position.line));
     skipped.retain(|mark| {
         if mark.kind != SkipKind::Marked {
             return true;

@@ -15,6 +15,7 @@ mod names;
 mod operators;
 mod own_methods;
 mod parse;
+mod platform;
 mod restore;
 mod role;
 mod screen;

@@ -16,7 +16,7 @@ use super::parse::{Parser, error_at};
 use super::screen::screen;
 use super::tree::{MOST_DEPTH, TooDeep, Tree};
 use super::walk::Walk;
-use super::{controls, marks, restore, templates, tokens};
+use super::{controls, marks, platform, restore, templates, tokens};
 
 pub(super) fn of(request: &Request, own: &OwnMethods) -> Result<Mutations, ParseError> {
     match Dialect::of(&request.source.path).is_template() {
@@ -49,7 +49,7 @@ pub(super) fn unscreened(
     note_what_is_no_code(&mut walk, source, &tree, end_of_code(&parsed));
     let Walk { mut proposals, mut skipped, .. } = walk;
     proposals.sort_by_key(|proposal| YIELDING.contains(&proposal.operator.as_str()));
-    skipped.extend(marks::of(source, &tree));
+    skipped.extend(marks::of(source, &tree).into_iter().chain(platform::foreign(source, &tree)));
     // Of several reasons for a line, the first wins.
     skipped.sort_by_key(|skip| (skip.why != Skip::COMMENT, skip.why == Skip::NO_OPERATOR));
     proposals.extend(restores);

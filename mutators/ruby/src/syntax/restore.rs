@@ -136,9 +136,12 @@ fn kind(statement: Expr<'_>) -> PartKind {
 fn options(expr: Expr<'_>, logic: bool) -> Vec<Range<usize>> {
     let parent = expr.parent();
     let Range { start, end } = expr.range();
-    let is_listed = is!(parent, ArrayNode)
-        && parent.argument_of().is_some_and(Expr::is_declaration)
+    let is_a_constants = is!(parent.with_freeze().parent(), ConstantWriteNode)
+        && is!(expr, StringNode | SymbolNode | IntegerNode);
+    let is_an_options = parent.argument_of().is_some_and(Expr::is_declaration)
         && matches!(parent.parent().option(), "only" | "except" | "on" | "scope");
+    let is_listed = is!(parent, ArrayNode) && (is_a_constants || is_an_options)
+        || is!(expr, SymbolNode) && is!(parent, CallNode) && parent.method() == "permit";
     let is_key = is!(expr, AssocNode)
         && expr.argument_of().is_some_and(|call| LOOKUPS.contains(&call.method()));
     let is_name = is!(expr, SymbolNode)

@@ -101,6 +101,7 @@ fn by_path(tree: &dyn Tree, path: &Utf8Path) -> Role {
         _ if Dialect::of(path).is_template() && below_config(path).is_some() => {
             unjudged("template of a config file")
         }
+        _ if is_a_gems_chore(tree, path) => unjudged("build script"),
         _ if Dialect::of(path) != Dialect::Plain => Role::Source,
         "extconf" => unjudged("build script"),
         "gems" => skipped("list of gems"),
@@ -109,6 +110,16 @@ fn by_path(tree: &dyn Tree, path: &Utf8Path) -> Role {
         }
         _ => Role::Source,
     }
+}
+
+/// The tasks that build and release a gem. Those that it gives its users are in `lib/`.
+fn is_a_gems_chore(tree: &dyn Tree, path: &Utf8Path) -> bool {
+    let folder = path.parent().unwrap_or(path);
+    let is_below = matches!(folder.file_name(), Some("tasks" | "rakelib"));
+    let top = folder.parent().filter(|_| is_below).unwrap_or(folder);
+    let is_a_gemspec =
+        |it: &Utf8PathBuf| it.parent() == Some(top) && it.extension() == Some("gemspec");
+    Dialect::of(path) == Dialect::Tasks && within(tree, top.to_owned()).any(is_a_gemspec)
 }
 
 /// A generator's templates are named as what they make, and are ERB.

@@ -3,6 +3,7 @@
 use mutate_core::Skip;
 
 use super::dialect::Dialect;
+use super::platform;
 use super::shapes::is;
 use super::tree::Expr;
 
@@ -44,7 +45,7 @@ const SIGNATURES: &[&str] = &[
 const RAISING: &[&str] = &["raise", "fail", "abort"];
 pub(super) const WORDING_OPTIONS: &[&str] =
     &["message", "notice", "alert", "too_short", "too_long", "wrong_length"];
-const PLATFORM: &[&str] = &["RUBY_PLATFORM", "RUBY_ENGINE", "RUBY_VERSION"];
+const VERSION_PARTS: &[&str] = &["MAJOR", "MINOR", "TINY", "PATCH", "PRE", "BUILD", "STRING"];
 const TEST_CLASSES: &[&str] = &["Minitest::Test", "Minitest::Spec", "TestCase", "IntegrationTest"];
 
 /// A list or a hash of more literals than this is data.
@@ -66,7 +67,7 @@ pub(super) fn reason(expr: Expr<'_>) -> Option<&'static str> {
         (is_for_debugging, DEBUGGING),
         (is_version, VERSION),
         (is_table, TABLE),
-        (is_about_the_platform, "depends on the platform"),
+        (platform::is_a_question, "depends on the platform"),
         (is_help, "help text"),
     ];
     tests.into_iter().find_map(|(applies, why)| applies(expr).then_some(why))
@@ -235,25 +236,11 @@ fn is_for_debugging(expr: Expr<'_>) -> bool {
 }
 
 fn is_version(expr: Expr<'_>) -> bool {
-    expr.node().as_constant_write_node().is_some_and(|write| write.name().as_slice() == b"VERSION")
-}
-
-/// A question about the platform or the Ruby, which has one answer in any run of the tests.
-pub(super) fn is_about_the_platform(expr: Expr<'_>) -> bool {
-    let is_fact = |it: Expr<'_>| {
-        PLATFORM.contains(&it.constant())
-            || it.method() == "[]"
-                && it.receiver().is_some_and(|it| it.text() == b"RbConfig::CONFIG")
-    };
-    let asks = expr.method().ends_with('?')
-        || ["=~", "!~", "==", "!=", "<", "<=", ">", ">="].contains(&expr.method());
-    is!(expr, CallNode)
-        && asks
-        && expr.children().any(is_fact)
-        && expr
-            .children()
-            .all(|it| is_fact(it) || it.is_literal() || is!(it, RegularExpressionNode))
-        || expr.text() == b"Gem.win_platform?"
+    let Some(write) = expr.node().as_constant_write_node() else { return false };
+    let module = expr.scope().node().as_module_node();
+    let is_a_part = VERSION_PARTS.iter().any(|it| it.as_bytes() == write.name().as_slice())
+        && module.is_some_and(|it| it.name().as_slice().eq_ignore_ascii_case(b"version"));
+    write.name().as_slice() == b"VERSION" || is_a_part
 }
 
 /// What an `OptionParser` prints, beside the options that it takes.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::iter;
 
 use mutate_core::Reversal;
-use syn::Expr;
+use syn::{Expr, ExprBinary};
 
 use super::definitions::Definitions;
 use super::locals::Locals;
@@ -69,6 +69,8 @@ pub(super) struct Context<'a> {
     pub(super) owner: &'a Owner,
     /// The expression that the node is an operand of.
     pub(super) parent: Option<(&'a Expr, &'a Context<'a>)>,
+    /// Its two sides are known to differ here.
+    pub(super) unequal: Option<&'a ExprBinary>,
     /// The innermost statement, condition or body, for ids.
     pub(super) statement: Bytes,
     /// The pattern of the innermost match arm, for ids.

@@ -141,7 +141,14 @@ fn shortened<'a>(call: Expr<'a>, arguments: &[Expr<'a>]) -> Option<Change<'a>> {
     let is_optional = match definition(call) {
         Some(def) => {
             let parameters = def.node().as_def_node()?.parameters()?;
-            !parameters.optionals().is_empty() && arguments.len() > parameters.requireds().len()
+            let place = arguments.len().checked_sub(parameters.requireds().len() + 1)?;
+            let name =
+                parameters.optionals().iter().nth(place)?.as_optional_parameter_node()?.name();
+            let reads = |it: Expr<'_>| {
+                is!(it, ForwardingSuperNode)
+                    || is!(it, LocalVariableReadNode) && it.text() == name.as_slice()
+            };
+            def.subtree().any(reads)
         }
         None => {
             OPTIONAL.contains(&(call.method(), arguments.len() - 1)) && call.receiver().is_some()

@@ -32,8 +32,10 @@ pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
 
 /// `a = b if a < b` and `a < b ? a : b` give the same on either side of their boundary.
 pub(super) fn is_clamp(expr: Expr<'_>) -> bool {
-    let branch = expr.parent();
-    let is_condition = is!(branch, IfNode | UnlessNode) && expr.place().is_none();
+    let is_last_term = is!(expr.parent(), AndNode) && expr.range().end == expr.parent().range().end;
+    let condition = if is_last_term { expr.parent() } else { expr };
+    let branch = condition.parent();
+    let is_condition = is!(branch, IfNode | UnlessNode) && condition.place().is_none();
     let Some(order) = expr.binary().filter(|b| is_condition && b.operator.starts_with(['<', '>']))
     else {
         return false;
@@ -41,7 +43,7 @@ pub(super) fn is_clamp(expr: Expr<'_>) -> bool {
     let (a, b) = (order.left.text(), order.right.text());
     let are_operands = |x: &[u8], y: &[u8]| (x, y) == (a, b) || (x, y) == (b, a);
     match branch.children().skip(1).collect::<Vec<_>>()[..] {
-        [then, otherwise] => are_operands(then.text(), otherwise.text()),
+        [then, otherwise] if !is_last_term => are_operands(then.text(), otherwise.text()),
         [write] if is!(write, LocalVariableWriteNode | InstanceVariableWriteNode) => {
             let target = write.text().split(|byte| *byte == b'=').next().unwrap_or_default();
             write.children().any(|value| are_operands(target.trim_ascii(), value.text()))

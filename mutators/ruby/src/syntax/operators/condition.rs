@@ -3,8 +3,8 @@
 use ruby_prism::Node;
 
 use crate::syntax::change::Change;
+use crate::syntax::platform;
 use crate::syntax::shapes::is;
-use crate::syntax::skips::is_about_the_platform;
 use crate::syntax::tree::Expr;
 
 pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
@@ -44,7 +44,7 @@ fn is_bookkeeping(branch: Expr<'_>, condition: Expr<'_>) -> bool {
     is!(condition, DefinedNode)
         || condition.text().starts_with(b"__FILE__")
         || is_memo()
-        || is_about_the_platform(condition)
+        || platform::is_a_question(condition)
 }
 
 /// Past `return [] if list.empty?`, the work on an empty list mostly gives the same.

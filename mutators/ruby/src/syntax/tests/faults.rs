@@ -22,8 +22,9 @@ fn arguments_are_unwrapped_swapped_and_dropped() {
             a.round(b); c.round(2); d.fetch(e, f); g.fetch(h)
                 b ->
                 , f ->
-            class A; def b(c, d = 1) = 0; def e = b(f, g) + b(h); end
+            class A; def b(c, d = 1) = d; def e = b(f, g) + b(h); end
                 , g ->
+            class A; def b(c, d = 1) = c; def e = b(f, g); end
         "#]],
     );
 }

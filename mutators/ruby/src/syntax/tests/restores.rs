@@ -53,6 +53,10 @@ fn removed_checks_and_effects_come_back_where_they_were() {
                 def a = b⏎  .where(c: 1)⏎  .first (edit)
             class A; validates :b, c: true, d: true; end =>> class A; validates :b, c: true; end
                 class A; validates :b, c: true, d: true; end (edit)
+            class A; B = %w[c d e].freeze; end =>> class A; B = %w[c e].freeze; end
+                class A; B = %w[c d e].freeze; end (edit)
+            def a = params.permit(:b, :admin) =>> def a = params.permit(:b)
+                def a = params.permit(:b, :admin) (edit)
             class A; before_action :b, only: [:c, :d]; end =>> class A; before_action :b, only: [:c]; end
                 class A; before_action :b, only: [:c, :d]; end (edit)
         "#]],

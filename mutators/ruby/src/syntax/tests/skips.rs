@@ -128,6 +128,39 @@ fn lookalikes_are_not_passed_over() {
 }
 
 #[test]
+fn a_branch_that_no_supported_ruby_takes_is_for_another_platform() {
+    let foreign =
+        |ruby: &str| reasons(ruby).into_iter().filter(|it| it.contains("another")).collect();
+    table(
+        expect![[r#"
+            if RUBY_VERSION < "3.1"⏎a⏎else⏎b⏎end
+                {2} for another Ruby or platform
+            if RUBY_VERSION < "3.2"⏎a⏎else⏎b⏎end
+            if Gem::Version.new(RUBY_VERSION) >= Gem::Version.new("2.7.1")⏎a⏎elsif b⏎c⏎end
+                {3, 4, 5} for another Ruby or platform
+            unless RUBY_ENGINE == "ruby"⏎a⏎else⏎b⏎end
+                {2} for another Ruby or platform
+            if b && RUBY_PLATFORM =~ /mswin|mingw/i⏎a⏎end
+                {2} for another Ruby or platform
+            if b || defined?(JRUBY_VERSION)⏎a⏎end
+            if RUBY_PLATFORM =~ /mswin|darwin/⏎a⏎end
+            a if Gem.win_platform?
+                {1} for another Ruby or platform
+            a unless Gem.win_platform?
+            Gem.win_platform? ? a : b
+            c((a if Gem.win_platform?), d)
+        "#]],
+        foreign,
+    );
+}
+
+#[test]
+fn the_parts_of_a_version_are_known_by_their_module() {
+    check_each("version number", "MAJOR TINY STRING", "module VERSION; % = 1; end");
+    assert_eq!(reasons("module Chord; MAJOR = 4; end"), [""; 0]);
+}
+
+#[test]
 fn a_comment_is_explained_when_it_has_a_line_to_itself() {
     explained(expect![[r#"
         a # b⏎  # c⏎ d # e⏎# f

@@ -8,6 +8,7 @@ mod condition;
 mod constant;
 mod control;
 mod entry;
+mod equivalence;
 mod fallback;
 mod logical;
 mod match_arm;
@@ -30,6 +31,7 @@ use super::change::Change;
 use super::context::{Context, Mode};
 use super::text::Bytes;
 
+pub(super) use equivalence::{is_idle, unequal_in};
 pub(super) use nudge::NUDGE;
 pub(super) use result::{plain_results, types_with_a_default};
 pub(super) use reveal::masked_field;

@@ -1,7 +1,8 @@
-//! A word that the change edited, as the base had it.
+//! What the change edited within a statement, as the base had it: a word, the text of a literal, or
+//! a number without the term that was added to it.
 
 use mutate_core::{REVERT, Reversal};
-use syn::{Expr, Pat};
+use syn::{Expr, Lit, Pat};
 
 use super::Node;
 use super::match_arm::fallback;
@@ -9,34 +10,67 @@ use super::swap::swap;
 use crate::syntax::change::{Change, Shape};
 use crate::syntax::context::{Context, Mode};
 use crate::syntax::extent::{bytes, extent};
-use crate::syntax::shapes::is_assignment;
+use crate::syntax::shapes::{is_assignment, is_comparison, is_lazy};
 
 /// A constant's next value already asks for a test of it.
 pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
     let reversals = (cx.mode != Mode::CompileTime).then_some(cx.reversals)?;
-    Some(reversals.iter().filter_map(|it| change(node, it, cx)).collect())
+    let change =
+        |it: &Reversal| if it.is_telling { word(node, it, cx) } else { stretch(node, it, cx) };
+    Some(reversals.iter().filter_map(change).collect())
 }
 
-fn change(node: Node, Reversal { range, was }: &Reversal, cx: &Context) -> Option<Change> {
-    let plain = Change::new(REVERT, range.clone(), was);
+/// A call that is only added mostly serves a change of type, so none is taken away.
+fn stretch(node: Node, edit: &Reversal, cx: &Context) -> Option<Change> {
+    let Node::Expr(expr) = node else { return None };
+    let source = cx.text.source();
+    match expr {
+        Expr::Lit(it) if matches!(it.lit, Lit::Str(_) | Lit::Char(_)) => {
+            let whole = Some(extent(expr)).filter(|it| edit.rewords(it, source.as_bytes()))?;
+            let (before, after) = (whole.start..edit.range.start, edit.range.end..whole.end);
+            let was = [&source[before], &edit.was, &source[after]].concat();
+            (!was.contains('\n')).then(|| Change::new(REVERT, whole, was))
+        }
+        Expr::Binary(it) if !(is_assignment(expr) || is_comparison(&it.op) || is_lazy(&it.op)) => {
+            let (left, right) = (extent(&it.left), extent(&it.right));
+            let cuts =
+                [(left.clone(), left.end..right.end), (right.clone(), left.start..right.start)];
+            let (_, cut) = cuts.into_iter().find(|(kept, _)| {
+                edit.gives(
+                    source[kept.clone()].as_bytes(),
+                    &(left.start..right.end),
+                    source.as_bytes(),
+                )
+            })?;
+            Some(Change::new(REVERT, cut, ""))
+        }
+        _ => None,
+    }
+}
+
+fn word(node: Node, Reversal { range, was, .. }: &Reversal, cx: &Context) -> Option<Change> {
+    let plain = || Change::new(REVERT, range.clone(), was);
     let holds = |pattern: &Pat| match pattern {
         Pat::Guard(it) => bytes(&it.pat).contains(&range.start),
         _ => bytes(pattern).contains(&range.start),
     };
     Some(match node {
-        Node::Expr(it @ Expr::Lit(_)) if extent(it) == *range => plain,
-        Node::Expr(it @ Expr::Path(_)) if extent(it) == *range => plain.shaped(Shape::Scope),
-        Node::Expr(it @ Expr::Binary(binary)) if bytes(&binary.op) == *range => {
-            if is_assignment(it) { plain } else { swap(REVERT, it, binary, was, cx) }
+        Node::Expr(it @ Expr::Lit(_)) if extent(it) == *range => plain(),
+        Node::Expr(it @ Expr::Path(_)) if extent(it).end == range.end => {
+            plain().shaped(Shape::Scope)
         }
-        Node::Expr(Expr::Assign(it)) if bytes(&it.eq_token) == *range => plain,
+        Node::Expr(it @ Expr::Binary(binary)) if bytes(&binary.op) == *range => {
+            if is_assignment(it) { plain() } else { swap(REVERT, it, binary, was, cx) }
+        }
+        Node::Expr(Expr::Assign(it)) if bytes(&it.eq_token) == *range => plain(),
+        Node::Expr(Expr::Field(it)) if bytes(&it.member) == *range => plain().shaped(Shape::Scope),
         Node::Expr(Expr::MethodCall(it)) if bytes(&it.method) == *range => {
-            plain.shaped(Shape::Scope)
+            plain().shaped(Shape::Scope)
         }
         Node::Arm(arm, later) if holds(&arm.pat) && fallback(arm, later, cx).is_some() => {
-            plain.shaped(Shape::Scope)
+            plain().shaped(Shape::Scope)
         }
-        Node::Pattern(pattern) if holds(pattern) => plain.shaped(Shape::Scope),
+        Node::Pattern(pattern) if holds(pattern) => plain().shaped(Shape::Scope),
         _ => return None,
     })
 }

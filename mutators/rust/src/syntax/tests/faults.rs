@@ -196,3 +196,43 @@ fn spare_mutants_nudge_a_result_or_ask_for_the_code_to_be_run() {
         },
     );
 }
+
+#[test]
+fn a_mutant_that_provably_changes_nothing_is_left_out() {
+    gives(
+        "comparison condition",
+        expect![[r#"
+            if a.x != b { return a.x > b; } g()
+                a.x != b -> true
+                a.x != b -> false
+                != -> ==
+                > -> <=
+            if a == b { g() } else { b <= a }
+                a == b -> true
+                a == b -> false
+                == -> !=
+                <= -> >
+            if a != b { a += 1; return a > b; } g()
+                a != b -> true
+                a != b -> false
+                != -> ==
+                > -> >=
+                > -> <=
+            if a > 9 { a = 9; } g()
+                a > 9 -> true
+                a > 9 -> false
+                > -> <=
+            if a < b { a } else { b }
+                a < b -> true
+                a < b -> false
+                < -> >=
+            if a < g() { a } else { g() }
+                a < g() -> true
+                a < g() -> false
+                < -> <=
+                < -> >=
+            if a { g() } else { unreachable!() }
+                a -> false
+        "#]],
+    );
+}

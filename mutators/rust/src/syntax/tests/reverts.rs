@@ -1,4 +1,4 @@
-//! One edited word, put back. Each input is a body at the base, `=>>`, and that body as it is now.
+//! An edit within a statement, undone. Each input is a body at the base, `=>>`, and that body as it is now.
 
 use expect_test::expect;
 use mutate_core::{Lines, REVERT, Request, Source, identify};
@@ -45,6 +45,31 @@ fn a_word_that_changes_what_the_code_does_comes_back() {
 }
 
 #[test]
+fn so_does_a_literal_or_a_number_that_had_a_term_less() {
+    table(
+        expect![[r#"
+            g("a|b") =>> g("a|c")
+                fn f(a: u8, b: u8) -> T { g("a|b") }
+            g(a).split('/') =>> g(a).split(':')
+                fn f(a: u8, b: u8) -> T { g(a).split('/') }
+            g(a) =>> g(a + h(b))
+                fn f(a: u8, b: u8) -> T { g(a) }
+            x.len() - a =>> x.len() - x.pos - a
+                fn f(a: u8, b: u8) -> T { x.len() - a }
+            a > x.start =>> a > x.end
+                fn f(a: u8, b: u8) -> T { a > x.start }
+            g(S::A, S::B); h(S::A) =>> g(S::A, S::B); h(S::B)
+                fn f(a: u8, b: u8) -> T { g(S::A, S::B); h(S::A) }
+            x.g() } fn g() { 1 } fn i() { 2 =>> x.i() } fn g() { 1 } fn i() { 2
+                fn f(a: u8, b: u8) -> T { x.g() } fn g() { 1 } fn i() { 2 }
+            g(a) } fn g() { 1 } fn i() { 2 =>> i(a) } fn g() { 1 } fn i() { 2
+                fn f(a: u8, b: u8) -> T { g(a) } fn g() { 1 } fn i() { 2 }
+        "#]],
+        reverted,
+    );
+}
+
+#[test]
 fn a_new_name_or_spelling_does_not() {
     for both in [
         "a > 1000 =>> a > 1_000_u32",
@@ -55,6 +80,10 @@ fn a_new_name_or_spelling_does_not() {
         "let c = h(); g(c) =>> let d = h(); g(d)",
         "g(a).to_string() =>> g(a).to_owned()",
         "sleep(5); g() =>> sleep(9); g()",
+        "g(a) =>> g(a.into())",
+        "g(S::Old) =>> g(S::New)",
+        "g(\"a\") =>> g(r\"a\")",
+        "x.g() } fn g() { i() } fn i() { 2 =>> x.i() } fn g() { i() } fn i() { 2",
         // Another family makes this one.
         "a < b =>> a <= b",
     ] {

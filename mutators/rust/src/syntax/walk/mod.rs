@@ -65,6 +65,7 @@ pub(super) fn file(
         reversals,
         owner: &Owner::default(),
         parent: None,
+        unequal: None,
         statement: whole.clone(),
         pattern: 0..0,
         scope: None,
@@ -98,7 +99,8 @@ impl Walk<'_> {
                 source.start_of(source.line_of(at))
                     ..at + cx.text.source()[at..].find('\n').unwrap_or(0)
             };
-            self.propose(&change, at, Some(node), (change.family == NUDGE).then(line), cx);
+            let is_spare = change.family == NUDGE || operators::is_idle(&change, node, cx);
+            self.propose(&change, at, Some(node), is_spare.then(line), cx);
         }
     }
 

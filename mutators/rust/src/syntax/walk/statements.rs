@@ -8,7 +8,7 @@ use super::Walk;
 use crate::syntax::context::{Context, Form};
 use crate::syntax::extent::{bytes, extent, statement_extent};
 use crate::syntax::locals::Locals;
-use crate::syntax::operators::{Node, Test};
+use crate::syntax::operators::{Node, Test, unequal_in};
 use crate::syntax::shapes::{binds, is_assignment, is_place};
 use crate::syntax::{attributes, effects, needless};
 
@@ -154,9 +154,10 @@ impl Walk<'_> {
                 &cx.in_statement(extent(&expr.cond)).in_scope(block, Form::Block),
             );
         }
-        self.body(&expr.then_branch, unit || expr.else_branch.is_none(), cx);
+        let within = |is_first| Context { unequal: unequal_in(expr, is_first), ..cx.clone() };
+        self.body(&expr.then_branch, unit || expr.else_branch.is_none(), &within(true));
         if let Some((_, otherwise)) = &expr.else_branch {
-            self.branch(otherwise, unit, Form::Branch, cx);
+            self.branch(otherwise, unit, Form::Branch, &within(false));
         }
     }
 
