@@ -55,8 +55,8 @@ pub struct Worker {
     pub index: usize,
     /// `MUTATE_WORKER`. It names databases, so no two live workers share it. A project's are in a row.
     pub number: usize,
-    /// Nothing may be left of what tests did before this was first true: files, caches, databases.
-    pub fresh: bool,
+    /// Unless it is 0, nothing may be left of what tests did in another: files, caches, databases.
+    pub epoch: u64,
 }
 
 #[derive(Clone, Debug)]

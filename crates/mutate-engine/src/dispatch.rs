@@ -129,7 +129,15 @@ impl Dispatcher<'_, '_> {
             match self.scheduler.choose(project, findings.capacity(facts), wanted) {
                 _ if is_done => self.close(project),
                 Some(Choice::Start(job)) => {
-                    job.workers.iter().for_each(|worker| self.start(project, *worker, &job));
+                    for worker in &job.workers {
+                        self.place(project, *worker, &job);
+                        self.start(project, *worker, &job);
+                    }
+                }
+                Some(Choice::Reserve(job)) => {
+                    self.place(project, job.workers[0], &job);
+                    self.scheduler.reserve(project, job.workers[0]);
+                    self.start(project, job.workers[0], &job);
                 }
                 Some(Choice::Drain) => return false,
                 None => continue,
@@ -140,8 +148,8 @@ impl Dispatcher<'_, '_> {
     }
 
     fn worker(&self, project: usize, index: usize) -> Worker {
-        let fresh = self.runs[project].facts.renewed.is_some();
-        Worker { index, number: self.scheduler.number(project, index), fresh }
+        let epoch = self.scheduler.epoch(project, index);
+        Worker { index, number: self.scheduler.number(project, index), epoch }
     }
 
     fn stop(&mut self, project: usize, index: usize) {
@@ -156,11 +164,18 @@ impl Dispatcher<'_, '_> {
         self.runs[project].is_done = true;
     }
 
-    fn start(&mut self, project: usize, index: usize, job: &Job) {
-        tracing::trace!(project, worker = index, "starts {job:?}");
+    /// Gives a job its worker, and ends what must not be there beside it.
+    fn place(&mut self, project: usize, index: usize, job: &Job) {
         for (project, index) in self.scheduler.start(project, index, job.clone()) {
             self.stop(project, index);
         }
+        if !self.scheduler.is_built(project) {
+            self.runs[project].executor.drop_shared();
+        }
+    }
+
+    fn start(&mut self, project: usize, index: usize, job: &Job) {
+        tracing::trace!(project, worker = index, "starts {job:?}");
         self.tick += 1;
         let was_sole = self.scheduler.live().count() <= 1;
         let begun = Begun { tick: self.tick, time: self.pool.now(), was_sole };
@@ -170,7 +185,7 @@ impl Dispatcher<'_, '_> {
         let ProjectRun { facts, executor, .. } = &mut self.runs[project];
         let task = executor.task(job.clone(), worker, facts.begin(job));
         self.pool.start(Box::new(move || Done { project, worker: index, executed: task() }));
-        let stage = job.stage(worker.fresh);
+        let stage = job.stage(facts.renewed.is_some());
         if std::mem::replace(&mut self.stage, stage) != stage {
             self.progress.stage(stage);
         }

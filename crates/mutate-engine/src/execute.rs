@@ -45,7 +45,7 @@ impl<'a> Executor<'a> {
         let shared = self.shared.clone().filter(|(version, _)| *version == job.version);
         let mut build = match job.action {
             Action::Start => shared.map(|(_, build)| build),
-            Action::Renew => self.shared.take().and(None),
+            Action::Renew => None,
             _ => own,
         };
         self.builds += usize::from(matches!(job.action, Action::Start) && build.is_none());
@@ -66,6 +66,10 @@ impl<'a> Executor<'a> {
             self.shared = Some((version, Arc::clone(&build)));
         }
         self.own.insert(worker, build);
+    }
+
+    pub(crate) fn drop_shared(&mut self) {
+        self.shared = None;
     }
 
     /// A worker that cannot be stopped is gone already.

@@ -195,6 +195,18 @@ pub(crate) struct Setting {
     pub(crate) isolation: Isolation,
 }
 
+/// The use for a worker that boots in a fresh sandbox and runs nothing, so that a renewal finds it ready.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Spare {
+    None,
+    /// A worker that boots anyway may be one, and takes any work.
+    Possible,
+    /// It takes only work that is worth another boot.
+    Kept,
+    /// One boots on a processor that is idle.
+    Wanted,
+}
+
 /// How many workers a project has use for.
 #[derive(Clone, Copy)]
 pub(crate) struct Capacity {
@@ -203,4 +215,7 @@ pub(crate) struct Capacity {
     pub(crate) builders: usize,
     /// What it costs to start one more on the shared version.
     pub(crate) boot: Duration,
+    /// The jobs that wait are all that is left, and lead to no more.
+    pub(crate) is_ending: bool,
+    pub(crate) spare: Spare,
 }

@@ -3,20 +3,23 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use crate::job::{Action, Capacity, Isolation, Job, Version};
+use crate::job::{Action, Capacity, Isolation, Job, Spare, Version};
 
-/// A worker boots once the jobs that wait would take this share of a boot for each live one.
+/// A worker boots once the jobs that wait would take this share of a boot for each live one, since
+/// more will follow them.
 const WORTH_A_BOOT: u32 = 4;
 
 /// A job may pass one that waits, if it takes this share of the longest under way, and that share
 /// is worth the search.
 const ROOM_BESIDE: u32 = 4;
-const LEAST_ROOM: Duration = Duration::from_millis(100);
+const LEAST_ROOM: Duration = Duration::from_millis(20);
 
 #[derive(Default)]
 struct Slot {
     holds: Option<Version>,
     job: Option<Job>,
+    /// That of the sandbox in which it started.
+    epoch: u64,
 }
 
 #[derive(Default)]
@@ -26,6 +29,11 @@ struct Workers {
     block: Option<usize>,
     /// The shared version that is built.
     built: Option<Version>,
+    /// The worker that started in a fresh sandbox, and has run nothing.
+    spare: Option<usize>,
+    /// That of the last renewal, and how many fresh sandboxes there have been.
+    epoch: u64,
+    epochs: u64,
 }
 
 pub(crate) struct Scheduler {
@@ -47,6 +55,8 @@ struct PassedOver {
 /// A job that can start now, on all of its workers.
 pub(crate) enum Choice {
     Start(Job),
+    /// As that, for the start of a spare worker.
+    Reserve(Job),
     /// Other jobs must end before the first that is wanted can start, so no later one does.
     Drain,
 }
@@ -75,6 +85,14 @@ impl Scheduler {
     /// No two live workers have the same.
     pub(crate) fn number(&self, project: usize, worker: usize) -> usize {
         self.projects[project].block.unwrap_or_default() * self.most_workers + worker
+    }
+
+    pub(crate) fn epoch(&self, project: usize, worker: usize) -> u64 {
+        self.projects[project].slots[worker].epoch
+    }
+
+    pub(crate) fn is_built(&self, project: usize) -> bool {
+        self.projects[project].built.is_some()
     }
 
     fn slots(&self) -> impl Iterator<Item = (usize, usize, &Slot)> {
@@ -111,7 +129,8 @@ impl Scheduler {
         let longest = self.running().map(|(_, job)| job.time).max().unwrap_or_default();
         let (room, mut is_draining) = (longest / ROOM_BESIDE, false);
         for job in wanted {
-            let ready = workers.ready_for(&job);
+            let kept = workers.kept(job.version, capacity, &passed);
+            let ready = workers.ready_for(&job, kept);
             let has_worker = workers.holders(job.version).next().is_some();
             let must_wait = match ready {
                 _ if job.isolation == Isolation::OnlyWorker && strictest.is_some() => true,
@@ -136,13 +155,34 @@ impl Scheduler {
             if job.version.is_shared() {
                 (passed.count, passed.time) = (passed.count + 1, passed.time + job.time);
             }
-            if let Some(worker) = workers.place_for(&job, capacity, &passed) {
-                let start = Job::new(job.version, Action::Start, job.isolation);
-                return Some(Choice::Start(start.on([worker])));
+            let place = workers.place_for(&job, capacity, &passed);
+            if let Some(worker) = place.filter(|_| kept.is_none() || !job.workers.is_empty()) {
+                let start = Job::new(job.version, Action::Start, job.isolation).on([worker]);
+                let is_spare = capacity.spare > Spare::None
+                    && job.workers.is_empty()
+                    && workers.may_reserve(job.version, worker);
+                return Some(if is_spare { Choice::Reserve(start) } else { Choice::Start(start) });
             }
             passed.workers.extend(job.workers);
         }
-        is_draining.then_some(Choice::Drain)
+        if is_draining {
+            return Some(Choice::Drain);
+        }
+        let version = workers.built.filter(|_| capacity.spare == Spare::Wanted && testing)?;
+        let is_vacant = |it: &usize| {
+            workers.is_idle(*it)
+                && workers.holds(*it).is_none()
+                && workers.may_reserve(version, *it)
+        };
+        let worker = (0..capacity.workers).find(is_vacant)?;
+        Some(Choice::Reserve(Job::new(version, Action::Start, Isolation::None).on([worker])))
+    }
+
+    /// Has a worker that was just started be the spare.
+    pub(crate) fn reserve(&mut self, project: usize, worker: usize) {
+        let workers = &mut self.projects[project];
+        workers.epochs += 1;
+        (workers.spare, workers.slots[worker].epoch) = (Some(worker), workers.epochs);
     }
 
     /// Gives the workers that must stop first, each with its project.
@@ -150,28 +190,35 @@ impl Scheduler {
         let is_sole = job.isolation == Isolation::OnlyWorker;
         let is_renewal = matches!(job.action, Action::Renew);
         let stops = |it: &(usize, usize)| match is_renewal {
-            true => it.0 == project,
+            true => it.0 == project && Some(it.1) != self.projects[project].spare,
             false => is_sole && *it != (project, worker),
         };
         let stopped: Vec<_> = self.live().filter(stops).collect();
-        stopped.iter().for_each(|(p, w)| self.projects[*p].slots[*w].holds = None);
+        stopped.iter().for_each(|(p, w)| self.projects[*p].vacate(*w));
 
         let is_free = |block: &usize| self.projects.iter().all(|it| it.block != Some(*block));
         let block = (0..).find(is_free);
         let workers = &mut self.projects[project];
         workers.block = workers.block.or(block);
-        workers.built.take_if(|_| is_renewal);
+        if is_renewal {
+            workers.renew();
+        }
+        workers.spare.take_if(|spare| *spare == worker);
         workers.slots.resize_with(workers.slots.len().max(worker + 1), Slot::default);
+        let is_start = matches!(job.action, Action::Start);
+        let epoch = if is_start { workers.epoch } else { workers.slots[worker].epoch };
         workers.slots[worker] =
-            Slot { holds: (!is_renewal).then_some(job.version), job: Some(job) };
+            Slot { holds: (!is_renewal).then_some(job.version), job: Some(job), epoch };
         stopped
     }
 
     /// Gives the job back. A worker whose version was `refused` holds none.
     pub(crate) fn end(&mut self, project: usize, worker: usize, refused: bool) -> Job {
         let workers = &mut self.projects[project];
+        if refused {
+            workers.vacate(worker);
+        }
         let slot = &mut workers.slots[worker];
-        slot.holds.take_if(|_| refused);
         workers.built = workers.built.or(slot.holds.filter(|it| it.is_shared()));
         slot.job.take().expect("only a started job ends")
     }
@@ -191,6 +238,37 @@ fn exclusion(job: &Job) -> Isolation {
 }
 
 impl Workers {
+    fn vacate(&mut self, worker: usize) {
+        self.slots[worker].holds = None;
+        self.spare.take_if(|spare| *spare == worker);
+    }
+
+    /// The spare's sandbox is the fresh one, and its build goes on serving.
+    fn renew(&mut self) {
+        match self.spare.take() {
+            Some(spare) => self.epoch = self.slots[spare].epoch,
+            None => {
+                self.epochs += 1;
+                (self.epoch, self.built) = (self.epochs, None);
+            }
+        }
+    }
+
+    /// The first worker is the one that renews.
+    fn may_reserve(&self, version: Version, worker: usize) -> bool {
+        self.spare.is_none()
+            && worker > 0
+            && self.built == Some(version)
+            && self.holders(version).next().is_some()
+    }
+
+    /// The spare, until the jobs that wait would take the other workers as long as a boot.
+    fn kept(&self, version: Version, capacity: Capacity, passed: &PassedOver) -> Option<usize> {
+        let spare = self.spare.filter(|_| capacity.spare >= Spare::Kept && version.is_shared())?;
+        let others = self.holders(version).filter(|worker| *worker != spare).count();
+        (passed.time < capacity.boot * others as u32).then_some(spare)
+    }
+
     fn holders(&self, version: Version) -> impl Iterator<Item = usize> {
         (0..self.slots.len()).filter(move |worker| self.slots[*worker].holds == Some(version))
     }
@@ -204,11 +282,14 @@ impl Workers {
     }
 
     /// The workers on which a job can start as they are.
-    fn ready_for(&self, job: &Job) -> Option<Vec<usize>> {
+    fn ready_for(&self, job: &Job, kept: Option<usize>) -> Option<Vec<usize>> {
         let is_ready = |w: &usize| self.is_idle(*w) && self.holds(*w) == Some(job.version);
         match (&job.action, &job.workers[..]) {
             (Action::Renew, _) => Some(vec![0]),
-            (_, []) => (0..self.slots.len()).find(is_ready).map(|worker| vec![worker]),
+            (_, []) => {
+                let ready = (0..self.slots.len()).filter(|it| is_ready(it) && Some(*it) != kept);
+                ready.min_by_key(|it| Some(*it) == self.spare).map(|worker| vec![worker])
+            }
             (_, named) => named.iter().all(is_ready).then(|| named.to_vec()),
         }
     }
@@ -228,8 +309,9 @@ impl Workers {
         if job.version.is_shared() {
             let booting =
                 jobs().filter(|it| it.version == job.version && matches!(it.action, Action::Start));
-            let is_worth = passed.count > booting.count()
-                && passed.time * WORTH_A_BOOT >= capacity.boot * live as u32;
+            let foreseen = passed.time * if capacity.is_ending { 1 } else { WORTH_A_BOOT };
+            let is_worth =
+                passed.count > booting.count() && foreseen >= capacity.boot * live as u32;
             let free = (0..capacity.workers).filter(|worker| is_worth && is_free(worker));
             return free.min_by_key(|worker| self.holds(*worker).is_some());
         }

@@ -8,7 +8,7 @@ use mutate_sandbox::Command;
 pub const FIRST: Worker = worker(0);
 
 pub const fn worker(index: usize) -> Worker {
-    Worker { index, number: index, fresh: false }
+    Worker { index, number: index, epoch: 0 }
 }
 
 /// With no mutant, no tracing, and time to spare.

@@ -161,15 +161,21 @@ pub(super) fn passes<'k>(
     kills: impl Iterator<Item = SuspectedKill<'k>>,
 ) -> impl Iterator<Item = Job> {
     let facts = known.facts;
-    let killers: BTreeSet<_> = kills.map(|kill| kill.failure.test).collect();
+    // Each with the workers on which it has yet to pass anyway.
+    let mut killers = BTreeMap::<_, BTreeSet<_>>::new();
+    for kill in kills {
+        let workers = killers.entry(kill.failure.test).or_default();
+        workers.extend((!kill.is_controlled(known)).then_some(kill.worker));
+    }
     let share = PASS_TIME.as_secs_f64() * facts.options.processors.min(2) as f64;
     let affordable = |test| share / killers.len() as f64 / facts.test(test).time().as_secs_f64();
-    let most = killers.iter().map(|test| (*test, affordable(*test) as u32));
+    let most = killers.keys().map(|test| (*test, affordable(*test) as u32));
     let wavering = known.trusted(&[Trust::Full]).filter(|test| facts.test(*test).wavers);
-    let wavering = wavering.filter(|test| version.is_shared() && !killers.contains(test));
+    let wavering = wavering.filter(|test| version.is_shared() && !killers.contains_key(test));
     let mut rounds = BTreeMap::<u32, VecDeque<TestId>>::new();
     for (test, most) in most.chain(wavering.map(|test| (test, 0))) {
-        let had = facts.test(test).clean_passes + facts.test(test).running;
+        let coming = killers.get(&test).map_or(0, BTreeSet::len) as u32;
+        let had = facts.test(test).clean_passes + facts.test(test).running + coming;
         for round in 0..most.clamp(LEAST_PASSES, MOST_PASSES).saturating_sub(had) {
             rounds.entry(round).or_default().push_back(test);
         }

@@ -26,7 +26,7 @@ use self::review::Review;
 use self::search::{Search, search};
 use self::test_list::{Known, TestList};
 use crate::facts::{Facts, News};
-use crate::job::{Capacity, Job, Version};
+use crate::job::{Capacity, Job, Spare, Version};
 use crate::options::{Goal, Hints, Judgement};
 
 /// A worker's first build of an edit is cold, so it takes one for this many mutants.
@@ -124,7 +124,13 @@ impl Findings {
         };
         let builders = self.searches.iter().map(weight).sum::<usize>().div_ceil(EDITS_PER_BUILDER);
         let builders = builders.clamp(1, workers.min(facts.options.processors));
-        Capacity { workers, builders, boot: boot.unwrap_or(Duration::ZERO) }
+        let has_own_trees = boot.is_some() && !facts.shares_tree && workers > 1;
+        let spare = if has_own_trees { self.review(facts).spare() } else { Spare::None };
+        let is_ending = !self.is_opening
+            && self.review(facts).known.all_heard()
+            && self.searches.iter().all(|it| !matches!(it, Search::Open(..)));
+        let is_ending = is_ending || facts.renewed.is_some();
+        Capacity { workers, builders, boot: boot.unwrap_or(Duration::ZERO), is_ending, spare }
     }
 
     /// How many mutants look detected, missed and left out.

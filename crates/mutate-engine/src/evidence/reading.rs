@@ -95,7 +95,8 @@ pub(super) fn read(known: Known<'_>, route: Route, test: TestId, all: &[Sighting
         })
     };
     let (name, goal) = (&record.test.name, known.facts.options.goal);
-    let is_screening = goal.is_brief();
+    let (is_screening, deciding) = (goal.is_brief(), known.list.deciding);
+    let restored = deciding.min(Isolation::Restored);
     match last.ending {
         _ if known.trust(test) == Trust::Unknown => Reading::Clear,
         // A flaky test kills nothing, but a mutant with which it never passes is no survivor.
@@ -122,14 +123,14 @@ pub(super) fn read(known: Known<'_>, route: Route, test: TestId, all: &[Sighting
         Some(Ending::Exceeded(Limit::Time)) if route == Route::Switched && !last.idle => {
             Reading::TooSlow
         }
-        Some(Ending::Exceeded(Limit::Time))
-            if !has_waited(&[Patience::Full], known.list.deciding) =>
-        {
-            Reading::Retry(retry(Patience::Full, known.list.deciding))
+        Some(Ending::Exceeded(Limit::Time)) if !has_waited(&[Patience::Full], restored) => {
+            Reading::Retry(retry(Patience::Full, restored))
         }
-        // One that sits idle may be waiting for another test or a service, so it must hang alone too.
+        // One that sits idle, or among tests that collide, may be waiting for another test or a
+        // service, so it must hang alone too.
         Some(Ending::Exceeded(Limit::Time))
-            if idles && !has_waited(&[Patience::Some, Patience::Full], Isolation::Exclusive) =>
+            if (idles || deciding >= Isolation::Exclusive)
+                && !has_waited(&[Patience::Some, Patience::Full], Isolation::Exclusive) =>
         {
             Reading::Retry(retry(Patience::Some, Isolation::Exclusive))
         }

@@ -14,7 +14,7 @@ use super::search::{Search, Step, again};
 use super::test_list::Known;
 use super::{baseline, versions};
 use crate::facts::MutantRecord;
-use crate::job::{Action, Isolation, Job, Patience, Purpose, TestId, Version};
+use crate::job::{Action, Isolation, Job, Patience, Purpose, Spare, TestId, Version};
 use crate::options::Goal;
 
 /// A mutant that is still open after this many runs is likely to be missed.
@@ -192,6 +192,29 @@ impl<'k> Review<'k> {
     pub(super) fn needs_fresh_sandbox(self) -> bool {
         let facts = self.known.facts;
         facts.options.goal == Goal::Verdicts && facts.renewed.is_none() && !self.any_missed()
+    }
+
+    /// How likely that is to come. Misses mean little before the likely tests have had their baseline.
+    pub(super) fn spare(self) -> Spare {
+        let Known { facts, list } = self.known;
+        let is_likely_killed = |(search, mutant): (&Search, &MutantRecord<'_>)| {
+            matches!(search, Search::Suspected(..) | Search::LeftOut(..))
+                || mutant.last_killer.is_some()
+        };
+        let has_switches = facts.has_switches && !self.known.is_plain();
+        match self.needs_fresh_sandbox() {
+            _ if facts.options.goal != Goal::Verdicts
+                || facts.renewed.is_some()
+                || !has_switches =>
+            {
+                Spare::None
+            }
+            _ if self.is_opening => Spare::Possible,
+            false => Spare::None,
+            true if !list.omitted.is_empty() => Spare::Wanted,
+            true if self.searches.iter().zip(&facts.mutants).all(is_likely_killed) => Spare::Wanted,
+            true => Spare::Kept,
+        }
     }
 
     /// Failures behind a switch are repeated in the fresh sandbox. All else is controlled first.

@@ -71,6 +71,15 @@ impl Played {
             == 1
     }
 
+    /// No test ran in its sandbox until all had ended in the others.
+    fn is_fresh(&self, event: &Event) -> bool {
+        let runs = self.events.iter().filter(|it| it.ran().is_some());
+        let (own, others): (Vec<_>, Vec<_>) =
+            runs.partition(|it| it.worker.epoch == event.worker.epoch);
+        let first = own.iter().map(|it| it.span.start).min();
+        event.worker.epoch != 0 && others.iter().all(|it| Some(it.span.end) <= first)
+    }
+
     /// Each missed mutant, with each test that reaches it.
     fn misses(&self) -> impl Iterator<Item = (usize, usize)> {
         let missed =
@@ -164,10 +173,14 @@ fn an_all_killed_run_has_its_killers_pass_in_a_fresh_sandbox() {
     for_all(Lie::None, |played| {
         if played.judgement.verdicts.iter().all(|it| it.status.is_detected()) {
             for (_, test, _) in played.kills() {
-                assert!(played.runs(None, test).any(|it| it.0.worker.fresh), "{:?}", played.setup);
+                assert!(
+                    played.runs(None, test).any(|it| played.is_fresh(it.0)),
+                    "{:?}",
+                    played.setup
+                );
             }
             let mut failed = played.kills().filter(|it| it.2.status == Status::Killed).peekable();
-            let is_fresh = |(mutant, test, _)| played.last_failure(mutant, test).0.worker.fresh;
+            let is_fresh = |(mutant, test, _)| played.is_fresh(played.last_failure(mutant, test).0);
             assert!(failed.peek().is_none() || failed.any(is_fresh), "{:?}", played.setup);
         }
     });

@@ -139,7 +139,7 @@ impl Built<'_> {
         match liar.lie {
             Lie::Flakes(chance) => test == 0 && state.rng.f64() < chance,
             Lie::GoesRed(after) => state.processes > after,
-            Lie::Spoils(after) => state.processes > after && !worker.fresh,
+            Lie::Spoils(after) => state.processes > after && worker.epoch == 0,
             Lie::FailsWhenSwitched => trial.mutant.is_some(),
             Lie::CachesFirstText => state.first_text.as_ref() != Some(text),
             Lie::RejectsAnyEdit => !text.is_empty(),

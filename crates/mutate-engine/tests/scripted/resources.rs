@@ -54,10 +54,15 @@ fn sixteen_workers_are_kept_busy_after_the_first_build() {
     for (name, batching) in [("humantime", Batching::Untraced), ("redmine", Batching::Traced)] {
         let world = recorded(name);
         let first = world.build_time + world.boot_time;
-        let events = watch(honest(16, batching), world, Options::default());
-        let busy: Duration = events.iter().map(|event| event.span.end - event.span.start).sum();
-        let share = (busy - first).div_duration_f64((length(&events) - first) * 16);
-        let whole = busy.div_duration_f64(length(&events) * 16);
+        let mut shares = [0, 1, 2].map(|seed| {
+            let events =
+                watch(Setup { seed, ..honest(16, batching) }, world.clone(), Options::default());
+            let busy: Duration = events.iter().map(|event| event.span.end - event.span.start).sum();
+            let share = (busy - first).div_duration_f64((length(&events) - first) * 16);
+            (share, busy.div_duration_f64(length(&events) * 16))
+        });
+        shares.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (share, whole) = shares[1];
         println!("{name}: {share:.2} busy after the first build, {whole:.2} with it");
         assert!(share >= 0.8, "{name}: {share}");
     }
@@ -85,6 +90,33 @@ fn a_worker_boots_only_for_work_that_is_worth_it() {
         events.iter().map(|event| event.worker.index + 1).max().unwrap()
     };
     assert_eq!([workers(2), workers(3000)], [1, 4]);
+}
+
+#[test]
+fn the_fresh_sandbox_boots_beside_a_search_that_is_likely_to_kill_everything() {
+    let world =
+        World { boot_time: Duration::from_secs(5), ..World::drawn(&["F"; 12]).taking(&[300]) };
+    let (setup, mut hints) = (honest(2, Batching::Traced), Hints::default());
+    let [_, repeat] = [(); 2]
+        .map(|()| setup.watch(std::slice::from_ref(&world), Options::default(), &mut hints).1);
+    let fresh =
+        repeat.iter().find(|it| it.worker.epoch != 0 && matches!(it.what, What::Boot)).unwrap();
+    let of_the_search = |it: &&Event| it.worker.epoch == 0 && it.ran().is_some();
+    assert!(repeat.iter().filter(of_the_search).any(|it| it.overlaps(fresh)));
+    let confirming = repeat.iter().find(|it| it.worker.epoch != 0 && it.ran().is_some()).unwrap();
+    assert_eq!(confirming.worker, fresh.worker);
+    assert!(confirming.span.start < fresh.span.end + Duration::from_millis(10));
+}
+
+#[test]
+fn a_busy_hang_is_waited_out_once_though_another_test_turns_out_to_collide() {
+    let world = World::drawn(&[".H", "p."]).in_suites("Ba");
+    let events = watch(
+        Setup { lie: Lie::Collides, ..honest(2, Batching::Untraced) },
+        world,
+        Options::default(),
+    );
+    assert_eq!(events.iter().filter(|it| (it.span.end - it.span.start).as_secs() >= 3).count(), 1);
 }
 
 #[test]

@@ -91,7 +91,7 @@ impl TreeCopy<'_> {
 
     /// Whether [`TreeCopy::load`] will discard what it holds.
     pub fn needs_renewal(&self, worker: Worker) -> bool {
-        worker.fresh && !locked(&self.state).is_fresh
+        worker.epoch != 0 && worker.epoch != locked(&self.state).epoch
     }
 
     /// The life cycle that every runner shares. It renews the copy if `worker` asks for that, and
@@ -107,7 +107,7 @@ impl TreeCopy<'_> {
         if self.needs_renewal(worker) {
             self.renew()?;
         }
-        locked(&self.state).is_fresh = worker.fresh;
+        locked(&self.state).epoch = worker.epoch;
         let mut numbers = [worker.number].into_iter().chain(others);
         numbers.try_for_each(|number| self.sandbox.set_up(number, self, dir))?;
         let scripts = locked(&self.scripts).clone();

@@ -42,8 +42,8 @@ pub(super) struct State {
 
     pub(super) exact_times: bool,
     pub(super) renewals: u64,
-    /// The last worker to load it asked for a fresh sandbox.
-    pub(super) is_fresh: bool,
+    /// That of the last worker to load it.
+    pub(super) epoch: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -70,7 +70,7 @@ impl State {
             unfinished: Vec::new(),
             exact_times: false,
             renewals: 0,
-            is_fresh: false,
+            epoch: 0,
         }
     }
 

@@ -106,11 +106,12 @@ impl<'a> RubyWorker<'a> {
         worker: Worker,
         text: &Text,
     ) -> Result<(), Blocked> {
-        if self.held == Some(text.id) {
+        let needs_renewal = self.copy.needs_renewal(worker);
+        if self.held == Some(text.id) && !needs_renewal {
             return Ok(());
         }
         self.stop()?;
-        if self.copy.needs_renewal(worker) {
+        if needs_renewal {
             self.discard()?;
         }
         let dir = &environment.layout.dir;

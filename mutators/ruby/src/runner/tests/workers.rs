@@ -51,8 +51,8 @@ fn a_fresh_build_keeps_only_the_harnesss_caches() {
     );
     let sandbox = scene.open();
     let runner = runner(&sandbox);
-    for fresh in [false, false, true] {
-        runner.build(Program::Edited(&[]), Worker { fresh, ..FIRST }).unwrap();
+    for epoch in [0, 0, 1] {
+        runner.build(Program::Edited(&[]), Worker { epoch, ..FIRST }).unwrap();
     }
     expect![[r#"
         found
@@ -70,8 +70,8 @@ fn setup_runs_again_for_a_fresh_build() {
     scene.policy.setup = vec![scene.tool("setup", "log setup").into()];
     let sandbox = scene.open();
     let runner = runner(&sandbox);
-    for fresh in [false, false, true] {
-        runner.build(Program::Edited(&[]), Worker { fresh, ..FIRST }).unwrap();
+    for epoch in [0, 0, 1] {
+        runner.build(Program::Edited(&[]), Worker { epoch, ..FIRST }).unwrap();
     }
     assert_eq!(scene.log(), "setup\nstop\nstop\nsetup\n");
 }

@@ -133,7 +133,7 @@ fn a_lock_file_that_cargo_makes_is_shared_by_all_lanes() {
     let sandbox = scene.open();
     let cargo = runner(&sandbox);
     built(&cargo);
-    cargo.build(Program::Edited(&[]), Worker { fresh: true, ..worker(1) }).unwrap();
+    cargo.build(Program::Edited(&[]), Worker { epoch: 1, ..worker(1) }).unwrap();
     assert_eq!(scene.log(), "\nmade\n");
 }
 
@@ -185,8 +185,8 @@ fn what_a_build_writes_in_the_tree_stays_until_a_fresh_one() {
     let sandbox = scene.open();
     let cargo = runner(&sandbox);
     for program in [Program::Woven(&[]), Program::Edited(&[])] {
-        for fresh in [false, false, true] {
-            cargo.build(program, Worker { fresh, ..FIRST }).unwrap();
+        for epoch in [0, 0, 1] {
+            cargo.build(program, Worker { epoch, ..FIRST }).unwrap();
         }
         assert_eq!(scene.log(), "found\nfound made\nfound\n");
     }
