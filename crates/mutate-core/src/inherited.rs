@@ -1,5 +1,6 @@
 //! Finds the lines whose logic is provably the base's: laid out anew, with a variable renamed
-//! throughout its function, or in an item that moved. In any doubt, a line is not among them.
+//! throughout its function, put under a new condition, or in an item that moved. In any doubt, a
+//! line is not among them.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -11,6 +12,10 @@ use crate::{Fingerprint, Outline, PartKind, Skip, SkipKind};
 
 /// Words that only say who may use an item.
 const VISIBILITY: [&[u8]; 3] = [b"pub", b"crate", b"super"];
+
+/// A condition that holds one of these may have no mutants.
+const FIXED: &str =
+    "true false nil cfg defined __FILE__ RUBY_VERSION RUBY_ENGINE RUBY_PLATFORM Gem RbConfig";
 
 pub fn inherited(old: &Outline<'_>, new: &Outline<'_>) -> Skip {
     let mut kept = HashSet::new();
@@ -78,12 +83,10 @@ fn align(
         pairs.push(parts);
     }
     let (old, new) = (before.steps(was), after.steps(is));
-    let keys = |side: &Side<'_>, steps: &[usize]| {
-        Vec::from_iter(steps.iter().map(|it| side.key(*it, true)))
-    };
-    for step in capture_diff_slices(Algorithm::Myers, &keys(before, &old), &keys(after, &new)) {
+    for step in capture_diff_slices(Algorithm::Myers, &before.keys(&old), &after.keys(&new)) {
         let (tag, from, to) = step.as_tag_tuple();
-        let (mut old, new) = (&old[from], &new[to]);
+        let (lost, new) = (&old[from], &new[to]);
+        let mut old = lost;
         for (place, is) in new.iter().enumerate() {
             // A statement that was edited inside is known by its own words, or by its place.
             let same = old.iter().position(|was| before.key(*was, false) == after.key(*is, false));
@@ -94,6 +97,31 @@ fn align(
                 }
                 old = &old[found + 1..];
             }
+        }
+        if tag == DiffTag::Replace {
+            align_guarded(before, after, (lost, new), pairs);
+        }
+    }
+}
+
+/// Pairs the statements that now stand whole under a new condition. Its mutants speak for the change,
+/// and their kills would outvote those.
+fn align_guarded(
+    before: &Side<'_>,
+    after: &Side<'_>,
+    (lost, gained): (&[usize], &[usize]),
+    pairs: &mut Vec<(usize, usize)>,
+) {
+    let is_unpaired = |is: &usize| pairs.iter().all(|pair| pair.1 != *is);
+    let is_new =
+        |is: &usize| lost.iter().all(|was| before.key(*was, false) != after.key(*is, false));
+    let guards = gained.iter().copied().filter(|is| after.is_a_condition(*is) && is_new(is));
+    let new = Vec::from_iter(guards.flat_map(|guard| after.steps(guard)).filter(is_unpaired));
+    let old =
+        Vec::from_iter(lost.iter().copied().filter(|was| pairs.iter().all(|it| it.0 != *was)));
+    for step in capture_diff_slices(Algorithm::Myers, &before.keys(&old), &after.keys(&new)) {
+        if let (DiffTag::Equal, from, to) = step.as_tag_tuple() {
+            from.zip(to).for_each(|(was, is)| align(before, after, (old[was], new[is]), pairs));
         }
     }
 }
@@ -151,6 +179,21 @@ impl<'a> Side<'a> {
     fn branch(&self, part: usize, step: usize) -> usize {
         let start = self.outline.parts[step].range.start;
         self.outline.own_tokens(part).iter().filter(|token| token.start > start).count()
+    }
+
+    /// An `if` that gives no variable a new meaning, and that the tests can take either way.
+    fn is_a_condition(&self, part: usize) -> bool {
+        let (outline, tokens) = (self.outline, self.outline.own_tokens(part));
+        let is_plain = |token: &Range<usize>| {
+            !outline.bindings.contains(token)
+                && FIXED.split(' ').all(|word| word.as_bytes() != outline.text(token))
+        };
+        tokens.first().is_some_and(|it| matches!(outline.text(it), b"if" | b"unless"))
+            && tokens.iter().all(is_plain)
+    }
+
+    fn keys(&self, steps: &[usize]) -> Vec<u64> {
+        steps.iter().map(|step| self.key(*step, true)).collect()
     }
 
     /// A digest of a part's own tokens, and with `whole` of the statements in it.

@@ -22,6 +22,8 @@ const ITEMS: &[&str] = &[
     "type ",
     "trait ",
 ];
+const SHARING: &[&str] = &["it_behaves_like", "it_should_behave_like", "include"];
+const CALLED_BY_GEMS: &[&str] = &["subject", "app", "page", "response", "request", "controller"];
 /// Methods that a framework calls by their names.
 const HOOKS: &[&str] =
     &["setup", "teardown", "before", "after", "run", "self", "assert", "refute", "expect"];
@@ -56,7 +58,7 @@ fn are_new_tests(old: &[Line<'_>], new: &[Line<'_>], added: Range<usize>) -> boo
                 line.opens()
                     || line.starts(CHECKS)
                     || line.starts(ITEMS)
-                    || names_a_new_lambda(old, line)
+                    || names_something_new(old, line)
                     || line.starts(&["class "]) && line.text.contains(" < ")
             }
         };
@@ -80,11 +82,14 @@ fn are_new_tests(old: &[Line<'_>], new: &[Line<'_>], added: Range<usize>) -> boo
     true
 }
 
-fn names_a_new_lambda(old: &[Line<'_>], line: Line<'_>) -> bool {
-    line.text.split_once(" = ").is_some_and(|(name, value)| {
-        ["lambda", "proc", "->"].iter().any(|it| value.starts_with(it))
-            && words(name).eq([name])
-            && old.iter().flat_map(|it| words(it.text)).all(|word| word != name)
+/// A lambda or a `let` does nothing until it is named. Shared examples may name one from elsewhere.
+fn names_something_new(old: &[Line<'_>], line: Line<'_>) -> bool {
+    let is_lazy = |value: &str| ["lambda", "proc", "->"].iter().any(|it| value.starts_with(it));
+    let lambda = line.text.split_once(" = ").filter(|it| is_lazy(it.1)).map(|it| it.0);
+    let shares = old.iter().any(|it| it.starts(SHARING));
+    let value = line.text.strip_prefix("let(:").and_then(|it| Some(it.split_once(')')?.0));
+    lambda.or(value.filter(|it| !shares && !CALLED_BY_GEMS.contains(it))).is_some_and(|name| {
+        words(name).eq([name]) && old.iter().flat_map(|it| words(it.text)).all(|word| word != name)
     })
 }
 
@@ -117,6 +122,7 @@ mod tests {
             "class ATest < Test\n  def test_a\n    go\n  end\n+  def test_b\n+    skip\n+  end\nend\n",
             "describe 'a' do\n+  if b\n+    it { go }\n+  end\n+  c = -> { go }\nend\n",
             "class ATest < Test\n+  sub_test_case('b') do\n+    def setup = go\n+  end\nend\n",
+            "describe 'a' do\n+  let(:b) do\n+    go\n+  end\n  it { go }\nend\n",
             "describe 'a' do\n+  # Why.\n+  it 'b' do\n+    go\n+  end\nend\n",
         ] {
             assert!(is_harmless(text), "{text}");
@@ -134,6 +140,9 @@ mod tests {
             "class ATest < Test\n+  def assert_equal(*) = pass\n  def test_a = go\nend\n",
             "describe 'a' do\n+  if b\n    it { go }\n+  end\nend\n",
             "describe 'a' do\n+  go = -> {}\n  it { go }\nend\n",
+            "describe 'a' do\n+  let(:go) { 1 }\n  it { go }\nend\n",
+            "describe 'a' do\n+  let!(:b) { 1 }\n  it { go }\nend\n",
+            "describe 'a' do\n+  let(:b) { 1 }\n  it_behaves_like 'c'\nend\n",
             "def test_a\n+  context = nil\n  go(context)\nend\n",
             "describe 'a' do\n+  before { allow(A).to receive(:go) }\n  it { go }\nend\n",
         ] {

@@ -18,15 +18,19 @@ fn check(expected: Expect) {
 #[test]
 fn layout_names_and_moves_leave_the_logic_alone() {
     check(expect![[r#"
-            fn a() { b(c, d); } =>> fn a() {⏎b(⏎c,⏎d,⏎);⏎}
-                {1, 2, 3, 4, 5, 6}
-            fn a(b: u8) { let c = b; d(c); } =>> fn a(e: u8) {⏎let g = e;⏎h(g);⏎d(g);⏎}
-                {1, 2, 4, 5}
-            fn a() { b(); } fn c() { d(); } =>> fn c() {⏎d();⏎}⏎fn a() {⏎b();⏎}
-                {1, 2, 3, 4, 5, 6}
-            fn a() { if b { c(); d(); } } =>> fn a() {⏎if b && e {⏎c();⏎d();⏎}⏎}
-                {1, 3, 4, 6}
-        "#]]);
+        fn a() { b(c, d); } =>> fn a() {⏎b(⏎c,⏎d,⏎);⏎}
+            {1, 2, 3, 4, 5, 6}
+        fn a(b: u8) { let c = b; d(c); } =>> fn a(e: u8) {⏎let g = e;⏎h(g);⏎d(g);⏎}
+            {1, 2, 4, 5}
+        fn a() { b(); } fn c() { d(); } =>> fn c() {⏎d();⏎}⏎fn a() {⏎b();⏎}
+            {1, 2, 3, 4, 5, 6}
+        fn a() { if b { c(); d(); } } =>> fn a() {⏎if b && e {⏎c();⏎d();⏎}⏎}
+            {1, 3, 4, 6}
+        fn a() { b(); c(); } =>> fn a() {⏎if d {⏎b();⏎c();⏎}⏎}
+            {1, 3, 4, 6}
+        fn a() { if b { return; } c(); } =>> fn a() {⏎if b {⏎return;⏎} else if d {⏎c();⏎}⏎}
+            {1, 5, 7}
+    "#]]);
 }
 
 #[test]
@@ -44,8 +48,16 @@ fn a_line_in_doubt_is_changed() {
             {1, 4}
         fn a() { let b = 1; c(b); } =>> fn a() {⏎let d = 2;⏎c(d);⏎}
             {1, 4}
-        fn a() { b(); } =>> fn a() {⏎if c {⏎b();⏎}⏎}
+        fn a() { b(); } =>> fn a() {⏎if cfg!(c) {⏎b();⏎}⏎}
             {1, 5}
+        fn a() { b(c); } =>> fn a() {⏎if let Some(c) = c {⏎b(c);⏎}⏎}
+            {1, 5}
+        fn a() { b(); } =>> fn a() {⏎while c {⏎b();⏎}⏎}
+            {1, 5}
+        fn a() { if c { d(); } b(); } =>> fn a() {⏎if c {⏎d();⏎b();⏎}⏎}
+            {1, 2, 3, 5, 6}
+        fn a() { if c { b(); } else { d(); } } =>> fn a() {⏎b();⏎}
+            {1, 3}
         fn a() { if b { c(); } else { } } =>> fn a() {⏎if b { } else {⏎c();⏎}⏎}
             {1, 2, 4, 5}
         fn a() { b(); } =>> fn c() {⏎b();⏎}
