@@ -1,4 +1,4 @@
-//! Questions about the platform, and the branches that are for one on which `mutate` does not run:
+//! Questions about the platform or a framework's version, and the branches that are for one on which `mutate` does not run:
 //! Windows, JRuby, TruffleRuby, or a Ruby before 3.1.
 
 use std::collections::BTreeSet;
@@ -9,6 +9,16 @@ use super::shapes::is;
 use super::tree::{Expr, Tree};
 
 const FACTS: &[&str] = &["RUBY_PLATFORM", "RUBY_ENGINE", "RUBY_VERSION"];
+const GEMS: &[&str] = &[
+    "Rails",
+    "Rack",
+    "ActiveRecord",
+    "ActiveSupport",
+    "ActiveModel",
+    "ActiveJob",
+    "ActionPack",
+    "Gem",
+];
 const OLDEST: [u32; 2] = [3, 1];
 /// What the facts hold only elsewhere.
 #[rustfmt::skip]
@@ -19,6 +29,11 @@ const ELSEWHERE: &[&str] = &[
 
 /// It has one answer in any run of the tests.
 pub(super) fn is_a_question(expr: Expr<'_>) -> bool {
+    let is_about_a_constant =
+        |it: Expr<'_>| is!(it, DefinedNode) && it.children().all(|it| !it.constant().is_empty());
+    if is!(expr, AndNode | OrNode) || expr.method() == "!" {
+        return expr.children().all(|it| is_a_question(it) || is_about_a_constant(it));
+    }
     let asks = expr.method().ends_with('?')
         || ["=~", "!~", "==", "!=", "<", "<=", ">", ">="].contains(&expr.method());
     let is_given = |it: Expr<'_>| is_fact(it) || it.is_literal() || is!(it, RegularExpressionNode);
@@ -28,7 +43,18 @@ pub(super) fn is_a_question(expr: Expr<'_>) -> bool {
 }
 
 fn is_fact(expr: Expr<'_>) -> bool {
+    let owner = expr.text().split(|byte| b":.".contains(byte)).find(|name| !name.is_empty());
+    let is_a_version = match is!(expr, ConstantPathNode) {
+        true => {
+            expr.text().split(|byte| *byte == b':').any(|it| matches!(it, b"VERSION" | b"RELEASE"))
+        }
+        false => {
+            matches!(expr.method(), "version" | "gem_version" | "ruby_version" | "release")
+                && expr.receiver().is_some_and(|it| !it.constant().is_empty())
+        }
+    };
     FACTS.contains(&expr.constant())
+        || is_a_version && GEMS.iter().any(|gem| Some(gem.as_bytes()) == owner)
         || expr.method() == "[]"
             && expr.receiver().is_some_and(|it| it.text() == b"RbConfig::CONFIG")
 }

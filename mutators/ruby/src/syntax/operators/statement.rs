@@ -46,9 +46,9 @@ fn has_effect(expr: Expr<'_>) -> bool {
     if is!(expr, InstanceVariableWriteNode) {
         // An unset variable is nil, and any other literal has a mutant of its own.
         let initial = expr.def().is_some_and(|def| def.method() == "initialize");
-        return !expr
-            .children()
-            .any(|value| value.is_literal() && (initial || !is!(value, NilNode)));
+        let value = expr.subtree().find(|it| !is!(it, InstanceVariableWriteNode));
+        let is_unset = initial && value.is_some_and(|it| is!(it, NilNode));
+        return !is_unset && !expr.children().any(|it| it.is_literal() && !is!(it, NilNode));
     }
     is!(expr, CallNode | YieldNode | SuperNode | ForwardingSuperNode)
         || is!(expr, ClassVariableWriteNode | GlobalVariableWriteNode | MultiWriteNode)

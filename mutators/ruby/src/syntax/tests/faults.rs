@@ -159,3 +159,14 @@ fn pauses_metrics_and_types_have_no_mutants() {
         "#]],
     );
 }
+
+#[test]
+fn variables_that_start_as_nil_need_no_assignment() {
+    super::check(
+        "statement",
+        &[
+            ("def initialize; @a = @b = nil; end", &[]),
+            ("def c; @a = nil; 1; end", &["@a = nil -> nil"]),
+        ],
+    );
+}

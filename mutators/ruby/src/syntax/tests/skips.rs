@@ -155,6 +155,17 @@ fn a_branch_that_no_supported_ruby_takes_is_for_another_platform() {
 }
 
 #[test]
+fn a_frameworks_version_has_one_answer_and_the_projects_own_may_not() {
+    let questions = "Rails::VERSION::MAJOR>=7 Rack.release<'2.3' !defined?(A)||Gem::Version.new(Rack::RELEASE)<Gem::Version.new('2')";
+    check_each("depends on the platform", questions, "%");
+    for ruby in
+        ["Api.version >= '2.3'", "!defined?(@a)", "a && Rails.version < '7'", "Rails.version < a"]
+    {
+        assert_ne!(changes("*", ruby), [""; 0], "{ruby}");
+    }
+}
+
+#[test]
 fn the_parts_of_a_version_are_known_by_their_module() {
     check_each("version number", "MAJOR TINY STRING", "module VERSION; % = 1; end");
     assert_eq!(reasons("module Chord; MAJOR = 4; end"), [""; 0]);
