@@ -16,6 +16,19 @@ const GENERATED: &[&str] = &[
     "do not modify",
 ];
 
+const SHOWCASES: &[&str] = &[
+    "bench",
+    "benchmark",
+    "benchmarks",
+    "performance",
+    "example",
+    "examples",
+    "sample",
+    "samples",
+    "doc",
+    "docs",
+];
+
 /// The scripts that Rails and Bundler write into `bin/`, and words that only theirs hold.
 const BINSTUBS: &[(&str, &str)] = &[
     ("setup update", "APP_ROOT"),
@@ -87,9 +100,7 @@ fn by_path(tree: &dyn Tree, path: &Utf8Path) -> Role {
                 }
                 _ => continue,
             },
-            "bench" | "benchmark" | "benchmarks" | "performance" | "examples" if at_top() => {
-                skipped("example or benchmark")
-            }
+            name if SHOWCASES.contains(&name) && at_top() => skipped("example or benchmark"),
             _ => continue,
         };
         if !folders[..=depth].iter().any(|folder| is_project(tree, folder)) {

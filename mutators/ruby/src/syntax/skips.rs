@@ -232,7 +232,7 @@ fn is_abstract(expr: Expr<'_>) -> bool {
 }
 
 fn is_for_debugging(expr: Expr<'_>) -> bool {
-    is!(expr, DefNode) && matches!(expr.method(), "inspect" | "pretty_print")
+    is!(expr, DefNode) && matches!(expr.method(), "inspect" | "pretty_print" | "pretty_print_cycle")
 }
 
 fn is_version(expr: Expr<'_>) -> bool {

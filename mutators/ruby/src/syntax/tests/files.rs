@@ -104,6 +104,8 @@ fn a_project_with_tests_is_mutated_whatever_its_folder_is_called() {
         ("examples/shop", "Gemfile test/a.rb", "app/a.rb", Role::Source),
         ("examples/shop", "Gemfile test/a.rb", "db/seeds.rb", skipped("database schema or seeds")),
         ("lib/billing", "Gemfile spec/a.rb", "spec/a.rb", Role::Test),
+        ("", "Gemfile", "doc/a/b.rb", example()),
+        ("", "Gemfile", "lib/doc/b.rb", Role::Source),
         ("", "a.gemspec", "Rakefile", Role::Unjudged("build script".to_owned())),
         ("a", "a.gemspec", "rakelib/b.rake", Role::Unjudged("build script".to_owned())),
         ("", "a.gemspec", "lib/tasks/b.rake", Role::Source),
