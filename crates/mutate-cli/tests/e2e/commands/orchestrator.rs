@@ -11,7 +11,7 @@ fn loop_fails_gains_a_test_ignores_an_equivalent_mutant_and_passes() {
     checkout.write("mutate.toml", "threshold = 100").branch();
     checkout.write(
         "src/lib.rs",
-        "pub fn larger(a: u32, b: u32) -> u32 {\n    if a > b { a } else { b }\n}\n",
+        "pub fn gap(a: u32, b: u32) -> u32 {\n    if a > b { a - b } else { b - a }\n}\n",
     );
 
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));

@@ -7,8 +7,8 @@ import sys
 
 TEST = """
 #[test]
-fn larger_is_found_on_either_side() {
-    assert_eq!((larger(2, 3), larger(3, 2)), (3, 3));
+fn gap_is_found_on_either_side() {
+    assert_eq!((gap(2, 5), gap(5, 2)), (3, 3));
 }
 """
 REASON = "Equal numbers give the same result from either branch."
