@@ -122,8 +122,8 @@ impl Dispatcher<'_, '_> {
             let ProjectRun { facts, findings, is_done: false, .. } = &self.runs[project] else {
                 continue;
             };
-            let held = self.scheduler.held(project);
-            let mut wanted = findings.wanted(facts, &held).peekable();
+            let seats = self.scheduler.seats(project);
+            let mut wanted = findings.wanted(facts, &seats).peekable();
             let is_idle = self.scheduler.running().all(|(other, _)| other != project);
             let is_done = is_idle && wanted.peek().is_none();
             match self.scheduler.choose(project, findings.capacity(facts), wanted) {

@@ -207,6 +207,13 @@ pub(crate) enum Spare {
     Wanted,
 }
 
+/// A worker as it is now.
+#[derive(Clone, Copy)]
+pub(crate) struct Seat {
+    pub(crate) holds: Option<Version>,
+    pub(crate) is_idle: bool,
+}
+
 /// How many workers a project has use for.
 #[derive(Clone, Copy)]
 pub(crate) struct Capacity {

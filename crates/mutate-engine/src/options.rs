@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use camino::Utf8PathBuf;
-use mutate_core::{Blocked, Control, Engine, MutantId, Notice, Status, Test, Verdict};
+use mutate_core::{Blocked, Control, Engine, MutantId, Notice, Status, Test, Usage, Verdict};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone)]
@@ -104,6 +104,10 @@ pub struct Hints {
     pub(crate) killers: BTreeMap<Utf8PathBuf, BTreeMap<MutantId, String>>,
     /// Tests that reached each file.
     pub(crate) reach: BTreeMap<Utf8PathBuf, BTreeSet<String>>,
+    /// The mutants whose killer hung.
+    pub(crate) hangs: BTreeSet<MutantId>,
+    /// What a test used on average, in each file's project.
+    pub(crate) paces: BTreeMap<Utf8PathBuf, Usage>,
     /// Counts the runs, so that each checks the memory with other tests.
     pub(crate) runs: usize,
 }

@@ -87,12 +87,9 @@ fn baselines(
     let tests = facts.test_ids().take_while(|_| known.list.unknown > 0);
     let mut tests: Vec<_> =
         tests.filter(|test| is_unheard(known, *test) && wanted(*test)).collect();
-    let least = match known.list.measured {
-        (0, _) => FIRST_BATCH,
-        (count, used) => {
-            (BATCH_TIME.div_duration_f64(used.time / count) as usize).clamp(1, SMALLEST_BATCH)
-        }
-    };
+    let least = known.pace().map_or(FIRST_BATCH, |pace| {
+        (BATCH_TIME.div_duration_f64(pace.time) as usize).clamp(1, SMALLEST_BATCH)
+    });
     let size = match facts.batching {
         Batching::Never => 1,
         _ if known.is_plain() => usize::MAX,

@@ -8,9 +8,10 @@ use mutate_core::Ending;
 
 use super::diagnosis::Trust;
 use super::reading::{Failure, Route};
+use super::search::again;
 use super::test_list::Known;
 use crate::facts::Pass;
-use crate::job::{Isolation, Job, Purpose, TestId, Version};
+use crate::job::{Isolation, Job, Purpose, Seat, TestId, Version};
 use crate::options::Goal;
 
 /// A killing test passes unmutated at least this often, and up to the second figure while that is
@@ -120,6 +121,34 @@ pub(super) fn lone<'k>(
     })
 }
 
+/// The failures behind a switch that are to be seen again. A test needs a control on each worker
+/// where it last failed, so one worker keeps to one test while there is other work.
+pub(super) fn repeats<'k>(
+    known: Known<'k>,
+    seats: &'k [Seat],
+    kills: impl Iterator<Item = SuspectedKill<'k>>,
+) -> impl Iterator<Item = Job> {
+    let (mut due, mut begun, mut homes) = (Vec::new(), BTreeSet::new(), BTreeMap::new());
+    for kill in kills.filter(|kill| kill.route == Route::Switched) {
+        let test = kill.failure.test;
+        match &kill.failure.repeat {
+            Some(retry) if known.facts.mutants[kill.mutant].running.is_empty() => {
+                due.extend(kill.has_lone_control(known).then_some((kill.mutant, retry)));
+            }
+            repeat => {
+                let is_free = |it: &Seat| it.is_idle && it.holds == Some(kill.version);
+                let is_home = repeat.is_none() && seats.get(kill.worker).is_some_and(is_free);
+                homes.extend(is_home.then_some((test, kill.worker)));
+                begun.insert(test);
+            }
+        }
+    }
+    due.sort_by_cached_key(|(_, it)| (!homes.contains_key(&it.test), begun.contains(&it.test)));
+    due.into_iter().map(move |(mutant, retry)| {
+        again(known, mutant, Route::Switched, retry).on(homes.get(&retry.test).copied())
+    })
+}
+
 /// The controls that follow the last failures.
 pub(super) fn closing<'k>(
     known: Known<'k>,
@@ -175,7 +204,7 @@ pub(super) fn passes<'k>(
     let mut rounds = BTreeMap::<u32, VecDeque<TestId>>::new();
     for (test, most) in most.chain(wavering.map(|test| (test, 0))) {
         let coming = killers.get(&test).map_or(0, BTreeSet::len) as u32;
-        let had = facts.test(test).clean_passes + facts.test(test).running + coming;
+        let had = facts.test(test).clean_passes + facts.test(test).running.max(coming);
         for round in 0..most.clamp(LEAST_PASSES, MOST_PASSES).saturating_sub(had) {
             rounds.entry(round).or_default().push_back(test);
         }

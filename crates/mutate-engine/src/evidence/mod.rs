@@ -4,6 +4,7 @@
 mod baseline;
 mod controls;
 mod diagnosis;
+mod hints;
 mod memory;
 mod notices;
 mod order;
@@ -26,14 +27,11 @@ use self::review::Review;
 use self::search::{Search, search};
 use self::test_list::{Known, TestList};
 use crate::facts::{Facts, News};
-use crate::job::{Capacity, Job, Spare, Version};
+use crate::job::{Capacity, Job, Seat, Spare, Version};
 use crate::options::{Goal, Hints, Judgement};
 
 /// A worker's first build of an edit is cold, so it takes one for this many mutants.
 const EDITS_PER_BUILDER: usize = 2;
-
-/// A file's killer hints are started afresh past this many, since ids come and go.
-const MOST_HINTS: usize = 4096;
 
 /// What the rules make of the facts. It is kept only to spare working it all out for each job.
 pub(crate) struct Findings {
@@ -93,16 +91,16 @@ impl Findings {
 
     fn review<'k>(&'k self, facts: &'k Facts<'k>) -> Review<'k> {
         let known = Known { facts, list: &self.list };
-        Review { known, searches: &self.searches, is_opening: self.is_opening }
+        Review { known, searches: &self.searches, seats: &[], is_opening: self.is_opening }
     }
 
     pub(crate) fn wanted<'k>(
         &'k self,
         facts: &'k Facts<'k>,
-        held: &'k [Option<Version>],
+        seats: &'k [Seat],
     ) -> impl Iterator<Item = Job> + 'k {
         let goes_on = facts.halt.is_none() && self.blocked.is_none();
-        goes_on.then(|| self.review(facts).wanted(held)).into_iter().flatten()
+        goes_on.then(|| Review { seats, ..self.review(facts) }.wanted()).into_iter().flatten()
     }
 
     pub(crate) fn capacity(&self, facts: &Facts<'_>) -> Capacity {
@@ -158,10 +156,10 @@ impl Findings {
         missed.map(|(number, _)| (number, verdicts::missed(&facts.mutants[number])))
     }
 
-    /// Also leaves the killers in `hints`, for the next run.
+    /// Also leaves `hints` for the next run.
     pub(crate) fn conclude(&self, facts: &Facts<'_>, hints: &mut Hints) -> Judgement {
         let review = self.review(facts);
-        remember(review, hints);
+        hints::leave(review, hints);
         let known = review.known;
         let (blocked, failed) = self.blocked.clone().unzip();
         let mut judgement = Judgement {
@@ -188,27 +186,5 @@ impl Findings {
             judgement.blocked = is_short.then_some(Blocked::BudgetSpent);
         }
         judgement
-    }
-}
-
-fn remember(review: Review<'_>, hints: &mut Hints) {
-    let facts = review.known.facts;
-    hints.runs = facts.earlier_runs + 1;
-    for path in facts.subjects.iter().map(|subject| &subject.source.path) {
-        if hints.killers.get(path).is_some_and(|killers| killers.len() > MOST_HINTS) {
-            hints.killers.remove(path);
-            hints.reach.remove(path);
-        }
-    }
-    for kill in (0..facts.mutants.len()).filter_map(|mutant| review.kill(mutant)) {
-        let (mutant, name) =
-            (&facts.mutants[kill.mutant], &facts.test(kill.failure.test).test.name);
-        let path = &facts.subjects[mutant.file].source.path;
-        hints
-            .killers
-            .entry(path.clone())
-            .or_default()
-            .insert(mutant.mutant.id.clone(), name.clone());
-        hints.reach.entry(path.clone()).or_default().insert(name.clone());
     }
 }

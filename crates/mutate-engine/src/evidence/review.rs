@@ -14,7 +14,7 @@ use super::search::{Search, Step, again};
 use super::test_list::Known;
 use super::{baseline, versions};
 use crate::facts::MutantRecord;
-use crate::job::{Action, Isolation, Job, Patience, Purpose, Spare, TestId, Version};
+use crate::job::{Action, Isolation, Job, Patience, Purpose, Seat, Spare, TestId, Version};
 use crate::options::Goal;
 
 /// A mutant that is still open after this many runs is likely to be missed.
@@ -32,6 +32,8 @@ type Jobs<'k> = Box<dyn Iterator<Item = Job> + 'k>;
 pub(super) struct Review<'k> {
     pub(super) known: Known<'k>,
     pub(super) searches: &'k [Search],
+    /// By worker. They bear on the order of the work alone.
+    pub(super) seats: &'k [Seat],
     pub(super) is_opening: bool,
 }
 
@@ -50,9 +52,8 @@ pub(super) fn probed_tests<'m>(mutant: &'m MutantRecord<'_>) -> impl Iterator<It
 }
 
 impl<'k> Review<'k> {
-    /// Every job that the evidence lacks, the most pressing first. `held` are the versions that
-    /// workers have now.
-    pub(super) fn wanted(self, held: &'k [Option<Version>]) -> impl Iterator<Item = Job> + 'k {
+    /// Every job that the evidence lacks, the most pressing first.
+    pub(super) fn wanted(self) -> impl Iterator<Item = Job> + 'k {
         let Self { known, is_opening, .. } = self;
         let facts = known.facts;
         let (is_built, searches) = (facts.shared.is_some(), !facts.is_closing);
@@ -62,8 +63,10 @@ impl<'k> Review<'k> {
             [known.job(version, Action::Start, versions::isolation(facts, version))]
         };
         let first_control = move || baseline::first_control(known);
-        let is_held = move |mutant: &usize| held.contains(&Some(Version::Mutant(*mutant)));
-        let is_harmless = move |worker: &usize| held.get(*worker) == Some(&Some(Version::Harmless));
+        let is_held = move |mutant: &usize| self.is_held(Version::Mutant(*mutant));
+        let is_harmless = move |worker: &usize| {
+            self.seats.get(*worker).is_some_and(|it| it.holds == Some(Version::Harmless))
+        };
         let held_controls = move || {
             self.confirming(Version::Harmless)
                 .filter(move |job| job.workers.iter().all(is_harmless))
@@ -79,7 +82,7 @@ impl<'k> Review<'k> {
             later(is_built, move || {
                 self.mutants().filter(is_held).filter_map(move |it| self.edit(it))
             }),
-            later(!is_opening && held.contains(&Some(Version::Harmless)), held_controls),
+            later(!is_opening && self.is_held(Version::Harmless), held_controls),
             later(!searches, move || self.tree_checks()),
             later(is_built && is_opening, move || baseline::opening(known)),
             later(is_built && !facts.shares_tree, first_control),
@@ -98,10 +101,14 @@ impl<'k> Review<'k> {
             later(!is_opening && is_dear, move || edits(false)),
             later(!is_opening, move || edits(true)),
             later(!is_opening, move || self.confirming(Version::Harmless)),
-            later(known.all_heard(), move || self.poisons(held)),
+            later(known.all_heard(), move || self.poisons()),
         ]
         .into_iter()
         .flatten()
+    }
+
+    fn is_held(self, version: Version) -> bool {
+        self.seats.iter().any(|seat| seat.holds == Some(version))
     }
 
     /// Those that have no job under way.
@@ -119,8 +126,12 @@ impl<'k> Review<'k> {
         (0..self.searches.len()).filter_map(move |mutant| self.kill(mutant))
     }
 
+    /// Those that have hung before go first, since they take longest.
     fn switched(self, is_exclusive: bool) -> impl Iterator<Item = Job> + 'k {
-        self.mutants().filter_map(move |mutant| match &self.searches[mutant] {
+        let has_hung = move |mutant: &usize| self.known.facts.mutants[*mutant].has_hung;
+        let mutants =
+            self.mutants().filter(has_hung).chain(self.mutants().filter(move |it| !has_hung(it)));
+        mutants.filter_map(move |mutant| match &self.searches[mutant] {
             Search::Open(Route::Switched, step) if step.is_exclusive() == is_exclusive => {
                 Some(step.job(self.known, mutant, Route::Switched))
             }
@@ -258,15 +269,8 @@ impl<'k> Review<'k> {
         let (known, is_early) = (self.known, self.needs_fresh_sandbox());
         let all = move || self.kills().filter(move |kill| kill.version == version);
         let due = move || all().filter(move |kill| !(is_early && Self::is_repeated_afresh(kill)));
-        let repeats = due().filter_map(move |kill| {
-            let is_ready = kill.route == Route::Switched
-                && known.facts.mutants[kill.mutant].running.is_empty()
-                && kill.has_lone_control(known);
-            let retry = kill.failure.repeat.as_ref().filter(|_| is_ready)?;
-            Some(again(known, kill.mutant, kill.route, retry))
-        });
         controls::lone(known, all())
-            .chain(repeats)
+            .chain(later(true, move || controls::repeats(known, self.seats, due())))
             .chain(later(true, move || controls::closing(known, due())))
             .chain(later(!is_early && !controls::needs_none(known), move || {
                 controls::passes(known, version, due())
@@ -326,9 +330,9 @@ impl<'k> Review<'k> {
         files
     }
 
-    fn poisons(self, held: &[Option<Version>]) -> Option<Job> {
+    fn poisons(self) -> Option<Job> {
         let mut files = Vec::from_iter(self.unproven());
-        files.sort_by_key(|file| !held.contains(&Some(Version::Poisoned(*file))));
+        files.sort_by_key(|file| !self.is_held(Version::Poisoned(*file)));
         files.into_iter().find_map(|file| match by_poison(self.known, file) {
             Proof::Wanted(job) => Some(job),
             _ => None,

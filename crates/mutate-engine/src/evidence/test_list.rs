@@ -120,12 +120,17 @@ impl<'k> Known<'k> {
         self.facts.shared.is_some() && is_listed && self.list.unknown == self.list.omitted.len()
     }
 
+    /// What a test uses on average, if this run or an earlier one has shown that.
+    pub(super) fn pace(self) -> Option<Usage> {
+        match self.list.measured {
+            (0, _) => self.facts.earlier_pace,
+            (count, all) => Some(Usage { time: all.time / count, cpu: all.cpu / count, ..all }),
+        }
+    }
+
     /// What one process with these tests uses unmutated.
     pub(super) fn usage(self, tests: &[TestId]) -> Usage {
-        let mean = match self.list.measured {
-            (0, _) => Usage { time: GUESS, cpu: GUESS, ..Usage::default() },
-            (count, all) => Usage { time: all.time / count, cpu: all.cpu / count, ..all },
-        };
+        let mean = self.pace().unwrap_or(Usage { time: GUESS, cpu: GUESS, ..Usage::default() });
         let start = Usage { time: self.facts.overhead.unwrap_or_default(), ..Usage::default() };
         tests.iter().map(|test| self.facts.test(*test).usage.unwrap_or(mean)).fold(
             start,

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
 
-use mutate_core::{Batching, Blocked, Refusal, Subject, Suite};
+use mutate_core::{Batching, Blocked, Refusal, Subject, Suite, Usage};
 
 use super::mutants::{FileRecord, MutantRecord, Tries};
 use super::tests::TestRecord;
@@ -39,6 +39,8 @@ pub(crate) struct Facts<'a> {
     /// A test that was remembered to reach no mutant has reached one.
     pub(crate) is_memory_wrong: bool,
     pub(crate) earlier_runs: usize,
+    /// What a test used on average in an earlier run.
+    pub(crate) earlier_pace: Option<Usage>,
     /// By file: the tests that reached it in earlier runs.
     pub(super) hinted: Vec<BTreeSet<String>>,
 }
@@ -90,6 +92,7 @@ impl<'a> Facts<'a> {
                     function: *functions.entry((file, &mutant.function)).or_insert(count),
                     standing: None,
                     last_killer: killers.and_then(|it| it.get(&mutant.id)).cloned(),
+                    has_hung: hints.hangs.contains(&mutant.id),
                     reached_by: BTreeSet::new(),
                     lasts_in: BTreeSet::new(),
                     switched: Tries::default(),
@@ -122,6 +125,7 @@ impl<'a> Facts<'a> {
             halt: None,
             is_memory_wrong: false,
             earlier_runs: hints.runs,
+            earlier_pace: subjects.iter().find_map(|it| hints.paces.get(&it.source.path)).copied(),
             hinted: subjects.iter().map(hinted).collect(),
         }
     }

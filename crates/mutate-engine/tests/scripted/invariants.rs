@@ -29,9 +29,16 @@ fn for_all(lie: Lie, check: impl Fn(&Played)) {
             seed,
             lie,
         };
-        let worlds = std::slice::from_ref(&world);
+        // Every other run has the hints of its own project, or of another with the same names.
+        let mut hints = Hints::default();
+        if seed % 2 == 1 {
+            let mut earlier = if seed % 4 == 1 { world.clone() } else { World::random(&mut rng) };
+            let fails = |it: &&mut Effect| **it == Effect::Fails && seed % 8 == 3;
+            earlier.effects.iter_mut().flatten().filter(fails).for_each(|it| *it = Effect::Hangs);
+            setup.judge_with(&earlier, Options::default(), &mut hints);
+        }
         let (mut judgements, events) =
-            setup.watch(worlds, Options::default(), &mut Hints::default());
+            setup.watch(std::slice::from_ref(&world), Options::default(), &mut hints);
         let judgement = judgements.remove(0);
         assert_eq!(judgement.blocked, None, "{setup:?}");
         check(&Played { setup, world, judgement, events });

@@ -96,9 +96,7 @@ fn a_worker_boots_only_for_work_that_is_worth_it() {
 fn the_fresh_sandbox_boots_beside_a_search_that_is_likely_to_kill_everything() {
     let world =
         World { boot_time: Duration::from_secs(5), ..World::drawn(&["F"; 12]).taking(&[300]) };
-    let (setup, mut hints) = (honest(2, Batching::Traced), Hints::default());
-    let [_, repeat] = [(); 2]
-        .map(|()| setup.watch(std::slice::from_ref(&world), Options::default(), &mut hints).1);
+    let repeat = repeat(honest(2, Batching::Traced), &world, &Options::default());
     let fresh =
         repeat.iter().find(|it| it.worker.epoch != 0 && matches!(it.what, What::Boot)).unwrap();
     let of_the_search = |it: &&Event| it.worker.epoch == 0 && it.ran().is_some();
@@ -117,6 +115,54 @@ fn a_busy_hang_is_waited_out_once_though_another_test_turns_out_to_collide() {
         Options::default(),
     );
     assert_eq!(events.iter().filter(|it| (it.span.end - it.span.start).as_secs() >= 3).count(), 1);
+}
+
+/// The events of a run that follows one with the same hints.
+fn repeat(setup: Setup, world: &World, options: &Options<'_>) -> Vec<Event> {
+    let mut hints = Hints::default();
+    let mut run = || setup.watch(std::slice::from_ref(world), options.clone(), &mut hints).1;
+    run();
+    run()
+}
+
+#[test]
+fn a_known_hang_goes_first_and_meets_one_short_limit_before_its_whole_one() {
+    let (setup, world) = (honest(1, Batching::Untraced), World::drawn(&["F", "p", "H"]));
+    let tries = |events: &[Event]| {
+        let runs =
+            events.iter().filter_map(|it| Some((it.ran()?.mutant?, it.span.end - it.span.start)));
+        Vec::from_iter(runs)
+    };
+    let waits = |tries: &[(usize, Duration)]| {
+        Vec::from_iter(tries.iter().filter(|it| it.1.as_millis() > 300).map(|it| it.1.as_secs()))
+    };
+    let first = tries(&watch(setup, world.clone(), Options::default()));
+    let second = tries(&repeat(setup, &world, &Options::default()));
+    assert_eq!((first[0].0, waits(&first)), (0, vec![0, 3]));
+    assert_eq!((second[0].0, waits(&second)), (2, vec![3]));
+}
+
+#[test]
+fn tests_that_are_known_to_sleep_start_side_by_side() {
+    let world = World { sleeps: true, ..World::drawn(&["pppppppp"]).taking(&[500]) };
+    let options = Options { workers: 8, ..Options::default() };
+    let events = repeat(honest(2, Batching::Untraced), &world, &options);
+    let runs = || events.iter().filter(|it| it.ran().is_some());
+    let first = runs().next().unwrap();
+    assert_eq!(runs().filter(|it| it.span.start < first.span.end).count(), 8);
+}
+
+#[test]
+fn a_slow_killer_is_not_controlled_on_every_worker() {
+    let row = |mutant: usize| {
+        String::from_iter((0..8).map(|test| if test == mutant / 8 { 'F' } else { '.' }))
+    };
+    let rows = Vec::from_iter((0..64).map(row).chain(["p.......".to_owned()]));
+    let world = World::drawn(&Vec::from_iter(rows.iter().map(String::as_str))).taking(&[1000]);
+    let events = watch(honest(8, Batching::Untraced), world, Options::default());
+    let unmutated = events.iter().filter_map(Event::ran).filter(|it| it.mutant.is_none());
+    let passes: usize = unmutated.map(|it| it.endings.len()).sum();
+    assert!(passes <= 8 * 9, "{passes}");
 }
 
 #[test]

@@ -1,55 +1,21 @@
 //! Which wanted job starts next, and on which worker. It does not know why a job is wanted.
 
-use std::collections::BTreeSet;
+mod workers;
+
 use std::time::Duration;
 
-use crate::job::{Action, Capacity, Isolation, Job, Spare, Version};
-
-/// A worker boots once the jobs that wait would take this share of a boot for each live one, since
-/// more will follow them.
-const WORTH_A_BOOT: u32 = 4;
+use self::workers::{PassedOver, Slot, Workers};
+use crate::job::{Action, Capacity, Isolation, Job, Seat, Spare};
 
 /// A job may pass one that waits, if it takes this share of the longest under way, and that share
 /// is worth the search.
 const ROOM_BESIDE: u32 = 4;
 const LEAST_ROOM: Duration = Duration::from_millis(20);
 
-#[derive(Default)]
-struct Slot {
-    holds: Option<Version>,
-    job: Option<Job>,
-    /// That of the sandbox in which it started.
-    epoch: u64,
-}
-
-#[derive(Default)]
-struct Workers {
-    slots: Vec<Slot>,
-    /// Its workers' numbers start at this multiple of their limit.
-    block: Option<usize>,
-    /// The shared version that is built.
-    built: Option<Version>,
-    /// The worker that started in a fresh sandbox, and has run nothing.
-    spare: Option<usize>,
-    /// That of the last renewal, and how many fresh sandboxes there have been.
-    epoch: u64,
-    epochs: u64,
-}
-
 pub(crate) struct Scheduler {
     processors: usize,
     most_workers: usize,
     projects: Vec<Workers>,
-}
-
-/// The wanted jobs so far that cannot start yet.
-#[derive(Default)]
-struct PassedOver {
-    /// How many are for the shared version, and what those would take.
-    count: usize,
-    time: Duration,
-    /// The workers that they name, which keep their versions for them.
-    workers: BTreeSet<usize>,
 }
 
 /// A job that can start now, on all of its workers.
@@ -78,8 +44,9 @@ impl Scheduler {
     }
 
     /// By worker.
-    pub(crate) fn held(&self, project: usize) -> Vec<Option<Version>> {
-        self.projects[project].slots.iter().map(|slot| slot.holds).collect()
+    pub(crate) fn seats(&self, project: usize) -> Vec<Seat> {
+        let seat = |slot: &Slot| Seat { holds: slot.holds, is_idle: slot.job.is_none() };
+        self.projects[project].slots.iter().map(seat).collect()
     }
 
     /// No two live workers have the same.
@@ -234,91 +201,5 @@ fn exclusion(job: &Job) -> Isolation {
     match job.action {
         Action::Start if job.isolation < Isolation::OnlyWorker => Isolation::None,
         _ => job.isolation,
-    }
-}
-
-impl Workers {
-    fn vacate(&mut self, worker: usize) {
-        self.slots[worker].holds = None;
-        self.spare.take_if(|spare| *spare == worker);
-    }
-
-    /// The spare's sandbox is the fresh one, and its build goes on serving.
-    fn renew(&mut self) {
-        match self.spare.take() {
-            Some(spare) => self.epoch = self.slots[spare].epoch,
-            None => {
-                self.epochs += 1;
-                (self.epoch, self.built) = (self.epochs, None);
-            }
-        }
-    }
-
-    /// The first worker is the one that renews.
-    fn may_reserve(&self, version: Version, worker: usize) -> bool {
-        self.spare.is_none()
-            && worker > 0
-            && self.built == Some(version)
-            && self.holders(version).next().is_some()
-    }
-
-    /// The spare, until the jobs that wait would take the other workers as long as a boot.
-    fn kept(&self, version: Version, capacity: Capacity, passed: &PassedOver) -> Option<usize> {
-        let spare = self.spare.filter(|_| capacity.spare >= Spare::Kept && version.is_shared())?;
-        let others = self.holders(version).filter(|worker| *worker != spare).count();
-        (passed.time < capacity.boot * others as u32).then_some(spare)
-    }
-
-    fn holders(&self, version: Version) -> impl Iterator<Item = usize> {
-        (0..self.slots.len()).filter(move |worker| self.slots[*worker].holds == Some(version))
-    }
-
-    fn is_idle(&self, worker: usize) -> bool {
-        self.slots.get(worker).is_none_or(|slot| slot.job.is_none())
-    }
-
-    fn holds(&self, worker: usize) -> Option<Version> {
-        self.slots.get(worker)?.holds
-    }
-
-    /// The workers on which a job can start as they are.
-    fn ready_for(&self, job: &Job, kept: Option<usize>) -> Option<Vec<usize>> {
-        let is_ready = |w: &usize| self.is_idle(*w) && self.holds(*w) == Some(job.version);
-        match (&job.action, &job.workers[..]) {
-            (Action::Renew, _) => Some(vec![0]),
-            (_, []) => {
-                let ready = (0..self.slots.len()).filter(|it| is_ready(it) && Some(*it) != kept);
-                ready.min_by_key(|it| Some(*it) == self.spare).map(|worker| vec![worker])
-            }
-            (_, named) => named.iter().all(is_ready).then(|| named.to_vec()),
-        }
-    }
-
-    /// A worker to start for a job.
-    fn place_for(&self, job: &Job, capacity: Capacity, passed: &PassedOver) -> Option<usize> {
-        let is_free = |worker: &usize| self.is_idle(*worker) && !passed.workers.contains(worker);
-        let live = self.holders(job.version).count();
-        if job.version.is_shared() && self.built != Some(job.version) && live > 0 {
-            return None;
-        }
-        if !job.workers.is_empty() {
-            let lacking = job.workers.iter().copied().find(|w| self.holds(*w) != Some(job.version));
-            return lacking.filter(is_free);
-        }
-        let jobs = || self.slots.iter().filter_map(|slot| slot.job.as_ref());
-        if job.version.is_shared() {
-            let booting =
-                jobs().filter(|it| it.version == job.version && matches!(it.action, Action::Start));
-            let foreseen = passed.time * if capacity.is_ending { 1 } else { WORTH_A_BOOT };
-            let is_worth =
-                passed.count > booting.count() && foreseen >= capacity.boot * live as u32;
-            let free = (0..capacity.workers).filter(|worker| is_worth && is_free(worker));
-            return free.min_by_key(|worker| self.holds(*worker).is_some());
-        }
-        // A worker that was dear to boot stays while its version has work.
-        let is_kept = !capacity.boot.is_zero() && jobs().any(|it| it.version.is_shared());
-        let is_booted = |worker: &usize| self.holds(*worker).is_some_and(Version::is_shared);
-        let free = (0..capacity.builders).filter(|worker| live == 0 && is_free(worker));
-        free.filter(|worker| !(is_kept && is_booted(worker))).min_by_key(is_booted)
     }
 }

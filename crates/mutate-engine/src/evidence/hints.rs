@@ -1,0 +1,32 @@
+//! What a run leaves for the next, which orders its work by that.
+
+use mutate_core::Ending;
+
+use super::review::Review;
+use crate::options::Hints;
+
+/// A file's hints are started afresh past this many killers, since ids come and go.
+const MOST_HINTS: usize = 4096;
+
+pub(super) fn leave(review: Review<'_>, hints: &mut Hints) {
+    let facts = review.known.facts;
+    hints.runs = facts.earlier_runs + 1;
+    for path in facts.subjects.iter().map(|subject| &subject.source.path) {
+        if hints.killers.get(path).is_some_and(|killers| killers.len() > MOST_HINTS) {
+            for id in hints.killers.remove(path).unwrap_or_default().keys() {
+                hints.hangs.remove(id);
+            }
+            hints.reach.remove(path);
+        }
+        hints.paces.extend(review.known.pace().map(|pace| (path.clone(), pace)));
+    }
+    for (number, mutant) in facts.mutants.iter().enumerate() {
+        let (id, path) = (&mutant.mutant.id, &facts.subjects[mutant.file].source.path);
+        hints.hangs.remove(id);
+        let Some(kill) = review.kill(number) else { continue };
+        let name = &facts.test(kill.failure.test).test.name;
+        hints.killers.entry(path.clone()).or_default().insert(id.clone(), name.clone());
+        hints.reach.entry(path.clone()).or_default().insert(name.clone());
+        hints.hangs.extend(matches!(kill.failure.ending, Ending::Exceeded(_)).then(|| id.clone()));
+    }
+}
