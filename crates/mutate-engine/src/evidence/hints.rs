@@ -1,6 +1,6 @@
 //! What a run leaves for the next, which orders its work by that.
 
-use mutate_core::Ending;
+use mutate_core::{Ending, Limit};
 
 use super::review::Review;
 use crate::options::Hints;
@@ -27,6 +27,8 @@ pub(super) fn leave(review: Review<'_>, hints: &mut Hints) {
         let name = &facts.test(kill.failure.test).test.name;
         hints.killers.entry(path.clone()).or_default().insert(id.clone(), name.clone());
         hints.reach.entry(path.clone()).or_default().insert(name.clone());
-        hints.hangs.extend(matches!(kill.failure.ending, Ending::Exceeded(_)).then(|| id.clone()));
+        hints
+            .hangs
+            .extend((kill.failure.ending == Ending::Exceeded(Limit::Time)).then(|| id.clone()));
     }
 }

@@ -16,7 +16,7 @@ pub(crate) struct MutantRecord<'a> {
     /// None until the shared version is built.
     pub(crate) standing: Option<Standing>,
     pub(crate) last_killer: Option<String>,
-    /// That test ran past a limit.
+    /// That test ran past its time limit.
     pub(crate) has_hung: bool,
     pub(crate) reached_by: BTreeSet<TestId>,
     /// The suites in which its effect outlives the test that reaches it.
