@@ -9,7 +9,7 @@ use crate::options::Hints;
 const MOST_HINTS: usize = 4096;
 
 pub(super) fn leave(review: Review<'_>, hints: &mut Hints) {
-    let facts = review.known.facts;
+    let (facts, pace) = (review.known.facts, review.known.pace());
     hints.runs = facts.earlier_runs + 1;
     for path in facts.subjects.iter().map(|subject| &subject.source.path) {
         if hints.killers.get(path).is_some_and(|killers| killers.len() > MOST_HINTS) {
@@ -18,7 +18,7 @@ pub(super) fn leave(review: Review<'_>, hints: &mut Hints) {
             }
             hints.reach.remove(path);
         }
-        hints.paces.extend(review.known.pace().map(|pace| (path.clone(), pace)));
+        hints.paces.extend(pace.map(|pace| (path.clone(), pace)));
     }
     for (number, mutant) in facts.mutants.iter().enumerate() {
         let (id, path) = (&mutant.mutant.id, &facts.subjects[mutant.file].source.path);
@@ -27,8 +27,8 @@ pub(super) fn leave(review: Review<'_>, hints: &mut Hints) {
         let name = &facts.test(kill.failure.test).test.name;
         hints.killers.entry(path.clone()).or_default().insert(id.clone(), name.clone());
         hints.reach.entry(path.clone()).or_default().insert(name.clone());
-        hints
-            .hangs
-            .extend((kill.failure.ending == Ending::Exceeded(Limit::Time)).then(|| id.clone()));
+        if kill.failure.ending == Ending::Exceeded(Limit::Time) {
+            hints.hangs.insert(id.clone());
+        }
     }
 }

@@ -10,7 +10,7 @@ use super::reading::{Failure, Reading, Retry, Route, read};
 use super::test_list::Known;
 use super::versions::{fails_to_load, final_refusal};
 use crate::facts::tail;
-use crate::job::{Action, Isolation, Job, Patience, Purpose, Version};
+use crate::job::{Action, Isolation, Job, Purpose, Version};
 use crate::options::Goal;
 
 /// Once a test seems to hang, others get this long to fail outright, which is far cheaper than
@@ -144,12 +144,10 @@ fn along(known: Known<'_>, number: usize, route: Route) -> Option<Search> {
     });
     // The longer look behind the switch only asks whether a build is worth while.
     let hangs_again = |(_, it): &(_, Retry)| {
-        let is_busy = !it.idles && it.patience == Patience::Some && !facts.options.goal.is_brief();
-        is_busy
-            && mutant.has_hung
-            && mutant.last_killer.as_ref() == Some(&facts.test(it.test).test.name)
+        !it.idles && mutant.last_killer.as_ref() == Some(&facts.test(it.test).test.name)
     };
-    if suspect.as_ref().is_some_and(hangs_again) {
+    let may_skip = route == Route::Switched && mutant.has_hung && !facts.options.goal.is_brief();
+    if may_skip && suspect.as_ref().is_some_and(hangs_again) {
         return None;
     }
     let retry = retries.pop().or(suspect.map(|(_, retry)| retry));
