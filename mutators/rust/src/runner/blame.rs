@@ -28,11 +28,11 @@ const BORROW_ERRORS: &[&str] = &[
 /// A value is used after it was moved.
 const MOVED: &str = "E0382";
 
-/// A constant calls a function that is not `const`.
-const NOT_CONSTANT: &str = "E0015";
+/// A constant cannot be evaluated.
+const NOT_EVALUATED: &str = "E0080";
 
-/// Errors about types, for which a static is as good as a constant.
-const TYPE_ERRORS: &[&str] = &["E0277", "E0308", "E0368", "E0369", "E0599", "E0600"];
+/// Errors about types and calls, for which a static is as good as a constant.
+const TYPE_ERRORS: &[&str] = &["E0015", "E0277", "E0308", "E0368", "E0369", "E0599", "E0600"];
 
 /// Words of errors that come from the runtime, or from two arms having to share one type.
 const SWITCH_WORDS: &[&str] = &["__mutate", "incompatible types", "opaque type", "closure"];
@@ -128,11 +128,10 @@ impl<'a> Scene<'a> {
 
     fn suspects(&self, error: &Diagnostic) -> Vec<(Number, Standing)> {
         let edit = |number| (number, Standing::NeedsEdit);
-        let altered = match error.code() {
-            Some(NOT_CONSTANT) => self.made_non_const(error),
-            Some(code) if TYPE_ERRORS.contains(&code) => Vec::new(),
-            _ => self.statics_named_by(error),
-        };
+        let mut altered = self.evaluated(error);
+        if altered.is_empty() && error.code().is_none_or(|code| !TYPE_ERRORS.contains(&code)) {
+            altered = self.statics_named_by(error);
+        }
         if !altered.is_empty() {
             return altered.into_iter().map(edit).collect();
         }
@@ -206,23 +205,25 @@ impl<'a> Scene<'a> {
     fn statics_named_by(&self, error: &Diagnostic) -> Vec<Number> {
         let words = error.words();
         let named = |mutant: &&Mutant| {
-            mutant.switch.as_ref().and_then(made_static).is_some_and(|name| words.contains(name))
+            mutant.switch.iter().flat_map(made_static).any(|name| words.contains(name))
         };
         self.switched().filter(named).map(|mutant| mutant.number).collect()
     }
 
-    /// The switches in the `const fn` that an error says is no longer constant, and in those that
-    /// it calls in turn, which the next round would only name.
-    fn made_non_const(&self, error: &Diagnostic) -> Vec<Number> {
-        let called = segments(error.message.split('`').nth(1).unwrap_or_default());
-        let mut rest: Vec<_> = self.switched.clone();
-        rest.retain(|(_, mutant)| blanks_const(mutant));
-        let name = |mutant: &Mutant| segments(mutant.function.as_deref().unwrap_or_default());
-        let shared = |mutant: &Mutant| {
-            name(mutant).iter().rev().zip(called.iter().rev()).take_while(|(a, b)| a == b).count()
+    /// The switches of each function in which the compiler came upon one, and of those that it
+    /// calls in turn, which the next rounds would only name. The error's notes trace the calls.
+    fn evaluated(&self, error: &Diagnostic) -> Vec<Number> {
+        let notes = error.children.iter().filter(|_| error.code() == Some(NOT_EVALUATED));
+        let calls_made = notes.flat_map(|note| self.spots(&note.spans, true));
+        let met = Vec::from_iter(calls_made.filter_map(|spot| Some(spot.opening()?.number)));
+        let owner =
+            |(file, mutant): &(&'a Subject, &'a Mutant)| (&file.source.path, &mutant.function);
+        let owners = self.switched.iter().filter(|it| met.contains(&it.1.number)).map(owner);
+        let (owners, mut rest) = (HashSet::<_>::from_iter(owners), self.switched.clone());
+        let mut found: Vec<_> = rest.extract_if(.., |it| owners.contains(&owner(it))).collect();
+        let name = |mutant: &Mutant| {
+            Vec::from_iter(mutant.function.iter().flat_map(|it| it.split("::")).map(String::from))
         };
-        let best = rest.iter().map(|(_, mutant)| shared(mutant)).max().unwrap_or(0).clamp(1, 2);
-        let mut found: Vec<_> = rest.extract_if(.., |(_, m)| shared(m) >= best).collect();
         let mut next = 0;
         while let Some((subject, mutant)) = found.get(next).copied() {
             let span = mutant.switch.as_ref().map_or(0..0, |switch| switch.span.clone());
@@ -235,12 +236,6 @@ impl<'a> Scene<'a> {
         }
         found.iter().map(|(_, mutant)| mutant.number).collect()
     }
-}
-
-/// Whether its switch takes the `const` off its function.
-fn blanks_const(mutant: &Mutant) -> bool {
-    let mut needs = mutant.switch.iter().flat_map(|switch| &switch.needs);
-    needs.any(|edit| edit.replacement.trim().is_empty())
 }
 
 /// Whether `text`, in a method of `owner` if any, plainly calls the function with this path.
@@ -258,15 +253,4 @@ fn calls(text: &str, owner: Option<&str>, path: &[String]) -> bool {
             None => !before.ends_with(|c: char| c.is_alphanumeric() || "_.:".contains(c)),
         }
     })
-}
-
-/// The parts of a path, without generic arguments.
-fn segments(path: &str) -> Vec<String> {
-    let mut depth = 0;
-    let outside = path.chars().filter(|character| {
-        depth += i32::from(*character == '<') - i32::from(*character == '>');
-        depth == 0 && *character != '>'
-    });
-    let plain: String = outside.collect();
-    plain.split("::").filter(|part| !part.is_empty()).map(String::from).collect()
 }

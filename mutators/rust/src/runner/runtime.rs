@@ -4,6 +4,7 @@
 //! It talks to `mutate` through a shared mapping of one file, which outlasts a crash. It never
 //! allocates or locks: a switch may sit in an allocator or a signal handler.
 #![no_std]
+#![cfg_attr(in_const_fn, feature(const_eval_select, core_intrinsics))]
 
 use core::cmp::Ordering;
 use core::ptr::null_mut;
@@ -51,9 +52,37 @@ extern "C" {
     fn getppid() -> i32;
 }
 
+#[cfg(in_const_fn)]
+pub use self::constant::{compared, on};
+#[cfg(not(in_const_fn))]
+pub use self::{is_on as on, watch as compared};
+
+/// The same for a `const fn`. Should the compiler reach a switch, the build fails: the mutant
+/// belongs in the constant too, and only an edit puts it there.
+#[cfg(in_const_fn)]
+mod constant {
+    use core::intrinsics::const_eval_select;
+
+    #[inline(always)]
+    pub const fn on(number: u32) -> bool {
+        const fn refuse(_: u32) -> bool {
+            panic!("a switch is evaluated")
+        }
+        // SAFETY: no program holds a value that came from `refuse`.
+        unsafe { const_eval_select((number,), refuse, super::is_on) }
+    }
+
+    #[inline(always)]
+    pub const fn compared<A: ?Sized, B: ?Sized>(left: &A, right: &B, mask: u8) {
+        const fn pass<A: ?Sized, B: ?Sized>(_: &A, _: &B, _: u8) {}
+        // SAFETY: neither gives a value.
+        unsafe { const_eval_select((left, right, mask), pass::<A, B>, super::watch::<A, B>) }
+    }
+}
+
 /// Whether the mutant with this number is the one being tried. It costs the same on as off.
 #[inline(always)]
-pub fn on(number: u32) -> bool {
+pub fn is_on(number: u32) -> bool {
     match KNOWN[number as usize & (SWITCHES - 1)].load(Relaxed) {
         OFF => false,
         ON => true,
@@ -61,7 +90,7 @@ pub fn on(number: u32) -> bool {
     }
 }
 
-/// As [`on`], before `main`. Any test of the process may depend on the answer.
+/// As [`is_on`], before `main`. Any test of the process may depend on the answer.
 pub fn at_start(number: u32) -> bool {
     mark(number, REACHED_AT_START)
 }
@@ -139,7 +168,7 @@ unsafe fn map(path: *const u8) -> Option<*mut Channel> {
 /// orderings on which they differ: 1 for less, 2 for equal, 4 for greater. Only primitive values
 /// are looked at, so none of the project's code runs.
 #[inline(always)]
-pub fn compared<A: ?Sized, B: ?Sized>(left: &A, right: &B, mask: u8) {
+pub fn watch<A: ?Sized, B: ?Sized>(left: &A, right: &B, mask: u8) {
     use core::any::type_name;
     let (left, right) = (left as *const A as *const u8, right as *const B as *const u8);
     if PROBING.load(Relaxed) != 0 {

@@ -186,14 +186,20 @@ pub(super) fn runtime(
     turn.lock()?;
     if !library.exists() {
         fs::write(&source, RUNTIME)?;
-        let mut command = Command::new(rustc);
-        command.args(["--crate-name=__mutate", "--crate-type=rlib", "--edition=2018"]);
-        command.args(["-Copt-level=2", "-Ccodegen-units=1", "--cap-lints=allow"]);
-        // Without this, a debug build of the project makes a call for each atomic load.
-        command.arg("-Zinline-mir-hint-threshold=1000").env("RUSTC_BOOTSTRAP", "1");
-        command.args(target.map(|target| format!("--target={target}")));
         let draft = folder.join("draft");
-        command.arg(source).arg("-o").arg(&draft).env("MUTATE_CHANNELS", channels).output()?;
+        let compile = |extra: &[&str]| {
+            let mut command = Command::new(rustc);
+            command.args(["--crate-name=__mutate", "--crate-type=rlib", "--edition=2018"]);
+            command.args(["-Copt-level=2", "-Ccodegen-units=1", "--cap-lints=allow"]).args(extra);
+            // Without this, a debug build of the project makes a call for each atomic load.
+            command.arg("-Zinline-mir-hint-threshold=1000").env("RUSTC_BOOTSTRAP", "1");
+            command.args(target.map(|target| format!("--target={target}")));
+            command.arg(&source).arg("-o").arg(&draft).env("MUTATE_CHANNELS", channels).output()
+        };
+        // That part rests on an unstable intrinsic. Without it, a `const fn` loses its switches.
+        if !compile(&["--cfg=in_const_fn"])?.status.success() {
+            compile(&[])?;
+        }
         fs::rename(draft, &library)?;
     }
     Ok(library)

@@ -20,8 +20,6 @@ pub(super) struct Owner {
     pub(super) qualified: String,
     /// What `Self` is called.
     pub(super) self_type: Option<String>,
-    /// The `const` of a `const fn`.
-    pub(super) const_keyword: Option<Bytes>,
     /// It returns `impl Trait`.
     pub(super) opaque: bool,
     pub(super) locals: Locals,

@@ -21,7 +21,7 @@ const MOST_REPEATED_BYTES: usize = 8_000;
 /// `expr` is the expression that the change was made for, if it was made for one.
 pub(super) fn switch(change: &Change, expr: Option<&Expr>, cx: &Context) -> Option<Switch> {
     let (quoted, cx) = cx.call.map_or((false, cx), |call| (true, call.cx));
-    let mut switch = match (&change.shape, cx.mode) {
+    let switch = match (&change.shape, cx.mode) {
         (_, Mode::CompileTime) => return None,
         _ if quoted => hoisted(&change.splices(cx.text), true, cx)?,
         (_, Mode::Quoted) | (Shape::Scope, _) => hoisted(&change.splices(cx.text), true, cx)?,
@@ -37,12 +37,7 @@ pub(super) fn switch(change: &Change, expr: Option<&Expr>, cx: &Context) -> Opti
         }
         (Shape::Guard(arrow), _) => around(arrow.clone(), &format!(" if !{ON}"), ") ".into(), ""),
     };
-    if cx.repetitions.is_some() && !cx.text.is_balanced(&switch.span) {
-        return None;
-    }
-    let blank = |keyword: Bytes| Edit::new(keyword.clone(), " ".repeat(keyword.len()));
-    switch.needs.extend(cx.owner.const_keyword.clone().map(blank));
-    Some(switch)
+    (cx.repetitions.is_none() || cx.text.is_balanced(&switch.span)).then_some(switch)
 }
 
 fn around(span: Bytes, open: &str, then: String, close: &str) -> Switch {

@@ -36,9 +36,10 @@ fn a_const_fn_is_switched_unless_the_compiler_runs_it() {
     let library = "pub const fn free(a: u32) -> u32 { a + 2 } // killed
 const fn inner(a: u32) -> u32 { a + 2 } // killed
 pub const fn outer(a: u32) -> u32 { inner(a) * 3 } // killed
+pub const fn unchanged(a: u32) -> u32 { free(a) }
 ";
     let tests = "const OUTER: u32 = demo::outer(5);
-#[test] fn both() { assert_eq!((demo::free(5), OUTER), (7, 21)); }";
+#[test] fn both() { assert_eq!((demo::unchanged(5), OUTER), (7, 21)); }";
     let checkout = project(&[
         ("Cargo.toml", &manifest("demo", 2021, &format!("{NO_DOCTESTS}test = false\n"))),
         ("src/lib.rs", library),

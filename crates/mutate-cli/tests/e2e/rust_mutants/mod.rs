@@ -48,6 +48,24 @@ fn a_constant_is_switched_unless_some_file_needs_its_value_to_compile() {
 }
 
 #[test]
+fn a_constant_is_switched_with_those_that_are_made_from_it() {
+    let library = "pub struct Set(pub u8);
+        impl Set { const fn with(&self, _: u8) -> Self { Self(self.0) } }
+        const UNIT: u8 = 2;
+        #[cfg(unix)] pub const TWICE: u8 = UNIT.pow(2);
+        #[cfg(not(unix))] pub const TWICE: u8 = UNIT;
+        const SET: &Set = &Set(TWICE).with(7);
+        pub static LAST: &[u8] = &[SET.0];
+        const FULL: u8 = 254;
+        pub const OVER: u8 = FULL + 1;
+        #[test] fn values() { assert_eq!(LAST[0], 4); }";
+    let report = krate("2021", library).agreed_report();
+    assert_eq!(report.with_status("killed"), ["3: 2 -> 3", "4: 2 -> 3"]);
+    assert_eq!(report.with_status("unviable")[1..], ["8: 254 -> 255", "9: 1 -> 2"]);
+    assert_eq!(unswitched(&report), [2, 8, 9]);
+}
+
+#[test]
 fn a_constant_with_a_loop_is_switched_unless_its_mutant_never_ends() {
     let library = "pub const fn same<N>(n: N) -> N { n }
         pub const LAST: u64 = { let mut n = 1;

@@ -169,7 +169,7 @@ fn a_constant_that_became_a_static_is_blamed_for_an_error_that_names_it() {
     }
 }
 
-/// The functions whose switches go when a constant cannot call `called`.
+/// The functions whose switches go when the compiler comes upon one in `called`.
 #[track_caller]
 fn check_calls(called: &str, expected: &str) {
     let case = Case::rust(
@@ -184,7 +184,6 @@ fn check_calls(called: &str, expected: &str) {
         const fn both(a: N) -> N { one(a) + Deep::get(a) }
         const fn one(a: N) -> N { bottom(a) + a }
         mod w { impl Deep { const fn get(a: N) -> N { far(a) + a } } }
-        fn plain(a: N) -> N { a + a }
         impl A {
             const fn new(a: N) -> N { a + Self::own(a) + self.dotted(a) + other.apart(a) }
             const fn own(a: N) -> N { a + a }
@@ -196,8 +195,11 @@ fn check_calls(called: &str, expected: &str) {
         mod y { impl C { const fn get(a: N) -> N { a + a } } }
         mod z { const fn first(a: N) -> N { a + second(a) } const fn second(a: N) -> N { a + a } }",
     );
-    let last = case.woven().placements.pop().unwrap().opening;
-    let blamed = case.blame("E0015", &format!("cannot call `{called}` here"), &[span(last, true)]);
+    let own = case.0.mutants.iter().find(|it| it.function.as_deref() == Some(called)).unwrap();
+    let placed = case.woven().placements.into_iter().find(|it| it.number == own.number).unwrap();
+    let notes = json!([{ "spans": [span(0..5, true)] }, { "spans": [span(placed.opening, true)] }]);
+    let error = json!({ "code": { "code": "E0080" }, "children": notes });
+    let blamed = case.blame_within(&[serde_json::from_value(error).unwrap()], &mut 1);
     let function = |number: &str| case.0.mutants[number.parse::<usize>().unwrap()].function.clone();
     let mut functions: Vec<_> = blamed.split(' ').filter_map(function).collect();
     functions.dedup();
@@ -206,19 +208,11 @@ fn check_calls(called: &str, expected: &str) {
 
 #[test]
 fn a_const_fn_that_the_compiler_runs_goes_with_those_that_it_calls() {
-    check_calls("demo::top", "top middle bottom");
+    check_calls("top", "top middle bottom");
     check_calls("both", "bottom far both one w::Deep::get");
     check_calls("z::first", "z::first z::second");
     check_calls("builds", "builds A::new A::own A::dotted");
-}
-
-#[test]
-fn a_const_fn_is_known_by_the_last_two_parts_of_its_path() {
     check_calls("B::new", "B::new");
-    check_calls("B::<Vec<u8>, N>::new", "B::new");
-    check_calls("x::C::get", "x::C::get y::C::get");
-    check_calls("Alias::first", "z::first z::second");
-    check_calls("plain", "z::second");
 }
 
 #[test]

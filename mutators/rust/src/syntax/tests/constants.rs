@@ -7,7 +7,8 @@ use crate::syntax::made_static;
 fn check(code: &str, switched: bool) {
     let subject = subject(code);
     let mutant = subject.mutants.iter().find(|mutant| mutant.edit.replacement == "8").expect(code);
-    assert_eq!(mutant.switch.as_ref().and_then(made_static), switched.then_some("K"), "{code}");
+    let first = mutant.switch.iter().flat_map(made_static).next();
+    assert_eq!(first, switched.then_some("K"), "{code}");
     let text = woven(&subject, |_| true);
     assert_eq!(text.lines().count(), code.lines().count(), "{text}");
     syn::parse_file(&text).expect(&text);
@@ -19,12 +20,18 @@ fn a_constant_of_a_plain_type_is_switched() {
     check("/// Seven.\n#[cfg(unix)]\npub const\nK: u8 // a\n= // b\n7\n;\nfn f() { g(K); }", true);
     check("static K: &[(&'static str, Option<u8>)] = &[(\"\", Some(7))];", true);
     check("const K: [u8; N] = [7]; const fn f() { g([K; 2]); }", true);
+    check("const K: &[Item<'_>] = &[Item(7)];", true);
+    check("const J: u8 = 1; const K: u8 = J.pow(7); static L: &T = &T(K);", true);
 }
 
 #[test]
 fn one_that_the_compiler_plainly_evaluates_is_not() {
     for mention in [
-        "const L: u8 = K;",
+        "const L: T = T(K);",
+        "const L: u8 = K; const M: [u8; L] = g();",
+        "const _: () = assert!(K > 0);",
+        "fn h() { const L: u8 = K; }",
+        "mod m { const L: u8 = super::K; }",
         "static mut L: u8 = K;",
         "impl T { const L: u8 = K; }",
         "fn h() { [0; K]; }",
@@ -40,6 +47,8 @@ fn one_that_the_compiler_plainly_evaluates_is_not() {
 #[test]
 fn nor_is_one_that_a_static_could_not_stand_for() {
     check("const K: Cell<u8> = Cell::new(7);", false);
+    check("const K: &dyn Fn(&u8) -> u8 = &|_| 7;", false);
+    check("static K: u8 = 7; static L: &u8 = &K;", false);
     check("static mut K: u8 = 7;", false);
     check("#[used] static K: u8 = 7;", false);
     check("impl T { const K: u8 = 7; }", false);

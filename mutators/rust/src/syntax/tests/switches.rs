@@ -50,12 +50,6 @@ fn some_mutants_have_no_switch() {
 }
 
 #[test]
-fn a_const_fn_gives_up_its_keyword() {
-    let text = woven(&subject("const fn f() -> T { 1 }"), |_| true);
-    assert_eq!(text, "      fn f() -> T { (if __mutate::on(0) { (2) } else { (1) }) }");
-}
-
-#[test]
 fn a_mutated_arm_is_one_line_without_comments() {
     let subject = subject(&in_function("g(\"a\r\nb\") // why\r\n + /** doc */ c"));
     let then =

@@ -99,7 +99,6 @@ impl Walk<'_> {
             return self.skip(bytes(&signature.fn_token).start..end, why);
         }
         let owner = Owner {
-            const_keyword: signature.constness.as_ref().map(bytes),
             opaque: cx.text.words(&bytes(&signature.output)).any(|word| word == "impl"),
             locals: Locals::of(body, cx.text, cx.own),
             exits: exits::of(body),
