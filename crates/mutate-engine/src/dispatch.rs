@@ -16,6 +16,9 @@ use crate::schedule::{Choice, Scheduler};
 /// The share of a budget that may go to finding kills. The rest is for confirming them.
 const SEARCH_SHARE: f64 = 0.75;
 
+/// How often it looks for jobs that have fallen asleep, while a worker is left to take their place.
+const LOOK_FOR_SLEEPERS: Duration = Duration::from_millis(50);
+
 /// A job that has ended.
 pub struct Done<'a> {
     project: usize,
@@ -87,6 +90,7 @@ pub fn judge_on<'a>(
             break;
         }
         dispatcher.await_one();
+        dispatcher.note_sleepers(options);
         dispatcher.report();
     }
     let judgement = |run: ProjectRun<'_>| {
@@ -193,12 +197,16 @@ impl Dispatcher<'_, '_> {
 
     fn await_one(&mut self) {
         let before = self.pool.now();
-        let Done { project, worker, executed: Executed { outcome, build } } = self.pool.wait();
+        let is_watching = self.scheduler.lacks_only_processors();
+        let done = self.pool.wait(if is_watching { LOOK_FOR_SLEEPERS } else { Duration::MAX });
         let share = (self.pool.now() - before) / self.begun.len() as u32;
         for (project, job) in self.scheduler.running() {
             let ProjectRun { stages, facts, .. } = &mut self.runs[project];
             *stages.entry(job.stage(facts.renewed.is_some())).or_default() += share;
         }
+        let Some(Done { project, worker, executed: Executed { outcome, build } }) = done else {
+            return;
+        };
 
         self.tick += 1;
         let begun = self.begun.remove(&(project, worker)).expect("only a started job ends");
@@ -219,6 +227,16 @@ impl Dispatcher<'_, '_> {
         tracing::trace!(project, worker, "ends after {time:?}");
         let news = facts.record(&job, setting, time, outcome);
         findings.update(facts, &news);
+    }
+
+    /// Another worker may have to boot in a sleeper's place, so it must have slept that long.
+    fn note_sleepers(&mut self, options: &Options<'_>) {
+        for &(project, worker) in self.begun.keys() {
+            let slept = (options.asleep_for)(self.scheduler.number(project, worker));
+            let ProjectRun { facts, findings, .. } = &self.runs[project];
+            let sleeps = slept.is_some_and(|slept| slept >= findings.capacity(facts).boot);
+            self.scheduler.see_sleep(project, worker, sleeps);
+        }
     }
 
     fn report(&mut self) {

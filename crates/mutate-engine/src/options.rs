@@ -31,6 +31,8 @@ pub struct Options<'a> {
     pub enough_misses: Option<usize>,
     /// Whether a test may judge.
     pub chosen: &'a (dyn Fn(&Test) -> bool + Sync),
+    /// For how long the worker with this number has been seen to sleep, if it does.
+    pub asleep_for: &'a (dyn Fn(usize) -> Option<Duration> + Sync),
 }
 
 impl Default for Options<'_> {
@@ -49,6 +51,7 @@ impl Default for Options<'_> {
             ignored: BTreeMap::new(),
             enough_misses: None,
             chosen: &|_| true,
+            asleep_for: &|_| None,
         }
     }
 }

@@ -10,8 +10,8 @@ pub type Task<'a, T> = Box<dyn FnOnce() -> T + Send + 'a>;
 pub trait Pool<'a, T> {
     fn start(&mut self, task: Task<'a, T>);
 
-    /// Waits for one of the started tasks to end.
-    fn wait(&mut self) -> T;
+    /// Waits this long at most for one of the started tasks to end.
+    fn wait(&mut self, most: Duration) -> Option<T>;
 
     /// The time since the pool was made.
     fn now(&self) -> Duration;
@@ -46,9 +46,9 @@ impl<'a, T> Pool<'a, T> for Threads<'a, T> {
         self.tasks.send(task).expect("the threads last as long as the pool");
     }
 
-    fn wait(&mut self) -> T {
-        let ended = self.receiver.recv().expect("the threads last as long as the pool");
-        ended.unwrap_or_else(|panic| resume_unwind(panic))
+    fn wait(&mut self, most: Duration) -> Option<T> {
+        let ended = self.receiver.recv_timeout(most).ok()?;
+        Some(ended.unwrap_or_else(|panic| resume_unwind(panic)))
     }
 
     fn now(&self) -> Duration {
@@ -65,12 +65,12 @@ mod tests {
         let both = std::sync::Barrier::new(2);
         let leaders = with_threads(2, |pool| {
             (0..2).for_each(|_| pool.start(Box::new(|| both.wait().is_leader())));
-            [pool.wait(), pool.wait()]
+            [pool.wait(Duration::MAX), pool.wait(Duration::MAX)]
         });
         assert_ne!(leaders[0], leaders[1]);
         let panics = |pool: &mut dyn Pool<'_, ()>| {
             pool.start(Box::new(|| resume_unwind(Box::new(()))));
-            pool.wait()
+            pool.wait(Duration::MAX)
         };
         assert!(catch_unwind(|| with_threads(1, panics)).is_err());
     }

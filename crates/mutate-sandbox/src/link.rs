@@ -4,12 +4,13 @@ use std::fs::File;
 use std::io::{self, BufReader, Write};
 use std::process::{self, Child, Stdio};
 use std::sync::{Arc, Mutex, Weak};
+use std::time::Instant;
 
 use mutate_core::Blocked;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 use serde::de::DeserializeOwned;
 
-use crate::protocol::{self, Halt, Request, Settings};
+use crate::protocol::{self, Halt, Reply, Request, Settings};
 use crate::{locked, platform};
 
 /// The live supervisors. None once [`shut_down`] has taken them.
@@ -59,7 +60,11 @@ pub(crate) struct Link {
     supervisor: Arc<Supervisor>,
     replies: BufReader<File>,
     pub(crate) session: u32,
+    asleep: Asleep,
 }
+
+/// Since when a worker's command has been known to sleep, if it does.
+pub(crate) type Asleep = Arc<Mutex<Option<Instant>>>;
 
 impl Link {
     /// The supervisor gets `lock` as its standard output: it then holds the lock for as long as it
@@ -68,6 +73,7 @@ impl Link {
         mut launcher: process::Command,
         lock: &File,
         settings: &Settings,
+        asleep: Asleep,
     ) -> io::Result<Self> {
         let (socket, theirs) = protocol::pair()?;
         let replies = BufReader::new(socket.try_clone()?);
@@ -86,14 +92,14 @@ impl Link {
         live.push(Arc::downgrade(&supervisor));
         drop(guard);
 
-        let link = Self { supervisor, replies, session };
+        let link = Self { supervisor, replies, session, asleep };
         protocol::send(&link.supervisor.socket, settings)?;
         Ok(link)
     }
 
     pub(crate) fn call<T: DeserializeOwned>(&mut self, request: &Request) -> Result<T, Blocked> {
         let sent = protocol::send(&self.supervisor.socket, request);
-        match sent.and_then(|()| protocol::receive(&mut self.replies)) {
+        match sent.and_then(|()| self.await_reply()) {
             Ok(Ok(reply)) => Ok(reply),
             Ok(Err(Halt::BudgetSpent)) => Err(Blocked::BudgetSpent),
             Ok(Err(Halt::Starved(wall))) => Err(Blocked::Environment {
@@ -105,6 +111,18 @@ impl Link {
             }),
             Ok(Err(Halt::Broken(error))) => Err(Blocked::io("supervise a command", error)),
             Ok(Err(Halt::Closing)) | Err(_) => Err(self.lost()),
+        }
+    }
+
+    fn await_reply<T: DeserializeOwned>(&mut self) -> io::Result<Result<T, Halt>> {
+        loop {
+            let reply = protocol::receive(&mut self.replies);
+            *locked(&self.asleep) = matches!(reply, Ok(Reply::Sleeps(true))).then(Instant::now);
+            match reply? {
+                Reply::Ok(reply) => return Ok(Ok(reply)),
+                Reply::Err(halt) => return Ok(Err(halt)),
+                Reply::Sleeps(_) => {}
+            }
         }
     }
 

@@ -1,4 +1,5 @@
-//! What `mutate` and a supervisor say to each other: a line of JSON each way, in turn.
+//! What `mutate` and a supervisor say to each other: a line of JSON each way, in turn. Only
+//! word that a command sleeps or wakes may come before a reply.
 
 use std::fs::File;
 use std::io::{self, BufRead, Write};
@@ -46,6 +47,14 @@ pub(crate) struct Bounds {
     pub(crate) budget: Option<Duration>,
 }
 
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Reply<T> {
+    Ok(T),
+    Err(Halt),
+    /// Whether all that the request has started is asleep now. The reply is still to come.
+    Sleeps(bool),
+}
+
 /// Why a request has no result. What it started has been killed.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Halt {
@@ -73,6 +82,10 @@ pub(crate) fn send(mut to: impl Write, message: &impl Serialize) -> io::Result<(
     let mut line = serde_json::to_vec(message)?;
     line.push(b'\n');
     to.write_all(&line)
+}
+
+pub(crate) fn reply<T: Serialize>(to: impl Write, result: Result<T, Halt>) -> io::Result<()> {
+    send(to, &result.map_or_else(Reply::Err, Reply::Ok))
 }
 
 pub(crate) fn receive<T: DeserializeOwned>(from: &mut impl BufRead) -> io::Result<T> {

@@ -5,7 +5,7 @@ use std::fs::{File, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::{Instant, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, fingerprint};
@@ -14,7 +14,7 @@ use crate::confinement::{self, Confinement};
 use crate::copy::{TreeCopies, git_folders};
 use crate::disk::{self, failed};
 use crate::jobserver::Jobserver;
-use crate::link::Link;
+use crate::link::{Asleep, Link};
 use crate::protocol::Settings;
 use crate::{
     Cache, Checkout, Command, Exit, Finished, Memories, Policy, SUPERVISE, TreeCopy, WorkerDir,
@@ -48,6 +48,8 @@ pub struct Sandbox {
     supervisor: PathBuf,
     copies: TreeCopies,
     setups: Mutex<HashMap<(Option<usize>, Utf8PathBuf), Setup>>,
+    /// By worker.
+    asleep: Mutex<HashMap<usize, Asleep>>,
     /// Goes before the name of each copy.
     prefix: &'static str,
     jobserver: OnceLock<Option<Jobserver>>,
@@ -86,6 +88,7 @@ impl Sandbox {
             supervisor: std::env::current_exe().map_err(|e| Blocked::io("find this program", e))?,
             copies: TreeCopies::new(root),
             setups: Mutex::default(),
+            asleep: Mutex::default(),
             prefix: "",
             jobserver: OnceLock::new(),
             lock,
@@ -185,9 +188,16 @@ impl Sandbox {
         launcher.envs(&self.policy.env).env("MUTATE_WORKER", worker.to_string());
 
         let settings = Settings { temporary, confinement, refusals: self.refusals.clone() };
-        let link = Link::open(launcher, &self.lock, &settings)
+        let asleep = Arc::clone(locked(&self.asleep).entry(worker).or_default());
+        let link = Link::open(launcher, &self.lock, &settings, asleep)
             .map_err(|error| Blocked::io("start a process to supervise the tests", error))?;
         Ok(WorkerDir { sandbox: self, link, temporary: settings.temporary })
+    }
+
+    /// For how long the command that a worker runs has been known to sleep, if it does.
+    pub fn asleep_for(&self, worker: usize) -> Option<Duration> {
+        let since = *locked(locked(&self.asleep).get(&worker)?);
+        since.map(|since| since.elapsed())
     }
 
     /// Runs the policy's `setup` in `dir` of `copy`, unless this worker has had it there, and

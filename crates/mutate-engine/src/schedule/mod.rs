@@ -68,9 +68,18 @@ impl Scheduler {
     }
 
     fn free_processors(&self) -> usize {
-        let awake = self.running().filter(|(_, job)| !job.sleeps).count();
+        let awake = self.slots().filter(|(.., slot)| slot.is_awake()).count();
         let idle = self.most_workers.saturating_sub(self.running().count());
         self.processors.saturating_sub(awake).min(idle)
+    }
+
+    /// Whether one more job could start, should one that runs fall asleep.
+    pub(crate) fn lacks_only_processors(&self) -> bool {
+        self.free_processors() == 0 && self.running().count() < self.most_workers
+    }
+
+    pub(crate) fn see_sleep(&mut self, project: usize, worker: usize, sleeps: bool) {
+        self.projects[project].slots[worker].is_seen_asleep = sleeps;
     }
 
     /// The first of `wanted` that can start, or the start of a worker that it needs.
@@ -174,8 +183,8 @@ impl Scheduler {
         workers.slots.resize_with(workers.slots.len().max(worker + 1), Slot::default);
         let is_start = matches!(job.action, Action::Start);
         let epoch = if is_start { workers.epoch } else { workers.slots[worker].epoch };
-        workers.slots[worker] =
-            Slot { holds: (!is_renewal).then_some(job.version), job: Some(job), epoch };
+        let holds = (!is_renewal).then_some(job.version);
+        workers.slots[worker] = Slot { holds, job: Some(job), epoch, is_seen_asleep: false };
         stopped
     }
 

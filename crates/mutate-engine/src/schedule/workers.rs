@@ -16,6 +16,15 @@ pub(super) struct Slot {
     pub(super) job: Option<Job>,
     /// That of the sandbox in which it started.
     pub(super) epoch: u64,
+    pub(super) is_seen_asleep: bool,
+}
+
+impl Slot {
+    /// A build's processors are the jobserver's to share, so its waiting frees none.
+    pub(super) fn is_awake(&self) -> bool {
+        let sleeps = |job: &Job| job.sleeps || self.is_seen_asleep && job.run().is_some();
+        self.job.as_ref().is_some_and(|job| !sleeps(job))
+    }
 }
 
 #[derive(Default)]

@@ -110,11 +110,11 @@ impl<'a, T> Pool<'a, T> for VirtualPool<'_, T> {
         self.running.push((self.clock.now() + delay, result));
     }
 
-    fn wait(&mut self) -> T {
+    fn wait(&mut self, most: Duration) -> Option<T> {
         let first = (0..self.running.len()).min_by_key(|at| self.running[*at].0).unwrap();
-        let result;
-        (self.now, result) = self.running.swap_remove(first);
-        result
+        let end = self.running[first].0;
+        self.now = end.min(self.now.saturating_add(most));
+        (self.now == end).then(|| self.running.swap_remove(first).1)
     }
 
     fn now(&self) -> Duration {

@@ -153,6 +153,18 @@ fn tests_that_are_known_to_sleep_start_side_by_side() {
 }
 
 #[test]
+fn a_test_that_is_seen_to_sleep_gives_its_processor_back_the_first_time() {
+    let side_by_side = |slept: Option<Duration>| {
+        let world = World { sleeps: true, ..World::drawn(&["pppppppp"]).taking(&[5000]) };
+        let options = Options { workers: 8, asleep_for: &|_| slept, ..Options::default() };
+        let events = watch(honest(2, Batching::Untraced), world, options);
+        let runs = || events.iter().filter(|it| it.ran().is_some());
+        runs().filter(|it| it.span.start < runs().next().unwrap().span.end).count()
+    };
+    assert_eq!([None, Some(Duration::ZERO)].map(side_by_side), [2, 8]);
+}
+
+#[test]
 fn a_slow_killer_is_not_controlled_on_every_worker() {
     let row = |mutant: usize| {
         String::from_iter((0..8).map(|test| if test == mutant / 8 { 'F' } else { '.' }))

@@ -159,6 +159,7 @@ impl<'a> Session<'a> {
             trusts_memory: pass.trusts_memory,
             enough_misses: pass.enough_misses,
             chosen: &chosen,
+            asleep_for: &|worker| sandbox.asleep_for(worker),
             ..self.options.clone()
         };
         let notes = Notes::of(self.change.root())?;

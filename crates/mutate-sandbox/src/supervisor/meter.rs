@@ -10,6 +10,9 @@ use mutate_core::{Limit, Limits, Usage};
 const SHORTEST_GAP: Duration = Duration::from_millis(10);
 const LONGEST_GAP: Duration = Duration::from_millis(50);
 
+/// Work sleeps once it has used under a tenth of a processor for this long.
+const LEAST_SLEEP: Duration = Duration::from_millis(100);
+
 /// A process tree at one moment. `cpu` and `written` only count up.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Reading {
@@ -28,13 +31,16 @@ pub(super) struct Meter {
     read_at: Duration,
     /// How much memory grew between the last two readings.
     growth: u64,
+    /// When it was last seen to work, from the start.
+    worked_at: Duration,
     usage: Usage,
 }
 
 impl Meter {
     pub(super) fn new(first: Reading, cores: u32) -> Self {
         let last = Reading { runnable: 1, ..first };
-        Self { cores, first, last, read_at: Duration::ZERO, growth: 0, usage: Usage::default() }
+        let (read_at, worked_at, usage) = Default::default();
+        Self { cores, first, last, read_at, growth: 0, worked_at, usage }
     }
 
     /// When the next reading is due, from the start. Long and steady work is read less often.
@@ -53,6 +59,9 @@ impl Meter {
         // A reading that comes late shows a busy machine, not a longer sleep.
         let gap = at.saturating_sub(self.read_at).min(self.gap() * 2);
         let asleep = if reading.runnable == 0 && !reading.stalled { gap } else { Duration::ZERO };
+        if asleep.is_zero() || (cpu - self.usage.cpu) * 10 > gap {
+            self.worked_at = at;
+        }
         self.usage = Usage {
             time: (self.usage.time + working + asleep).min(at),
             cpu,
@@ -74,6 +83,10 @@ impl Meter {
 
     pub(super) fn count_printed(&mut self, bytes: u64) {
         self.usage.written = self.usage.written.max(bytes);
+    }
+
+    pub(super) fn sleeps(&self) -> bool {
+        self.read_at - self.worked_at >= LEAST_SLEEP
     }
 
     pub(super) fn time(&self) -> Duration {
@@ -120,6 +133,17 @@ mod tests {
     fn parallel_work_costs_the_same_whatever_share_of_the_cores_it_gets() {
         assert_eq!(charged(8, 40), MS * 1000);
         assert_eq!(charged(8, 4) * 10, MS * 1000);
+    }
+
+    #[test]
+    fn work_sleeps_from_a_while_after_it_last_ran_until_it_runs_again() {
+        let mut meter = Meter::new(Reading::default(), 1);
+        let readings = [(0, 40, 50), (0, 40, 100), (0, 41, 150), (1, 41, 200), (0, 41, 250)];
+        let sleeps = readings.map(|(runnable, cpu, at)| {
+            meter.record(Reading { runnable, cpu: MS * cpu, ..Reading::default() }, MS * at);
+            meter.sleeps()
+        });
+        assert_eq!(sleeps, [false, false, true, false, false]);
     }
 
     #[test]

@@ -40,7 +40,7 @@ pub fn supervise() -> ExitCode {
             Ok(supervisor) => serve(supervisor, &mut requests),
             Err(error) => {
                 let _ = protocol::receive::<Request>(&mut requests);
-                let _ = protocol::send(&control, &Err::<(), Halt>(error.into()));
+                let _ = protocol::reply(&control, Err::<(), Halt>(error.into()));
             }
         }
     });
@@ -67,18 +67,17 @@ fn serve(mut supervisor: Supervisor, requests: &mut BufReader<&File>) {
         let Ok(request) = protocol::receive(requests) else { break };
         let sent = match request {
             Request::Run(command, bounds, leftovers) => {
-                protocol::send(control, &supervisor.run(&command, bounds, leftovers))
+                protocol::reply(control, supervisor.run(&command, bounds, leftovers))
             }
-
             Request::Start(command, bounds) => {
-                protocol::send(control, &supervisor.start(&command, bounds))
+                protocol::reply(control, supervisor.start(&command, bounds))
             }
             Request::Ask(line, bounds, leftovers) => {
-                protocol::send(control, &supervisor.ask(&line, bounds, leftovers))
+                protocol::reply(control, supervisor.ask(&line, bounds, leftovers))
             }
             Request::OnClose(command, bounds) => {
                 on_close.push((command, bounds));
-                protocol::send(control, &Ok::<(), Halt>(()))
+                protocol::reply(control, Ok::<(), Halt>(()))
             }
         };
         if sent.is_err() {

@@ -15,7 +15,7 @@ use super::inheritance::{cap_file_size, file_size_cap};
 use super::meter::Meter;
 use super::server::Server;
 use super::tree::Tree;
-use crate::protocol::{self, Bounds, Halt, Leftovers};
+use crate::protocol::{self, Bounds, Halt, Leftovers, Reply};
 use crate::{Answer, Command, Exit, Finished, disk, platform};
 
 /// How long a server may take to reply once its request is past a limit.
@@ -40,6 +40,8 @@ enum Outcome {
 }
 
 pub(super) struct Supervisor {
+    /// The socket to `mutate`.
+    control: File,
     events: Events,
     tree: Tree,
     server: Option<Server>,
@@ -50,8 +52,8 @@ pub(super) struct Supervisor {
 impl Supervisor {
     pub(super) fn new(control: File, temporary: Utf8PathBuf) -> io::Result<Self> {
         let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
-        let events = Events::new(control)?;
-        Ok(Self { events, tree: Tree::default(), server: None, temporary, cores })
+        let events = Events::new(control.try_clone()?)?;
+        Ok(Self { control, events, tree: Tree::default(), server: None, temporary, cores })
     }
 
     /// False when it is time to close.
@@ -217,7 +219,12 @@ impl Supervisor {
         } else if wall > backstop(watch.bounds.limits.time) {
             return Err(Halt::Starved(wall));
         }
+        let slept = watch.meter.sleeps();
         watch.meter.record(reading, wall);
+        if watch.meter.sleeps() != slept {
+            // If `mutate` is gone, the next wait says so.
+            let _ = protocol::send(&self.control, &Reply::<()>::Sleeps(!slept));
+        }
         watch.meter.count_printed(self.events.output.total());
         Ok(watch.meter.exceeded(watch.bounds.limits))
     }
