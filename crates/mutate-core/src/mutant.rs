@@ -115,6 +115,14 @@ pub struct Subject {
     pub poison: Edit,
 }
 
+impl Subject {
+    /// With no mutants, and controls that change nothing.
+    pub fn bare(source: Source) -> Self {
+        let nothing = Edit::new(0..0, "");
+        Self { source, mutants: Vec::new(), harmless: nothing.clone(), poison: nothing }
+    }
+}
+
 /// Names one file's proposals, in order of position, leaving out any that repeats the original or
 /// an earlier one. Call it before narrowing to a scope, since twins are counted here.
 ///

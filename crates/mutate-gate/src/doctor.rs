@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_core::{Blocked, Control, ControlKind, Role, plural};
+use mutate_core::{Blocked, Control, ControlKind, Role, Source, Subject, plural};
 use mutate_engine::Goal;
 use mutate_sandbox::{Command, Exit, Sandbox};
 use mutate_scope::Selection;
@@ -13,7 +13,7 @@ use mutate_scope::Selection;
 use crate::change::Change;
 use crate::ignores::IgnoreList;
 use crate::judging::{Pass, Session};
-use crate::languages::Tester;
+use crate::languages::{Language, Tester};
 use crate::plan::{self, Parsed};
 use crate::request::{Check, Events, Request};
 
@@ -184,6 +184,25 @@ fn probe(
     subject.mutants.truncate(1);
     report.mutants.extend(plan::entries(&subject));
     let pass = Pass { goal: Goal::Controls, tries_features: false, ..session.pass() };
-    session.judge_on(sandbox, pass, &[(file.language, subject)], &mut report)?;
+    let mut work = vec![(file.language, subject)];
+    if matches!(request.lines, Selection::All) {
+        work.extend(watched(session.change, file).map(|it| (file.language, it)));
+    }
+    session.judge_on(sandbox, pass, &work, &mut report)?;
     Ok(Some(report.controls).filter(|controls| !controls.is_empty()))
+}
+
+/// The other Rust files. Later runs know which tests enter a file only if this one weaves it.
+fn watched<'a>(change: &'a Change, file: &'a Parsed<'_>) -> impl Iterator<Item = Subject> + 'a {
+    let is_rust = |language: &Language| {
+        language.adapter.is_none() && language.tester(&change.config) == Tester::Cargo
+    };
+    let is_wanted = move |path: &&Utf8PathBuf| {
+        is_rust(file.language)
+            && *path != file.path()
+            && change.policy.admits(path)
+            && matches!(change.claim(path), Some((language, Role::Source)) if is_rust(language))
+    };
+    let paths = change.tree().files().iter().filter(is_wanted);
+    paths.filter_map(|path| Some(Subject::bare(Source::new(path, change.tree().read(path)?))))
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use camino::Utf8PathBuf;
-use mutate_core::{Blocked, Build, Limits, Notice, Program, Refusal, Runner, Worker};
+use mutate_core::{Blocked, Build, Limits, Notice, Program, Refusal, Runner, Subject, Worker};
 use mutate_sandbox::{Exit, Finished, Sandbox};
 
 use super::callback::{RUNNER, RUSTC, RUSTDOC};
@@ -33,6 +33,8 @@ pub(super) struct Cargo<'a> {
     /// What the first build showed.
     pub(super) catalogue: OnceLock<Catalogue>,
     pub(super) memory: OnceLock<Memory<'a>>,
+    /// Files with no mutants, of whose functions the memory is to learn too.
+    pub(super) watched: Vec<Subject>,
     /// Stands for the workspace, the features and the toolchain.
     pub(super) name: String,
     /// With the extra members, and without.
@@ -67,6 +69,7 @@ impl<'a> Cargo<'a> {
             worker_dirs: WorkerDirs::new(sandbox, &name)?,
             catalogue: OnceLock::new(),
             memory: OnceLock::new(),
+            watched: Vec::new(),
             lanes: Mutex::default(),
             sandbox,
             workspace,

@@ -41,7 +41,8 @@ pub use callback::intercept;
 pub use settings::Settings;
 
 /// Has `judge` judge the subjects, with one project for each workspace and each set of features
-/// that they need. `tests` are the `--tests` paths.
+/// that they need. Of a subject with no mutants, it only remembers which tests enter it. `tests`
+/// are the `--tests` paths.
 pub fn judge(
     sandbox: &Sandbox,
     settings: &Settings,
@@ -49,10 +50,15 @@ pub fn judge(
     tests: &[Utf8PathBuf],
     judge: &mut dyn Judge,
 ) -> Result<(), Blocked> {
-    let paths: Vec<_> = subjects.iter().map(|subject| subject.source.path.clone()).collect();
-    let own = |(workspace, files): (_, Vec<_>)| {
-        let own = subjects.iter().copied().filter(|subject| files.contains(&subject.source.path));
-        (workspace, own.collect())
+    let judged = subjects.iter().filter(|subject| !subject.mutants.is_empty());
+    let paths: Vec<_> = judged.map(|subject| subject.source.path.clone()).collect();
+    let own = |(workspace, files): (workspace::Workspace, Vec<_>)| {
+        let holds = |Subject { source, mutants, .. }: &&Subject| match mutants.is_empty() {
+            true => workspace.is_of_a_member(sandbox.checkout(), &source.path),
+            false => files.contains(&source.path),
+        };
+        let own = subjects.iter().copied().filter(holds).collect();
+        (workspace, own)
     };
     let workspaces: Vec<_> = workspace::holding(sandbox, &paths)?.into_iter().map(own).collect();
     features::judge(sandbox, &settings.normalised(), &workspaces, tests, judge)

@@ -14,7 +14,7 @@ use mutate_sandbox::{Command, Exit, Finished};
 use super::callback::Launch;
 use super::cargo::Cargo;
 use super::lane::Lane;
-use super::memory::Memory;
+use super::memory::{Marked, Memory};
 use super::messages::Messages;
 use super::reuse::Renumbering;
 use super::suites::{Catalogue, Entry, Ready, qualify};
@@ -56,9 +56,10 @@ impl<'a, 'sandbox> Built<'a, 'sandbox> {
         worker: Worker,
         subjects: &[Subject],
     ) -> Result<Self, Refusal> {
-        let weaving = weaving::build(cargo, &lane, worker, subjects)?;
+        let marked = Marked::of(subjects, &cargo.watched);
+        let weaving = weaving::build(cargo, &lane, worker, &marked.subjects)?;
         let (standings, renumbering) = (weaving.standings, weaving.renumbering);
-        cargo.memory.get_or_init(|| Memory::of(cargo, subjects, &standings));
+        cargo.memory.get_or_init(|| Memory::of(cargo, marked, &standings));
         let mutants = subjects.iter().flat_map(|subject| &subject.mutants);
         let watches = |it: &&Mutant| it.switch.as_ref().is_some_and(|it| it.then.contains(PROBE));
         let probed = mutants.filter(watches).map(|mutant| mutant.number).collect();

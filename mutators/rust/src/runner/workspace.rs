@@ -151,6 +151,12 @@ impl Workspace {
         above.max_by_key(|member| member.dir.as_str().len())
     }
 
+    /// Whether no other package lies between it and its owner.
+    pub(super) fn is_of_a_member(&self, checkout: &Checkout, file: &Utf8Path) -> bool {
+        let package = package_of(checkout, &checkout.root, file).ok();
+        self.owner(file).is_some_and(|owner| Some(&owner.dir) == package.as_ref())
+    }
+
     pub(super) fn crates<'a>(&self, checkout: &'a Checkout) -> Crates<'a> {
         let feature = |name: &String| format!("feature = {name:?}").parse().ok();
         let roots = self.members.iter().flat_map(|member| &member.roots);

@@ -13,6 +13,7 @@ mod definitions;
 mod effects;
 mod exits;
 mod extent;
+mod functions;
 mod guards;
 mod legacy;
 mod locals;
@@ -29,7 +30,6 @@ mod signatures;
 mod support;
 mod switch;
 mod temporaries;
-mod test_functions;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -45,8 +45,8 @@ use rayon::prelude::*;
 pub(crate) use self::constants::{MUTANT_CONSTANT, made_static};
 pub(crate) use self::crates::Crates;
 use self::definitions::{Definitions, package_of};
+pub(crate) use self::functions::{Function, Functions};
 pub(crate) use self::guards::all;
-pub(crate) use self::test_functions::TestFunctions;
 pub(crate) use switch::PROBE;
 
 /// Enough for the deepest source that [`parse`] lets through. Only what is used is ever mapped.

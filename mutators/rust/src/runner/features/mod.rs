@@ -53,10 +53,10 @@ pub(super) fn judge(
     let mutants = Vec::from_iter(needs.iter().zip(workspaces).map(|(needs, (_, subjects))| {
         Vec::from_iter(subjects.iter().flat_map(|subject| needs.of(subject)))
     }));
-    let all = needs.iter().zip(&mutants).zip(&toolchains);
-    let mut all = Vec::from_iter(
-        all.map(|((needs, mutants), toolchain)| Rounds::new(toolchain, needs, mutants)),
-    );
+    let all = needs.iter().zip(&mutants).zip(&toolchains).zip(workspaces);
+    let mut all = Vec::from_iter(all.map(|(((needs, mutants), toolchain), (_, subjects))| {
+        Rounds::new(toolchain, needs, mutants, subjects)
+    }));
 
     let judged = in_waves(sandbox, tests, &mut all, judge);
     if judged == Err(Blocked::BudgetSpent) {

@@ -16,6 +16,9 @@ use crate::runner::toolchain::Toolchain;
 /// How many builds may go to tests behind features.
 const MOST_TEST_SETS: usize = 12;
 
+/// This many of those are judged side by side, if none is likely to kill what the next is for.
+const LONG_SHOTS_AT_ONCE: usize = 4;
+
 /// A mutant, and the ways in which one more build could be of use to it.
 #[derive(Clone)]
 struct Want {
@@ -37,10 +40,18 @@ pub(super) struct Round {
     rescue: Option<(Vec<Set>, Blocked)>,
 }
 
+impl Round {
+    /// None of the tests that it adds names a function of its mutants.
+    fn is_long_shot(&self) -> bool {
+        self.wants.iter().all(|want| !want.is_direct)
+    }
+}
+
 pub(super) struct Rounds<'a> {
     toolchain: &'a Toolchain,
     needs: &'a Needs<'a>,
     mutants: &'a [Need<'a>],
+    subjects: &'a [&'a Subject],
     queue: VecDeque<Round>,
     /// How many rounds have gone to tests behind features. None until every mutant is compiled.
     test_sets: Option<usize>,
@@ -54,9 +65,11 @@ impl<'a> Rounds<'a> {
         toolchain: &'a Toolchain,
         needs: &'a Needs<'a>,
         mutants: &'a [Need<'a>],
+        subjects: &'a [&'a Subject],
     ) -> Self {
         let (tried, (queue, limits)) = (vec![Vec::new(); mutants.len()], Default::default());
-        let mut rounds = Self { toolchain, needs, mutants, queue, test_sets: None, tried, limits };
+        let mut rounds =
+            Self { toolchain, needs, mutants, subjects, queue, test_sets: None, tried, limits };
         // Where no set would compile a mutant, the first build's compiler has the last word.
         let or_any =
             |ways: &Vec<Way>| if ways.is_empty() { vec![Way::default()] } else { ways.clone() };
@@ -81,26 +94,35 @@ impl<'a> Rounds<'a> {
         if self.test_sets.is_none() {
             self.queue = self.cover(self.chances(judge));
         }
-        // One at a time, since each may kill what the next is for.
-        let mut count = *self.test_sets.get_or_insert(0);
+        let (mut count, mut wave) = (*self.test_sets.get_or_insert(0), Vec::<Round>::new());
         while let Some(mut round) = self.queue.pop_front() {
             round.wants.retain(|want| self.is_open(want, judge));
-            count += usize::from(!round.wants.is_empty());
-            self.test_sets = Some(count);
-            if count > MOST_TEST_SETS && !round.wants.is_empty() {
+            let is_apart = |other: &Round| {
+                other.is_long_shot() && self.describe(other) != self.describe(&round)
+            };
+            let has_room = wave.len() < LONG_SHOTS_AT_ONCE && count < MOST_TEST_SETS;
+            if round.wants.is_empty() {
+                continue;
+            } else if !(wave.is_empty() || has_room && wave.iter().all(is_apart)) {
+                self.queue.push_front(round);
+                break;
+            }
+            count += 1;
+            if count > MOST_TEST_SETS {
                 let why = format!("{MOST_TEST_SETS} other sets of features were tried first");
                 self.leave_out(&round, &why, judge);
-            } else if !round.wants.is_empty() {
-                return vec![round];
+            } else {
+                wave.push(round);
             }
         }
-        Vec::new()
+        self.test_sets = Some(count);
+        wave
     }
 
     /// Only a round whose own features, and not the config's, do not build or pass is no block.
     pub(super) fn learn(
         &mut self,
-        round: Round,
+        mut round: Round,
         result: Result<(), Blocked>,
         judge: &mut dyn Judge,
     ) -> Result<(), Blocked> {
@@ -118,8 +140,11 @@ impl<'a> Rounds<'a> {
             ) if !self.needs.features.is_configured(&round.set) => cause,
             Err(blocked) => return Err(blocked),
         };
+        // A round beside it may have killed what it was for.
+        round.wants.retain(|want| self.test_sets.is_none() || self.is_open(want, judge));
         match round.rescue.is_none().then(|| self.halves(&round)).flatten() {
             Some(halves) => self.queue.extend(halves),
+            None if round.wants.is_empty() => {}
             None if self.test_sets.is_some() => {
                 let why = cause.to_string();
                 self.leave_out(&round, why.split(". ").next().unwrap_or_default(), judge);
@@ -304,8 +329,10 @@ impl<'a> Rounds<'a> {
         let subjects: Vec<_> = subjects.collect();
         let files: Vec<_> = subjects.iter().map(|subject| subject.source.path.clone()).collect();
         let (workspace, toolchain) = (self.needs.workspace.clone(), self.toolchain.clone());
-        let runner =
+        let others = self.subjects.iter().filter(|it| !files.contains(&it.source.path));
+        let mut runner =
             Cargo::new(sandbox, &self.settings(round), workspace, toolchain, &files, tests)?;
+        runner.watched.extend(others.map(|it| Subject::bare(it.source.clone())));
         Ok(Project::new(Box::new(runner), subjects))
     }
 
