@@ -25,9 +25,11 @@ fn wants_all(known: Known<'_>) -> bool {
     known.is_plain() || matches!(known.facts.options.goal, Goal::Reach | Goal::Controls)
 }
 
+/// The tests so far may have been the quick ones, so an earlier run's pace counts too.
 fn is_quick(known: Known<'_>) -> bool {
-    let ((count, used), facts) = (known.list.measured, known.facts);
-    let whole = used.time.mul_f64(facts.tests.len() as f64 / count.max(1) as f64);
+    let facts = known.facts;
+    let each = known.pace().iter().chain(&facts.earlier_pace).map(|it| it.time).max();
+    let whole = each.unwrap_or_default() * facts.tests.len() as u32;
     whole / facts.options.processors as u32 <= facts.options.quick_suite
 }
 

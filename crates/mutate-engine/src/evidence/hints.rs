@@ -3,13 +3,17 @@
 use mutate_core::{Ending, Limit};
 
 use super::review::Review;
+use super::test_list::Known;
 use crate::options::Hints;
 
 /// A file's hints are started afresh past this many killers, since ids come and go.
 const MOST_HINTS: usize = 4096;
 
 pub(super) fn leave(review: Review<'_>, hints: &mut Hints) {
-    let (facts, pace) = (review.known.facts, review.known.pace());
+    let Known { facts, list } = review.known;
+    // The tests that did not run may be the slow ones.
+    let earlier = facts.earlier_pace.filter(|_| list.unknown > 0);
+    let pace = review.known.pace().into_iter().chain(earlier).max_by_key(|it| it.time);
     hints.runs = facts.earlier_runs + 1;
     for path in facts.subjects.iter().map(|subject| &subject.source.path) {
         if hints.killers.get(path).is_some_and(|killers| killers.len() > MOST_HINTS) {

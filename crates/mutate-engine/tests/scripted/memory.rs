@@ -62,3 +62,12 @@ fn edits_load_time_mutants_new_ignores_and_lost_kills_meet_every_test() {
         [true, false, false]
     );
 }
+
+#[test]
+fn quick_tests_at_the_start_do_not_hide_that_an_earlier_run_found_the_suite_slow() {
+    let times = Vec::from_iter((0..400).map(|test| if test == 399 { 60_000 } else { 1 }));
+    let world = remembered(&["pp."]).taking(&times);
+    let (setup, mut hints) = (Setup::lying(Lie::None), Hints::default());
+    let mut run = || omits(&setup.judge_with(&world, Options::default(), &mut hints));
+    assert_eq!([run(), run(), run()], [false, true, true]);
+}
