@@ -124,3 +124,20 @@ fn member_is_built_alone_where_another_would_turn_its_feature_on() {
     ]);
     checkout.report(&[]).assert_lines(&checkout, 0, &[("demo/src/lib.rs", "n + 2", Caught)]);
 }
+
+#[test]
+fn a_set_that_is_broken_is_no_news_once_the_set_beside_it_has_killed_the_mutant() {
+    for (good, broken) in [("a", "b"), ("b", "a")] {
+        let library = format!(
+            r#"+fn rate(n: u32) -> u32 {{ n + 2 }}
+pub fn outer(n: u32) -> u32 {{ rate(n) }}
+#[cfg(feature = "{good}")] #[test] fn good() {{ assert_eq!(outer(5), 7); }}
+#[cfg(feature = "{broken}")] #[test] fn broken() {{ let _: u8 = "no"; }}
+"#
+        );
+        let checkout = krate("[features]\na = []\nb = []\n", &library, &[ARITHMETIC]);
+        let report = checkout.report(&[]);
+        report.assert_lines(&checkout, 0, &[(LIB, "n + 2", Caught)]);
+        assert!(!report.notices().contains(&"feature_tests_left_out"), "{good}");
+    }
+}
