@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures mutate on the changes between two releases of five crates.
 
-peers      against cargo-mutants and cargo-gamma; with --clones, on their fixes in faults.txt
+peers      against cargo-mutants and cargo-gamma; with --clones, on their newest commits
 loop       a first run over one `cargo test`, and then a repeat and `--only`, for two more crates
 floor      a 20-line change in a warm sandbox, against one incremental `cargo test`
 workspace  the same in a workspace of your own (--workspace), and against both peers
@@ -10,7 +10,6 @@ steady     ten runs at 1 and 8 jobs, idle and with every core busy
 """
 
 import argparse
-import json
 import os
 import shutil
 import statistics
@@ -19,118 +18,16 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
-from faults import read_fixes, stage
-from history import clone
 from releases import between, git
 from reports import SCORED, Report
-from timing import Timed, timed
+from rust_tools import CRATES, Bench, Entry
+from timing import timed
 
-CRATES = {
-    "semver": ("1.0.4", "1.0.26"),
-    "similar": ("2.4.0", "2.7.0"),
-    "bytesize": ("1.3.0", "2.0.1"),
-    "humantime": ("2.1.0", "2.2.0"),
-    "shlex": ("1.1.0", "1.3.0"),
-}
 LOOP_CRATES = {"async-channel": ("2.1.1", "2.3.1"), "bytes": ("1.10.0", "1.10.1")}
 CHANGE_LINES = 20
-# Its exit codes for all caught, some missed, and some timed out.
-JUDGED_BY_CARGO_MUTANTS = (0, 2, 3)
 EVIDENCE_STAGES = ("confirm", "cross-examine", "poison")
-
-
-@dataclass(frozen=True)
-class Entry:
-    """One tool's run."""
-
-    run: Timed
-    # Viable ones. None if the tool was stopped.
-    mutants: int | None
-
-    def __str__(self) -> str:
-        if self.mutants is None:
-            return f"over {self.run.seconds:.1f} s"
-        if not self.mutants:
-            return f"{self.run.seconds:.1f} s, no viable mutant"
-        each = 1000 * self.run.seconds / self.mutants
-        return (
-            f"{self.run.seconds:.1f} s, {self.mutants} at {each:.0f} ms, {self.run.own_mb:.0f} MB"
-        )
-
-
-@dataclass(frozen=True)
-class Bench:
-    binary: Path
-    work: Path
-    jobs: int
-    limit: float
-    crates: list[str]
-    peers: list[str]
-    workspace: Path | None
-    clones: list[Path]
-
-    def fixes(self) -> Iterator[Path]:
-        for fix in read_fixes(Path(__file__).with_name("faults.txt")):
-            for source in (it for it in self.clones if it.name == Path(fix.repository).name):
-                copy = clone(source, self.work)
-                stage(copy, fix, tested=True)
-                git(copy, "branch", "--force", "main", "HEAD~1")
-                if timed(["cargo", "test"], copy).code == 0:
-                    yield copy
-
-    def repositories(self) -> Iterator[Path]:
-        for name in self.crates:
-            yield between(name, *CRATES[name], self.work / name)
-
-    def mutate(self, repository: Path, *args: str) -> tuple[Entry, Report]:
-        command = [str(self.binary), *args, "--format", "json"]
-        run = timed(command, repository, {"MUTATE_CACHE_DIR": str(self.work / "cache")})
-        report: Report = json.loads(run.output)
-        if report["blocked"]:
-            sys.exit(f"{repository.name} is blocked: {report['blocked']}")
-        return Entry(run, sum(m["status"] in SCORED for m in report["mutants"])), report
-
-    def judge(self, repository: Path, *args: str) -> tuple[Entry, Report]:
-        return self.mutate(repository, f"-j{self.jobs}", *args)
-
-    def forget(self, repository: Path) -> None:
-        for folder in (self.work / "cache", self.work / "gamma", repository / "target/cargo-gamma"):
-            shutil.rmtree(folder, ignore_errors=True)
-
-    def cargo_mutants(self, repository: Path, diff: Path, *args: str) -> Entry | None:
-        if "cargo-mutants" not in self.peers:
-            return None
-        command = ["cargo", "mutants", "--in-diff", str(diff), f"-j{self.jobs}", *args]
-        command += ["--copy-target", "true", "--output", str(self.work)]
-        run = timed(command, repository, limit=self.limit)
-        if run.stopped:
-            return Entry(run, None)
-        if run.code not in JUDGED_BY_CARGO_MUTANTS:
-            sys.exit(f"cargo-mutants failed on {repository.name}:\n{run.output}{run.errors}")
-        totals = json.loads((self.work / "mutants.out/outcomes.json").read_text())
-        return Entry(run, totals["total_mutants"] - totals["unviable"])
-
-    def cargo_gamma(self, repository: Path, diff: Path, *args: str) -> Entry | None:
-        if "cargo-gamma" not in self.peers:
-            return None
-        command = ["cargo", "gamma", "run", "--in-diff", str(diff), f"-j{self.jobs}", *args]
-        command += ["--memory", "off", "--no-relaunch", "--minimum-test-timeout", "1"]
-        run = timed(command, repository, {"XDG_CACHE_HOME": str(self.work / "gamma")}, self.limit)
-        if run.stopped:
-            return Entry(run, None)
-        if "Summary: " not in run.output + run.errors:
-            sys.exit(f"cargo-gamma failed on {repository.name}:\n{run.errors}")
-        report = json.loads((repository / "target/cargo-gamma/gamma-report.json").read_text())
-        mutants = [mutant for file in report["files"].values() for mutant in file["mutants"]]
-        return Entry(run, sum(mutant["status"] != "CompileError" for mutant in mutants))
-
-    def save_diff(self, text: str) -> Path:
-        diff = self.work / "change.diff"
-        diff.write_text(text)
-        return diff
 
 
 def row(*cells: object) -> None:
@@ -146,18 +43,26 @@ def stages(report: Report) -> str:
     return f"{', '.join(parts)}; evidence {evidence:.0%}, {builds} builds, {timeouts} timeouts"
 
 
+def median(runs: list[tuple[Entry, Report]]) -> tuple[Entry, Report]:
+    return sorted(runs, key=lambda pair: pair[0].run.seconds)[len(runs) // 2]
+
+
 def peers(bench: Bench) -> None:
     ratios: dict[str, list[float]] = {}
     row("change", "mutate", "repeat", "cargo-mutants", "cargo-gamma", "first run's stages")
-    for repository in bench.fixes() if bench.clones else bench.repositories():
-        bench.forget(repository)
+    for repository in bench.real_commits() if bench.clones else bench.repositories():
         diff = bench.save_diff(git(repository, "diff", "main"))
-        first, report = bench.judge(repository, "--since", "main")
-        repeat, _ = bench.judge(repository, "--since", "main")
+        firsts, repeats = [], []
+        for _ in range(bench.rounds):
+            bench.forget(repository)
+            firsts.append(bench.judge(repository, "--since", "main"))
+            repeats.append(bench.judge(repository, "--since", "main"))
+        (first, report), (repeat, _) = median(firsts), median(repeats)
         # That limit holds for its baseline too, which larger crates would not meet.
         mutants = bench.cargo_mutants(repository, diff, *([] if bench.clones else ["--timeout=5"]))
         gamma = bench.cargo_gamma(repository, diff)
-        row(repository.name, first, repeat, mutants, gamma, stages(report))
+        commit = git(repository, "rev-parse", "--short", "HEAD").strip() if bench.clones else ""
+        row(f"{repository.name} {commit}", first, repeat, mutants, gamma, stages(report))
         pairs = {
             "cargo-mutants": (mutants, first),
             "cargo-gamma": (gamma, first),
@@ -218,7 +123,7 @@ def against_the_floor(bench: Bench, repository: Path, file: Path, diff: Path) ->
     finally:
         file.write_bytes(original)
     floor, single = statistics.median(floors), statistics.median(singles)
-    entry, report = sorted(runs, key=lambda pair: pair[0].run.seconds)[1]
+    entry, report = median(runs)
     ratios = f"{entry.run.seconds / floor:.1f}", f"{single / floor:.1f}"
     row(repository.name, f"{floor:.2f} s", entry, *ratios, stages(report))
 
@@ -320,6 +225,8 @@ def main() -> None:
         "--workspace", type=Path, help="a scratch checkout: one file is edited and put back"
     )
     parser.add_argument("--clones", type=Path, nargs="*", default=[], help="for `peers`")
+    parser.add_argument("--commits", type=int, default=5, help="how many of each clone")
+    parser.add_argument("--rounds", type=int, default=3, help="of mutate, beside one of each peer")
     args = parser.parse_args()
     for peer in args.peers if args.case in ("peers", "workspace") else []:
         if not shutil.which(peer):
@@ -338,6 +245,8 @@ def main() -> None:
                 args.peers,
                 args.workspace,
                 args.clones,
+                args.commits,
+                args.rounds,
             )
         )
 
