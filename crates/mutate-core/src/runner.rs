@@ -1,6 +1,7 @@
 //! The seam for test runners. Runners observe; only the engine judges.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -33,6 +34,9 @@ pub trait Judge {
     fn judge(&mut self, projects: Vec<Project<'_>>) -> Vec<Result<(), Blocked>>;
 
     fn status(&self, mutant: &MutantId) -> Status;
+
+    /// The lines of a file whose conditions are worth a further project for a missed mutant.
+    fn lines_of_use(&self, file: &Utf8Path) -> Vec<RangeInclusive<u32>>;
 
     /// Gives a mutant a status that no project's run gave it, with the reason.
     fn settle(&mut self, mutant: &MutantId, status: Status, why: &str);

@@ -183,7 +183,7 @@ fn probe(
     subject.mutants.sort_by_key(|mutant| mutant.switch.is_none());
     subject.mutants.truncate(1);
     report.mutants.extend(plan::entries(&subject));
-    let pass = Pass { goal: Goal::Controls, tries_features: false, ..session.pass() };
+    let pass = Pass { goal: Goal::Controls, features_in: &|_| Vec::new(), ..session.pass() };
     let mut work = vec![(file.language, subject)];
     if matches!(request.lines, Selection::All) {
         work.extend(watched(session.change, file).map(|it| (file.language, it)));

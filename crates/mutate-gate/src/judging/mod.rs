@@ -10,6 +10,7 @@ use mutate_core::Blocked;
 use mutate_core::report::Report;
 
 pub(crate) use self::projects::{Work, narrowed};
+pub(crate) use self::record::FeatureLines;
 pub(crate) use self::sandbox::Side;
 pub(crate) use self::session::{Pass, Session};
 

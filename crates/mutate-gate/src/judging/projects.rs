@@ -1,8 +1,9 @@
 //! Sorts the files under test into projects, and has them judged.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::report::{Entry, Report};
 use mutate_core::{Blocked, Judge, MutantId, Notice, Project, Status, Subject};
 use mutate_external::Adapter;
@@ -98,6 +99,10 @@ impl Judge for Joined<'_, '_> {
 
     fn status(&self, mutant: &MutantId) -> Status {
         self.judge.status(mutant)
+    }
+
+    fn lines_of_use(&self, file: &Utf8Path) -> Vec<RangeInclusive<u32>> {
+        self.judge.lines_of_use(file)
     }
 
     fn settle(&mut self, mutant: &MutantId, status: Status, why: &str) {

@@ -1,8 +1,9 @@
 //! Has the engine judge projects, and merges their verdicts into the report.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::report::{Entry, Location, Report};
 use mutate_core::{Blocked, Judge, MutantId, Notice, Project, Status, Verdict};
 use mutate_engine::{Goal, Hints, Judgement, Options, Progress};
@@ -29,11 +30,13 @@ const PRECEDENCE: [Status; 8] = [
     Status::Killed,
 ];
 
+/// For each file, the lines whose features a missed mutant is tried with too.
+pub(crate) type FeatureLines<'a> = &'a dyn Fn(&Utf8Path) -> Vec<RangeInclusive<u32>>;
+
 pub(super) struct Recorder<'a> {
     report: &'a mut Report,
     options: &'a Options<'a>,
-    /// A missed mutant is worth further projects.
-    tries_features: bool,
+    features_in: FeatureLines<'a>,
     events: &'a dyn Events,
     notes: &'a Notes,
     hints: Hints,
@@ -44,7 +47,7 @@ impl<'a> Recorder<'a> {
     pub(super) fn new(
         report: &'a mut Report,
         options: &'a Options<'a>,
-        tries_features: bool,
+        features_in: FeatureLines<'a>,
         events: &'a dyn Events,
         notes: &'a Notes,
     ) -> Self {
@@ -52,7 +55,7 @@ impl<'a> Recorder<'a> {
         Self {
             report,
             options,
-            tries_features,
+            features_in,
             events,
             notes,
             hints: notes.load(HINTS).unwrap_or_default(),
@@ -136,10 +139,11 @@ impl Judge for Recorder<'_> {
     }
 
     fn status(&self, mutant: &MutantId) -> Status {
-        match self.report.mutants[self.places[mutant]].status {
-            status if status.is_missed() && !self.tries_features => Status::Pending,
-            status => status,
-        }
+        self.report.mutants[self.places[mutant]].status
+    }
+
+    fn lines_of_use(&self, file: &Utf8Path) -> Vec<RangeInclusive<u32>> {
+        (self.features_in)(file)
     }
 
     fn settle(&mut self, mutant: &MutantId, status: Status, why: &str) {

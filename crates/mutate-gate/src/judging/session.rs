@@ -10,7 +10,7 @@ use mutate_engine::{Goal, Options};
 use mutate_sandbox::Sandbox;
 
 use super::projects::{Work, judge_each, narrowed};
-use super::record::Recorder;
+use super::record::{FeatureLines, Recorder};
 use super::sandbox::{Side, open_sandbox};
 use crate::change::Change;
 use crate::config::Config;
@@ -42,8 +42,7 @@ pub(crate) struct Pass<'a> {
     pub(crate) paths: &'a [Utf8PathBuf],
     pub(crate) chosen: &'a (dyn Fn(&Test) -> bool + Sync),
     pub(crate) doctests: bool,
-    /// Tests behind features that the code does not need may judge a missed mutant.
-    pub(crate) tries_features: bool,
+    pub(crate) features_in: FeatureLines<'a>,
     pub(crate) trusts_memory: bool,
     pub(crate) enough_misses: Option<usize>,
 }
@@ -90,7 +89,7 @@ impl<'a> Session<'a> {
             paths,
             chosen: &|_| true,
             doctests: true,
-            tries_features: true,
+            features_in: &|_| vec![0..=u32::MAX],
             trusts_memory: false,
             enough_misses: None,
         }
@@ -163,8 +162,7 @@ impl<'a> Session<'a> {
             ..self.options.clone()
         };
         let notes = Notes::of(self.change.root())?;
-        let mut recorder =
-            Recorder::new(report, &options, pass.tries_features, self.events, &notes);
+        let mut recorder = Recorder::new(report, &options, pass.features_in, self.events, &notes);
         judge_each(sandbox, pass.config, work, pass.paths, &mut recorder)
     }
 }

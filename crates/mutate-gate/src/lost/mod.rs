@@ -12,7 +12,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 use std::time::Instant;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::report::{Entry, Report};
 use mutate_core::{Blocked, Notice, Test, plural, some_of};
 use mutate_engine::Goal;
@@ -21,7 +21,7 @@ use mutate_scope::Before;
 use self::candidates::{MOST_BUILT, MOST_JUDGED, MOST_SURVEYED};
 pub(crate) use self::risks::Risks;
 use crate::config::Config;
-use crate::judging::{Pass, Session, Side, Work, narrowed};
+use crate::judging::{FeatureLines, Pass, Session, Side, Work, narrowed};
 use crate::plan::{self, Part, Plan};
 use crate::request::Request;
 
@@ -44,7 +44,8 @@ pub(crate) fn find(
     }
     let config = change.policy.base().map(|base| change.policy.tightened(base));
     let config = config.as_ref().unwrap_or(&change.config);
-    let mut comparison = Comparison { session, before, risks: &risks, config, report };
+    let features_in = &|file: &Utf8Path| risks.features_in(file);
+    let mut comparison = Comparison { session, before, risks: &risks, features_in, config, report };
     let compared = match &request.only[..] {
         [] => comparison.search(&change.resolve(&request.paths)?, request.shard),
         _ => comparison.mark(),
@@ -75,6 +76,7 @@ struct Comparison<'a> {
     session: &'a Session<'a>,
     before: Before<'a>,
     risks: &'a Risks,
+    features_in: FeatureLines<'a>,
     /// The base's.
     config: &'a Config,
     report: &'a mut Report,
@@ -113,9 +115,8 @@ impl<'a> Comparison<'a> {
     }
 
     fn at_base(&self, goal: Goal) -> Pass<'a> {
-        let (config, Risks { doctests, features, .. }) = (self.config, self.risks);
-        let (doctests, tries_features) = (*doctests, *features);
-        Pass { side: Side::Base, config, goal, doctests, tries_features, ..self.session.pass() }
+        let (config, doctests, features_in) = (self.config, self.risks.doctests, self.features_in);
+        Pass { side: Side::Base, config, goal, doctests, features_in, ..self.session.pass() }
     }
 
     fn notice(&mut self, code: &str, message: String) {
@@ -207,7 +208,7 @@ impl<'a> Comparison<'a> {
             subject.mutants.truncate(1);
             subject.mutants.iter_mut().for_each(|mutant| mutant.switch = None);
         }
-        self.judge(Pass { chosen: &note, tries_features: false, ..pass }, &work)?;
+        self.judge(Pass { chosen: &note, features_in: &|_| Vec::new(), ..pass }, &work)?;
         Ok(names.into_inner().unwrap_or_default())
     }
 

@@ -33,8 +33,8 @@ pub(crate) struct Risks {
     /// Files that may keep tests from running.
     pub(super) selecting: BTreeSet<Utf8PathBuf>,
     pub(super) doctests: bool,
-    /// Some of the tests may run only with a feature.
-    pub(super) features: bool,
+    /// Files in which an edit lies behind a feature.
+    gated: BTreeSet<Utf8PathBuf>,
     /// The words of the product's code that the change removes.
     pub(super) removed: BTreeSet<String>,
 }
@@ -59,6 +59,16 @@ impl Risks {
 
     pub(super) fn files(&self) -> impl Iterator<Item = &Utf8PathBuf> {
         self.places.keys().chain(&self.shared).chain(&self.selecting)
+    }
+
+    /// The lines of a file whose features the tests at risk may need.
+    pub(super) fn features_in(&self, file: &Utf8Path) -> Vec<RangeInclusive<u32>> {
+        match self.places.get(file) {
+            _ if self.gated.is_empty() => Vec::new(),
+            Some(places) if self.shared.is_empty() => places.clone(),
+            _ if self.gated.contains(file) || !self.shared.is_empty() => vec![WHOLE_FILE],
+            _ => Vec::new(),
+        }
     }
 
     /// Whether the change edits this test, or something that only tests like it use.
@@ -127,7 +137,9 @@ impl Reader<'_> {
             Role::Test
                 if is_code(was) && now != Some(was) && has_tests(&old) && !is_helper(was, &old) =>
             {
-                self.risks.features |= old.iter().any(|it| it.needs_a_feature());
+                self.risks
+                    .gated
+                    .extend(old.iter().any(|it| it.needs_a_feature()).then(|| was.into()));
                 self.risk(was, WHOLE_FILE)
             }
             Role::Test if is_code(was) => {
@@ -268,7 +280,7 @@ impl Reader<'_> {
         let depth = added.filter(|it| !it.is_attribute()).map_or(usize::MAX, |it| it.indent);
         touched.extend(added.map(|_| hunk.old.start));
         for at in touched {
-            self.risks.features |= is_behind_a_feature(old, at);
+            self.risks.gated.extend(is_behind_a_feature(old, at).then(|| path.into()));
             let around = |opens: &dyn Fn(usize) -> bool| {
                 let item = (at..old.len()).find(|it| !old[*it].is_attribute()).unwrap_or(at);
                 let starts = (0..old.len().min(item + 1))

@@ -2,10 +2,11 @@
 //! which do not go together.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use camino::Utf8Path;
 use cargo_metadata::cargo_platform::CfgExpr;
-use mutate_core::{Mutant, Subject};
+use mutate_core::{Judge, Mutant, Subject};
 use rayon::prelude::*;
 
 use super::sets::{Doubt, Features, Set, Way, both};
@@ -138,7 +139,7 @@ impl<'a> Needs<'a> {
 
     /// The conditional tests that could reach `need`'s mutant, and the conditional code that could
     /// lead any test to it: what names its function, and what its own simplest build has.
-    pub(super) fn chances(&self, need: &Need<'_>) -> Vec<Chance> {
+    pub(super) fn chances(&self, need: &Need<'_>, judge: &dyn Judge) -> Vec<Chance> {
         let members = self.workspace.members.iter().enumerate();
         let home = &*self.workspace.members[need.member].dir;
         let users = members.filter(|(_, member)| {
@@ -149,9 +150,12 @@ impl<'a> Needs<'a> {
         let name = name.map(|name| name.trim_end_matches('!'));
         let mut chances = Vec::new();
         for (index, member) in users {
-            let (files, crates) = (self.crates.files_of(&member.dir), &self.crates);
+            let crates = &self.crates;
+            let files = crates.files_of(&member.dir).into_iter();
+            let files = Vec::from_iter(files.map(|file| (judge.lines_of_use(&file), file)));
+            let found = files.par_iter().filter(|(lines, _)| !lines.is_empty());
             let found: BTreeSet<_> =
-                files.par_iter().flat_map_iter(|file| places(crates, file, name)).collect();
+                found.flat_map_iter(|(lines, file)| places(crates, file, lines, name)).collect();
             for (condition, kind) in found {
                 let mut ways = self.features.ways(index, &condition, true);
                 let own = need.ways.first().map(|way| &way.set);
@@ -178,15 +182,26 @@ enum Place {
     Code,
 }
 
-/// The conditions in one file, each with what stands under it.
-fn places(crates: &Crates<'_>, file: &Utf8Path, name: Option<&str>) -> Vec<(CfgExpr, Place)> {
+/// The conditions on some lines of one file, each with what stands under it.
+fn places(
+    crates: &Crates<'_>,
+    file: &Utf8Path,
+    lines: &[RangeInclusive<u32>],
+    name: Option<&str>,
+) -> Vec<(CfgExpr, Place)> {
     let Some(reads) = crates.file(file) else { return Vec::new() };
     let (text, guards) = (crates.text(file), crates.guards(file));
     let at = |offset: usize| all([reads.clone(), guards.around(&(offset..offset))]);
+    let breaks = Vec::from_iter(text.match_indices('\n').map(|(at, _)| at));
+    let is_wanted = |offset: &usize| {
+        let line = breaks.partition_point(|it| it < offset) as u32 + 1;
+        lines.iter().any(|it| it.contains(&line))
+    };
     let is_word = |it: char| it.is_alphanumeric() || it == '_';
     let mentions = name.into_iter().flat_map(|name| text.match_indices(name));
     let mentions = mentions.filter(|(at, name)| {
-        !text[..*at].ends_with(is_word)
+        is_wanted(at)
+            && !text[..*at].ends_with(is_word)
             && !text[at + name.len()..].starts_with(is_word)
             && !text[..*at].ends_with("fn ")
     });
@@ -194,6 +209,7 @@ fn places(crates: &Crates<'_>, file: &Utf8Path, name: Option<&str>) -> Vec<(CfgE
     let mut places: Vec<_> = guards
         .tests
         .iter()
+        .filter(|(offset, _)| is_wanted(offset))
         .map(|(offset, more)| (all([at(*offset), more.clone()]), Place::TestOrCaller))
         .collect();
     // What follows a test's attribute, up to a line that closes an item at the margin, is its own.
@@ -204,7 +220,7 @@ fn places(crates: &Crates<'_>, file: &Utf8Path, name: Option<&str>) -> Vec<(CfgE
     places.extend(mentions.map(|(offset, _)| {
         (at(offset), if is_in_test(offset) { Place::DirectTest } else { Place::TestOrCaller })
     }));
-    let parts = guards.parts.iter().map(|(part, _)| part.start);
+    let parts = guards.parts.iter().map(|(part, _)| part.start).filter(is_wanted);
     places.extend(parts.map(|offset| {
         (at(offset), if is_in_test(offset) { Place::TestOrCaller } else { Place::Code })
     }));

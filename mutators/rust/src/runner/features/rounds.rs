@@ -126,6 +126,8 @@ impl<'a> Rounds<'a> {
         result: Result<(), Blocked>,
         judge: &mut dyn Judge,
     ) -> Result<(), Blocked> {
+        let (features, failure) = (self.describe(&round), result.as_ref().err().map(Blocked::code));
+        tracing::debug!(wants = round.wants.len(), failure, "judged with `{features}`");
         let cause = match result {
             Ok(()) => {
                 round.wants.iter().for_each(|it| self.tried[it.mutant].push(round.set.clone()));
@@ -143,7 +145,18 @@ impl<'a> Rounds<'a> {
         // A round beside it may have killed what it was for.
         round.wants.retain(|want| self.test_sets.is_none() || self.is_open(want, judge));
         match round.rescue.is_none().then(|| self.halves(&round)).flatten() {
-            Some(halves) => self.queue.extend(halves),
+            Some(halves) => {
+                // The same build would fail in the same way.
+                let is_same = |half: &Round| {
+                    matches!(cause, Blocked::BuildFailed { .. })
+                        && (self.settings(half), self.holders(half))
+                            == (self.settings(&round), self.holders(&round))
+                };
+                let (same, others): (Vec<_>, Vec<_>) = halves.into_iter().partition(is_same);
+                self.queue.extend(others);
+                let learned = same.into_iter().map(|it| self.learn(it, Err(cause.clone()), judge));
+                return Vec::from_iter(learned).into_iter().collect();
+            }
             None if round.wants.is_empty() => {}
             None if self.test_sets.is_some() => {
                 let why = cause.to_string();
@@ -215,7 +228,7 @@ impl<'a> Rounds<'a> {
         for (mutant, need) in self.mutants.iter().enumerate() {
             if self.status(mutant, judge).is_missed() {
                 let key = (need.member, &need.mutant.function, format!("{:?}", need.ways));
-                let chances = known.entry(key).or_insert_with(|| self.needs.chances(need));
+                let chances = known.entry(key).or_insert_with(|| self.needs.chances(need, judge));
                 wants.extend(chances.iter().map(|it| Want {
                     mutant,
                     ways: it.ways.clone(),
@@ -252,19 +265,19 @@ impl<'a> Rounds<'a> {
         judge.notice(Notice::new("feature_tests_left_out", message));
     }
 
-    /// Sorts the wants into few rounds: each joins the first that can take it.
+    /// Sorts the wants into few rounds: each joins the first that can take it. Tests often do not
+    /// build without the default features, so only wants that drop some go with each other.
     fn cover(&mut self, mut wants: Vec<Want>) -> VecDeque<Round> {
         wants.sort_by(|a, b| (a.ways.len(), &a.ways).cmp(&(b.ways.len(), &b.ways)));
-        let mut rounds = VecDeque::<Round>::new();
+        let (mut rounds, features) = (VecDeque::<Round>::new(), self.needs.features);
         for same in wants.chunk_by(|a, b| a.ways == b.ways) {
             let (member, ways) = (self.mutants[same[0].mutant].member, &same[0].ways);
             let likeliest =
                 || ways.iter().filter(|way| way.doubt <= ways[0].doubt.max(Doubt::Usual));
             let joined = rounds.iter().enumerate().find_map(|(place, round)| {
-                Some((
-                    place,
-                    likeliest().find_map(|way| self.workable(member, round.set.with(&way.set)))?,
-                ))
+                let is_alike = |way: &&Way| features.drops(&way.set) == features.drops(&round.set);
+                let mut sets = likeliest().filter(is_alike).map(|way| round.set.with(&way.set));
+                Some((place, sets.find_map(|set| self.workable(member, set))?))
             });
             let (place, set) = joined.unwrap_or_else(|| {
                 let set = likeliest().find_map(|way| self.workable(member, way.set.clone()));
@@ -336,9 +349,13 @@ impl<'a> Rounds<'a> {
         Ok(Project::new(Box::new(runner), subjects))
     }
 
+    fn holders(&self, round: &Round) -> BTreeSet<usize> {
+        round.wants.iter().map(|want| self.mutants[want.mutant].member).collect()
+    }
+
     fn settings(&self, round: &Round) -> Settings {
-        let holders = round.wants.iter().map(|want| self.mutants[want.mutant].member).collect();
-        self.needs.features.settings(&round.set, &holders, round.alone, &self.needs.workspace.root)
+        let Needs { features, workspace, .. } = self.needs;
+        features.settings(&round.set, &self.holders(round), round.alone, &workspace.root)
     }
 
     fn describe(&self, round: &Round) -> String {

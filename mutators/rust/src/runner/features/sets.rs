@@ -145,6 +145,11 @@ impl<'a> Features<'a> {
         self.distance(set) == (0, 0)
     }
 
+    /// Whether it does without something that the config turns on.
+    pub(super) fn drops(&self, set: &Set) -> bool {
+        !set.off.is_disjoint(&self.configured)
+    }
+
     /// Whether Cargo can be asked for it, and the policy allows that.
     pub(super) fn is_possible(&self, set: &Set) -> bool {
         let enabled = self.enabled(set);
@@ -173,7 +178,7 @@ impl<'a> Features<'a> {
 
     /// As much of what the config turns on as leaves `set`'s features off.
     fn kept(&self, set: &Set) -> BTreeSet<Feature> {
-        if set.off.is_disjoint(&self.configured) {
+        if !self.drops(set) {
             return self.roots.clone();
         }
         let is_clear = |it: &&Feature| self.closure([(*it).clone()].into()).is_disjoint(&set.off);
@@ -210,7 +215,7 @@ impl<'a> Features<'a> {
     ) -> Settings {
         let mut settings = self.settings.clone();
         let mut wanted = &set.on - &self.configured;
-        let drops = !set.off.is_disjoint(&self.configured);
+        let drops = self.drops(set);
         let members = set.on.iter().chain(&set.off).map(|it| it.0).chain(holders.iter().copied());
         let members: BTreeSet<_> = members.collect();
         if drops {
