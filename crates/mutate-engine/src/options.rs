@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use camino::Utf8PathBuf;
-use mutate_core::{Blocked, Control, Engine, MutantId, Notice, Status, Test, Usage, Verdict};
+use mutate_core::{
+    Blocked, Control, Engine, MutantId, Notice, Status, Subject, Test, Usage, Verdict,
+};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone)]
@@ -113,6 +115,16 @@ pub struct Hints {
     pub(crate) paces: BTreeMap<Utf8PathBuf, Usage>,
     /// Counts the runs, so that each checks the memory with other tests.
     pub(crate) runs: usize,
+}
+
+impl Hints {
+    /// Files that no run has judged are likely to have the tests of another in their language.
+    pub(crate) fn pace_of(&self, subjects: &[Subject]) -> Option<Usage> {
+        let mut paths = subjects.iter().map(|subject| &subject.source.path);
+        let kind = paths.clone().next()?.extension();
+        let alike = || self.paces.iter().find(|(path, _)| path.extension() == kind).map(|it| it.1);
+        paths.find_map(|path| self.paces.get(path)).or_else(alike).copied()
+    }
 }
 
 /// Told what the engine is doing.

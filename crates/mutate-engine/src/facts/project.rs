@@ -125,7 +125,7 @@ impl<'a> Facts<'a> {
             halt: None,
             is_memory_wrong: false,
             earlier_runs: hints.runs,
-            earlier_pace: subjects.iter().find_map(|it| hints.paces.get(&it.source.path)).copied(),
+            earlier_pace: hints.pace_of(subjects),
             hinted: subjects.iter().map(hinted).collect(),
         }
     }

@@ -81,8 +81,11 @@ fn in_waves(
         if wave.is_empty() {
             return ended;
         }
-        let projects = wave.iter().map(|(place, round)| all[*place].project(sandbox, tests, round));
-        let results = judge.judge(projects.collect::<Result<_, _>>()?);
+        let known = Vec::from_iter(wave.iter().map(|(place, it)| all[*place].known_failure(it)));
+        let new = wave.iter().zip(&known).filter(|(_, failure)| failure.is_none());
+        let projects = new.map(|((place, round), _)| all[*place].project(sandbox, tests, round));
+        let mut results = judge.judge(projects.collect::<Result<_, _>>()?).into_iter();
+        let results = known.into_iter().filter_map(|it| it.map(Err).or_else(|| results.next()));
         for ((place, round), result) in wave.into_iter().zip(results) {
             match all[place].learn(round, result, judge) {
                 Err(blocked @ Blocked::FeatureSet { .. }) => ended = ended.and(Err(blocked)),

@@ -58,6 +58,8 @@ pub(super) struct Rounds<'a> {
     /// For each mutant, the sets that it has been judged under.
     tried: Vec<Vec<Set>>,
     limits: HashMap<usize, Limits>,
+    /// The rounds that did not build, and why.
+    broken: Vec<(Round, Blocked)>,
 }
 
 impl<'a> Rounds<'a> {
@@ -67,9 +69,19 @@ impl<'a> Rounds<'a> {
         mutants: &'a [Need<'a>],
         subjects: &'a [&'a Subject],
     ) -> Self {
-        let (tried, (queue, limits)) = (vec![Vec::new(); mutants.len()], Default::default());
-        let mut rounds =
-            Self { toolchain, needs, mutants, subjects, queue, test_sets: None, tried, limits };
+        let (tried, (queue, limits, broken)) =
+            (vec![Vec::new(); mutants.len()], Default::default());
+        let mut rounds = Self {
+            toolchain,
+            needs,
+            mutants,
+            subjects,
+            queue,
+            test_sets: None,
+            tried,
+            limits,
+            broken,
+        };
         // Where no set would compile a mutant, the first build's compiler has the last word.
         let or_any =
             |ways: &Vec<Way>| if ways.is_empty() { vec![Way::default()] } else { ways.clone() };
@@ -119,6 +131,12 @@ impl<'a> Rounds<'a> {
         wave
     }
 
+    /// Why the same build has failed before, if it has.
+    pub(super) fn known_failure(&self, round: &Round) -> Option<Blocked> {
+        let build = |round: &Round| (self.settings(round), self.holders(round));
+        self.broken.iter().find(|(other, _)| build(other) == build(round)).map(|it| it.1.clone())
+    }
+
     /// Only a round whose own features, and not the config's, do not build or pass is no block.
     pub(super) fn learn(
         &mut self,
@@ -142,21 +160,13 @@ impl<'a> Rounds<'a> {
             ) if !self.needs.features.is_configured(&round.set) => cause,
             Err(blocked) => return Err(blocked),
         };
+        if matches!(cause, Blocked::BuildFailed { .. }) {
+            self.broken.push((round.clone(), cause.clone()));
+        }
         // A round beside it may have killed what it was for.
         round.wants.retain(|want| self.test_sets.is_none() || self.is_open(want, judge));
         match round.rescue.is_none().then(|| self.halves(&round)).flatten() {
-            Some(halves) => {
-                // The same build would fail in the same way.
-                let is_same = |half: &Round| {
-                    matches!(cause, Blocked::BuildFailed { .. })
-                        && (self.settings(half), self.holders(half))
-                            == (self.settings(&round), self.holders(&round))
-                };
-                let (same, others): (Vec<_>, Vec<_>) = halves.into_iter().partition(is_same);
-                self.queue.extend(others);
-                let learned = same.into_iter().map(|it| self.learn(it, Err(cause.clone()), judge));
-                return Vec::from_iter(learned).into_iter().collect();
-            }
+            Some(halves) => self.queue.extend(halves),
             None if round.wants.is_empty() => {}
             None if self.test_sets.is_some() => {
                 let why = cause.to_string();
