@@ -175,7 +175,7 @@ fn a_woven_member_gets_the_runtime_which_is_compiled_once_for_each_target() {
         foreign a.rs
             rustc a.rs -Ldependency=<top>/runtime/host
         tested a.rs
-            rustc --crate-name=__mutate --crate-type=rlib --edition=2018 -Copt-level=2 -Ccodegen-units=1 --cap-lints=allow -Zinline-mir-hint-threshold=1000 <top>/runtime/host/runtime.rs -o <top>/runtime/host/draft
+            rustc --crate-name=__mutate --crate-type=rlib --edition=2018 -Copt-level=2 -Ccodegen-units=1 --cap-lints=allow --cfg=in_const_fn -Zinline-mir-hint-threshold=1000 <top>/runtime/host/runtime.rs -o <top>/runtime/host/draft
             MUTATE_CHANNELS=/channels
             rustc a.rs -Ldependency=<top>/runtime/host --extern=__mutate=<top>/runtime/host/lib__mutate.rlib --cap-lints=allow -Cdebuginfo=0 -Cstrip=debuginfo --force-warn=long_running_const_eval
             reported
@@ -183,7 +183,7 @@ fn a_woven_member_gets_the_runtime_which_is_compiled_once_for_each_target() {
             rustc b.rs -Ldependency=<top>/runtime/host --extern=__mutate=<top>/runtime/host/lib__mutate.rlib --cap-lints=allow -Cdebuginfo=0 -Cstrip=debuginfo --force-warn=long_running_const_eval
             reported
         tested a.rs --target specs/x.json
-            rustc --crate-name=__mutate --crate-type=rlib --edition=2018 -Copt-level=2 -Ccodegen-units=1 --cap-lints=allow -Zinline-mir-hint-threshold=1000 --target=specs/x.json <top>/runtime/specs-x.json/runtime.rs -o <top>/runtime/specs-x.json/draft
+            rustc --crate-name=__mutate --crate-type=rlib --edition=2018 -Copt-level=2 -Ccodegen-units=1 --cap-lints=allow --cfg=in_const_fn -Zinline-mir-hint-threshold=1000 --target=specs/x.json <top>/runtime/specs-x.json/runtime.rs -o <top>/runtime/specs-x.json/draft
             MUTATE_CHANNELS=/channels
             rustc a.rs --target specs/x.json -Ldependency=<top>/runtime/specs-x.json --extern=__mutate=<top>/runtime/specs-x.json/lib__mutate.rlib --cap-lints=allow -Cdebuginfo=0 -Cstrip=debuginfo --force-warn=long_running_const_eval
             reported
