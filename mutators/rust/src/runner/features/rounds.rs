@@ -58,8 +58,8 @@ pub(super) struct Rounds<'a> {
     /// For each mutant, the sets that it has been judged under.
     tried: Vec<Vec<Set>>,
     limits: HashMap<usize, Limits>,
-    /// The rounds that did not build, and why.
-    broken: Vec<(Round, Blocked)>,
+    /// The settings and the holders of each round that did not build, and why.
+    broken: Vec<((Settings, BTreeSet<usize>), Blocked)>,
 }
 
 impl<'a> Rounds<'a> {
@@ -133,8 +133,8 @@ impl<'a> Rounds<'a> {
 
     /// Why the same build has failed before, if it has.
     pub(super) fn known_failure(&self, round: &Round) -> Option<Blocked> {
-        let build = |round: &Round| (self.settings(round), self.holders(round));
-        self.broken.iter().find(|(other, _)| build(other) == build(round)).map(|it| it.1.clone())
+        let build = (self.settings(round), self.holders(round));
+        self.broken.iter().find(|(other, _)| *other == build).map(|it| it.1.clone())
     }
 
     /// Only a round whose own features, and not the config's, do not build or pass is no block.
@@ -161,7 +161,7 @@ impl<'a> Rounds<'a> {
             Err(blocked) => return Err(blocked),
         };
         if matches!(cause, Blocked::BuildFailed { .. }) {
-            self.broken.push((round.clone(), cause.clone()));
+            self.broken.push(((self.settings(&round), self.holders(&round)), cause.clone()));
         }
         // A round beside it may have killed what it was for.
         round.wants.retain(|want| self.test_sets.is_none() || self.is_open(want, judge));

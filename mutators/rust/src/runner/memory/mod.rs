@@ -32,7 +32,7 @@ pub(super) struct Memory<'a> {
     homes: BTreeMap<Number, Option<MutantId>>,
     code: OnceLock<Code>,
     /// With the tests that miss every mutant by it.
-    earlier: OnceLock<Option<(Saved, HashMap<String, u64>)>>,
+    earlier: OnceLock<Option<(HashMap<String, u64>, Saved)>>,
     seen: Mutex<Seen>,
 }
 
@@ -81,14 +81,14 @@ impl<'a> Memory<'a> {
     }
 
     /// Of the memories that hold for this code, the one that clears the most tests.
-    fn earlier(&self) -> Option<&(Saved, HashMap<String, u64>)> {
+    fn earlier(&self) -> Option<&(HashMap<String, u64>, Saved)> {
         let best = || {
             let signs = self.homes.iter().map(|(it, home)| home.iter().chain([&self.switches[it]]));
             let signs = Vec::from_iter(signs.map(Signs::from_iter));
             let all = self.memories.iter().flat_map(|it| it.load::<Saved>(self.name()));
             let all = all.filter_map(|it| it.carried_to(self.code()));
-            let all = all.map(|it| (it.missing(&signs), it)).map(|(cleared, it)| (it, cleared));
-            all.min_by_key(|(_, cleared)| Reverse(cleared.len()))
+            let all = all.map(|it| (it.missing(&signs), it));
+            all.min_by_key(|(cleared, _)| Reverse(cleared.len()))
         };
         self.earlier.get_or_init(best).as_ref()
     }
@@ -99,7 +99,7 @@ impl<'a> Memory<'a> {
     }
 
     pub(super) fn mark(&self, tests: &mut [Test]) {
-        let Some((_, cleared)) = self.earlier() else { return };
+        let Some((cleared, _)) = self.earlier() else { return };
         for test in tests {
             test.is_bystander = cleared.get(&key(test)) == Some(&self.code().digest(test));
         }
@@ -129,7 +129,7 @@ impl Drop for Memory<'_> {
             return;
         }
         let mut saved = match self.earlier().filter(|_| !is_wrong) {
-            Some((saved, _)) => saved.clone(),
+            Some((_, saved)) => saved.clone(),
             None if time < WORTH_SAVING => return,
             None => Saved::blank(self.code()),
         };

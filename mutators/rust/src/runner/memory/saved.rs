@@ -75,6 +75,9 @@ impl Saved {
 
     /// Without the tests that may behave differently in `code`. None if all may.
     pub(super) fn carried_to(mut self, code: &Code) -> Option<Self> {
+        if self.rest != code.rest {
+            return None;
+        }
         let now = Self::blank(code);
         let is_kept = |id: &MutantId| self.functions.get(id) == now.functions.get(id);
         let added =
@@ -82,7 +85,7 @@ impl Saved {
         // A new function may hide one that old code calls by the same name.
         let old = code.functions().filter(|it| is_kept(&it.id)).map(|it| &it.text);
         let mut old = old.chain(code.files.values().flat_map(|file| &file.rest));
-        if self.rest != now.rest || old.any(|it| added.iter().any(|new| it.mentions(&new.name))) {
+        if old.any(|it| added.iter().any(|new| it.mentions(&new.name))) {
             return None;
         }
         let tests = code.files.values().flat_map(|file| &file.tests).map(|it| &it.1);
