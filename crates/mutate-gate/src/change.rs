@@ -5,6 +5,7 @@ use mutate_core::report::ScopeKind;
 use mutate_core::{Blocked, Notice, Role, Tree, normalise, some_of};
 use mutate_scope::{Checkout, Selection};
 
+use crate::compare::{Comparison, Memo};
 use crate::config::{self, Config, Document, Policy};
 use crate::languages::{Language, Languages};
 
@@ -19,6 +20,7 @@ pub(crate) struct Change {
     pub(crate) languages: Languages,
     /// The same, for the files as the change found them.
     pub(crate) languages_before: Languages,
+    compared: Memo,
 }
 
 /// The checkout that holds the working folder, and that folder from its root.
@@ -52,7 +54,9 @@ impl Change {
         let languages = || Languages::new(&config, policy.base(), checkout.root());
         let (languages, languages_before) = (languages()?, languages()?);
         let config = policy.tightened(&config);
-        let mut change = Self { checkout, dir, diff, config, policy, languages, languages_before };
+        let compared = Memo::default();
+        let mut change =
+            Self { checkout, dir, diff, config, policy, languages, languages_before, compared };
         change.diff.notices.extend(change.idle_patterns());
         change.diff.notices.extend(change.unstaged_settings());
         Ok(change)
@@ -71,6 +75,11 @@ impl Change {
 
     pub(crate) fn tree(&self) -> &dyn Tree {
         &self.diff.tree
+    }
+
+    /// The base, matched with the change. Each answer is worked out when it is first asked for.
+    pub(crate) fn comparison(&self) -> Comparison<'_> {
+        Comparison { change: self, memo: &self.compared }
     }
 
     /// Whether there is a commit to compare with.

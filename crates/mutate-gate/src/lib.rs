@@ -8,6 +8,7 @@
 #![doc(hidden)]
 
 mod change;
+mod compare;
 mod config;
 mod doctor;
 mod ignores;

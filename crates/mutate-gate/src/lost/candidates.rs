@@ -11,8 +11,8 @@ use mutate_core::{
 };
 use mutate_scope::Before;
 
-use super::risks::Risks;
 use crate::change::Change;
+use crate::compare::Risks;
 use crate::judging::Work;
 use crate::languages::{Language, Tester};
 use crate::plan::{self, Plan};

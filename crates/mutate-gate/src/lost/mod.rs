@@ -1,11 +1,7 @@
 //! Lost kills: mutants on lines that a change leaves alone, which the base's tests kill and the
 //! change's tests miss. Whole trees are compared, never one side's tests with the other's source.
 
-mod additions;
 mod candidates;
-mod hunks;
-mod lines;
-mod risks;
 mod unused;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -19,7 +15,7 @@ use mutate_engine::Goal;
 use mutate_scope::Before;
 
 use self::candidates::{MOST_BUILT, MOST_JUDGED, MOST_SURVEYED};
-pub(crate) use self::risks::Risks;
+pub(crate) use crate::compare::Risks;
 use crate::config::Config;
 use crate::judging::{FeatureLines, Pass, Session, Side, Work, narrowed};
 use crate::plan::{self, Part, Plan};

@@ -27,16 +27,16 @@ const NOTICING: &[&str] = &["harness", "overflow-checks", "debug-assertions"];
 #[derive(Default)]
 pub(crate) struct Risks {
     /// The tests that start on these lines, by the paths that they had.
-    pub(super) places: BTreeMap<Utf8PathBuf, Vec<RangeInclusive<u32>>>,
+    pub(crate) places: BTreeMap<Utf8PathBuf, Vec<RangeInclusive<u32>>>,
     /// Files by which any test may be weakened.
-    pub(super) shared: BTreeSet<Utf8PathBuf>,
+    pub(crate) shared: BTreeSet<Utf8PathBuf>,
     /// Files that may keep tests from running.
-    pub(super) selecting: BTreeSet<Utf8PathBuf>,
-    pub(super) doctests: bool,
+    pub(crate) selecting: BTreeSet<Utf8PathBuf>,
+    pub(crate) doctests: bool,
     /// Files in which an edit lies behind a feature.
     gated: BTreeSet<Utf8PathBuf>,
     /// The words of the product's code that the change removes.
-    pub(super) removed: BTreeSet<String>,
+    pub(crate) removed: BTreeSet<String>,
 }
 
 impl Risks {
@@ -57,12 +57,12 @@ impl Risks {
         self.files().next().is_none()
     }
 
-    pub(super) fn files(&self) -> impl Iterator<Item = &Utf8PathBuf> {
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Utf8PathBuf> {
         self.places.keys().chain(&self.shared).chain(&self.selecting)
     }
 
     /// The lines of a file whose features the tests at risk may need.
-    pub(super) fn features_in(&self, file: &Utf8Path) -> Vec<RangeInclusive<u32>> {
+    pub(crate) fn features_in(&self, file: &Utf8Path) -> Vec<RangeInclusive<u32>> {
         match self.places.get(file) {
             _ if self.gated.is_empty() => Vec::new(),
             Some(places) if self.shared.is_empty() => places.clone(),
@@ -72,7 +72,7 @@ impl Risks {
     }
 
     /// Whether the change edits this test, or something that only tests like it use.
-    pub(super) fn touches(&self, test: &Test) -> bool {
+    pub(crate) fn touches(&self, test: &Test) -> bool {
         let places = test.file.as_ref().and_then(|file| self.places.get(file));
         places.into_iter().flatten().any(|lines| test.line.is_none_or(|line| lines.contains(&line)))
     }

@@ -102,8 +102,8 @@ fn is_in_tests(lines: &[Line<'_>], at: usize) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::lost::hunks::hunks;
-    use crate::lost::lines::lines;
+    use crate::compare::hunks::hunks;
+    use crate::compare::lines::lines;
 
     /// For a text whose new lines start with `+`.
     fn is_harmless(text: &str) -> bool {

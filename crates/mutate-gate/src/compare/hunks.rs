@@ -48,7 +48,7 @@ fn essence(lines: &[Line<'_>]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::lost::lines::lines;
+    use crate::compare::lines::lines;
 
     #[test]
     fn a_new_layout_is_no_edit() {
