@@ -6,7 +6,7 @@ use std::ops::Range;
 use mutate_core::Source;
 
 use super::script::Script;
-use super::{OUTPUT, opens_block};
+use super::{OUTPUT, strict_locals};
 use crate::syntax::dialect::Dialect;
 use crate::syntax::parse::Parser;
 
@@ -54,6 +54,8 @@ impl Reader<'_, '_> {
         if line.starts_with("-#")
             || line.starts_with('/') && self.is_slim && !line.starts_with("/[")
         {
+            let comment = &self.text[start..nested];
+            strict_locals::read(&mut self.script, &self.parser, start..nested, start, comment);
             return nested;
         }
         if filter == Some("ruby") {
@@ -249,4 +251,17 @@ impl Reader<'_, '_> {
         }
         at
     }
+}
+
+/// Whether code ends by opening a block, which a later line closes.
+fn opens_block(code: &str) -> bool {
+    let code = code.trim_end();
+    let head = code
+        .strip_suffix('|')
+        .and_then(|it| it.rsplit_once('|'))
+        .map_or(code, |(head, _)| head.trim_end());
+    head.ends_with('{')
+        || head
+            .strip_suffix("do")
+            .is_some_and(|it| it.ends_with(|it: char| it.is_whitespace() || it == ')'))
 }

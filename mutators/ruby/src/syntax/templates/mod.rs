@@ -4,6 +4,7 @@
 mod erb;
 mod indented;
 mod script;
+mod strict_locals;
 
 use mutate_core::{Edit, Mutations, Proposal, RESTORE, Request, Skip, SkipKind, Source, Switch};
 use mutate_external::protocol::{OwnMethods, ParseError};
@@ -33,6 +34,11 @@ fn script(template: &Source) -> Script<'_> {
     }
 }
 
+/// Whether an application renders it as a page, or a part of one.
+fn is_in_views(template: &Source) -> bool {
+    template.path.iter().any(|it| matches!(it, "views" | "components"))
+}
+
 /// The Ruby of a template, line for line.
 pub(super) fn ruby(template: &Source) -> Source {
     script(template).source()
@@ -48,9 +54,7 @@ pub(super) fn mutations(request: &Request, own: &OwnMethods) -> Result<Mutations
     };
     let (proposals, mut skipped, unread) = match of_ruby(&inner, own) {
         Ok(Mutations { proposals, skipped, .. }) => (proposals, skipped, now.unread.clone()),
-        Err(error)
-            if is_erb && template.path.iter().any(|it| matches!(it, "views" | "components")) =>
-        {
+        Err(error) if is_erb && is_in_views(template) => {
             return Err(ParseError { column: None, ..error });
         }
         // Outside an application's views, it may be written for another engine.
@@ -109,6 +113,7 @@ fn carried(
         .filter(|_| !edit.replacement.contains("$_") && !edit.replacement.ends_with("; "))?;
     let switch = switch.clone().filter(|it| !is_cached && !it.then.contains("%>"));
     let switch = switch.and_then(|it| Some(Switch { span: script.range(&it.span, across)?, ..it }));
+    let switch = switch.filter(|it| script.can_switch(&it.span));
     Some(Proposal {
         edit: Edit::new(range, &edit.replacement),
         at: script.offset(*at)?,
@@ -127,19 +132,6 @@ fn guard(proposal: Proposal, now: &Script<'_>, before: &Script<'_>) -> Option<Pr
         str::from_utf8(&before.template.bytes()[tags]).ok()?,
     );
     Some(Proposal { at: edit.range.start, edit, switch: None, ..proposal })
-}
-
-/// Whether code ends by opening a block, which a later line closes.
-fn opens_block(code: &str) -> bool {
-    let code = code.trim_end();
-    let head = code
-        .strip_suffix('|')
-        .and_then(|it| it.rsplit_once('|'))
-        .map_or(code, |(head, _)| head.trim_end());
-    head.ends_with('{')
-        || head
-            .strip_suffix("do")
-            .is_some_and(|it| it.ends_with(|it: char| it.is_whitespace() || it == ')'))
 }
 
 /// Why a template's code is passed over, beside the reasons for any file.
@@ -162,10 +154,13 @@ pub(super) fn is_looks(operator: &str, expr: Expr<'_>) -> bool {
     let decides =
         expr.ancestry().take_while(|it| it.index != statement).any(settings::is_condition);
     let counts = is!(expr, IntegerNode | FloatNode) && !is!(expr.parent(), AssocNode);
+    let is_default_flag =
+        is!(expr, TrueNode | FalseNode) && is!(expr.parent(), OptionalKeywordParameterNode);
     let shows_a_value = is!(expr, InterpolatedStringNode) && expr.place().is_some();
     expr.tree.dialect.is_template()
         && !shows_a_value
         && matches!(operator, "string" | "constant")
         && !decides
         && !counts
+        && !is_default_flag
 }

@@ -11,6 +11,8 @@ pub(super) struct Script<'a> {
     pieces: Vec<Piece>,
     /// Code that could not be read.
     pub(super) unread: Vec<Range<usize>>,
+    /// The parameters that a strict-locals comment declares.
+    pub(super) signature: Option<Range<usize>>,
     /// The template's lines up to this offset are in `ruby`.
     copied: usize,
 }
@@ -25,11 +27,18 @@ struct Piece {
 
 impl<'a> Script<'a> {
     pub(super) fn new(template: &'a Source) -> Self {
-        Self { template, ruby: Vec::new(), pieces: Vec::new(), unread: Vec::new(), copied: 0 }
+        let (ruby, pieces, unread) = Default::default();
+        Self { template, ruby, pieces, unread, signature: None, copied: 0 }
     }
 
     /// Adds the template's `code`, between two pieces of Ruby that make a statement of it.
-    pub(super) fn code(
+    pub(super) fn code(&mut self, whole: Range<usize>, code: Range<usize>, around: [&str; 2]) {
+        self.unended_code(whole, code, around);
+        self.ruby.push(b';');
+    }
+
+    /// The same for a statement that may go on in the next piece.
+    pub(super) fn unended_code(
         &mut self,
         whole: Range<usize>,
         code: Range<usize>,
@@ -40,8 +49,15 @@ impl<'a> Script<'a> {
         let start = self.ruby.len();
         self.ruby.extend(&self.template.bytes()[code.clone()]);
         self.pieces.push(Piece { ruby: start..self.ruby.len(), code: Some(code.start), whole });
-        self.ruby.extend(close.bytes().chain(*b";"));
+        self.ruby.extend(close.bytes());
         self.copied = code.end;
+    }
+
+    /// Passes on the comment that opens a template which is not in UTF-8, since it names the encoding.
+    pub(super) fn declare_encoding(&mut self, comment: &str) {
+        if str::from_utf8(self.template.bytes()).is_err() && !comment.contains('\n') {
+            self.ruby.extend(comment.bytes());
+        }
     }
 
     /// Adds a statement that stands for some markup, and differs as that does.
@@ -105,6 +121,14 @@ impl<'a> Script<'a> {
             .lines()
             .filter(move |(line, text)| !code.contains(line) && !text.trim_ascii().is_empty())
             .map(|(line, _)| line)
+    }
+
+    /// Whether a switch can stand there. In a signature of several lines, Rails takes a bracket at
+    /// the end of a line for the last one.
+    pub(super) fn can_switch(&self, span: &Range<usize>) -> bool {
+        let is_inside = |it: &&Range<usize>| it.contains(&span.start);
+        let signature = self.signature.as_ref().filter(is_inside);
+        signature.is_none_or(|it| !self.template.bytes()[it.clone()].contains(&b'\n'))
     }
 
     /// A space before its first piece of code, which no page shows.

@@ -76,8 +76,98 @@ fn erb_has_the_mutants_of_its_ruby_at_its_own_bytes() {
     check(
         "lib/report.erb",
         expect![[r#"
-            % if a⏎<% end %>
+            [% if a %]⏎<% end %>
                 {1, 2} does not read as Ruby
+        "#]],
+    );
+}
+
+#[test]
+fn erb_that_any_engine_accepts_is_read() {
+    check(
+        "app/views/a.html.erb",
+        expect![[r#"
+            <%⏎=begin %>⏎<%= a %><% if %>⏎<%⏎=end %>⏎<%= b %>
+                b -> nil
+            c <%␍⏎=begin%>␍⏎<%= a %>␍⏎<%-␍⏎=end -%>␍⏎<%= b %>
+                b -> nil
+            <% if a && %>⏎<% b %>⏎<% end %>
+                a -> true
+                && -> || (edit)
+                b -> true
+            <% a = <<~B⏎c⏎B%>⏎<%= a %>
+                a -> nil
+            <%= a "%%>" %><%% b <%= c %>
+                a "%%>" -> nil
+                c -> nil
+            <%% a <%= b %>
+            <% a.each do %><% next if _1 %><%= _1 %><% end %>
+                a.each do %><% next if _1 %><%= _1 %><% end -> nil
+                next -> break
+                _1 -> true
+                _1 -> false
+                _1 -> nil
+            <%|= a do %><%= b %><%| end %>
+                a do %><%= b %><%| end -> nil
+                b -> nil
+            <%= a do # b %>⏎<%= c %>⏎<% end %>
+                a do # b %>⏎<%= c %>⏎<% end -> nil
+                c -> nil
+        "#]],
+    );
+    check(
+        "lib/report.erb",
+        expect![[r#"
+            <%%= a <%= b %> %>
+                b -> nil
+            % if a⏎%% b⏎<%= c %>⏎% end
+                a -> true
+                a -> false
+                c -> nil
+            % a comment⏎<%= b %>
+                b -> nil
+        "#]],
+    );
+}
+
+#[test]
+fn erb_is_read_in_the_encoding_that_it_declares() {
+    let view = b"<%# encoding: iso-8859-1 %>\n<%= a(\"\xe9\") if b %>\n";
+    let request = Request::new(Source::new("app/views/a.html.erb", *view), Lines::All);
+    let found = parse::on_deep_stack(|| mutations::of(&request, &OwnMethods::new())).unwrap();
+    assert!(found.proposals.iter().any(|it| &view[it.edit.range.clone()] == b"b"));
+}
+
+#[test]
+fn defaults_in_a_strict_locals_comment_are_code() {
+    check(
+        "app/views/_a.html.erb",
+        expect![[r#"
+            <%# locals: (a:, b: 1, c: false, d: "e", f: g(a) > b) -%>⏎<%# locals: (h: 1) %>
+                1 -> 2
+                false -> true
+                > -> >=
+                > -> <=
+            <%# locals: (⏎a: 1⏎) %>
+                1 -> 2 (edit)
+            <%# locals: (a:, **nil) %><%# locals: (see below) %>
+            <%# locals: (a:, b: nil) %>
+        "#]],
+    );
+    check(
+        "app/views/_a.haml",
+        expect![[r#"
+            -# locals: (a: 1)⏎= a
+                1 -> 2
+                a -> nil
+        "#]],
+    );
+    check(
+        "app/views/_a.slim",
+        expect![[r#"
+            /# locals: (a: 1)⏎= a
+                1 -> 2
+                a -> nil
         "#]],
     );
 }
