@@ -88,7 +88,7 @@ pub(crate) enum Command {
     #[command(
         after_help = "`mutate init --hook AGENT` sets it up.\n\nExit codes: 0 lets the agent stop, 2 sends it back."
     )]
-    Hook(CheckArgs),
+    Hook(HookArgs),
     /// Prove that the gate fires in this checkout
     #[command(after_help = "Example:\n  mutate doctor --since main")]
     Doctor(CheckArgs),
@@ -158,6 +158,15 @@ pub(crate) struct CheckArgs {
     pub(crate) gate: GateArgs,
     #[command(flatten)]
     pub(crate) judging: JudgingArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct HookArgs {
+    /// Gate only the project in this folder, named from the repository's root
+    #[arg(long, value_name = "DIR")]
+    pub(crate) project: Option<Utf8PathBuf>,
+    #[command(flatten)]
+    pub(crate) check: CheckArgs,
 }
 
 #[derive(Args)]

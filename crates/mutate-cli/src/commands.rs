@@ -131,7 +131,7 @@ fn init(agents: &[hook::Agent]) -> Result<ExitCode, Blocked> {
         ),
     };
     for agent in agents {
-        said += &hook::install(mutate_gate::locate(here())?.0.root(), *agent)?;
+        said += &hook::install(here(), *agent)?;
     }
     done(&said)
 }

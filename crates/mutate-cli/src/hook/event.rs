@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use camino::Utf8PathBuf;
 use mutate_core::Blocked;
 use mutate_scope::Checkout;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::input;
 
@@ -27,11 +27,25 @@ pub(super) struct Event {
     stop_hook_active: Option<bool>,
     /// Codex's.
     turn_id: Option<String>,
+    /// Gemini CLI's: all that the agent has said since the person last spoke.
+    prompt_response: Option<String>,
     /// Cursor's.
     conversation_id: Option<String>,
     workspace_roots: Vec<Utf8PathBuf>,
     loop_count: Option<u32>,
     status: Option<String>,
+}
+
+/// How far an agent's turn had come at one stop.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Progress {
+    loop_count: Option<u32>,
+    said_bytes: usize,
+    said_digest: String,
+}
+
+fn digest(text: &str) -> String {
+    blake3::hash(text.as_bytes()).to_string()
 }
 
 impl Event {
@@ -57,9 +71,17 @@ impl Event {
         self.is_cursors() || self.turn_id.is_some()
     }
 
-    /// Whether the agent is still at work because a hook sent it back, if it says.
-    pub(super) fn was_sent_back(&self) -> Option<bool> {
-        self.stop_hook_active.or(self.loop_count.map(|count| count > 0))
+    pub(super) fn progress(&self) -> Progress {
+        let said = self.prompt_response.as_deref().unwrap_or_default();
+        Progress { loop_count: self.loop_count, said_bytes: said.len(), said_digest: digest(said) }
+    }
+
+    /// Whether anything shows that this stop is in the same turn as an earlier one.
+    pub(super) fn goes_on(&self, earlier: &Progress) -> bool {
+        let said = self.prompt_response.as_deref().unwrap_or_default();
+        let says_more = (1..said.len()).contains(&earlier.said_bytes)
+            && said.get(..earlier.said_bytes).is_some_and(|it| digest(it) == earlier.said_digest);
+        self.stop_hook_active == Some(true) || self.loop_count > earlier.loop_count || says_more
     }
 
     /// The same for each stop of one agent.

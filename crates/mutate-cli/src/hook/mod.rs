@@ -2,22 +2,26 @@
 //!
 //! The gate runs in a process of its own, so that the hook answers even when it crashes or hangs.
 
+mod command;
 mod event;
 mod install;
 mod reply;
+mod rounds;
 mod start;
 
 use std::process::ExitCode;
 use std::time::Duration;
 
-use mutate_core::report::{Outcome, Report};
-use mutate_core::{Action, Blocked, plural, some_of};
+use camino::Utf8Path;
+use mutate_core::report::{Blocker, Outcome, Report};
+use mutate_core::{Action, Blocked, normalise, plural, some_of};
 use mutate_sandbox::{Command, Exit};
 
 use self::event::Event;
 pub(crate) use self::install::{Agent, install};
-use self::reply::{Answer, let_stop, reply};
-use crate::args::{self, CheckArgs};
+use self::reply::{Answer, reply};
+use self::rounds::Rounds;
+use crate::args::{self, HookArgs};
 use crate::{input, interrupt};
 
 /// How often in a row an agent is sent back.
@@ -29,40 +33,75 @@ const GRACE: Duration = Duration::from_secs(30);
 const ROOM: usize = 9_000;
 const MOST_REPORT_BYTES: u64 = 1 << 30;
 
-pub(super) fn hook(args: &CheckArgs) -> ExitCode {
-    let mut event = Event::default();
+pub(super) fn hook(args: &HookArgs) -> ExitCode {
+    let (mut event, mut rounds) = (Event::default(), Rounds::default());
+    let project = args.project.as_deref().map(normalise).unwrap_or_default();
     let answer = interrupt::guard(|| {
         interrupt::watch()?;
-        event = Event::read()?;
-        if !event.is_gated() {
-            return Ok(Answer::Stop(None));
-        }
-        match event.project().as_deref().map(input::enter) {
-            Some(Err(blocked)) => Ok(unchecked(&blocked.to_string())),
-            _ => run_gate(args, &event),
+        let read = Event::read().map(|read| event = read);
+        let entered = enter(&event, &project);
+        rounds = Rounds::of(&event, &project);
+        read?;
+        match entered {
+            _ if !event.is_gated() => Ok(Answer::Stop(None)),
+            Err(blocked) => Ok(unchecked(&blocked.to_string())),
+            Ok(()) => run_gate(args, &event, &project),
         }
     });
-    reply(&event, answer.unwrap_or_else(|failure| crashed(&failure.to_string())))
+    reply(&event, answer.unwrap_or_else(|failure| crashed(&failure.to_string())), rounds)
 }
 
 /// For a call that does not parse. The usual exit code 2 would send the agent back for ever.
 pub(super) fn refuse(problem: &str) -> ExitCode {
     let event = Event::read().unwrap_or_default();
-    let_stop(&event, Some(unchecked_text(problem)), event.was_sent_back() == Some(false))
+    reply(&event, unchecked(problem), Rounds::of(&event, "".into()))
 }
 
-fn run_gate(args: &CheckArgs, event: &Event) -> Result<Answer, Blocked> {
+/// Makes the folder to gate the working folder.
+fn enter(event: &Event, project: &Utf8Path) -> Result<(), Blocked> {
+    event.project().as_deref().map(input::enter).transpose()?;
+    if project == "" {
+        return Ok(());
+    }
+    let folder = mutate_gate::locate(".".into())?.0.root().join(project);
+    std::env::set_current_dir(folder).map_err(|error| {
+        Blocked::Usage(format!(
+            "cannot work in {project}: {error}. Correct `--project` in the agent's settings."
+        ))
+    })
+}
+
+/// A file name for what is noted about `subject`.
+fn note_name(kind: &str, subject: &str) -> String {
+    format!("{kind}-{}.json", &blake3::hash(subject.as_bytes()).to_hex()[..16])
+}
+
+/// The hook's arguments, without those that only it takes.
+fn gate_words() -> Vec<String> {
     let mut words = args::words();
+    let is_project = |word: &String| word == "--project" || word.starts_with("--project=");
+    if let Some(at) = words.iter().position(is_project)
+        && words.remove(at) == "--project"
+    {
+        words.remove(at);
+    }
     if let Some(at) = words.iter().position(|word| word == "hook") {
         words.remove(at);
     }
+    words
+}
+
+fn run_gate(args: &HookArgs, event: &Event, project: &Utf8Path) -> Result<Answer, Blocked> {
+    let (args, mut words) = (&args.check, gate_words());
+    // The rest of the checkout may have other settings and other gems.
+    words.extend((project != "" && args.scope.paths.is_empty()).then(|| ".".to_owned()));
     let budget = args.judging.budget.unwrap_or(BUDGET);
     let own = [
         "--format=json".to_owned(),
         "--fail-fast".to_owned(),
         format!("--budget={}ms", budget.as_millis()),
     ];
-    let session = start::Session::of(event, &args.scope);
+    let session = start::Session::of(event, &args.scope, project);
     let since = session.as_ref().map(|session| format!("--since={}", session.start));
     // Of two values for an option the last holds, and options end at a `--`.
     let options = words.iter().take_while(|word| *word != "--").count();
@@ -75,30 +114,34 @@ fn run_gate(args: &CheckArgs, event: &Event) -> Result<Answer, Blocked> {
     Ok(match (serde_json::from_slice(&reply.stdout), reply.exit) {
         (Ok(report), _) => {
             session.iter().for_each(|session| session.note(&report));
-            answer(&report)
+            answer(&report, project)
         }
         (_, Exit::Exceeded(limit)) => unchecked(&format!("it ran past the hook's {limit} limit.")),
         (_, exit) => crashed(&format!("it ended without a report ({exit:?}).\n{}", reply.stderr)),
     })
 }
 
-fn answer(report: &Report) -> Answer {
-    match report.blocked.first() {
+fn answer(report: &Report, project: &Utf8Path) -> Answer {
+    match report.blocked.iter().find(|it| is_for_the_agent(it)).or(report.blocked.first()) {
         None if report.status == Outcome::Passed => Answer::Stop(for_review(report)),
-        None => survivors(report),
+        None => survivors(report, project),
         Some(blocker) if blocker.message.starts_with(mutate_gate::CRASHED) => {
             crashed(&blocker.message)
         }
-        // After an edit during the run, the agent's next stop is the retry.
-        Some(blocker) if blocker.action == Action::FixCode || blocker.code == "source_changed" => {
-            Answer::SendBack {
-                agent: format!("The mutation gate is blocked: {}", shorten(&blocker.message)),
-                person: unchecked_text(&blocker.message),
-                rounds: ROUNDS,
-            }
-        }
+        Some(blocker) if is_for_the_agent(blocker) => Answer::SendBack {
+            agent: format!("The mutation gate is blocked: {}", shorten(&blocker.message)),
+            person: unchecked_text(&blocker.message),
+            rounds: ROUNDS,
+        },
         Some(blocker) => unchecked(&blocker.message),
     }
+}
+
+/// A red test is, even where the sandbox may be its cause: the gate sets aside those that were red
+/// before. After an edit during the run, the agent's next stop is the retry.
+fn is_for_the_agent(blocker: &Blocker) -> bool {
+    blocker.action == Action::FixCode
+        || matches!(blocker.code.as_str(), "baseline_failed" | "source_changed")
 }
 
 /// How a passing change eased its own way, which the agent may not mention.
@@ -114,7 +157,7 @@ fn for_review(report: &Report) -> Option<String> {
     (!lines.is_empty()).then(|| format!("mutate passed. {}", shorten(&lines.join(" "))))
 }
 
-fn survivors(report: &Report) -> Answer {
+fn survivors(report: &Report, project: &Utf8Path) -> Answer {
     let lines: Vec<_> = report.mutants.iter().filter_map(|m| m.message.as_deref()).collect();
     let (score, threshold) = (report.score.unwrap_or_default(), report.threshold);
     let missed = plural(lines.len(), "mutant");
@@ -136,6 +179,9 @@ fn survivors(report: &Report) -> Answer {
     }
     if left > 0 {
         shown += &format!("... and {left} more.\n");
+    }
+    if project != "" {
+        shown += &format!("Run the commands below in the folder `{project}`.\n");
     }
     let agent = format!(
         "The mutation gate failed, because {summary}\n{shown}\

@@ -45,6 +45,31 @@ fn survivors_send_each_agent_back_for_a_bounded_number_of_rounds() {
 }
 
 #[test]
+fn rounds_are_bounded_though_every_stop_is_called_the_first() {
+    let checkout = flags("", "a", "");
+    checkout.write("src/flags.sh", "(((\n");
+    let stop = |_| {
+        assert_eq!(checkout.mutate(&["clean"]).code, 0);
+        stop(&checkout, &[], "one", false).code
+    };
+    assert_eq!([(); 5].map(stop), [2, 2, 2, 0, 2], "the last is of a new turn");
+
+    let cursor = json!({ "conversation_id": "c", "loop_count": 0 });
+    let follows_up = |_| stop_with(&checkout, cursor.clone()).stdout.contains("followup_message");
+    assert_eq!([(); 5].map(follows_up), [true, true, true, true, false]);
+}
+
+#[test]
+fn gemini_gets_no_more_rounds_while_another_hook_holds_it_in_the_turn() {
+    let checkout = flags("", "a", "");
+    checkout.write("src/flags.sh", "(((\n");
+    let stop = |said| {
+        stop_with(&checkout, json!({ "stop_hook_active": false, "prompt_response": said })).code
+    };
+    assert_eq!(["a", "ab", "abc", "abcd", "abcde", "a new turn"].map(stop), [2, 2, 2, 0, 0, 2]);
+}
+
+#[test]
 fn long_list_of_survivors_is_cut_with_a_count_of_the_rest() {
     let checkout = flags("", "", "");
     let unloaded = format!("src/{}.sh", vec!["é".repeat(100); 3].join("/"));
@@ -99,8 +124,7 @@ fn rounds_that_cannot_be_counted_are_not_taken() {
     let checkout = flags("", "a", "a");
     std::fs::write(&checkout.cache, "a file, where the cache folder should be").unwrap();
     checkout.write("src/flags.sh", "(((\n");
-    assert_eq!(stop(&checkout, &[], "one", false).code, 2);
-    assert_person_is_told(&stop(&checkout, &[], "one", true), "does not parse");
+    assert_person_is_told(&stop(&checkout, &[], "one", false), "does not parse");
 }
 
 /// Calls the hook with this event, for a session whose project is the checkout.
@@ -154,7 +178,7 @@ fn agent_that_commits_on_main_with_no_remote_is_gated_on_its_commits() {
 }
 
 #[test]
-fn red_test_that_speaks_of_permissions_is_a_red_test() {
+fn edited_test_that_is_red_sends_the_agent_back_whatever_the_sandbox_refused() {
     let checkout = flags("", "a", "a");
     checkout.write("tests/check.sh", "echo 'Permission denied: Operation not permitted'; exit 1");
     let run = stop(&checkout, &[], "one", false);
@@ -162,10 +186,9 @@ fn red_test_that_speaks_of_permissions_is_a_red_test() {
 
     let outside = checkout.root.join("written");
     checkout.write("tests/check.sh", format!("touch '{}' 2>/dev/null", outside.display()));
-    assert_person_is_told(
-        &stop(&checkout, &[], "one", false),
-        &format!("a write to {}", outside.display()),
-    );
+    let run = stop(&checkout, &[], "one", false);
+    assert_eq!(run.code, 2, "{}", run.stdout);
+    assert_has(&run.stderr, &format!("a write to {}", outside.display()));
     assert!(!outside.exists());
 }
 

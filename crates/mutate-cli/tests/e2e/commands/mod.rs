@@ -5,6 +5,7 @@ mod compatibility;
 mod config;
 mod gate;
 mod hook;
+mod hook_setup;
 mod ignores;
 mod listing;
 mod orchestrator;

@@ -73,39 +73,3 @@ fn clean_removes_sandboxes_and_saved_runs() {
     assert_eq!(files.stdout, "");
     assert_has(&checkout.mutate(&["show", id]).stdout, "pending");
 }
-
-#[test]
-fn init_adds_each_agents_hook_once_and_keeps_its_other_settings() {
-    let theirs = "{\r\n  \"z\": [1,  2],\r\n  \"hooks\": {\"Stop\": [{\"hooks\": []}]},\r\n  \"a\": 1.50\r\n}\r\n";
-    let checkout = Checkout::new(&[(".claude/settings.json", theirs), ("mutate.toml", "")]);
-    for _ in 0..2 {
-        assert_eq!(checkout.mutate(&["init", "--hook", "claude,codex,cursor,gemini"]).code, 0);
-    }
-    for (file, pointer, timeout) in [
-        (".claude/settings.json", "/hooks/Stop/1/hooks/0", 600),
-        (".codex/hooks.json", "/hooks/Stop/0/hooks/0", 600),
-        (".cursor/hooks.json", "/hooks/stop/0", 600),
-        (".gemini/settings.json", "/hooks/AfterAgent/0/hooks/0", 600_000),
-    ] {
-        let (text, json) =
-            (checkout.read(file), serde_json::from_str::<serde_json::Value>(&checkout.read(file)));
-        assert_eq!(json.unwrap().pointer(pointer).unwrap()["timeout"], timeout);
-        assert_eq!(text.matches("\"mutate hook\"").count(), 1);
-    }
-    let claude = checkout.read(".claude/settings.json");
-    assert!(
-        claude.starts_with("{\r\n  \"z\": [1,  2],\r\n")
-            && claude.ends_with("\"a\": 1.50\r\n}\r\n"),
-        "{claude}"
-    );
-    assert_eq!(
-        checkout.read(".claude/skills/mutate/SKILL.md"),
-        checkout.read(".agents/skills/mutate/SKILL.md")
-    );
-
-    let run = checkout
-        .write(".gemini/settings.json", "// Mine.\n{}")
-        .mutate(&["init", "--hook", "gemini"]);
-    assert_eq!((run.code, checkout.read(".gemini/settings.json")), (2, "// Mine.\n{}".to_owned()));
-    assert_has(&run.stderr, "hooks.AfterAgent");
-}
