@@ -12,7 +12,7 @@ Gem::Specification.new do |gem|
   gem.authors = ['The mutate project']
   gem.license = 'MIT'
   gem.required_ruby_version = '>= 3.1'
-  gem.files = %w[LICENSE libexec/mutate]
+  gem.files = gem.platform == Gem::Platform::RUBY ? %w[LICENSE] : %w[LICENSE libexec/mutate]
   gem.bindir = 'exe'
   gem.executables = ['mutate']
 end

@@ -9,6 +9,7 @@ mod hook_setup;
 mod ignores;
 mod listing;
 mod orchestrator;
+mod packaging;
 mod policy;
 mod setup;
 mod shards;
