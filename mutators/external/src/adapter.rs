@@ -23,12 +23,20 @@ pub struct Adapter {
     name: String,
     command: Command,
     time: Duration,
+    /// Our own parser neither hangs nor rambles, so past a limit it is the source that is too large.
+    is_built_in: bool,
 }
 
 impl Adapter {
     /// It is started in `dir`.
     pub fn new(name: &str, command: Vec<String>, dir: &Utf8Path) -> Self {
-        Self { name: name.to_owned(), command: Command::new(command, dir), time: TIME }
+        let command = Command::new(command, dir);
+        Self { name: name.to_owned(), command, time: TIME, is_built_in: false }
+    }
+
+    /// The same for a parser that is part of `mutate`.
+    pub fn built_in(name: &str, command: Vec<String>, dir: &Utf8Path) -> Self {
+        Self { is_built_in: true, ..Self::new(name, command, dir) }
     }
 
     /// One answer for each request, in order.
@@ -56,8 +64,9 @@ impl Adapter {
         requests: &[Request],
         own_methods: &OwnMethods,
     ) -> Result<Vec<Mutations>, Blocked> {
-        let (files, own_methods) = (requests.iter().map(file).collect(), own_methods.clone());
-        let request = protocol::Request { version: VERSION, files, own_methods };
+        let files = requests.iter().map(file).collect();
+        let request =
+            protocol::Request { version: VERSION, files, own_methods: own_methods.clone() };
         let input = serde_json::to_vec(&request).expect("a request is plain data");
         let reply = converse(&self.command, &input, self.time, REPLY_BYTES)?;
         let problem = match reply.exit {
@@ -66,6 +75,9 @@ impl Adapter {
                 Err(Fault::Source(blocked)) => return Err(blocked),
                 Err(Fault::Adapter(problem)) => problem,
             },
+            Exit::Exceeded(limit) if self.is_built_in => {
+                return self.ask_in_halves(requests, own_methods, limit);
+            }
             Exit::Code(code) => format!("exited with code {code}"),
             Exit::Signal(signal) => format!("was ended by signal {signal}"),
             Exit::Exceeded(Limit::Time) => format!("gave no reply within {:?}", self.time),
@@ -73,6 +85,27 @@ impl Adapter {
             Exit::NotStarted(why) => format!("did not start: {why}"),
         };
         Err(Blocked::AdapterFailed { name: self.name.clone(), problem, stderr: reply.stderr })
+    }
+
+    /// For files that are past a limit together. One that is so alone is too large.
+    fn ask_in_halves(
+        &self,
+        requests: &[Request],
+        own_methods: &OwnMethods,
+        limit: Limit,
+    ) -> Result<Vec<Mutations>, Blocked> {
+        if let [Request { source, .. }] = requests {
+            let limit = match limit {
+                Limit::Time => format!("what can be found in {:?}", self.time),
+                _ => format!("what fits in {} MiB", REPLY_BYTES >> 20),
+            };
+            let what = format!("the number of mutants in {}", source.path);
+            return Err(Blocked::TooLarge { what, limit });
+        }
+        let (first, second) = requests.split_at(requests.len() / 2);
+        let mut mutations = self.ask_one_process(first, own_methods)?;
+        mutations.extend(self.ask_one_process(second, own_methods)?);
+        Ok(mutations)
     }
 
     fn is_own_script(&self, path: &Utf8Path) -> bool {
@@ -144,6 +177,23 @@ mod tests {
     fn an_endless_reply_is_cut_off() {
         let said = failure("yes", Duration::from_secs(600));
         assert!(said.contains("replied with more than 32 MiB"), "{said}");
+    }
+
+    #[test]
+    fn the_file_that_takes_a_built_in_parser_past_a_limit_is_too_large() {
+        let blocked = |excess: &str, time| {
+            let answer = r#"echo '{"version": 1, "files": [{"path": "a.rb"}]}'"#;
+            let script = format!("if grep -q b.rb; then {excess}; else {answer}; fi");
+            let command = ["sh", "-c", &script].map(String::from).to_vec();
+            let adapter = Adapter { time, ..Adapter::built_in("ruby", command, "/".into()) };
+            let requests =
+                ["a.rb", "b.rb"].map(|it| Request::new(Source::new(it, "a"), Lines::All));
+            adapter.ask(&requests, &OwnMethods::new()).unwrap_err()
+        };
+        for blocked in [blocked("yes", TIME), blocked("sleep 600", Duration::from_secs(1))] {
+            assert_eq!(blocked.code(), "too_large");
+            assert!(blocked.to_string().contains("mutants in b.rb"), "{blocked}");
+        }
     }
 
     #[test]

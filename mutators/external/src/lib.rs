@@ -16,3 +16,4 @@ pub use adapter::Adapter;
 pub use command::command_runner;
 pub use screen::screen;
 pub use serve::serve;
+pub use test_files::is_test;

@@ -6,7 +6,7 @@ const FOLDERS: &[&str] = &["test", "tests", "spec", "specs", "__tests__", "testd
 const STEMS: &[&str] = &["test", "tests", "conftest"];
 const ENDINGS: &[&str] = &["_test", "_tests", "_spec", ".test", ".spec"];
 
-pub(crate) fn is_test(path: &Utf8Path) -> bool {
+pub fn is_test(path: &Utf8Path) -> bool {
     let stem = path.file_stem().unwrap_or_default();
     path.parent().into_iter().flatten().any(|folder| FOLDERS.contains(&folder))
         || STEMS.contains(&stem)

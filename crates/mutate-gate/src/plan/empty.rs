@@ -14,7 +14,8 @@ const REMOVED: &str = "removed lines";
 
 pub(crate) fn why_empty(change: &Change, paths: &[Utf8PathBuf], skipped: &[Skipped]) -> Notice {
     let in_scope = |path: &&Utf8PathBuf| within(paths, path);
-    let mut reasons: BTreeSet<_> = skipped.iter().map(|skip| skip.why.as_str()).collect();
+    let claimed = skipped.iter().filter(|it| change.role(it.path.as_str().into()) != Role::Foreign);
+    let mut reasons: BTreeSet<_> = claimed.map(|skip| skip.why.as_str()).collect();
     for path in change.diff.reduced.iter().filter(in_scope) {
         match change.role(path) {
             Role::Foreign => false,

@@ -9,6 +9,7 @@ pub(crate) mod scope;
 mod search;
 mod skipped;
 mod test_file;
+mod unclaimed;
 mod waking;
 
 use std::collections::BTreeSet;
@@ -54,7 +55,10 @@ impl<'a> Plan<'a> {
         let mut sources = Vec::new();
         let in_scope = || scope.iter().filter(|(path, _)| within(paths, path));
         for (path, lines) in in_scope() {
-            let Some((language, role)) = change.claim(path) else { continue };
+            let Some((language, role)) = change.claim(path) else {
+                plan.skipped.extend(unclaimed::account(change.tree(), path, lines));
+                continue;
+            };
             let (why, logic) = match &role {
                 Role::Test => (Skip::TEST_CODE, false),
                 Role::Skipped(why) => (why.as_str(), false),

@@ -20,14 +20,13 @@ pub(super) fn whole_file(
 ) -> Vec<Skipped> {
     let source = Source::new(path, tree.read(path).unwrap_or_default());
     let in_scope = source.lines().filter(|(line, _)| lines.contains(*line));
-    grouped(
-        path,
-        in_scope.map(|(line, text)| (line, why, logic && looks_like_code(text.trim_ascii()))),
-    )
+    let is_code = |text| logic && looks_like_code(text, &["#", "//", "/*", "* "]);
+    grouped(path, in_scope.map(|(line, text)| (line, why, is_code(text))))
 }
 
-fn looks_like_code(line: &[u8]) -> bool {
-    let is_comment = [&b"#"[..], b"//", b"/*", b"* "].iter().any(|mark| line.starts_with(mark));
+pub(super) fn looks_like_code(line: &[u8], comment_marks: &[&str]) -> bool {
+    let line = line.trim_ascii();
+    let is_comment = comment_marks.iter().any(|mark| line.starts_with(mark.as_bytes()));
     !is_comment && line != b"end" && line.iter().any(u8::is_ascii_alphanumeric)
 }
 
@@ -65,7 +64,10 @@ pub(super) fn account(file: &Parsed<'_>, offered: &BTreeSet<u32>) -> Vec<Skipped
     grouped(file.path(), bare.map(reason))
 }
 
-fn grouped<'a>(path: &Utf8Path, lines: impl Iterator<Item = (u32, &'a str, bool)>) -> Vec<Skipped> {
+pub(super) fn grouped<'a>(
+    path: &Utf8Path,
+    lines: impl Iterator<Item = (u32, &'a str, bool)>,
+) -> Vec<Skipped> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for (line, why, logic) in lines {
         groups.entry((why, logic)).or_default().push(line);

@@ -43,7 +43,7 @@ pub(crate) use self::switch::{PROBE, TEST};
 
 /// The built-in parser, run as the adapter `command`, in `dir`.
 pub fn mutator(command: Vec<String>, dir: &Utf8Path) -> Box<dyn Mutator> {
-    Box::new(Ruby(Adapter::new("ruby", command, dir)))
+    Box::new(Ruby(Adapter::built_in("ruby", command, dir)))
 }
 
 /// The body of `mutate adapter ruby`.

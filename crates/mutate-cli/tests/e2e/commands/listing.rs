@@ -89,3 +89,22 @@ fn file_that_does_not_parse_or_is_too_large_blocks_by_name() {
     let report = checkout.write("src/odd.sh", "#".repeat(5 << 20)).report(&[]);
     report.assert_blocked("too_large", "src/odd.sh is past the limit of 4 MiB");
 }
+
+#[test]
+fn changed_code_that_no_language_claims_is_counted_in_the_last_line() {
+    let checkout = Checkout::new(&[("app/javascript/cart.js", "let old = 1\n")]);
+    checkout.branch();
+    for (path, text) in [
+        ("app/javascript/cart.js", "let old = 1\n// Adds.\n#add() {\n  old += 1\n}\n"),
+        ("db/report.sql", "-- All.\nSELECT 1;\n"),
+        ("bin/deploy", "#!/bin/sh\nrsync a b\n"),
+        ("app/javascript/cart.test.js", "expect(1)\n"),
+        ("app/assets/cart.css", "a { color: red }\n"),
+        ("README", "words\n"),
+    ] {
+        checkout.write(path, text);
+    }
+    let run = checkout.mutate(&["--since", "main"]);
+    assert_eq!(run.code, 0, "{}", run.stderr);
+    assert!(run.stdout.ends_with("4 lines of logic not judged\n"), "{}", run.stdout);
+}
