@@ -5,11 +5,12 @@ use std::sync::Mutex;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{
-    Batching, Blocked, Build, Ending, Limits, Loading, Number, Observation, Program, Refusal,
-    Runner, Standing, Suite, Test, TestRun, Trial, Worker, weave,
+    Batching, Blocked, Build, Ending, Limits, Loading, Notice, Number, Observation, Program,
+    Refusal, Runner, Standing, Suite, Test, TestRun, Trial, Worker, weave,
 };
 use mutate_sandbox::{Command, Exit, Finished, Sandbox, TreeCopy, WorkerDir};
 
+use crate::guard::{CommandRun, Guard};
 use crate::mentions::{self, Mention};
 
 /// Runs `command` in `dir`, which is relative to the checkout's root, as one test.
@@ -18,8 +19,8 @@ pub fn command_runner<'a>(
     sandbox: &'a Sandbox,
     name: &str,
     mut command: Vec<String>,
-    dir: &Utf8Path,
-    tests: &[Utf8PathBuf],
+    (dir, tests): (&Utf8Path, &[Utf8PathBuf]),
+    guard: Box<dyn Guard + 'a>,
 ) -> Result<Box<dyn Runner + 'a>, Blocked> {
     if command.is_empty() {
         return Err(Blocked::Environment {
@@ -29,7 +30,8 @@ pub fn command_runner<'a>(
     }
     command.extend(tests.iter().map(|test| seen_from(dir, test)));
     let (name, dir) = (name.to_owned(), dir.to_owned());
-    Ok(Box::new(TestCommand { sandbox, name, argv: command, dir, worker_dirs: Mutex::default() }))
+    let worker_dirs = Mutex::default();
+    Ok(Box::new(TestCommand { sandbox, name, argv: command, dir, worker_dirs, guard }))
 }
 
 fn seen_from(dir: &Utf8Path, path: &Utf8Path) -> String {
@@ -46,22 +48,14 @@ struct TestCommand<'a> {
     dir: Utf8PathBuf,
     /// By worker, while it runs nothing.
     worker_dirs: Mutex<HashMap<usize, WorkerDir<'a>>>,
+    guard: Box<dyn Guard + 'a>,
 }
 
 impl TestCommand<'_> {
     fn copy(&self, worker: Worker) -> Result<TreeCopy<'_>, Blocked> {
         let name = format!("command-{}-{}-{}", self.name, self.dir, worker.index);
-        self.sandbox.copy(&name.replace(|c: char| !c.is_alphanumeric(), "-"), &[])
-    }
-
-    fn run(&self, worker: Worker, limits: Limits) -> Result<Finished, Blocked> {
-        let worker_dirs = || self.worker_dirs.lock().expect("nothing panics under this lock");
-        let idle = worker_dirs().remove(&worker.index);
-        let mut worker_dir = idle.map_or_else(|| self.sandbox.worker_dir(worker.number), Ok)?;
-        let command = Command::new(&self.argv, self.copy(worker)?.root().join(&self.dir));
-        let finished = worker_dir.run(&command, limits)?;
-        worker_dirs().insert(worker.index, worker_dir);
-        Ok(finished)
+        self.sandbox
+            .copy(&name.replace(|c: char| !c.is_alphanumeric(), "-"), &self.guard.own_paths())
     }
 }
 
@@ -80,13 +74,50 @@ impl Runner for TestCommand<'_> {
                 edits.iter().map(|(s, edit)| (s.path.clone(), edit.apply(s.bytes()))).collect()
             }
         };
-        Ok(Box::new(CommandBuild { runner: self, files }))
+        let is_edited = matches!(program, Program::Edited([_, ..]));
+        Ok(Box::new(CommandBuild { runner: self, files, is_edited }))
+    }
+
+    fn shared_state(&self) -> Option<String> {
+        self.guard.shared_state()
+    }
+
+    fn notices(&self) -> Vec<Notice> {
+        self.guard.notices()
     }
 }
 
 struct CommandBuild<'b, 'a> {
     runner: &'b TestCommand<'a>,
     files: BTreeMap<Utf8PathBuf, Vec<u8>>,
+    is_edited: bool,
+}
+
+impl CommandBuild<'_, '_> {
+    /// Each write gets a second that its path has not had, so a cache keyed on time and size, such
+    /// as Python's, never serves another version of the file.
+    fn load(&self, worker: Worker) -> Result<(), Blocked> {
+        self.runner.copy(worker)?.load(worker, [], &self.runner.dir, self.files.clone())
+    }
+
+    fn run_command(&self, started: Worker, limits: Limits) -> Result<Finished, Blocked> {
+        let TestCommand { sandbox, argv, dir, worker_dirs, guard, .. } = self.runner;
+        let worker_dirs = || worker_dirs.lock().expect("nothing panics under this lock");
+        guard.run(started, &|worker| {
+            if worker != started {
+                self.load(worker)?;
+            }
+            let idle = worker_dirs().remove(&worker.index);
+            let mut worker_dir = idle.map_or_else(|| sandbox.worker_dir(worker.number), Ok)?;
+            let copy = self.runner.copy(worker)?;
+            let (root, files) = (copy.root(), self.files.keys().collect());
+            let run = CommandRun { root, files, is_edited: self.is_edited };
+            let command = guard.amend(Command::new(argv, root.join(dir)), &run, &mut worker_dir)?;
+            let finished = worker_dir.run(&command, limits)?;
+            worker_dirs().insert(worker.index, worker_dir);
+            Ok(finished)
+        })
+    }
 }
 
 impl Build for CommandBuild<'_, '_> {
@@ -107,10 +138,8 @@ impl Build for CommandBuild<'_, '_> {
         Batching::Never
     }
 
-    /// Each write gets a second that its path has not had, so a cache keyed on time and size, such
-    /// as Python's, never serves another version of the file.
     fn start(&self, worker: Worker) -> Result<(), Refusal> {
-        Ok(self.runner.copy(worker)?.load(worker, [], &self.runner.dir, self.files.clone())?)
+        Ok(self.load(worker)?)
     }
 
     /// A file that is only loaded on demand may simply never be. That holds if the file which would
@@ -125,7 +154,7 @@ impl Build for CommandBuild<'_, '_> {
         };
         let poisoned = self.files.get(path).cloned().unwrap_or_default();
         self.runner.copy(worker)?.hold([(loader.clone(), poisoned)].into())?;
-        Ok(match self.runner.run(worker, Limits::time(sandbox.policy().build_time))?.exit {
+        Ok(match self.run_command(worker, Limits::time(sandbox.policy().build_time))?.exit {
             Exit::Code(0) => {
                 Loading::Elsewhere(format!("{loader} mentions it, and may be poisoned too"))
             }
@@ -134,7 +163,7 @@ impl Build for CommandBuild<'_, '_> {
     }
 
     fn run(&self, worker: Worker, trial: &Trial<'_>) -> Result<Observation, Blocked> {
-        let finished = self.runner.run(worker, trial.limits)?;
+        let finished = self.run_command(worker, trial.limits)?;
         let ending = match finished.exit {
             Exit::Code(0) => Ending::Passed,
             Exit::Code(_) | Exit::Signal(_) => Ending::Failed,

@@ -5,6 +5,7 @@
 
 mod adapter;
 mod command;
+mod guard;
 mod mentions;
 pub mod protocol;
 mod reply;
@@ -14,6 +15,7 @@ mod test_files;
 
 pub use adapter::Adapter;
 pub use command::command_runner;
+pub use guard::{CommandRun, Guard};
 pub use screen::screen;
 pub use serve::serve;
 pub use test_files::is_test;

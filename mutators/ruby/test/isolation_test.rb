@@ -44,6 +44,29 @@ class IsolationTest < HarnessTest
     assert_equal({ cache_dir: "#{project.root}/.mutate-ruby/cache", other: 1 }, options)
   end
 
+  # As from Bootsnap 1.24.
+  CHOOSES_A_COMPILER = <<~RUBY
+    module Bootsnap::CompileCache::ISeq
+      DEFAULT = :default
+      class << self
+        def coverage_on? = false
+        def compiler_selector = nil
+        def default_compiler = self
+        def storage_to_output(binary, _) = RubyVM::InstructionSequence.load_from_binary(binary)
+        def input_to_storage(_, path)
+          RubyVM::InstructionSequence.compile_file(path, frozen_string_literal: true).to_binary
+        end
+      end
+    end
+  RUBY
+
+  def test_a_subject_is_compiled_as_the_project_told_bootsnap_to
+    project.list('subjects', %w[a.rb])
+    project.write('a.rb' => "'text'.frozen?")
+    assert project.value("#{BOOTSNAP}#{CHOOSES_A_COMPILER}
+                          Bootsnap::CompileCache::ISeq.fetch(File.expand_path('a.rb'), :theirs).eval")
+  end
+
   def test_bootsnap_never_compiles_a_subject
     project.list('subjects', %w[other.rb a.rb])
     project.write('a.rb' => '7')

@@ -11,10 +11,11 @@ require 'tmpdir'
 # whose switches say `::MUTATE__`.
 class Project
   SOURCE = File.expand_path('../src/runner/harness', __dir__)
-  HARNESS = Dir.glob('**/*.rb', base: SOURCE).to_h do |name|
+  HARNESS = Dir.glob('**/*.{rb,lua}', base: SOURCE).to_h do |name|
     [".mutate-ruby/#{name}", File.binread("#{SOURCE}/#{name}").gsub(/(?<!::)MUTATE__/, 'HARNESS__')]
   end
-  EMPTY = %w[journal setting subjects scripts copies/.keep ../../tmp/.keep].to_h { |name| [".mutate-ruby/#{name}", ''] }
+  EMPTY = %w[journal setting subjects scripts copies/.keep shared/.keep ../../tmp/.keep]
+          .to_h { |name| [".mutate-ruby/#{name}", ''] }
   PATIENCE = 60
 
   # The load paths of a gem and of those that it needs, which save starting RubyGems.
@@ -31,7 +32,8 @@ class Project
     @root = "#{top}/the café"
     @env = { 'RUBYOPT' => '--disable-gems', 'RUBYLIB' => "#{top}/gems", 'BUNDLE_GEMFILE' => nil, 'SEED' => nil,
              'MUTATE_RUBY_DATABASES' => "#{root}/.mutate-ruby/copies", 'MUTATE_RUBY_TAG' => 'tag',
-             'TMPDIR' => "#{top}/tmp", 'LC_ALL' => 'C.UTF-8', 'RAILS_ENV' => 'test', 'PGDATABASE' => nil }
+             'TMPDIR' => "#{top}/tmp", 'LC_ALL' => 'C.UTF-8', 'RAILS_ENV' => 'test', 'PGDATABASE' => nil,
+             'MUTATE_WORKER' => nil }
     write(HARNESS.merge(EMPTY))
   end
 

@@ -50,7 +50,13 @@ pub(super) fn judge_each(
                 projects.extend(mutate_ruby::projects(sandbox, &settings, &subjects, tests)?);
             }
             Tester::Command { name, argv, folder } => {
-                let runner = mutate_external::command_runner(sandbox, &name, argv, &folder, tests)?;
+                let runner = mutate_external::command_runner(
+                    sandbox,
+                    &name,
+                    argv,
+                    (&folder, tests),
+                    Box::new(()),
+                )?;
                 projects.push(Project::new(runner, subjects.into_iter().cloned().collect()));
             }
         }

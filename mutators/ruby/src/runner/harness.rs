@@ -19,11 +19,20 @@ const FILES: &[(&str, &str)] = embed![
     "copies.rb",
     "databases.rb",
     "databases/active_record.rb",
+    "databases/active_record_names.rb",
+    "databases/drivers.rb",
     "databases/drop.rb",
     "databases/mysql.rb",
+    "databases/mysql_contents.rb",
+    "databases/others.rb",
     "databases/postgres.rb",
     "databases/redis.rb",
+    "databases/redis_guard.lua",
+    "databases/redis_keys.rb",
+    "databases/redis_scripts.rb",
+    "databases/server_copy.rb",
     "databases/sqlite.rb",
+    "databases/statements.rb",
     "definitions.rb",
     "frameworks/listing.rb",
     "frameworks/minitest.rb",
@@ -37,6 +46,7 @@ const FILES: &[(&str, &str)] = embed![
     "preload/mutate_isolation.rb",
     "scratch.rb",
     "server.rb",
+    "sharing.rb",
     "state.rb",
     "suite_hooks.rb",
     "switch.rb",
@@ -56,6 +66,19 @@ pub(super) fn write(path: &Utf8Path, bytes: impl AsRef<[u8]>) -> Result<(), Bloc
     written
         .and_then(|()| fs::write(path, bytes))
         .map_err(|error| Blocked::io(format!("write {path}"), error))
+}
+
+pub(super) fn remove(folder: &Utf8Path) -> Result<(), Blocked> {
+    if !folder.is_dir() {
+        return Ok(());
+    }
+    fs::remove_dir_all(folder).map_err(|error| Blocked::io(format!("remove {folder}"), error))
+}
+
+/// Makes the folder, or empties it.
+pub(super) fn empty(folder: &Utf8Path) -> Result<(), Blocked> {
+    remove(folder)?;
+    fs::create_dir_all(folder).map_err(|error| Blocked::io(format!("make {folder}"), error))
 }
 
 /// Has each switch look at `OFF` and `ON` before it calls the harness.

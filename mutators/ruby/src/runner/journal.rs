@@ -7,6 +7,7 @@ use std::time::Duration;
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, Ending, Number, TestRun};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -23,8 +24,6 @@ pub(super) enum Event {
     Test(String, String, Option<Utf8PathBuf>, Option<u32>),
     /// The project's threads, processes or servers are running at the end of the boot.
     Live,
-    /// The boot listens on this port, which the project chose.
-    Port(u16),
     /// The project has hooks that check something after the last test.
     SuiteHooks,
     /// One of those has failed.
@@ -35,10 +34,6 @@ pub(super) enum Event {
     Lasting(Vec<Number>),
     /// RSpec runs only the examples that are marked `focus`.
     Focus,
-    /// A database was opened through this adapter, for which there are no copies.
-    Shared(String),
-    /// The server refuses to make a copy of this database.
-    Uncopied(String),
     Start(usize),
     /// With its seconds.
     End(usize, Outcome, f64),
@@ -65,10 +60,14 @@ pub(super) enum Outcome {
     Skipped,
 }
 
-/// Empties the journal in `folder`. A line that a kill cut short is left out.
+/// Empties the journal in `folder`.
 pub(super) fn take(folder: &Utf8Path) -> Result<Vec<Event>, Blocked> {
-    let path = folder.join("journal");
-    let bytes = fs::read(&path).and_then(|bytes| fs::write(&path, "").map(|()| bytes));
+    drain(&folder.join("journal"))
+}
+
+/// Empties a file of JSON lines. A line that a kill cut short is left out.
+pub(super) fn drain<T: DeserializeOwned>(path: &Utf8Path) -> Result<Vec<T>, Blocked> {
+    let bytes = fs::read(path).and_then(|bytes| fs::write(path, "").map(|()| bytes));
     let bytes = bytes.map_err(|error| Blocked::io(format!("read {path}"), error))?;
     let text = String::from_utf8_lossy(&bytes);
     Ok(text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect())

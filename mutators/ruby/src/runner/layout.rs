@@ -61,17 +61,6 @@ impl Layout {
         }
         Self { dir: dir.to_owned(), gemfile: gemfile(checkout, dir), suites }
     }
-
-    /// A gem in the bundle that reaches a database of which workers get no copies.
-    pub(super) fn uncopied_database(&self, checkout: &Checkout) -> Option<&'static str> {
-        let gemfile = self.gemfile.as_ref()?;
-        let lock = if gemfile.ends_with("gems.rb") { "gems.locked" } else { "Gemfile.lock" };
-        let lock = checkout.text(&gemfile.with_file_name(lock));
-        let locked = |gem: &str| lock.contains(&format!("\n    {gem} ("));
-        let is_bare = locked("sequel") || !locked("activerecord");
-        let copied = ["pg", "mysql2", "trilogy"].into_iter().filter(|_| is_bare);
-        ["mongo", "tiny_tds", "ruby-oci8"].into_iter().chain(copied).find(|gem| locked(gem))
-    }
 }
 
 /// The nearest folder that is a gem or an application with tests, or else that has tests. One

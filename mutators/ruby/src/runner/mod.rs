@@ -3,14 +3,17 @@
 //! Each worker has a [`worker`]: a copy of the checkout, and a [`server`] for each suite. The server
 //! is the Ruby in `harness/`, and tells what happened through a [`journal`].
 
+mod command;
 mod environment;
 mod harness;
+mod isolation;
 mod journal;
 mod layout;
 mod memory;
 mod program;
 mod project;
 mod server;
+mod sharing;
 #[cfg(test)]
 mod tests;
 mod worker;
@@ -21,6 +24,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, Edit, Project, Refusal, Runner, Source, Subject};
 use mutate_sandbox::Sandbox;
 
+use command::CommandGuard;
 use layout::Layout;
 use project::RubyRunner;
 
@@ -53,7 +57,10 @@ pub fn projects<'a>(
     }
     let project = |(dir, subjects): (&Utf8Path, Vec<Subject>)| {
         let runner: Box<dyn Runner + 'a> = match settings.test_command.clone() {
-            Some(command) => mutate_external::command_runner(sandbox, "ruby", command, dir, tests)?,
+            Some(command) => {
+                let guard = Box::new(CommandGuard::new(sandbox, dir)?);
+                mutate_external::command_runner(sandbox, "ruby", command, (dir, tests), guard)?
+            }
             None => Box::new(RubyRunner::new(sandbox, Layout::of(checkout, dir, tests))?),
         };
         Ok(Project { runner, subjects, screens: vec![Box::new(screen_view)] })

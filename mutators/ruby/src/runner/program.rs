@@ -217,6 +217,15 @@ impl RubyBuild<'_, '_> {
         trial: &Trial<'_>,
         link: Option<usize>,
     ) -> Result<Observation, Blocked> {
+        self.runner.environment.sharing.guard(worker, &|worker| self.run_from(worker, trial, link))
+    }
+
+    fn run_from(
+        &self,
+        worker: Worker,
+        trial: &Trial<'_>,
+        link: Option<usize>,
+    ) -> Result<Observation, Blocked> {
         let RubyBuild { runner, text, .. } = self;
         let mut suites = runner.environment.layout.suites.iter().map(|(framework, _)| *framework);
         let of_trial = |kind: &Framework| trial.tests.iter().any(|test| test.suite == kind.name());

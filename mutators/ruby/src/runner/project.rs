@@ -1,5 +1,6 @@
 //! The runner of one gem or application: its workers, and what its boots have shown.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -38,11 +39,8 @@ pub(super) struct Findings {
     boot: Option<Usage>,
     /// The most that a test spent on loading what later tests found loaded.
     pub(super) lazy_time: Duration,
-    /// Why workers cannot run side by side.
-    shared_state: Option<String>,
     /// The project has hooks that check something once all its tests have run, and they pass unmutated.
     pub(super) has_suite_hooks: Option<bool>,
-    copies_refused: bool,
     focus: bool,
 }
 
@@ -67,19 +65,14 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl<'a> RubyRunner<'a> {
     pub(super) fn new(sandbox: &'a Sandbox, layout: Layout) -> Result<Self, Blocked> {
-        let uncopied = layout.uncopied_database(sandbox.checkout());
-        let runner = Self {
+        Ok(Self {
             environment: Environment::new(sandbox, layout)?,
             workers: Mutex::default(),
             known: OnceLock::new(),
             memory: OnceLock::new(),
             programs: AtomicUsize::new(0),
             findings: Mutex::default(),
-        };
-        if let Some(gem) = uncopied {
-            runner.share(&format!("the database behind the `{gem}` gem"));
-        }
-        Ok(runner)
+        })
     }
 
     pub(super) fn findings(&self) -> MutexGuard<'_, Findings> {
@@ -106,15 +99,12 @@ impl<'a> RubyRunner<'a> {
         framework: Framework,
         text: &Text,
     ) -> Result<Boot, Blocked> {
-        let copy = !self.findings().copies_refused;
         let limits = self.findings().boot_limits().filter(|_| text.edited());
         let limits = limits.unwrap_or(Limits::time(self.environment.sandbox.policy().build_time));
-        let boot = ruby_worker.boot(&self.environment, framework, text, limits, copy)?;
+        let boot = ruby_worker.boot(&self.environment, framework, text, limits)?;
         self.learn(&boot.events);
         if boot.succeeded() {
             self.findings().note_boot(boot.answer.usage);
-        } else if copy && self.findings().copies_refused {
-            return self.boot(ruby_worker, framework, text);
         }
         Ok(boot)
     }
@@ -123,33 +113,32 @@ impl<'a> RubyRunner<'a> {
         for event in events {
             match event {
                 Event::Focus => self.findings().focus = true,
-                Event::Shared(adapter) => self.share(&format!("the `{adapter}` database")),
-                Event::Port(port) => {
-                    self.share(&format!("the port {port} that the tests open as they load"))
-                }
                 Event::SuiteHooks => _ = self.findings().has_suite_hooks.get_or_insert(true),
-                Event::Uncopied(name) => {
-                    self.share(&format!(
-                        "the database {name}, since its role cannot create others"
-                    ));
-                    self.findings().copies_refused = true;
-                }
                 _ => {}
             }
         }
     }
 
-    /// A `setup` command is the user's word that workers are kept apart.
-    fn share(&self, what: &str) {
-        if self.environment.sandbox.policy().setup.is_empty() {
-            self.findings().shared_state.get_or_insert(format!(
-                "workers would share {what}. To use more, have `setup` under `[sandbox]` in mutate.toml make one for each MUTATE_WORKER."
-            ));
-        }
-    }
-
     /// Has a worker hold `text`, and boots the suites that are not booted on it.
     pub(super) fn boot_suites(&self, worker: Worker, text: &Text) -> Result<Vec<Boot>, Blocked> {
+        let sharing = &self.environment.sharing;
+        let is_repeat = Cell::new(false);
+        let attempt = |worker| {
+            // A build wants every suite's boot, also of those that an earlier attempt got through.
+            if is_repeat.replace(true) {
+                self.stop(worker)?;
+            }
+            self.boot_unbooted(worker, text)
+        };
+        let boots = sharing.guard(worker, &attempt)?;
+        let has_failed = !text.edited() && !boots.iter().all(Boot::succeeded);
+        if has_failed && worker.index > 0 && sharing.suspect_collision() {
+            return sharing.guard(worker, &attempt);
+        }
+        Ok(boots)
+    }
+
+    fn boot_unbooted(&self, worker: Worker, text: &Text) -> Result<Vec<Boot>, Blocked> {
         let ruby_worker = self.ruby_worker(worker)?;
         let mut ruby_worker = lock(&ruby_worker);
         ruby_worker.hold(&self.environment, worker, text)?;
@@ -202,12 +191,13 @@ impl Runner for RubyRunner<'_> {
     }
 
     fn shared_state(&self) -> Option<String> {
-        self.findings().shared_state.clone()
+        self.environment.sharing.shared_state()
     }
 
     fn notices(&self) -> Vec<Notice> {
         let message = "RSpec ran only the examples marked `focus`, as `rspec` does. Remove the mark to let the others judge.";
-        Vec::from_iter(self.findings().focus.then(|| Notice::new("focused_tests", message)))
+        let focus = self.findings().focus.then(|| Notice::new("focused_tests", message));
+        focus.into_iter().chain(self.environment.sharing.notices()).collect()
     }
 }
 

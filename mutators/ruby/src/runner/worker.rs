@@ -2,26 +2,20 @@
 //! harness, and for each suite a worker dir and its databases.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::hash::{BuildHasher, RandomState};
-use std::os::unix::fs::symlink;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, Limits, Observation, Worker};
 use mutate_sandbox::{Answer, TreeCopy, WorkerDir};
 
-use super::environment::{Environment, SuitePaths};
+use super::environment::Environment;
 use super::harness;
+use super::isolation::{self, FOLDER, Isolation};
 use super::journal::{self, Event};
 use super::layout::Framework;
 use super::program::Text;
 use super::server::{RunOptions, Server};
 use crate::syntax::Dialect;
-
-/// For the harness, the databases and Bootsnap's cache. These may hold secrets, so they lie in the
-/// copy and not in a store.
-const FOLDER: &str = ".mutate-ruby";
 
 /// Output that no test reads back, and caches that are keyed by their input.
 const UNTRACKED: [&str; 7] = [
@@ -38,7 +32,6 @@ pub(super) struct RubyWorker<'a> {
     number: usize,
     copy: TreeCopy<'a>,
     folder: Utf8PathBuf,
-    preload: Utf8PathBuf,
     own: Vec<Utf8PathBuf>,
     /// The [`Text::id`] of what the copy holds.
     held: Option<usize>,
@@ -47,7 +40,7 @@ pub(super) struct RubyWorker<'a> {
 
 struct SuiteState<'a> {
     worker_dir: WorkerDir<'a>,
-    tag: String,
+    isolation: Isolation,
     server: Option<Server>,
 }
 
@@ -76,24 +69,7 @@ impl<'a> RubyWorker<'a> {
         let own: Vec<_> = own.chain([FOLDER.into()]).collect();
         let copy = sandbox.copy(&name, &own)?;
         let folder = copy.root().join(FOLDER);
-        let mut preload = folder.join("preload");
-        if preload.as_str().contains(':') {
-            let link = sandbox
-                .store("ruby")?
-                .join(&blake3::hash(preload.as_str().as_bytes()).to_hex()[..16]);
-            let _ = fs::remove_file(&link);
-            symlink(&preload, &link).map_err(|error| Blocked::io(format!("make {link}"), error))?;
-            preload = link;
-        }
-        Ok(Self {
-            number: worker.number,
-            copy,
-            folder,
-            preload,
-            own,
-            held: None,
-            suites: BTreeMap::new(),
-        })
+        Ok(Self { number: worker.number, copy, folder, own, held: None, suites: BTreeMap::new() })
     }
 
     pub(super) fn root(&self) -> &Utf8Path {
@@ -117,21 +93,17 @@ impl<'a> RubyWorker<'a> {
         let dir = &environment.layout.dir;
         self.copy.load(worker, [], dir, text.files(&self.folder))?;
         if self.suites.is_empty() {
-            harness::install(&self.folder)?;
-            let link = self.folder.join("redis-words");
-            let _ = fs::remove_file(&link);
-            symlink(&environment.redis_words, &link)
-                .map_err(|error| Blocked::io(format!("make {link}"), error))?;
+            isolation::install(self.root(), &environment.sharing)?;
         }
-        harness::write(&self.folder.join("edited"), if text.edited() { "yes" } else { "" })?;
+        isolation::announce(self.root(), text.paths(), text.edited())?;
         let log = dir.join("log");
         if self.own.contains(&log) && environment.sandbox.checkout().root.join(&log).is_dir() {
             harness::write(&self.root().join(log).join("test.log"), "")?;
         }
-        self.write_paths("subjects", text.paths())?;
-        self.write_paths("scripts", text.paths().filter(|path| !Dialect::of(path).is_view()))?;
+        let scripts = text.paths().filter(|path| !Dialect::of(path).is_view());
+        isolation::write_paths(self.root(), "scripts", scripts)?;
         for (framework, files) in &environment.layout.suites {
-            self.write_paths(&format!("{}.tests", framework.name()), files)?;
+            isolation::write_paths(self.root(), &format!("{}.tests", framework.name()), files)?;
         }
         self.held = Some(text.id);
         Ok(())
@@ -151,16 +123,7 @@ impl<'a> RubyWorker<'a> {
         self.suites.clear();
         // The caches in the harness's folder stay: they hold no edited file, or check its text.
         let mut written = self.own.iter().filter(|path| *path != FOLDER);
-        written.try_for_each(|path| remove(&self.root().join(path)))
-    }
-
-    fn write_paths<'p>(
-        &self,
-        name: &str,
-        paths: impl IntoIterator<Item = &'p Utf8PathBuf>,
-    ) -> Result<(), Blocked> {
-        let paths = paths.into_iter().map(|path| format!("{}\0", self.root().join(path)));
-        harness::write(&self.folder.join(name), paths.collect::<String>())
+        written.try_for_each(|path| harness::remove(&self.root().join(path)))
     }
 
     pub(super) fn server(&self, framework: Framework) -> Option<&Server> {
@@ -173,22 +136,19 @@ impl<'a> RubyWorker<'a> {
         framework: Framework,
         text: &Text,
         limits: Limits,
-        copy_databases: bool,
     ) -> Result<Boot, Blocked> {
-        let (root, folder) = (self.copy.root(), self.folder.as_path());
+        let folder = self.folder.as_path();
         let suite = match self.suites.remove(&framework) {
             Some(suite) => suite,
             None => self.suite(environment, framework)?,
         };
         let suite = self.suites.entry(framework).or_insert(suite);
-        let tag = if copy_databases { &suite.tag } else { "" };
-        let paths = SuitePaths { root, folder, preload: &self.preload, framework, tag };
         harness::write(&folder.join("setting"), if text.switched() { "trace" } else { "off" })?;
         harness::write(&folder.join("journal"), "")?;
-        let answer = suite.worker_dir.start(&environment.server(&paths, text.pace), limits)?;
+        let command = environment.server(&suite.isolation, framework, text.pace);
+        let answer = suite.worker_dir.start(&command, limits)?;
         let boot = Boot { answer, events: journal::take(folder)? };
-        let has_databases = paths.databases().read_dir().is_ok_and(|all| all.count() > 0);
-        let server = Server::new(&boot.events, boot.answer.usage, has_databases);
+        let server = Server::new(&boot.events, boot.answer.usage, suite.isolation.has_databases());
         suite.server = boot.succeeded().then_some(server);
         self.copy.mark()?;
         Ok(boot)
@@ -199,21 +159,11 @@ impl<'a> RubyWorker<'a> {
         environment: &Environment<'a>,
         framework: Framework,
     ) -> Result<SuiteState<'a>, Blocked> {
-        // Other machines may use the same database server.
-        let tag = format!("{:010x}", RandomState::new().hash_one(&self.folder) >> 24);
-        let paths = SuitePaths {
-            root: self.root(),
-            folder: &self.folder,
-            preload: &self.preload,
-            framework,
-            tag: &tag,
-        };
-        let databases = paths.databases();
-        remove(&databases)?;
-        fs::create_dir_all(&databases).map_err(|e| Blocked::io(format!("make {databases}"), e))?;
-        let mut worker_dir = environment.sandbox.worker_dir(self.number)?;
-        worker_dir.on_close(&environment.drop_databases(&paths))?;
-        Ok(SuiteState { worker_dir, tag, server: None })
+        let Environment { sandbox, ruby, .. } = environment;
+        let mut worker_dir = sandbox.worker_dir(self.number)?;
+        let isolation =
+            Isolation::new(sandbox, self.root(), framework.name(), (ruby, &mut worker_dir))?;
+        Ok(SuiteState { worker_dir, isolation, server: None })
     }
 
     /// None if the suite is not booted.
@@ -232,11 +182,4 @@ impl<'a> RubyWorker<'a> {
         }
         Ok(!self.copy.restore()?.is_empty())
     }
-}
-
-fn remove(folder: &Utf8Path) -> Result<(), Blocked> {
-    if !folder.is_dir() {
-        return Ok(());
-    }
-    fs::remove_dir_all(folder).map_err(|error| Blocked::io(format!("remove {folder}"), error))
 }

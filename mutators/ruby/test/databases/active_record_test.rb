@@ -17,16 +17,13 @@ class ActiveRecordTest < HarnessTest
     [[listed(**sqlite, database: copy), listed(**sqlite, database: File.expand_path('db'))] == [copy] * 2, copy,
      listed(**sqlite, database: ':memory:'), listed(**sqlite, database: 'file:db'), spot(**sqlite, database: 'db'),
      listed(adapter: 'mysql2', database: 'my'), listed(**postgres, database: 'postgres'), listed(**postgres, pool: 1),
-     listed(**postgres, database: 'a', username: 'b'), spot(**postgres, username: 'b'),
-     (ENV['PGDATABASE'] = 'c') && listed(**postgres, username: 'b'),
-     (ENV['MUTATE_RUBY_TAG'] = '') && listed(**postgres, database: 'own')]
+     listed(**postgres, database: 'a', database_tasks: false)]
   RUBY
 
   def test_settings_name_the_workers_copies
     names = value(CONFIGS).map { |name| name.to_s.sub(/(?<=_mutate_tag)\w+|.*copies.\w+/, '*') }
-    assert_equal ['true', '*-db', ':memory:', 'file:db', 'db', 'my_mutate_tag*', 'postgres', '',
-                  'a_mutate_tag*', 'b_mutate_tag*',
-                  'c_mutate_tag*', 'own'], names
+    assert_equal ['true', '*-db', ':memory:', 'file:db', 'db', 'my_mutate_tag*', 'postgres_mutate_tag*', '',
+                  'a_mutate_tag*'], names
   end
 
   WRITES = <<~RUBY
@@ -48,23 +45,18 @@ class ActiveRecordTest < HarnessTest
     assert_empty project.events
   end
 
-  OTHERS = <<~RUBY
-    hooks, config = Databases::ActiveRecordHooks, Struct.new(:adapter, :database)
-    copied = [%w[postgresql postgres], %w[oracle my], %w[postgresql postgres]].map do |settings|
-      hooks.open(Struct.new(:db_config) { def disconnect! = print('closed ') }.new(config.new(*settings)))
-      hooks.all_copied?
-    end
+  IN_MEMORY = <<~RUBY
     Base.establish_connection(adapter: 'sqlite3', database: ':memory:').connection.execute('CREATE TABLE t (a)')
     2.times { Databases.snapshot('one') }
     other = Class.new(Base) { def self.name = 'Other' }
     other.establish_connection(adapter: 'sqlite3', database: 'db').connection
     $stdout.flush
     Process.wait(fork { print Base.connection.tables, other.connected? || false })
-    copied
+    nil
   RUBY
 
-  def test_a_database_with_no_copy_is_noted_and_one_in_memory_outlives_snapshots_and_forks
-    assert_equal [true, false, false], value(OTHERS)
-    assert_equal ['shared oracle', 'closed closed closed ["t"]false'], [story, project.output]
+  def test_a_database_in_memory_outlives_snapshots_and_forks
+    value(IN_MEMORY)
+    assert_equal '["t"]false', project.output
   end
 end

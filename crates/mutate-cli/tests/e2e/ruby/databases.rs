@@ -161,21 +161,101 @@ fn an_sqlite_file_at_an_absolute_path_is_copied_and_rewound() {
     assert_eq!(fs::read(&file).unwrap(), b"");
 }
 
+pub(super) const NOTES: &str =
+    "CREATE TABLE notes (owner varchar(9)); INSERT INTO notes VALUES ('mine')";
+
+/// Without its `where`, line 2 deletes every note.
+pub(super) fn purging(connection: &str, settings: &str) -> Checkout {
+    let library =
+        "module Calc\n  def self.purge(owner) = Note.where(owner: owner).delete_all\nend\n";
+    let prelude = format!(
+        "require 'active_record'\nActiveRecord::Base.establish_connection({connection})
+        class Note < ActiveRecord::Base; end"
+    );
+    let tests = "def test_purge
+        %w[a b].each { Note.create!(owner: _1) }
+        Calc.purge('a')
+        assert_equal %w[b], Note.where(owner: %w[a b]).pluck(:owner)
+      ensure
+        Note.where(owner: %w[a b]).delete_all
+      end";
+    let checkout = tested(library, &prelude, tests);
+    checkout.write("mutate.toml", format!("operators = ['chain']\n{settings}"));
+    checkout
+}
+
+fn postgres(cluster: &Cluster, role: &str, database: &str) -> String {
+    let host = cluster.host();
+    format!("adapter: 'postgresql', host: {host:?}, username: '{role}', database: \"{database}\"")
+}
+
+pub(super) fn assert_all_killed(report: &Report) {
+    let verdicts = verdicts(report);
+    assert!(!verdicts.is_empty() && verdicts.iter().all(|it| it == "2 killed"), "{verdicts:?}");
+}
+
 #[test]
-fn a_role_that_cannot_create_databases_means_one_worker() {
+fn a_database_called_postgres_is_copied_whoever_connects_to_it() {
+    let cluster = Cluster::start();
+    cluster.sql("postgres", NOTES);
+    let connection = postgres(&cluster, "shop", "postgres");
+    let command = "[ruby]\ntest-command = ['ruby', '-Ilib', 'test/calc_test.rb']";
+    let bare = tested(
+        "module Calc\n  def self.purge = DB.exec(\"DELETE FROM notes WHERE length(owner) > #{3 + 1}\")\nend\n",
+        &format!(
+            "require 'pg'\nDB = PG.connect(host: {:?}, user: 'shop', dbname: 'postgres')",
+            cluster.host()
+        ),
+        "def test_purge = assert_equal(0, Calc.purge.cmd_tuples)",
+    );
+    for checkout in [purging(&connection, ""), purging(&connection, command), bare] {
+        assert_all_killed(&run(&checkout));
+        assert_eq!(cluster.sql("postgres", "SELECT * FROM notes"), "mine\n");
+        let copies = "SELECT datname FROM pg_database WHERE datname ~ 'mutate'";
+        assert_eq!(cluster.sql("postgres", copies), "");
+    }
+}
+
+#[test]
+fn a_role_that_cannot_create_databases_blocks_unless_setup_makes_one_for_each_worker() {
     let cluster = Cluster::start();
     cluster.sql("postgres", "CREATE ROLE clerk LOGIN");
     cluster.sql("postgres", "CREATE DATABASE shop_test OWNER clerk");
-    let prelude = format!(
-        "require 'active_record'
-        ActiveRecord::Base.establish_connection(
-          adapter: 'postgresql', host: {:?}, username: 'clerk', database: 'shop_test'
-        )
-        ActiveRecord::Base.connection.execute('SELECT 1')",
-        cluster.host()
+    cluster.sql("shop_test", &format!("SET ROLE clerk; {NOTES}"));
+    let connection = postgres(&cluster, "clerk", "shop_test");
+    let borrowed = format!("{connection}, database_tasks: false");
+    let unrelated = "[sandbox]\nsetup = ['true']";
+    for (connection, settings) in [(&connection, ""), (&connection, unrelated), (&borrowed, "")] {
+        let message = blocked_message(&run(&purging(connection, settings)), "environment");
+        assert!(message.contains("ALTER ROLE \"clerk\" CREATEDB;"), "{message}");
+    }
+
+    let own = purging(
+        &postgres(&cluster, "clerk", "shop_#{ENV['MUTATE_WORKER']}"),
+        "[sandbox]\nsetup = ['sh', 'prepare']",
     );
-    let report = run(&tested(CALC, &prelude, CALC_TESTS));
-    assert_eq!(verdicts(&report), CALC_VERDICTS);
-    assert!(report.json["notices"].to_string().contains("its role cannot create others"));
-    assert_eq!(cluster.databases(), "shop_test\n");
+    let psql = format!("psql -Xq -h {} -U shop postgres", cluster.host());
+    let name = "shop_$MUTATE_WORKER";
+    own.write(
+        "prepare",
+        format!("{psql} -c \"DROP DATABASE IF EXISTS {name}\" -c \"CREATE DATABASE {name} TEMPLATE shop_test OWNER clerk\""),
+    );
+    assert_all_killed(&run(&own));
+    assert_eq!(cluster.sql("shop_test", "SELECT * FROM notes"), "mine\n");
+}
+
+#[test]
+fn a_database_without_tasks_is_copied_as_it_is() {
+    let cluster = Cluster::start();
+    cluster.sql("postgres", "CREATE DATABASE shop_archive");
+    cluster.sql("shop_archive", "CREATE TABLE notes (cents integer)");
+    let archive = postgres(&cluster, "shop", "shop_archive");
+    let shop = shop_with_an_archive(
+        &postgres(&cluster, "shop", "shop_test"),
+        &format!("{archive}, database_tasks: false"),
+    );
+    fs::remove_file(shop.root.join("db/archive_schema.rb")).unwrap();
+    shop.write("Gemfile", shop.read("Gemfile").replace("sqlite3", "pg"));
+    judge(&shop, &[]);
+    assert_eq!(cluster.sql("shop_archive", "SELECT count(*) FROM notes"), "0\n");
 }

@@ -53,7 +53,7 @@ module MUTATE__
         Journal.note(:test, [test.selector, test.name, test.file, test.line])
       end
       Journal.note(:suite_hooks) if @framework.suite_hooks.any?
-      Live.fixed_port&.then { |port| Journal.note(:port, port) }
+      Live.fixed_port&.then { |port| Sharing.use("the port #{port} that the tests open as they load") }
     end
 
     def check_syntax

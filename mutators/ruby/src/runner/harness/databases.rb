@@ -1,10 +1,13 @@
 # frozen_string_literal: true
 
 require_relative 'databases/active_record'
+require_relative 'databases/drivers'
 require_relative 'databases/mysql'
+require_relative 'databases/others'
 require_relative 'databases/postgres'
 require_relative 'databases/redis'
 require_relative 'databases/sqlite'
+require_relative 'sharing'
 
 module MUTATE__
   # The worker's copies of the project's databases, and snapshots of them.
@@ -33,13 +36,35 @@ module MUTATE__
 
       def copy?(name) = @copies.key?(name)
 
+      def opened?(name) = @opened.key?(name)
+
+      def origin_of(name) = @copies[name]&.origin || name
+
       # Before a connection is made. What a boot opens for the first time starts from its base.
+      # Where the server refuses a copy, the block may find another way. Without one, the process ends.
       def open(name)
         copy = @copies[name]
-        return if copy.nil? || @opened.key?(name)
+        return if copy.nil? || opened?(name)
 
-        restore(copy, BASE) if in_charge? || state(copy).nil?
+        Sharing.locked("#{state_file(copy)}.lock") { restore(copy, BASE) if in_charge? || state(copy).nil? }
         @opened[name] = copy
+      rescue Refusal => e
+        block_given? ? yield(e) : e.stop
+      end
+
+      # The name of a copy, ready for a connection whose writes nothing watches.
+      def open_unwatched(copy)
+        name = register(copy)
+        self.open(name)
+        changed(name)
+        name
+      end
+
+      # Whether a connection is open that cannot be closed and opened again. No fork can use it.
+      def held?
+        ActiveRecordHooks.disconnect
+        Others.disconnect
+        Drivers.connected?
       end
 
       def changed(name)
@@ -47,9 +72,11 @@ module MUTATE__
         mark(copy, '') if copy
       end
 
-      # Closes every connection, and gives the state of each database, for `rewind`.
+      # Closes every connection, and gives the state of each database, for `rewind`. While one is
+      # held, each trial boots for itself and nothing is rewound.
       def snapshot(label)
-        ActiveRecordHooks.disconnect
+        return {} if held?
+
         @opened.each_value.to_h do |copy|
           save(copy, label) if state(copy) == ''
           [copy, state(copy)]
@@ -59,16 +86,6 @@ module MUTATE__
       def rewind(snapshot) = snapshot.each { |copy, label| restore(copy, label) }
 
       def digest(text) = text.each_byte.reduce(0) { |sum, byte| ((sum * 131) + byte) % (36**6) }.to_s(36)
-
-      # A name has 63 bytes, and a snapshot's label needs room.
-      def copy_name(origin, server) = "#{origin.byteslice(0, 24).scrub('')}#{TAG}#{digest(server.join(':') + origin)}"
-
-      # For drop.rb, which runs without the project.
-      def leave_drop_order(name, driver, parameters)
-        plain = parameters.select { |_, value| [String, Integer, Symbol, TrueClass].any? { |kind| value.is_a?(kind) } }
-        order = Marshal.dump([$LOAD_PATH.map(&:to_s), driver, plain.transform_keys(&:to_sym), TAG])
-        File.binwrite("#{HOME}/#{name}.drop", order, perm: 0o600)
-      end
 
       private
 

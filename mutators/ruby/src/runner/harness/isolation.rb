@@ -31,7 +31,24 @@ module MUTATE__
     def fetch(path, ...)
       return super unless MUTATE__.subject?(path)
 
-      CompileCache.fetch(path.to_s) if MUTATE__.const_defined?(:CompileCache, false)
+      compiled = respond_to?(:default_compiler) && (coverage_on? ? super : compile_as_chosen(path.to_s))
+      compiled || (CompileCache.fetch(path.to_s) if MUTATE__.const_defined?(:CompileCache, false))
+    end
+
+    private
+
+    # The project can choose a compiler for each file, such as one that freezes string literals.
+    # With coverage on, Bootsnap does this itself, and uses no cache.
+    def compile_as_chosen(path)
+      verbose = $VERBOSE
+      $VERBOSE = nil
+      compiler = compiler_selector&.call(path) || default_compiler
+      return if compiler.equal?(self::DEFAULT)
+
+      binary = compiler.input_to_storage(File.binread(path), path)
+      compiler.storage_to_output(binary, nil) if binary.is_a?(String)
+    ensure
+      $VERBOSE = verbose
     end
   end
 

@@ -2,14 +2,14 @@
 
 module MUTATE__
   # What a boot has left running. A fork would lack its threads, its other processes would go on
-  # with unmutated code, and a second boot could not open its ports. So where there is any, each
-  # trial boots for itself.
+  # with unmutated code, a second boot could not open its ports, and a database cannot be rewound
+  # under an open connection. So where there is any, each trial boots for itself.
   module Live
     # The system picks ports from here up, so those differ from one worker to the next.
     EPHEMERAL = 32_768
 
     class << self
-      def any? = threads? || processes? || ports.any?
+      def any? = threads? || processes? || ports.any? || Databases.held?
 
       def fixed_port = ports.grep(1...EPHEMERAL).first
 

@@ -145,50 +145,11 @@ fn a_worker_boots_when_it_is_started_and_again_once_it_was_stopped() {
 }
 
 #[test]
-fn a_database_that_workers_would_share_means_one_worker_unless_there_is_a_setup() {
-    let mut scene = project(&[("Gemfile", ""), ("Gemfile.lock", "\n    mongo (1)")]);
-    expect![[r#"Some("workers would share the database behind the `mongo` gem. To use more, have `setup` under `[sandbox]` in mutate.toml make one for each MUTATE_WORKER.")"#]].assert_eq(&format!("{:?}", runner(&scene.open()).shared_state()));
-    scene.policy.setup = vec!["true".to_owned()];
-    assert_eq!(runner(&scene.open()).shared_state(), None);
-}
-
-#[test]
-fn what_a_boot_notes_is_passed_on() {
-    for (note, shared) in
-        [(r#"{"shared":"oracle"}"#, "the `oracle` database"), (r#"{"port":80}"#, "the port 80")]
-    {
-        let scene = project(&[]);
-        serves(&scene, &format!(r#"boot() {{ note '{note}' '{{"focus":null}}'; }}"#));
-        let sandbox = scene.open();
-        let runner = runner(&sandbox);
-        woven(&runner);
-        assert!(runner.shared_state().unwrap().contains(shared));
-        assert!(notices(&runner).starts_with("focused_tests: RSpec ran only"));
-    }
-}
-
-#[test]
-fn when_postgres_refuses_a_copy_the_projects_own_database_is_used() {
+fn a_focus_that_a_boot_notes_is_passed_on() {
     let scene = project(&[]);
-    serves(
-        &scene,
-        r#"boot() {
-        log $pace ${#MUTATE_RUBY_TAG}
-        [ -z "$MUTATE_RUBY_TAG" ] || { note '{"uncopied":"shop"}'; exit; }
-    }"#,
-    );
+    serves(&scene, r#"boot() { note '{"focus":null}'; }"#);
     let sandbox = scene.open();
     let runner = runner(&sandbox);
     woven(&runner);
-    assert_eq!(scene.log(), "fast 10\nfast 0\n");
-    assert!(
-        runner
-            .shared_state()
-            .unwrap()
-            .contains("the database shop, since its role cannot create others")
-    );
-
-    serves(&scene, "boot() { log boot; exit; }");
-    refusal(runner.build(Program::Edited(&[]), FIRST));
-    assert_eq!(scene.log(), "stop\nboot\n");
+    assert!(notices(&runner).starts_with("focused_tests: RSpec ran only"));
 }

@@ -6,7 +6,8 @@ use mutate_sandbox::Sandbox;
 use mutate_testbed::{Scene, spelled_out, unwrap_err};
 
 use super::{project, runner, serves, woven};
-use crate::runner::environment::{Environment, Pace, SuitePaths};
+use crate::runner::environment::{Environment, Pace};
+use crate::runner::isolation::Isolation;
 use crate::runner::layout::{Framework, Layout};
 
 fn environment(sandbox: &Sandbox) -> Result<Environment<'_>, Blocked> {
@@ -18,15 +19,15 @@ fn gem(files: &[(&str, &str)]) -> Scene {
 }
 
 fn server(scene: &Scene) -> String {
-    let (root, folder) = ("/copy".into(), "/ours".into());
-    let paths = SuitePaths {
-        root,
-        folder,
-        preload: &folder.join("preload"),
-        framework: Framework::RSpec,
-        tag: "tag",
+    let isolation = Isolation {
+        root: "/copy".into(),
+        preload: "/ours/preload".into(),
+        databases: "/ours/databases".into(),
+        tag: "tag".to_owned(),
     };
-    scene.portable(spelled_out(&environment(&scene.open()).unwrap().server(&paths, Pace::Careful)))
+    let command =
+        environment(&scene.open()).unwrap().server(&isolation, Framework::RSpec, Pace::Careful);
+    scene.portable(spelled_out(&command))
 }
 
 #[test]
@@ -35,13 +36,13 @@ fn a_server_starts_in_the_copy_with_what_would_lead_out_of_it_turned_off() {
     scene.set("RUBYOPT", "-W0  -r/gems/bundler/setup");
     scene.set("RUBYLIB", format!("/other:{}/lib:", scene.root));
     expect![[r#"
-        /copy/gem$ <top>/tools/ruby /ours/main.rb rspec careful
+        /copy/gem$ <top>/tools/ruby /copy/.mutate-ruby/main.rb rspec careful
         no BUNDLER_SETUP
         no BUNDLE_BIN_PATH
         no BUNDLE_GEMFILE
         no BUNDLE_LOCKFILE
         DISABLE_SPRING=1
-        MUTATE_RUBY_DATABASES=/ours/databases/copies/rspec
+        MUTATE_RUBY_DATABASES=/ours/databases
         MUTATE_RUBY_TAG=tag
         PARALLEL_WORKERS=1
         RUBYLIB=/other:/copy/lib:/ours/preload

@@ -1,4 +1,4 @@
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use expect_test::expect;
 use mutate_sandbox::Checkout;
 use mutate_testbed::{Scene, table};
@@ -132,23 +132,6 @@ fn chosen_tests_of_a_project_further_up_judge_a_nested_gem() {
     };
     assert_eq!(folder(&["b/test", "test"]), "");
     assert_eq!([folder(&["b/test"]), folder(&["test", "a/test/a_test.rb"])], ["a"; 2]);
-}
-
-#[test]
-fn the_lock_file_names_a_database_that_cannot_be_copied() {
-    let uncopied = |gemfile: &str, lock: &str, gems: &str| {
-        let mut checkout = checkout(gemfile);
-        let text: String = gems.split(' ').map(|gem| format!("\n    {gem} (1.0)")).collect();
-        checkout.overlay.insert(lock.into(), text.into());
-        Layout::of(&checkout, Utf8Path::new(gemfile).parent().unwrap(), &[])
-            .uncopied_database(&checkout)
-    };
-    for gem in ["mysql2", "trilogy", "mongo", "tiny_tds", "ruby-oci8", "pg"] {
-        assert_eq!(uncopied("Gemfile", "Gemfile.lock", gem), Some(gem));
-    }
-    assert_eq!(uncopied("a/gems.rb", "a/gems.locked", "pg activerecord sequel"), Some("pg"));
-    assert_eq!(uncopied("Gemfile", "Gemfile.lock", "pg activerecord mongo_like"), None);
-    assert_eq!(uncopied("Gemfile", "Gemfile.lock", "sequel"), None);
 }
 
 fn grouped(scene: &Scene, test_command: Option<Vec<String>>) -> Vec<Vec<Utf8PathBuf>> {

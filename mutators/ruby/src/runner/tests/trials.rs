@@ -242,17 +242,6 @@ fn a_trial_gets_extra_time_for_what_a_first_test_loads() {
 }
 
 #[test]
-fn a_run_teaches_what_a_boot_could() {
-    let scene = project(&[]);
-    serves(&scene, r#"run() { note '{"shared":"oracle"}'; }"#);
-    let sandbox = scene.open();
-    let runner = runner(&sandbox);
-    let build = woven(&runner);
-    build.run(worker(1), &trial(&tests("a"))).unwrap();
-    assert!(runner.shared_state().is_some());
-}
-
-#[test]
 fn a_worker_that_served_another_program_boots_this_one() {
     let scene = project(&[]);
     serves(&scene, "run() { log $(head -n1 lib/a.rb); }");

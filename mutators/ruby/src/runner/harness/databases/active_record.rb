@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative 'active_record_names'
+
 module MUTATE__
   module Databases
     # Points Active Record at the worker's copies, however the project configures it.
@@ -8,18 +10,32 @@ module MUTATE__
       module Configurations
         def initialize(...)
           super
-          configurations.each { |config| ActiveRecordHooks.rename(config, sqlite: true) }
+          ActiveRecordNames.rename_all(configurations)
         end
 
         # A file that is named on the spot stays where the project can find it.
-        def resolve(...) = super.tap { |config| ActiveRecordHooks.rename(config, sqlite: false) }
+        def resolve(...) = super.tap { |config| ActiveRecordNames.rename(config, sqlite: false) }
       end
 
       # Makes a copy when it is first needed, and keeps a database that lives in memory.
       module Pool
         def new_connection(...)
           ActiveRecordHooks.open(self)
-          super
+          super.tap { |connection| ActiveRecordHooks.require_known(connection, db_config) }
+        end
+
+        # A process that only forks looks idle to Rails, which would close its connections.
+        def flush(...) = ActiveRecordHooks.in_memory?(db_config) ? nil : super
+      end
+
+      # Rails creates and drops a copy through a connection to `postgres`, which nothing else may inherit.
+      module PostgresTasks
+        def create(...) = Drivers.directly { super }
+
+        def drop(...)
+          Drivers.directly { super }
+        ensure
+          ::ActiveRecord::Base.connection_pool.disconnect!
         end
       end
 
@@ -36,27 +52,34 @@ module MUTATE__
       Definitions.await('ActiveRecord::DatabaseConfigurations') { |found| found.prepend(Configurations) }
       Definitions.await('ActiveRecord::ConnectionAdapters::ConnectionPool') { |found| found.prepend(Pool) }
       Definitions.await('ActiveRecord::ConnectionAdapters::PoolConfig') { |found| found.prepend(PoolConfig) }
+      Definitions.await('ActiveRecord::Tasks::PostgreSQLDatabaseTasks') { |found| found.prepend(PostgresTasks) }
       Definitions.await('Rails::Application') { |found| found.prepend(Application) }
+
+      # The adapters whose drivers lead to copies, and one that has no database.
+      KNOWN = /postg|mysql2|trilogy|sqlite3|nulldb/i
 
       @pools = {}.compare_by_identity
 
       class << self
-        def rename(config, sqlite:)
-          copy = kind(config) ? server_copy(config) : (sqlite_copy(config) if sqlite)
-          config._database = Databases.register(copy) if copy
-        end
-
         def in_memory?(config) = config.adapter == 'sqlite3' && !Sqlite.file?(config.database.to_s)
 
         def open(pool)
           @subscription ||= ::ActiveSupport::Notifications.subscribe('sql.active_record') do |*, payload|
-            observe(payload[:connection], payload[:sql].b) if payload[:connection]
+            observe(payload[:connection], payload[:sql].b, payload[:exception]) if payload[:connection]
           end
           config = pool.db_config
           @pools[pool] = true unless in_memory?(config)
-          Journal.note(:shared, config.adapter) unless config.adapter == 'sqlite3' || kind(config)
-          @uncopied ||= !Databases.copy?(config.database) && config.database != 'postgres'
-          Databases.open(config.database)
+          Databases.open(config.database) do |refusal|
+            ActiveRecordNames.borrowed?(config) ? ActiveRecordNames.only_read(config, refusal) : refusal.stop
+          end
+          is_safe = Databases.copy?(config.database) || ActiveRecordNames.refusal(config) || Drivers.direct?
+          @uncopied = true unless is_safe
+        end
+
+        def require_known(connection, config)
+          return if [config.adapter, *connection.class.ancestors.map(&:name).grep(/Adapter\z/)].any?(KNOWN)
+
+          Others.require_own(config.adapter, config.configuration_hash)
         end
 
         def all_copied? = !@uncopied
@@ -70,7 +93,7 @@ module MUTATE__
 
           base = ::ActiveRecord::Base
           configs = base.configurations.configs_for(env_name: ::Rails.env)
-          configs = configs.select { |config| Databases.copy?(config.database) }
+          configs = configs.select { |config| Databases.copy?(config.database) && !ActiveRecordNames.borrowed?(config) }
           return if configs.empty?
 
           original = base.connection_db_config
@@ -85,30 +108,12 @@ module MUTATE__
           owner.maintain_test_schema != false
         end
 
-        # The class that copies a database on its server. With no tag, none does.
-        def kind(config)
-          return if ENV['MUTATE_RUBY_TAG'] == ''
+        def observe(connection, sql, error)
+          return unless connection.pool.respond_to?(:db_config)
 
-          { /postg/ => Postgres, /mysql2|trilogy/ => Mysql }.find { |pattern, _| pattern.match?(config.adapter) }&.last
-        end
-
-        def server_copy(config)
-          kind = kind(config)
-          settings = config.configuration_hash
-          name = config.database || (ENV['PGDATABASE'] || settings[:username] if kind == Postgres)
-          kind.new(name, settings) if name && kind.copied?(name)
-        end
-
-        def sqlite_copy(config)
-          name = config.database.to_s
-          return unless config.adapter == 'sqlite3' && Sqlite.file?(name) && !name.start_with?('file:', HOME)
-
-          Sqlite.new(File.expand_path(name, (::Rails.root if defined?(::Rails.root))))
-        end
-
-        def observe(connection, sql)
-          pool = connection.pool
-          Databases.changed(pool.db_config.database) if pool.respond_to?(:db_config) && commits?(connection, sql)
+          config = connection.pool.db_config
+          ActiveRecordNames.refusal(config)&.stop if error&.last&.match?(/read.only transaction/i)
+          Databases.changed(config.database) if commits?(connection, sql)
         end
 
         # MySQL commits whatever changes a table's shape.
@@ -116,7 +121,8 @@ module MUTATE__
           return true if sql.match?(/\ACOMMIT/in)
           return !sql.match?(/\A\s*PRAGMA/in) && connection.write_query?(sql) unless connection.transaction_open?
 
-          sql.match?(/\A\s*(?:ALTER|CREATE|DROP|RENAME|TRUNCATE)\b/in) && kind(connection.pool.db_config) == Mysql
+          sql.match?(/\A\s*(?:ALTER|CREATE|DROP|RENAME|TRUNCATE)\b/in) &&
+            ActiveRecordNames.kind(connection.pool.db_config) == Mysql
         end
 
         def reconstruct(configs)

@@ -1,16 +1,23 @@
 # frozen_string_literal: true
 
+require_relative 'redis_keys'
+require_relative 'redis_scripts'
+
 module MUTATE__
   module Databases
     # Workers get no Redis of their own, so they take turns. And since a mutant may lose a prefix, a
-    # pattern or a database's number, it is kept from the keys that the tests never name without it:
+    # pattern or a database's number, it is kept from the keys that the tests never write without it:
     # its commands get a stand-in for such a key.
     class RedisGuard
-      # What the tests have named, or have made, in all of this run's processes.
-      WORDS = "#{FOLDER}/redis-words".freeze
       EDITED = File.exist?("#{FOLDER}/edited") && !File.empty?("#{FOLDER}/edited")
-      LONGEST_KEY = 512
-      KEYLESS = %w[auth client cluster config exec hello info keys multi ping scan script select time].freeze
+      STAND_IN = 'mutate:'
+      # These neither read nor write a database.
+      NEUTRAL = %w[auth client cluster command config discard exec hello info multi ping role sentinel time].freeze
+      READS = %w[bitcount dbsize dump exists expiretime get getbit getrange hexists hget hgetall hkeys hlen hmget hscan
+                 hvals keys lindex llen lrange memory mget object pttl scan scard sismember smembers sscan strlen ttl
+                 type watch xlen xrange zcard zcount zrange zrangebyscore zrank zrevrange zscan zscore].freeze
+      # These concern every database of a server.
+      SERVER_WIDE = %w[flushall psubscribe publish subscribe swapdb].freeze
 
       # For redis-client, and so for redis 5 and Sidekiq 7.
       module Middleware
@@ -20,21 +27,23 @@ module MUTATE__
 
         private
 
+        # The client sends the arrays that it passed in, so they are changed in place.
         def guarding(commands, config)
-          @mutate_guard ||= RedisGuard.new(config.path || "#{config.host}:#{config.port}", config.db) do
+          @mutate_guard ||= RedisGuard.new(config.path, "#{config.host}:#{config.port}", config.db) do
             config.new_client.method(:call_v)
           end
-          commands.each { |command| @mutate_guard.see(command) { |safe| command.replace(safe) } }
-          yield
+          @mutate_guard.around(commands) do |safe|
+            commands.zip(safe) { |command, other| command.replace(other) unless command.equal?(other) }
+            yield
+          end
         end
       end
 
       # For redis 4.
       module Client
-        def write(command)
-          @mutate_guard ||= RedisGuard.new(location, db) { self.class.new(options).method(:call) }
-          @mutate_guard.see(command) { |safe| command = safe }
-          super(command)
+        def process(commands, &block)
+          @mutate_guard ||= RedisGuard.new(path, location, db) { self.class.new(options).method(:call) }
+          @mutate_guard.around(commands) { |safe| super(safe, &block) }
         end
       end
 
@@ -43,75 +52,91 @@ module MUTATE__
         found.prepend(Client) unless defined?(::RedisClient) && found < ::RedisClient
       end
 
-      class << self
-        # A fork reads what others have added since.
-        def words
-          @words = nil unless @pid == (@pid = Process.pid)
-          @words ||= (File.exist?(WORDS) ? File.readlines(WORDS, chomp: true) : []).to_h { |word| [word, true] }
-        end
+      @stood_in = {}
 
-        def learn(word)
-          words[word] ||= File.write(WORDS, "#{word}\n", mode: 'a')
-        end
+      class << self
+        # The keys for which this process has written to a stand-in.
+        attr_reader :stood_in
 
         # A control is guarded as a mutant is, so that the guard can never make a kill.
         def guarding? = EDITED || (MUTATE__.respond_to?(:mutant) && MUTATE__.mutant)
       end
 
       # The block makes another connection to the same server, as something to call with a command.
-      def initialize(server, database, &connect)
-        @server = server
-        @database = database
-        @connect = connect
+      def initialize(socket, address, database, &)
+        @server = socket ? File.absolute_path(socket) : address
+        @keys = RedisKeys.new(@server, &)
+        @scripts = RedisScripts.new(@keys)
+        @database = database.to_i
       end
 
-      # Yields the command to send in its place, if there is one.
-      def see(command)
-        return if Thread.current[:mutate_redis]
+      # Yields the commands to send in place of these.
+      def around(commands)
+        return yield commands if RedisKeys.asking?
 
-        @told ||= Journal.note(:shared, 'Redis')
-        verb, *words = command.flatten.map(&:to_s)
-        @database = words.first if verb.casecmp?('select')
-        safe = KEYLESS.include?(verb.downcase) ? [verb, *words] : made_safe(verb, words)
-        yield safe unless safe == [verb, *words]
+        begin
+          yield commands.map { |command| safe(command) }
+        ensure
+          @scripts.learn
+        end
       end
 
       private
 
-      def made_safe(verb, words)
-        return flushing(verb, words) if verb.match?(/\Aflush(db|all)\z/i)
+      def safe(command)
+        verb, *words = given = command.flatten.map(&:to_s)
+        return command if NEUTRAL.include?(verb = verb.downcase)
+        return command.tap { select(words.first) } if verb == 'select'
 
-        [verb, *words.map { |word| own?(word) ? word : "mutate:#{word}" }]
+        Sharing.use("the Redis database #{@database} at #{@server}")
+        Sharing.use("the Redis server at #{@server}") if SERVER_WIDE.include?(verb)
+        safe = @scripts.guarded(verb, words, @database) || guarded(verb, words)
+        safe.drop(1) == given.drop(1) && safe.first == verb ? command : safe
       end
 
-      # Where the tests themselves never flush, a mutant's flush takes only their keys.
-      def flushing(verb, words)
-        flush = mark("\0#{verb.downcase}")
-        RedisGuard.learn(flush) unless RedisGuard.guarding?
-        return [verb, *words] if RedisGuard.words.key?(flush)
-
-        ask('keys', '*').each { |key| ask('del', key) if RedisGuard.words.key?(mark(key)) }
-        ['select', @database.to_s]
+      # The connection stays where it is if the server refuses the number.
+      def select(word)
+        @database = word.to_i if word&.match?(/\A\d+\z/) && @keys.database?(word.to_i)
       end
 
-      def own?(word)
-        return true if word.bytesize > LONGEST_KEY || RedisGuard.words.key?(mark = mark(word))
-        return false if RedisGuard.guarding? && ask('exists', word).positive?
-
-        RedisGuard.learn(mark)
+      def guarded(verb, words)
+        case verb
+        when 'flushdb', 'flushall' then usual?(verb) ? [verb, *words] : flush_own_keys
+        when 'swapdb', 'function' then harmless?(verb, words) ? [verb, *words] : no_effect
+        when 'copy' then [verb, *copying(*words)]
+        when *READS then [verb, *words.map { |word| RedisGuard.stood_in.fetch([@server, @database, word], word) }]
+        else [verb, *words.map { |word| writable(word) }]
+        end
       end
 
-      def mark(word) = Databases.digest("#{@server}/#{@database}/".b + word.b)
+      def harmless?(verb, words)
+        (verb == 'function' && !words.first&.match?(/\A(delete|flush|restore)\z/i)) || usual?([verb, *words].join(' '))
+      end
 
-      def ask(*command)
-        Thread.current[:mutate_redis] = true
-        @asker = nil unless @pid == Process.pid
-        @pid = Process.pid
-        @asker ||= @connect.call
-        @asker.call(['select', @database.to_s]) unless @selected == (@selected = [@pid, @database])
-        @asker.call(command)
-      ensure
-        Thread.current[:mutate_redis] = nil
+      # Whether the tests do this without a mutant.
+      def usual?(action)
+        @keys.learn(@database, "\0#{action}") unless RedisGuard.guarding?
+        @keys.known?(@database, "\0#{action}")
+      end
+
+      def no_effect = ['select', @database.to_s]
+
+      def flush_own_keys
+        @keys.all(@database).each { |key| @keys.ask(@database, 'del', key) if @keys.known?(@database, key) }
+        no_effect
+      end
+
+      # The target may be in another database.
+      def copying(source = '', target = '', *options)
+        other = options.each_cons(2).find { |option, _| option.casecmp?('db') }&.last
+        [writable(source), writable(target, other ? other.to_i : @database), *options]
+      end
+
+      def writable(word, database = @database)
+        return word if @keys.known?(database, word)
+        return word.tap { @keys.learn(database, word) } unless RedisGuard.guarding? && @keys.exists?(database, word)
+
+        RedisGuard.stood_in[[@server, database, word]] ||= "#{STAND_IN}#{word}"
       end
     end
   end
