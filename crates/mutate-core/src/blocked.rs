@@ -87,7 +87,7 @@ pub enum Blocked {
     GateChanged(String),
 
     #[error(
-        "changed lines of {path} are compiled only with `{arguments}`, and that does not work here. Make `cargo test {arguments}` pass, or name the feature under `rust.skip-features` in mutate.toml. {cause}"
+        "changed lines of {path} are compiled only with `{arguments}`, and that does not work here. Make `cargo test {arguments}` pass, or name the feature (or `debug_assertions`) under `rust.skip-features` in mutate.toml. {cause}"
     )]
     FeatureSet { path: Utf8PathBuf, arguments: String, cause: Box<Blocked> },
 

@@ -1,4 +1,5 @@
-//! Which folders a worker dir's commands may write to. Each platform enforces it in its own way.
+//! Which folders a worker dir's commands may write to, and what keeps their signals inside the run.
+//! Each platform enforces it in its own way.
 
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
@@ -28,6 +29,15 @@ const CACHE_VARIABLES: &[&str] = &[
     "XDG_CACHE_HOME",
     "XDG_RUNTIME_DIR",
 ];
+
+/// What keeps commands from signalling a process outside the run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum SignalGuard {
+    Landlock,
+    Seccomp,
+    /// Each worker dir has a sandbox of its own, from which no rule can reach the daemons of `setup`.
+    SandboxExec,
+}
 
 /// Of the folders here that hold a path, the innermost decides. Any other path is read-only.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -84,8 +84,7 @@ impl Link {
             drop(guard);
             await_exit()
         };
-        let child = launcher.spawn()?;
-        drop(launcher);
+        let child = platform::spawn_scoped(launcher, settings.signals)?;
         let session = child.id();
         let supervisor = Arc::new(Supervisor { socket, process: Mutex::new(Some(child)) });
         live.retain(|other| other.strong_count() > 0);

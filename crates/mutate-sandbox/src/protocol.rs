@@ -1,6 +1,7 @@
 //! What `mutate` and a supervisor say to each other: a line of JSON each way, in turn. Only
 //! word that a command sleeps or wakes may come before a reply.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufRead, Write};
 use std::os::fd::OwnedFd;
@@ -13,14 +14,17 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::Command;
-use crate::confinement::Confinement;
+use crate::confinement::{Confinement, SignalGuard};
 
 /// The first message. It gets no reply.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Settings {
     /// The supervisor empties it between commands, and removes it at the end.
     pub(crate) temporary: Utf8PathBuf,
     pub(crate) confinement: Option<Confinement>,
+    pub(crate) signals: Option<SignalGuard>,
+    /// Variables for every command, which the supervisor may not have inherited.
+    pub(crate) env: BTreeMap<String, String>,
     /// Where to list the writes that the confinement refuses, if they are watched.
     pub(crate) refusals: Option<Utf8PathBuf>,
 }
@@ -31,6 +35,8 @@ pub(crate) enum Request {
     Start(Command, Bounds),
     Ask(String, Bounds, Leftovers),
     OnClose(Command, Bounds),
+    /// Whether anything that a command has started is still running.
+    HasDaemons,
 }
 
 /// What becomes of the processes that a request started, when it ends within its limits.
@@ -45,6 +51,8 @@ pub(crate) struct Bounds {
     pub(crate) limits: Limits,
     /// The wall-clock time that the run has left.
     pub(crate) budget: Option<Duration>,
+    /// The command may signal the daemons of a `setup`.
+    pub(crate) reaches_daemons: bool,
 }
 
 #[derive(Serialize, Deserialize)]

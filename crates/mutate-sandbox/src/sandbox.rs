@@ -4,21 +4,21 @@ use std::collections::{BTreeMap, HashMap};
 use std::fs::{File, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant, SystemTime};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, fingerprint};
 
-use crate::confinement::{self, Confinement};
+use crate::confinement::{self, Confinement, SignalGuard};
 use crate::copy::{TreeCopies, git_folders};
 use crate::disk::{self, failed};
 use crate::jobserver::Jobserver;
 use crate::link::{Asleep, Link};
 use crate::protocol::Settings;
 use crate::{
-    Cache, Checkout, Command, Exit, Finished, Memories, Policy, SUPERVISE, TreeCopy, WorkerDir,
-    locked, platform,
+    Cache, Checkout, Command, Memories, Policy, SUPERVISE, TreeCopy, WorkerDir, locked, platform,
 };
 
 /// A git hook sets these, and they would lead git in a copy to the user's repository.
@@ -43,11 +43,15 @@ pub struct Sandbox {
     policy: Policy,
     /// With the name of its means; or the reason that there is none.
     confinement: Result<(Confinement, &'static str), &'static str>,
+    /// Or the reason that signals are not confined.
+    signals: Result<SignalGuard, &'static str>,
+    /// Some setup command has left a process running.
+    pub(crate) has_daemons: AtomicBool,
     /// The list of refused writes, once they are watched.
     refusals: Option<Utf8PathBuf>,
     supervisor: PathBuf,
     copies: TreeCopies,
-    setups: Mutex<HashMap<(Option<usize>, Utf8PathBuf), Setup>>,
+    setups: Mutex<HashMap<(usize, Utf8PathBuf), Setup>>,
     /// By worker.
     asleep: Mutex<HashMap<usize, Asleep>>,
     /// Goes before the name of each copy.
@@ -69,10 +73,8 @@ impl Sandbox {
         let stores = cache.kept.join("stores");
         disk::make_private(&stores)?;
         let root = disk::resolve(&checkout.root);
-        let means = match policy.confine {
-            true => platform::means_of_confinement(),
-            false => Err("`confine` is false"),
-        };
+        let wanted = if policy.confine { Ok(()) } else { Err("`confine` is false") };
+        let means = wanted.and_then(|()| platform::means_of_confinement());
         let confinement = means.map(|means| {
             confinement::make_missing(&policy.writable, &root);
             let repository = git_folders(&root).into_iter().flatten().chain([root.clone()]);
@@ -84,6 +86,8 @@ impl Sandbox {
             checkout,
             policy,
             confinement,
+            signals: wanted.and_then(|()| platform::signal_guard()),
+            has_daemons: AtomicBool::new(false),
             refusals: None,
             supervisor: std::env::current_exe().map_err(|e| Blocked::io("find this program", e))?,
             copies: TreeCopies::new(root),
@@ -128,10 +132,22 @@ impl Sandbox {
 
     /// What confinement is in force, in a few words.
     pub fn confinement(&self) -> String {
-        match &self.confinement {
-            Ok((_, means)) => format!("writes confined by {means}"),
-            Err(reason) => format!("writes not confined: {reason}"),
-        }
+        let writes = match &self.confinement {
+            Ok((_, means)) => format!("confined by {means}"),
+            Err(reason) => format!("not confined: {reason}"),
+        };
+        let signals = match self.signals {
+            Ok(SignalGuard::Landlock) => "confined by Landlock",
+            Ok(SignalGuard::Seccomp) => "confined by seccomp",
+            Ok(SignalGuard::SandboxExec) if self.policy.setup.is_empty() => {
+                "confined by sandbox-exec"
+            }
+            Ok(SignalGuard::SandboxExec) => {
+                "confined by sandbox-exec, unless `setup` leaves a process running"
+            }
+            Err(reason) => &format!("not confined: {reason}"),
+        };
+        format!("writes {writes}; signals {signals}")
     }
 
     /// Has new worker dirs note the writes that their confinement refuses, which slows them. False if
@@ -179,19 +195,35 @@ impl Sandbox {
         let mut confinement = self.confinement.as_ref().ok().map(|(rules, _)| rules.clone());
         confinement.iter_mut().for_each(|rules| rules.open.push(temporary.clone()));
 
-        let mut launcher = platform::launcher(&self.supervisor, confinement.as_ref());
+        let has_daemons = !self.policy.setup.is_empty() && self.has_daemons.load(Ordering::Relaxed);
+        let signals =
+            self.signals.ok().filter(|it| !(*it == SignalGuard::SandboxExec && has_daemons));
+        let (env, refusals) = (self.loader_variables(), self.refusals.clone());
+        let settings = Settings { temporary, confinement, signals, env, refusals };
+
+        let mut launcher = platform::launcher(&self.supervisor, &settings);
         launcher.arg(SUPERVISE).current_dir("/");
         for name in GIT_VARIABLES {
             launcher.env_remove(name);
         }
-        launcher.env("GIT_CEILING_DIRECTORIES", &self.cache.copies).env("TMPDIR", &temporary);
+        launcher
+            .env("GIT_CEILING_DIRECTORIES", &self.cache.copies)
+            .env("TMPDIR", &settings.temporary);
         launcher.envs(&self.policy.env).env("MUTATE_WORKER", worker.to_string());
 
-        let settings = Settings { temporary, confinement, refusals: self.refusals.clone() };
         let asleep = Arc::clone(locked(&self.asleep).entry(worker).or_default());
         let link = Link::open(launcher, &self.lock, &settings, asleep)
             .map_err(|error| Blocked::io("start a process to supervise the tests", error))?;
         Ok(WorkerDir { sandbox: self, link, temporary: settings.temporary })
+    }
+
+    /// The variables of macOS's dynamic loader. The system drops them as it starts one of its own
+    /// programs, such as `sandbox-exec`.
+    fn loader_variables(&self) -> BTreeMap<String, String> {
+        let names = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok());
+        let names = names.chain(self.policy.env.keys().cloned());
+        let names = names.filter(|name| name.starts_with("DYLD_"));
+        names.filter_map(|name| Some((name.clone(), self.policy.variable(&name)?))).collect()
     }
 
     /// For how long the command that a worker runs has been known to sleep, if it does.
@@ -214,34 +246,7 @@ impl Sandbox {
             return Ok(());
         }
         let dir = copy.root().join(dir);
-        let command = |argv: &Vec<String>| (!argv.is_empty()).then(|| Command::new(argv, &dir));
-        let (setup, teardown) = (command(setup), command(teardown));
-        let hint = "`setup` under `[sandbox]` in mutate.toml";
-        self.run_once((Some(worker), dir), worker, copy, (setup.as_slice(), teardown), hint)
-    }
-
-    pub(crate) fn run_scripts(
-        &self,
-        worker: usize,
-        copy: &TreeCopy<'_>,
-        scripts: &[Command],
-    ) -> Result<(), Blocked> {
-        if scripts.is_empty() {
-            return Ok(());
-        }
-        let hint = "the test runner's setup scripts, which run once in each copy of the checkout";
-        self.run_once((None, copy.root().to_owned()), worker, copy, (scripts, None), hint)
-    }
-
-    fn run_once(
-        &self,
-        key: (Option<usize>, Utf8PathBuf),
-        worker: usize,
-        copy: &TreeCopy<'_>,
-        (commands, teardown): (&[Command], Option<Command>),
-        hint: &str,
-    ) -> Result<(), Blocked> {
-        let slot = locked(&self.setups).entry(key).or_default().clone();
+        let slot = locked(&self.setups).entry((worker, dir.clone())).or_default().clone();
         let mut slot = locked(&slot);
         if slot.as_ref().is_some_and(|(renewals, _)| *renewals == copy.renewals()) {
             return Ok(());
@@ -250,9 +255,12 @@ impl Sandbox {
 
         copy.hold(BTreeMap::new())?;
         let mut worker_dir = self.worker_dir(worker)?;
-        teardown.iter().try_for_each(|teardown| worker_dir.on_close(teardown))?;
-        for command in commands {
-            check_setup(command, worker_dir.set_up(command)?, hint)?;
+        if !teardown.is_empty() {
+            worker_dir.on_close(&Command::new(teardown, &dir))?;
+        }
+        if !setup.is_empty() {
+            let hint = "`setup` under `[sandbox]` in mutate.toml";
+            worker_dir.set_up(&Command::new(setup, &dir), hint)?;
             copy.settle()?;
         }
         *slot = Some((copy.renewals(), worker_dir.link));
@@ -272,24 +280,6 @@ impl Sandbox {
         let folder = builder.tempdir_in(parent).map_err(failed("create a folder in", parent))?;
         Ok(folder.keep().to_string_lossy().into_owned().into())
     }
-}
-
-fn check_setup(
-    setup: &Command,
-    Finished { exit, output, .. }: Finished,
-    hint: &str,
-) -> Result<(), Blocked> {
-    let what = match exit {
-        Exit::Code(0) => return Ok(()),
-        Exit::Code(code) => format!("exited with {code}"),
-        Exit::Signal(signal) => format!("was killed by signal {signal}"),
-        Exit::Exceeded(_) => "ran past `build-time` under `[limits]`".to_owned(),
-        Exit::NotStarted(reason) => format!("could not start ({reason})"),
-    };
-    Err(Blocked::Environment {
-        problem: format!("the setup command `{}` {what}", setup.argv.join(" ")),
-        fix: format!("Check {hint}.\n{output}"),
-    })
 }
 
 impl Drop for Sandbox {

@@ -1,5 +1,6 @@
 //! Running commands under limits, through a supervisor.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use camino::Utf8PathBuf;
@@ -55,22 +56,27 @@ impl WorkerDir<'_> {
 
     /// Has the supervisor run `command` when the worker dir closes, even if `mutate` was killed.
     pub fn on_close(&mut self, command: &Command) -> Result<(), Blocked> {
-        let bounds =
-            Bounds { limits: Limits::time(self.sandbox.policy().build_time), budget: None };
+        let limits = Limits::time(self.sandbox.policy().build_time);
+        let bounds = Bounds { limits, budget: None, reaches_daemons: true };
         self.link.call(&Request::OnClose(command.clone(), bounds))
     }
 
-    /// Runs a command whose daemons stay until the worker dir closes.
-    pub(crate) fn set_up(&mut self, command: &Command) -> Result<Finished, Blocked> {
+    /// Runs a command whose daemons stay until the worker dir closes. If it fails, the message
+    /// says to check `hint`.
+    pub fn set_up(&mut self, command: &Command, hint: &str) -> Result<(), Blocked> {
         let bounds = self.bounds(Limits::time(self.sandbox.policy().build_time))?;
-        self.finish(&Request::Run(command.clone(), bounds, Leftovers::Spared))
+        let bounds = Bounds { reaches_daemons: true, ..bounds };
+        let finished = self.finish(&Request::Run(command.clone(), bounds, Leftovers::Spared))?;
+        self.sandbox.has_daemons.fetch_or(self.link.call(&Request::HasDaemons)?, Relaxed);
+        check_setup(command, finished, hint)
     }
 
     fn bounds(&self, limits: Limits) -> Result<Bounds, Blocked> {
         let left = |end: Instant| end.checked_duration_since(Instant::now());
         let budget =
             self.sandbox.policy().deadline.map(|end| left(end).ok_or(Blocked::BudgetSpent));
-        Ok(Bounds { limits, budget: budget.transpose()? })
+        let reaches_daemons = self.sandbox.has_daemons.load(Relaxed);
+        Ok(Bounds { limits, budget: budget.transpose()?, reaches_daemons })
     }
 
     fn finish(&mut self, request: &Request) -> Result<Finished, Blocked> {
@@ -96,4 +102,22 @@ impl WorkerDir<'_> {
             folders.find(|folder| disk::free_bytes(folder).is_some_and(|free| free < needed));
         full.map_or(Ok(()), |folder| Err(disk::full(folder)))
     }
+}
+
+fn check_setup(
+    setup: &Command,
+    Finished { exit, output, .. }: Finished,
+    hint: &str,
+) -> Result<(), Blocked> {
+    let what = match exit {
+        Exit::Code(0) => return Ok(()),
+        Exit::Code(code) => format!("exited with {code}"),
+        Exit::Signal(signal) => format!("was killed by signal {signal}"),
+        Exit::Exceeded(_) => "ran past `build-time` under `[limits]`".to_owned(),
+        Exit::NotStarted(reason) => format!("could not start ({reason})"),
+    };
+    Err(Blocked::Environment {
+        problem: format!("the setup command `{}` {what}", setup.argv.join(" ")),
+        fix: format!("Check {hint}.\n{output}"),
+    })
 }

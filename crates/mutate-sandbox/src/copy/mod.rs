@@ -23,7 +23,7 @@ use mutate_core::{Blocked, Worker};
 pub(crate) use self::git::git_folders;
 use self::plan::Plan;
 use self::state::State;
-use crate::{Command, Sandbox, locked};
+use crate::{Sandbox, locked};
 
 /// A sandbox's copies. Their state lasts for the run, however often each is opened.
 pub(crate) struct TreeCopies {
@@ -50,7 +50,7 @@ impl TreeCopies {
         let new = || Arc::new(Mutex::new(State::new(&sandbox.cache, name, &self.checkout)));
         let state = locked(&self.states).entry(name.to_owned()).or_insert_with(new).clone();
         let root = locked(&state).adopt(plan)?;
-        Ok(TreeCopy { sandbox, root, state, scripts: Mutex::default() })
+        Ok(TreeCopy { sandbox, root, state })
     }
 
     pub(crate) fn close(&self) {
@@ -63,7 +63,6 @@ pub struct TreeCopy<'a> {
     sandbox: &'a Sandbox,
     root: Utf8PathBuf,
     state: Arc<Mutex<State>>,
-    scripts: Mutex<Vec<Command>>,
 }
 
 impl TreeCopy<'_> {
@@ -73,11 +72,6 @@ impl TreeCopy<'_> {
     pub fn with_exact_times(self) -> Self {
         locked(&self.state).exact_times = true;
         self
-    }
-
-    /// Has [`TreeCopy::load`] run the test runner's own scripts after the `setup`, once for the copy.
-    pub fn prepare_with(&self, scripts: Vec<Command>) {
-        *locked(&self.scripts) = scripts;
     }
 
     pub fn root(&self) -> &Utf8Path {
@@ -110,8 +104,6 @@ impl TreeCopy<'_> {
         locked(&self.state).epoch = worker.epoch;
         let mut numbers = [worker.number].into_iter().chain(others);
         numbers.try_for_each(|number| self.sandbox.set_up(number, self, dir))?;
-        let scripts = locked(&self.scripts).clone();
-        self.sandbox.run_scripts(worker.number, self, &scripts)?;
         self.hold(files)
     }
 

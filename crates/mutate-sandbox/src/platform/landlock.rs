@@ -1,13 +1,11 @@
 //! Linux: confinement by Landlock, which a supervisor applies to itself and its commands inherit.
 
 use std::io;
-use std::path::Path;
-use std::process::Command;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use landlock::{
-    ABI, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr,
-    path_beneath_rules,
+    ABI, AccessFs, CompatLevel, Compatible, Ruleset, RulesetAttr, RulesetCreatedAttr, RulesetError,
+    Scope, path_beneath_rules,
 };
 
 use crate::confinement::Confinement;
@@ -32,12 +30,21 @@ pub(crate) fn means_of_confinement() -> Result<&'static str, &'static str> {
     }
 }
 
-pub(crate) fn launcher(program: &Path, _: Option<&Confinement>) -> Command {
-    Command::new(program)
+pub(super) fn can_scope_signals() -> bool {
+    let strict = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
+    strict.scope(Scope::Signal).and_then(Ruleset::create).is_ok()
+}
+
+/// Binds the calling thread, and all that it starts, in a new scope.
+pub(super) fn scope_signals() -> Result<(), RulesetError> {
+    // Some kernels let no file move between folders unless every layer of rules allows that.
+    let moves = path_beneath_rules(["/"], AccessFs::Refer);
+    let ruleset = Ruleset::default().scope(Scope::Signal)?.handle_access(AccessFs::Refer)?;
+    ruleset.create()?.add_rules(moves)?.restrict_self().map(drop)
 }
 
 /// Binds the calling thread, and all that it starts.
-pub(crate) fn confine(confinement: &Confinement) -> io::Result<()> {
+pub(super) fn confine_writes(confinement: &Confinement) -> io::Result<()> {
     let allowed = allowed(confinement);
     let rights = AccessFs::from_write(RIGHTS);
     let ruleset = Ruleset::default().handle_access(rights).and_then(Ruleset::create);

@@ -1,5 +1,5 @@
-//! What differs between systems: seeing a tree of processes, confining its writes, and
-//! learning where it wrote.
+//! What differs between systems: seeing a tree of processes, confining its writes and signals,
+//! and learning where it wrote.
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -12,11 +12,17 @@ mod inotify;
 #[cfg(target_os = "linux")]
 mod landlock;
 #[cfg(target_os = "linux")]
+mod linux;
+#[cfg(target_os = "linux")]
 mod procfs;
 #[cfg(target_os = "linux")]
 mod refusals;
 #[cfg(target_os = "linux")]
-pub(crate) use {self::landlock::*, inotify::*, procfs::*, refusals::*};
+mod seccomp;
+#[cfg(target_os = "linux")]
+mod signals;
+#[cfg(target_os = "linux")]
+pub(crate) use {self::landlock::*, inotify::*, linux::*, procfs::*, signals::*};
 
 #[cfg(target_os = "macos")]
 mod libproc;

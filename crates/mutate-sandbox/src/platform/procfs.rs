@@ -21,6 +21,7 @@ pub(crate) const FILE_SIZE_FACTOR: u64 = 16;
 /// Places in `/proc/PID/stat`, counted from the field after the name.
 const STATE: usize = 0;
 const PARENT: usize = 1;
+const GROUP: usize = 2;
 const SESSION: usize = 3;
 const USER_TICKS: usize = 11;
 const SYSTEM_TICKS: usize = 12;
@@ -83,6 +84,19 @@ pub(crate) fn descendants() -> Vec<Process> {
 pub(crate) fn session_members(session: Pid) -> Vec<Pid> {
     let session_of = |pid| Stat::of(pid).and_then(|stat| parse_id(stat.field(SESSION)));
     ids_in("/proc").filter(|pid| session_of(*pid) == Some(session)).collect()
+}
+
+pub(super) fn group_members(group: u32) -> Vec<Pid> {
+    let is_member =
+        |pid: &Pid| Stat::of(*pid).is_some_and(|it| it.number(GROUP) == u64::from(group));
+    ids_in("/proc").filter(is_member).collect()
+}
+
+/// Its parent first. None if there is no such process.
+pub(super) fn ancestors(pid: Pid) -> Option<Vec<Pid>> {
+    let parent = |stat: Stat| parse_id(stat.field(PARENT));
+    let first = parent(Stat::of(pid)?);
+    Some(std::iter::successors(first, |pid| parent(Stat::of(*pid)?)).collect())
 }
 
 fn describe(pid: Pid, stat: &Stat, threads: &[Pid]) -> Process {

@@ -3,7 +3,6 @@
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Touched;
-use crate::confinement::Confinement;
 
 pub(crate) enum Watcher {}
 
@@ -19,9 +18,4 @@ impl Watcher {
     pub(crate) fn touched(&mut self) -> Option<Touched> {
         match *self {}
     }
-}
-
-/// Nor can a refused write be seen.
-pub(crate) fn watch_refusals(_: &Confinement, _: &Utf8Path) -> std::io::Result<()> {
-    Err(std::io::ErrorKind::Unsupported.into())
 }

@@ -51,13 +51,8 @@ fn prepare(settings: &Settings, control: &File) -> io::Result<Supervisor> {
     setsid()?;
     inheritance::reset()?;
     platform::become_supervisor()?;
-    if let Some(confinement) = &settings.confinement {
-        if let Some(log) = &settings.refusals {
-            platform::watch_refusals(confinement, log)?;
-        }
-        platform::confine(confinement)?;
-    }
-    Supervisor::new(control.try_clone()?, settings.temporary.clone())
+    platform::confine(settings)?;
+    Supervisor::new(control.try_clone()?, settings.clone())
 }
 
 fn serve(mut supervisor: Supervisor, requests: &mut BufReader<&File>) {
@@ -75,6 +70,7 @@ fn serve(mut supervisor: Supervisor, requests: &mut BufReader<&File>) {
             Request::Ask(line, bounds, leftovers) => {
                 protocol::reply(control, supervisor.ask(&line, bounds, leftovers))
             }
+            Request::HasDaemons => protocol::reply(control, Ok(supervisor.has_daemons())),
             Request::OnClose(command, bounds) => {
                 on_close.push((command, bounds));
                 protocol::reply(control, Ok::<(), Halt>(()))

@@ -6,7 +6,6 @@ use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use camino::Utf8PathBuf;
 use mutate_core::{Limit, Usage};
 use rustix::process::{Pid, Signal, kill_process_group};
 
@@ -15,7 +14,7 @@ use super::inheritance::{cap_file_size, file_size_cap};
 use super::meter::Meter;
 use super::server::Server;
 use super::tree::Tree;
-use crate::protocol::{self, Bounds, Halt, Leftovers, Reply};
+use crate::protocol::{self, Bounds, Halt, Leftovers, Reply, Settings};
 use crate::{Answer, Command, Exit, Finished, disk, platform};
 
 /// How long a server may take to reply once its request is past a limit.
@@ -45,15 +44,20 @@ pub(super) struct Supervisor {
     events: Events,
     tree: Tree,
     server: Option<Server>,
-    temporary: Utf8PathBuf,
+    settings: Settings,
     cores: u32,
 }
 
 impl Supervisor {
-    pub(super) fn new(control: File, temporary: Utf8PathBuf) -> io::Result<Self> {
+    pub(super) fn new(control: File, settings: Settings) -> io::Result<Self> {
         let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32);
         let events = Events::new(control.try_clone()?)?;
-        Ok(Self { control, events, tree: Tree::default(), server: None, temporary, cores })
+        Ok(Self { control, events, tree: Tree::default(), server: None, settings, cores })
+    }
+
+    pub(super) fn has_daemons(&mut self) -> bool {
+        self.tree.reap();
+        !platform::descendants().is_empty()
     }
 
     /// False when it is time to close.
@@ -164,20 +168,22 @@ impl Supervisor {
     fn begin(&mut self, bounds: Bounds) -> Watch {
         let meter = Meter::new(self.tree.begin(), self.cores);
         if !self.tree.has_elders() {
-            disk::empty(&self.temporary);
+            disk::empty(&self.settings.temporary);
         }
         Watch { bounds, start: Instant::now(), meter }
     }
 
     fn spawn(&self, command: &Command, stdin: Stdio, bounds: Bounds) -> io::Result<Pid> {
         let mut process = command.to_process();
+        process.envs(self.settings.env.iter().filter(|(name, _)| !command.env.contains_key(*name)));
         match &command.stdout {
             Some(path) => process.stdout(File::create(path)?),
             None => process.stdout(self.events.printer()?),
         };
         process.stdin(stdin).stderr(self.events.printer()?).process_group(0);
         cap_file_size(bounds.limits.written)?;
-        Ok(Pid::from_child(&process.spawn()?))
+        let guard = self.settings.signals.filter(|_| !bounds.reaches_daemons);
+        Ok(Pid::from_child(&platform::spawn_scoped(process, guard)?))
     }
 
     /// Returns when `pid` ends, when it is the server and replies, or at a reading past a limit.

@@ -217,7 +217,7 @@ impl RubyBuild<'_, '_> {
         trial: &Trial<'_>,
         link: Option<usize>,
     ) -> Result<Observation, Blocked> {
-        self.runner.environment.sharing.guard(worker, &|worker| self.run_from(worker, trial, link))
+        self.runner.guard(worker, &|worker| self.run_from(worker, trial, link))
     }
 
     fn run_from(

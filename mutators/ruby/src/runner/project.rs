@@ -119,21 +119,30 @@ impl<'a> RubyRunner<'a> {
         }
     }
 
-    /// Has a worker hold `text`, and boots the suites that are not booted on it.
-    pub(super) fn boot_suites(&self, worker: Worker, text: &Text) -> Result<Vec<Boot>, Blocked> {
-        let sharing = &self.environment.sharing;
+    /// Has `attempt` boot or run under the guard of the workers' [`Sharing`](super::sharing::Sharing).
+    /// A repeat boots anew, since a boot decides which databases are used.
+    pub(super) fn guard<T>(
+        &self,
+        worker: Worker,
+        attempt: &dyn Fn(Worker) -> Result<T, Blocked>,
+    ) -> Result<T, Blocked> {
         let is_repeat = Cell::new(false);
-        let attempt = |worker| {
-            // A build wants every suite's boot, also of those that an earlier attempt got through.
+        self.environment.sharing.guard(worker, &|worker| {
             if is_repeat.replace(true) {
                 self.stop(worker)?;
             }
-            self.boot_unbooted(worker, text)
-        };
-        let boots = sharing.guard(worker, &attempt)?;
+            attempt(worker)
+        })
+    }
+
+    /// Has a worker hold `text`, and boots the suites that are not booted on it.
+    pub(super) fn boot_suites(&self, worker: Worker, text: &Text) -> Result<Vec<Boot>, Blocked> {
+        let attempt = |worker| self.boot_unbooted(worker, text);
+        let boots = self.guard(worker, &attempt)?;
         let has_failed = !text.edited() && !boots.iter().all(Boot::succeeded);
-        if has_failed && worker.index > 0 && sharing.suspect_collision() {
-            return sharing.guard(worker, &attempt);
+        if has_failed && worker.index > 0 && self.environment.sharing.suspect_collision() {
+            self.stop(worker)?;
+            return self.guard(worker, &attempt);
         }
         Ok(boots)
     }

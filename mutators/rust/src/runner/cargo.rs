@@ -9,6 +9,7 @@ use mutate_core::{Blocked, Build, Limits, Notice, Program, Refusal, Runner, Subj
 use mutate_sandbox::{Exit, Finished, Sandbox};
 
 use super::callback::{RUNNER, RUSTC, RUSTDOC};
+use super::conditions::Options;
 use super::lane::{Lane, TOOLS, WOVEN};
 use super::lock_file::LockFile;
 use super::memory::Memory;
@@ -18,11 +19,11 @@ use super::program::Built;
 use super::seed::Seed;
 use super::selection::{Selection, Selector};
 use super::suites::Catalogue;
-use super::toolchain::Toolchain;
+use super::toolchain::{Toolchain, ask_tool};
 use super::worker_dirs::WorkerDirs;
-use super::workspace::Workspace;
+use super::workspace::{Member, Workspace};
 use super::wrapper::{Part, Plan, RUNTIME, WANTED, Wanted};
-use super::{Settings, cannot, lock};
+use super::{Settings, cannot, faults, lock};
 
 pub(super) struct Cargo<'a> {
     pub(super) sandbox: &'a Sandbox,
@@ -35,7 +36,9 @@ pub(super) struct Cargo<'a> {
     pub(super) memory: OnceLock<Memory<'a>>,
     /// Files with no mutants, of whose functions the memory is to learn too.
     pub(super) watched: Vec<Subject>,
-    /// Stands for the workspace, the features and the toolchain.
+    /// The `--tests` paths.
+    pub(super) tests: Vec<Utf8PathBuf>,
+    /// Stands for the workspace, the features, the profile and the toolchain.
     pub(super) name: String,
     /// With the extra members, and without.
     selections: [Selection; 2],
@@ -58,13 +61,20 @@ impl<'a> Cargo<'a> {
         // Each set of features has lanes of its own, and so stays built. So has each toolchain,
         // which may not read the lock file that another wrote there.
         let features = settings.feature_arguments().concat();
-        let name = [workspace.root.as_str(), &features, &toolchain.version].concat();
+        let profile = settings.values("--config").concat() + settings.profile().unwrap_or_default();
+        let name = [workspace.root.as_str(), &features, &profile, &toolchain.version].concat();
         let name = format!("rust-{}", &blake3::hash(name.as_bytes()).to_hex()[..8]);
         let selector = Selector::new(checkout, &workspace, settings, files, tests);
+        let nextest = Nextest::read(sandbox, &workspace.root, &toolchain)?;
+        let select = |with_extras| match nextest.as_ref().is_some_and(Nextest::has_scripts) {
+            true => selector.select(with_extras).with_nothing_idle(),
+            false => selector.select(with_extras),
+        };
         Ok(Self {
-            selections: [selector.select(true), selector.select(false)],
+            selections: [true, false].map(select),
+            tests: tests.to_vec(),
             narrowed: AtomicBool::new(false),
-            nextest: Nextest::read(sandbox, &workspace.root, &toolchain)?,
+            nextest,
             toolchain,
             worker_dirs: WorkerDirs::new(sandbox, &name)?,
             catalogue: OnceLock::new(),
@@ -94,7 +104,7 @@ impl<'a> Cargo<'a> {
         own.extend(unlocked.then(|| lock_file.clone()));
         let suffix = index.map_or(WOVEN.into(), |index| index.to_string());
         let copy = self.sandbox.copy(&format!("{}-{suffix}", self.name), &own)?.with_exact_times();
-        let lane = Lane { root: copy.root().join(root).components().collect(), copy };
+        let lane = Lane::new(copy, root);
 
         let woven = index.and_then(|_| lock(&self.lanes).get(&None).cloned());
         let (from, lock_file) = match &woven {
@@ -102,7 +112,7 @@ impl<'a> Cargo<'a> {
             None => (checkout.join(&self.workspace.outputs[1]), checkout.join(lock_file)),
         };
         let locked = LockFile::read(&lock_file);
-        let profile = self.selection().profile();
+        let profile = &*self.selection().profile;
         let of_sibling = |root: Utf8PathBuf| {
             let packages = LockFile::read(&root.join("Cargo.lock")).foreign();
             Seed { from: root.join("target"), packages, profile }
@@ -156,9 +166,15 @@ impl<'a> Cargo<'a> {
         wanted: &Wanted,
         limits: Limits,
     ) -> Result<(Finished, Messages), Blocked> {
-        let run =
-            |verb, arguments: &[String]| self.run(lane, worker, wanted, limits, verb, arguments);
-        let built = self.selection().build.as_ref().map(|words| run("build", words)).transpose()?;
+        let run = |verb, arguments: &[String]| {
+            let (finished, messages) = self.run(lane, worker, wanted, limits, verb, arguments)?;
+            match faults::met_bad_library(&messages) {
+                true => Err(lane.discard(&messages.rendered_errors())),
+                false => Ok((finished, messages)),
+            }
+        };
+        let Selection { builds_first, unfiltered, .. } = self.selection();
+        let built = builds_first.then(|| run("build", unfiltered)).transpose()?;
         let earlier = match built {
             Some(failed) if failed.0.exit != Exit::Code(0) => return Ok(failed),
             built => built.map(|(_, messages)| messages).unwrap_or_default(),
@@ -169,7 +185,35 @@ impl<'a> Cargo<'a> {
         Ok((finished, messages))
     }
 
-    fn run(
+    /// The `cfg` options that a member has under other settings. Only build scripts are compiled.
+    /// None if one of them fails, or if Cargo refuses the settings.
+    pub(super) fn options_under(
+        &self,
+        settings: &Settings,
+        member: &Member,
+    ) -> Result<Option<Options>, Blocked> {
+        let lane = self.lane(Some(0))?;
+        lane.copy.load(Worker::default(), [], &self.workspace.root, Default::default())?;
+        let mut arguments = [settings.feature_arguments(), settings.building_arguments()].concat();
+        arguments.extend(settings.profile().is_none().then(|| "--profile=test".to_owned()));
+        arguments.push("--keep-going".to_owned());
+        let limits = Limits::time(self.sandbox.policy().build_time);
+        let (finished, messages) = match self.run(&lane, 0, &None, limits, "check", &arguments) {
+            Err(blocked) if faults::is_of_download(&blocked) => return Ok(None),
+            called => called?,
+        };
+        if let Exit::Exceeded(_) = finished.exit {
+            return Err(super::weaving::too_slow(limits.time));
+        }
+        let package = lane.copy.root().join(&member.dir);
+        let own = messages.units.iter().find(|(it, unit)| it.package == package && unit.is_check());
+        let printed =
+            own.map(|(_, unit)| ask_tool(&self.toolchain.command(unit.query(), &lane.root)));
+        Ok(printed.transpose()?.as_deref().map(Options::parse))
+    }
+
+    /// A failure that is the machine's is an error.
+    pub(super) fn run(
         &self,
         lane: &Lane<'_>,
         worker: usize,
@@ -179,6 +223,8 @@ impl<'a> Cargo<'a> {
         arguments: &[String],
     ) -> Result<(Finished, Messages), Blocked> {
         let argv = ["cargo", verb, "--message-format=json", "--color=never"].into_iter();
+        let target = ["--target", &self.toolchain.target].into_iter();
+        let argv = argv.chain(target.filter(|_| self.toolchain.names_target));
         let argv = argv.chain(arguments.iter().map(String::as_str));
         let command = self
             .toolchain
@@ -192,8 +238,37 @@ impl<'a> Cargo<'a> {
             .env(&self.toolchain.runner_variable, format!("{TOOLS}/{RUNNER}"))
             .env(WANTED, serde_json::json!(wanted).to_string());
         let command = self.sandbox.sharing_processors(command);
-        self.worker_dirs
-            .with(worker, |worker_dir| worker_dir.capture(command, limits, Messages::read))
+        let (finished, messages) = self
+            .worker_dirs
+            .with(worker, |worker_dir| worker_dir.capture(command, limits, Messages::read))?;
+        faults::of_build(&finished, &messages).map_or(Ok((finished, messages)), Err)
+    }
+
+    fn build_in<'s>(
+        &'s self,
+        lane: &Arc<Lane<'a>>,
+        program: Program<'_>,
+        worker: Worker,
+    ) -> Result<Built<'s, 'a>, Refusal> {
+        if lane.copy.needs_renewal(worker) {
+            lane.forget_scripts();
+        }
+        lane.sweep()?;
+        let built = match program {
+            Program::Woven(subjects) => Built::woven(self, Arc::clone(lane), worker, subjects)?,
+            Program::Edited(edits) => {
+                // A setup script may run the project's own programs, which must hold no mutant.
+                if !edits.is_empty() && self.awaits_scripts(lane) {
+                    self.build_in(lane, Program::Edited(&[]), worker).map_err(|it| match it {
+                        Refusal::Blocked(blocked) => blocked,
+                        _ => Blocked::io("build the project for its setup scripts", it.output()),
+                    })?;
+                }
+                Built::edited(self, Arc::clone(lane), worker, edits)?
+            }
+        };
+        self.run_scripts(lane, worker.number)?;
+        Ok(built)
     }
 }
 
@@ -203,16 +278,18 @@ impl Runner for Cargo<'_> {
         program: Program<'_>,
         worker: Worker,
     ) -> Result<Box<dyn Build + 'a>, Refusal> {
-        let lane = self.lane(matches!(program, Program::Edited(_)).then_some(worker.index))?;
-        lane.sweep()?;
-        lane.copy.prepare_with(self.setup_scripts(&lane));
-        let built = match program {
-            Program::Woven(subjects) => Built::woven(self, lane, worker, subjects),
-            Program::Edited(edits) => Built::edited(self, lane, worker, edits),
-        };
+        let index = matches!(program, Program::Edited(_)).then_some(worker.index);
+        let lane = self.lane(index)?;
+        let mut built = self.build_in(&lane, program, worker);
+        let is_discarded = lane.is_discarded();
+        drop(lane);
+        if is_discarded {
+            lock(&self.lanes).remove(&index);
+            built = self.build_in(&self.lane(index)?, program, worker);
+        }
         // A member may be left out of the default ones because it needs another platform.
         let can_narrow = self.catalogue.get().is_none() && !self.selection().extras.is_empty();
-        if can_narrow && matches!(built, Err(Refusal::Rejected(_))) {
+        if can_narrow && built.as_ref().is_err_and(may_be_of_an_extra) {
             self.narrowed.store(true, Ordering::Relaxed);
             lock(&self.lanes).clear();
             return self.build(program, worker);
@@ -228,5 +305,12 @@ impl Runner for Cargo<'_> {
             self.selections[0].extras.join(", ")
         );
         left_out.then(|| Notice::new("members_left_out", message)).into_iter().collect()
+    }
+}
+
+fn may_be_of_an_extra(refusal: &Refusal) -> bool {
+    match refusal {
+        Refusal::Blocked(blocked) => faults::is_of_download(blocked),
+        refusal => matches!(refusal, Refusal::Rejected(_)),
     }
 }

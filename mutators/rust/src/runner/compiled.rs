@@ -2,15 +2,14 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use cargo_metadata::cargo_platform::CfgExpr;
 use mutate_core::{Blocked, Number, Subject};
 
-use super::cannot;
 use super::conditions::Options;
 use super::lane::Lane;
 use super::messages::Target;
-use super::toolchain::{Toolchain, ask};
+use super::toolchain::{Toolchain, ask_tool};
 use super::unit::Unit;
 use crate::syntax::Crates;
 
@@ -29,11 +28,9 @@ pub(super) fn readers<'a>(
     let mut readers = Vec::new();
     for (target, unit) in units {
         let path = unit.output("", ".d");
-        let rules = std::fs::read_to_string(&path).map_err(cannot("read", &path))?;
-        // Each input has a rule of its own, with nothing after the colon.
-        let inputs = rules.lines().filter_map(|line| line.strip_suffix(':'));
-        let inputs =
-            inputs.filter_map(|input| lane.locate(Utf8Path::new(&input.replace("\\ ", " "))));
+        let rules = std::fs::read_to_string(&path).unwrap_or_default();
+        let inputs = inputs(&rules).ok_or_else(|| lane.discard(&format!("{path} is damaged")))?;
+        let inputs = inputs.iter().filter_map(|input| lane.locate(input));
         let files: BTreeSet<_> =
             inputs.filter(|file| subjects.iter().any(|s| s.source.path == *file)).collect();
         if !files.is_empty() {
@@ -63,9 +60,9 @@ pub(super) fn not_built(
                     built = true;
                     break;
                 }
-                let query = reader.query();
+                let query = reader.unit.query();
                 if !options.contains_key(&query) {
-                    let printed = ask(&toolchain.command(&query, &lane.root))?;
+                    let printed = ask_tool(&toolchain.command(&query, &lane.root))?;
                     options.insert(query.clone(), Options::parse(&printed));
                 }
                 built = options[&query].satisfy(&condition);
@@ -76,20 +73,25 @@ pub(super) fn not_built(
     Ok(absent)
 }
 
-impl Reader<'_> {
-    /// The command that prints this crate's options. It has no input, and so compiles nothing.
-    fn query(&self) -> Vec<String> {
-        let (argv, compiler) = (&self.unit.argv, self.unit.compiler());
-        let mut query = [compiler, &["--print=cfg".into()]].concat();
-        let mut words = argv[compiler.len()..].iter();
-        while let Some(word) = words.next() {
-            let bearing = ["--cfg", "--target", "--test", "--codegen", "-C", "-Z", "-O"];
-            if bearing.contains(&word.as_str()) && !["--test", "-O"].contains(&word.as_str()) {
-                query.extend([word].into_iter().chain(words.next()).cloned());
-            } else if bearing.iter().any(|option| word.starts_with(option)) {
-                query.push(word.clone());
-            }
-        }
-        query
+/// The files in the compiler's list of a crate's inputs. None if the list is not whole.
+fn inputs(rules: &str) -> Option<Vec<Utf8PathBuf>> {
+    // The first rule names them all, and then each has a rule with nothing after the colon.
+    let (first, rest) = rules.split_once('\n')?;
+    let rest = rest.lines().filter(|line| !line.starts_with('#'));
+    let inputs = Vec::from_iter(rest.filter_map(|line| line.strip_suffix(':')));
+    let is_whole = !inputs.is_empty() && first.ends_with(&format!(": {}", inputs.join(" ")));
+    is_whole.then(|| inputs.iter().map(|input| input.replace("\\ ", " ").into()).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_of_inputs_that_is_cut_short_anywhere_is_not_trusted() {
+        let whole = "out.d: a.rs b\\ c.rs\n\nout: a.rs b\\ c.rs\n\na.rs:\nb\\ c.rs:";
+        let with_comment = format!("{whole}\n\n# env-dep:PATH=bin:\n");
+        assert_eq!(inputs(&with_comment).unwrap(), ["a.rs", "b c.rs"]);
+        assert_eq!((0..whole.len()).find(|end| inputs(&whole[..*end]).is_some()), None);
     }
 }

@@ -67,7 +67,7 @@ impl Cargo<'_> {
     }
 
     /// The copy's counterpart of a path in the checkout. Any other word stays as it is.
-    fn in_copy(&self, lane: &Lane<'_>, word: String) -> String {
+    pub(super) fn in_copy(&self, lane: &Lane<'_>, word: String) -> String {
         let path = Utf8PathBuf::from(word);
         match path.strip_prefix(&self.sandbox.checkout().root) {
             Ok(inner) if !path.starts_with(lane.copy.root()) => lane.copy.root().join(inner),

@@ -2,15 +2,18 @@
 
 use std::fs;
 use std::io;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::Blocked;
 use mutate_sandbox::TreeCopy;
 
 use super::callback::{RUNNER, RUSTC, RUSTDOC};
-use super::cannot;
+use super::nextest::Prepared;
 use super::seed::{Seed, names};
 use super::wrapper::{PLAN, Plan};
+use super::{cannot, lock, seal};
 
 /// Our folder, from the workspace's root.
 pub(super) const TOOLS: &str = "target/mutate";
@@ -22,9 +25,26 @@ pub(super) struct Lane<'a> {
     pub(super) copy: TreeCopy<'a>,
     /// The workspace's root in the copy.
     pub(super) root: Utf8PathBuf,
+    /// None until nextest's setup scripts have run here.
+    pub(super) prepared: Mutex<Option<Prepared<'a>>>,
+    /// What those left in the target folder.
+    spared: Mutex<Vec<Utf8PathBuf>>,
+    is_discarded: AtomicBool,
 }
 
-impl Lane<'_> {
+impl<'a> Lane<'a> {
+    /// `root` is the workspace's, from the checkout's.
+    pub(super) fn new(copy: TreeCopy<'a>, root: &Utf8Path) -> Self {
+        let (prepared, spared, is_discarded) = Default::default();
+        Self {
+            root: copy.root().join(root).components().collect(),
+            copy,
+            prepared,
+            spared,
+            is_discarded,
+        }
+    }
+
     /// It is where tests that spell out `target/debug` expect it.
     pub(super) fn target(&self) -> Utf8PathBuf {
         self.root.join("target")
@@ -52,7 +72,7 @@ impl Lane<'_> {
     }
 
     /// Makes the target folder ready. Cargo does not notice a changed wrapper, so what was built
-    /// under another `stamp` goes.
+    /// under another `stamp` goes. So does what has changed since the last run left it.
     pub(super) fn equip<'s>(
         &self,
         stamp: &str,
@@ -60,7 +80,9 @@ impl Lane<'_> {
         mut seeds: impl Iterator<Item = Seed<'s>>,
     ) -> Result<(), Blocked> {
         let (target, tools) = (self.target(), self.tools());
-        if !fs::read_to_string(tools.join("stamp")).is_ok_and(|old| old == stamp) {
+        if !fs::read_to_string(tools.join("stamp")).is_ok_and(|old| old == stamp)
+            || seal::is_broken(&tools, &self.built())
+        {
             empty(&target)?;
             if seeds.any(|seed| seed.plant(&target).is_err()) {
                 empty(&target)?;
@@ -89,19 +111,64 @@ impl Lane<'_> {
         fs::write(tools.join("stamp"), stamp)
     }
 
-    /// Removes what tests left in the target folder, and says whether there was anything.
-    pub(super) fn sweep(&self) -> Result<bool, Blocked> {
+    /// Gives up on what was built here, so that the next to equip the lane starts afresh.
+    pub(super) fn discard(&self, problem: &str) -> Blocked {
+        fs::remove_file(self.tools().join("stamp")).ok();
+        self.is_discarded.store(true, Ordering::Relaxed);
+        Blocked::Environment {
+            problem: format!("a build in the cache cannot be used: {problem}"),
+            fix: "Run again. If this comes back, check the disk, and run `cargo clean` and `mutate clean`."
+                .to_owned(),
+        }
+    }
+
+    pub(super) fn is_discarded(&self) -> bool {
+        self.is_discarded.load(Ordering::Relaxed)
+    }
+
+    /// The folders that a later run relies on.
+    fn built(&self) -> Vec<Utf8PathBuf> {
+        let all = names(&self.target()).into_iter().map(|name| self.target().join(name));
+        let ours = [self.tools().join("runtime")];
+        all.filter(|path| !path.ends_with("tmp") && holds_build(path, 2)).chain(ours).collect()
+    }
+
+    /// What is in the target folder, and is neither Cargo's nor ours.
+    fn strays(&self) -> Vec<Utf8PathBuf> {
         let (target, scratch) = (self.target(), self.target().join("tmp"));
         let ours =
             ["mutate", "tmp", "CACHEDIR.TAG", ".rustc_info.json", ".future-incompat-report.json"];
         let strays = names(&target).into_iter().filter(|name| !ours.contains(&name.as_str()));
         let strays = strays.map(|name| target.join(name)).filter(|path| !holds_build(path, 2));
-        let left: Vec<_> = strays.chain(names(&scratch).iter().map(|n| scratch.join(n))).collect();
+        strays.chain(names(&scratch).iter().map(|name| scratch.join(name))).collect()
+    }
+
+    /// Keeps sweeps from removing what the setup scripts have made.
+    pub(super) fn spare_what_is_there(&self) {
+        *lock(&self.spared) = self.strays();
+    }
+
+    /// Ends the daemons of the setup scripts, which then have to run again.
+    pub(super) fn forget_scripts(&self) {
+        *lock(&self.prepared) = None;
+        lock(&self.spared).clear();
+    }
+
+    /// Removes what tests left in the target folder, and says whether there was anything.
+    pub(super) fn sweep(&self) -> Result<bool, Blocked> {
+        let mut left = self.strays();
+        left.retain(|path| !lock(&self.spared).contains(path));
         for path in &left {
             let removed = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
             removed.map_err(cannot("remove", path))?;
         }
         Ok(!left.is_empty())
+    }
+}
+
+impl Drop for Lane<'_> {
+    fn drop(&mut self) {
+        seal::close(&self.tools(), &self.built());
     }
 }
 

@@ -115,9 +115,14 @@ impl<'a, 'sandbox> Built<'a, 'sandbox> {
         limits: Limits,
     ) -> Result<(), Refusal> {
         let slow_constants = messages.slow_constant.is_some();
+        let is_first = self.cargo.catalogue.get().is_none();
+        if is_first {
+            self.check_launches(&messages)?;
+        }
         let mut suites = self.register(messages, &mut lock(&self.state));
-        if self.cargo.catalogue.get().is_none() {
+        if is_first {
             for suite in &mut suites {
+                suite.parts = self.parts(&suite.ready)?;
                 suite.tests = self.list(suite)?;
             }
             qualify(&mut suites);
@@ -125,6 +130,7 @@ impl<'a, 'sandbox> Built<'a, 'sandbox> {
                 AtomicBool::new(self.cargo.toolchain.release() < doctests::MERGING_RELEASE);
             let catalogue = Catalogue { suites, run_by_builds, limits, slow_constants, unmerged };
             self.cargo.catalogue.get_or_init(|| catalogue);
+            self.check_filters()?;
         }
         Ok(())
     }
@@ -171,9 +177,8 @@ impl<'a, 'sandbox> Built<'a, 'sandbox> {
         let in_itself = messages.errors.iter().any(|(target, _)| roots.contains(&target.src_path));
         let about_code = messages.errors.iter().any(|(_, error)| !error.spans.is_empty())
             || output.contains("undefined");
-        // A library that went missing, or was replaced, says nothing about the edit.
-        let about_code =
-            about_code && !["E0460", "E0463", "E0786"].iter().any(|c| output.contains(c));
+        // A library that went missing says nothing about the edit.
+        let about_code = about_code && !output.contains("E0463");
         if !roots.is_empty()
             && !in_itself
             && (about_code || output.contains("custom build command"))

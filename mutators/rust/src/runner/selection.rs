@@ -17,26 +17,22 @@ pub(super) struct Selection {
     pub(super) idle_examples: Vec<Utf8PathBuf>,
     /// What follows `cargo test`.
     pub(super) test: Vec<String>,
-    /// What follows `cargo build`, if the change is in a target that `cargo test` leaves out. Its
+    /// The same, less what narrows the tests down.
+    pub(super) unfiltered: Vec<String>,
+    /// The change is in a target that `cargo test` leaves out, so `cargo build` comes first. Its
     /// mutants are then uncovered, where they would seem not to be built.
-    pub(super) build: Option<Vec<String>>,
+    pub(super) builds_first: bool,
+    /// The name of the folder that the tests are built in.
+    pub(super) profile: String,
     /// Tested members that hold none of the change, and that a plain `cargo test` leaves out.
     pub(super) extras: Vec<String>,
 }
 
 impl Selection {
-    /// The name of the folder that the tests are built in.
-    pub(super) fn profile(&self) -> &str {
-        let mut words = self.test.iter().flat_map(|argument| argument.split('='));
-        match words.find(|word| ["--release", "-r", "--profile"].contains(word)) {
-            Some("--profile") => match words.next() {
-                None | Some("dev" | "test") => "debug",
-                Some("bench") => "release",
-                Some(name) => name,
-            },
-            Some(_) => "release",
-            None => "debug",
-        }
+    /// Passes over no member and no example, for a caller that may run any of them.
+    pub(super) fn with_nothing_idle(mut self) -> Self {
+        self.parts.values_mut().filter(|it| **it == Part::Idle).for_each(|it| *it = Part::Needed);
+        Self { idle_examples: Vec::new(), ..self }
     }
 }
 
@@ -113,11 +109,17 @@ impl<'a> Selector<'a> {
         }
         let idle =
             members().filter(|(member, clues)| !(tested(member) && clues.speaks_of_examples));
-        let overlooked = named.clone().any(|member| holds(member) && member.overlooked);
+        let profile = match self.settings.profile() {
+            None | Some("dev" | "test") => "debug",
+            Some("bench") => "release",
+            Some(name) => name,
+        };
         Selection {
             idle_examples: idle.flat_map(|(member, _)| member.examples.clone()).collect(),
             test: [arguments.clone(), self.settings.test_arguments()].concat(),
-            build: overlooked.then_some(arguments),
+            unfiltered: [arguments, self.settings.building_arguments()].concat(),
+            builds_first: named.clone().any(|member| holds(member) && member.overlooked),
+            profile: profile.to_owned(),
             extras: named.filter(|member| is_extra(member)).map(|m| m.name.clone()).collect(),
             parts,
         }

@@ -11,11 +11,13 @@ use mutate_sandbox::{Command, Exit, Finished};
 use super::callback::{Launch, RUNNER};
 use super::doctests::{self, Doctest};
 use super::lane::empty;
+use super::libtest::Listed;
 use super::messages::Messages;
-use super::nextest::Binary;
+use super::nextest::{Binary, Nextest};
+use super::no_tests::unit_of;
 use super::program::{Built, State};
 use super::wrapper::{LIBRARY, Part, runtime_folder};
-use super::{libtest, lock, weaving};
+use super::{faults, libtest, lock, weaving};
 
 /// What holds for every program of one runner.
 pub(super) struct Catalogue {
@@ -35,6 +37,19 @@ pub(super) struct Entry {
     pub(super) ready: Arc<Ready>,
     /// Doctests are not listed here.
     pub(super) tests: Vec<Test>,
+    /// The tests inside a target with its own `main`, if nextest's setup scripts depend on them.
+    pub(super) parts: Vec<String>,
+}
+
+impl Entry {
+    /// What nextest calls one of its tests.
+    pub(super) fn names_of<'a>(&'a self, test: &'a Test) -> Vec<&'a str> {
+        match self.ready.kind {
+            Kind::Whole if self.parts.is_empty() => vec![""],
+            Kind::Whole => self.parts.iter().map(String::as_str).collect(),
+            _ => vec![&test.selector],
+        }
+    }
 }
 
 /// A suite that is compiled.
@@ -55,16 +70,15 @@ pub(super) enum Kind {
 
 impl Built<'_, '_> {
     /// Notes the suites that a call of Cargo left ready to run, and gives them in its order.
-    pub(super) fn register(&self, messages: Messages, state: &mut State) -> Vec<Entry> {
+    pub(super) fn register(&self, mut messages: Messages, state: &mut State) -> Vec<Entry> {
         let (members, top) = (&self.cargo.workspace.members, self.lane.copy.root());
         let mut entries = Vec::new();
-        for launch in messages.launches {
+        for launch in std::mem::take(&mut messages.launches) {
             let package = launch.env.get("CARGO_MANIFEST_DIR").map(Utf8Path::new);
             let Some(member) = members.iter().find(|m| Some(&*top.join(&m.dir)) == package) else {
                 continue;
             };
-            let unit =
-                messages.units.iter().find(|(_, unit)| unit.output("", "") == launch.argv[0]);
+            let unit = unit_of(&messages, &launch);
             let (name, root, kind) = match unit {
                 _ if self.cargo.selection().parts[&member.dir] != Part::Tested => continue,
                 _ if launch.rustdoc => ("doc".into(), None, Kind::Doctests(Mutex::default())),
@@ -88,7 +102,13 @@ impl Built<'_, '_> {
                 target.map(|it| Binary::new(&self.cargo.workspace, member, &it.kind[0], &it.name));
             let ready =
                 state.ready.entry(name.clone()).or_insert(Arc::new(Ready { launch, kind, binary }));
-            entries.push(Entry { ready: Arc::clone(ready), name, root, tests: Vec::new() });
+            entries.push(Entry {
+                ready: Arc::clone(ready),
+                name,
+                root,
+                tests: Vec::new(),
+                parts: Vec::new(),
+            });
         }
         entries
     }
@@ -112,20 +132,14 @@ impl Built<'_, '_> {
         let runs = |name: &str| nextest.is_none_or(|(nextest, binary)| nextest.runs(binary, name));
         match ready.kind {
             Kind::Doctests(_) => Ok(Vec::new()),
-            Kind::Whole if !runs("") => Ok(Vec::new()),
+            Kind::Whole if !entry.names_of(&Test::default()).into_iter().any(runs) => {
+                Ok(Vec::new())
+            }
             Kind::Whole => Ok(vec![Test { file: entry.root.clone(), ..test(&entry.name) }]),
             Kind::Harness => {
-                let given = ready.launch.argv.iter().filter(|word| *word != "--quiet").cloned();
-                let argv = given.chain(libtest::LIST.map(String::from)).collect();
-                let command = self.command(&ready.launch, argv).env("RUSTC_BOOTSTRAP", "1");
-                let (finished, listing) = self.capture(command, self.limits())?;
-                if finished.exit != Exit::Code(0) {
-                    let words =
-                        format!("{} cannot list its tests\n{}", entry.name, finished.output);
-                    return Err(Refusal::FailedToLoad(words));
-                }
-                let mut files = HashMap::new();
-                let located = libtest::listed(&listing).filter(|it| runs(&it.name)).map(|listed| {
+                let (listed, mut files) =
+                    (self.listed(&ready.launch, &entry.name)?, HashMap::new());
+                let located = listed.into_iter().filter(|it| runs(&it.name)).map(|listed| {
                     let file =
                         files.entry(listed.source_path).or_insert_with_key(|p| self.lane.locate(p));
                     Test { file: file.clone(), line: Some(listed.start_line), ..test(&listed.name) }
@@ -133,6 +147,55 @@ impl Built<'_, '_> {
                 Ok(located.collect())
             }
         }
+    }
+
+    /// What a binary of the standard harness would run.
+    pub(super) fn listed(&self, launch: &Launch, suite: &str) -> Result<Vec<Listed>, Refusal> {
+        let given = launch.argv.iter().filter(|word| *word != "--quiet").cloned();
+        let argv = given.chain(libtest::LIST.map(String::from)).collect();
+        let command = self.command(launch, argv).env("RUSTC_BOOTSTRAP", "1");
+        let (finished, listing) = self.capture(command, self.limits())?;
+        match finished.exit {
+            Exit::Code(0) if listing.contains("\"discovery\"") || !self.is_behind_runner() => {
+                Ok(libtest::listed(&listing).collect())
+            }
+            Exit::NotStarted(reason) => Err(self.cannot_run(suite, &reason).into()),
+            Exit::Code(0) => {
+                Err(self.cannot_run(suite, "its runner passes on no list of them").into())
+            }
+            _ => Err(Refusal::FailedToLoad(format!(
+                "{suite} cannot list its tests\n{}",
+                finished.output
+            ))),
+        }
+    }
+
+    fn is_behind_runner(&self) -> bool {
+        !self.cargo.toolchain.runner.is_empty()
+    }
+
+    fn cannot_run(&self, suite: &str, why: &str) -> Blocked {
+        let target = &self.cargo.toolchain.target;
+        Blocked::Environment {
+            problem: format!("cannot run the tests of {suite}, which are built for {target}: {why}"),
+            fix: "Check the target's `runner` in .cargo/config.toml, or name a target that runs here \
+                  with `--target` in `test-args` under `[rust]` in mutate.toml."
+                .to_owned(),
+        }
+    }
+
+    /// Asks a target with its own `main` for its tests as nextest does, which requires an answer.
+    pub(super) fn parts(&self, ready: &Ready) -> Result<Vec<String>, Blocked> {
+        let has_scripts = self.cargo.nextest.as_ref().is_some_and(Nextest::has_scripts);
+        if !(has_scripts && matches!(ready.kind, Kind::Whole)) {
+            return Ok(Vec::new());
+        }
+        let argv = [&*ready.launch.argv[0], "--list", "--format", "terse"].map(String::from);
+        let (_, listing) = self.capture(self.command(&ready.launch, argv.into()), self.limits())?;
+        let name = |line: &str| {
+            line.strip_suffix(": test").or(line.strip_suffix(": benchmark")).map(String::from)
+        };
+        Ok(listing.lines().filter_map(name).collect())
     }
 
     /// The doctests of a suite, compiled if need be. Any other suite has none.
@@ -191,7 +254,16 @@ impl Built<'_, '_> {
         match finished.exit {
             Exit::Exceeded(_) => Err(weaving::too_slow(limits.time).into()),
             Exit::NotStarted(reason) => Err(super::toolchain::missing("rustdoc", &reason).into()),
-            _ => doctests::collect(&folder, &report).ok_or(Refusal::Rejected(finished.output)),
+            Exit::Signal(signal) => {
+                Err(Blocked::io("run rustdoc", format!("it was killed by signal {signal}")).into())
+            }
+            // Its report holds no test's output, only what the compiler and the linker said.
+            Exit::Code(_) => match faults::in_words(&[&*report, &finished.output].join("\n")) {
+                Some(fault) => Err(fault.into()),
+                None => {
+                    doctests::collect(&folder, &report).ok_or(Refusal::Rejected(finished.output))
+                }
+            },
         }
     }
 }

@@ -52,6 +52,27 @@ impl Unit {
         libraries.chain([("", "")]).map(|(prefix, suffix)| self.output(prefix, suffix))
     }
 
+    /// The command that prints this crate's options. It has no input, and so compiles nothing.
+    pub(super) fn query(&self) -> Vec<String> {
+        let (argv, compiler) = (&self.argv, self.compiler());
+        let mut query = [compiler, &["--print=cfg".into()]].concat();
+        let mut words = argv[compiler.len()..].iter();
+        while let Some(word) = words.next() {
+            let bearing = ["--cfg", "--target", "--test", "--codegen", "-C", "-Z", "-O"];
+            if bearing.contains(&word.as_str()) && !["--test", "-O"].contains(&word.as_str()) {
+                query.extend([word].into_iter().chain(words.next()).cloned());
+            } else if bearing.iter().any(|option| word.starts_with(option)) {
+                query.push(word.clone());
+            }
+        }
+        query
+    }
+
+    /// Whether it is only checked, so that nothing can run it.
+    pub(super) fn is_check(&self) -> bool {
+        self.argv.iter().any(|word| word.starts_with("--emit=") && !word.contains("link"))
+    }
+
     pub(super) fn is_rooted_in(&self, roots: &[Utf8PathBuf]) -> bool {
         let dir = std::env::current_dir().unwrap_or_default();
         let mut words = self.argv[self.compiler().len()..].iter();

@@ -7,6 +7,7 @@ use mutate_sandbox::{Command, Exit, Finished};
 
 use super::doctests::{Form, PICK};
 use super::libtest;
+use super::nextest::Attempt;
 use super::program::Built;
 use super::suites::{Kind, Ready};
 use super::worker_dirs::Record;
@@ -32,8 +33,8 @@ impl Tester<'_, '_> {
         let Some(first) = trial.tests.first() else { return Ok(seen) };
         let ready = self.built.ready(&first.suite)?;
         let longest = trial.tests.iter().map(|test| test.selector.len()).max().unwrap_or(0);
-        let entry = self.built.catalogue().suites.iter().find(|it| it.name == first.suite);
-        let entry = entry.filter(|_| matches!(ready.kind, Kind::Harness));
+        let suite = self.built.catalogue().suites.iter().find(|it| it.name == first.suite);
+        let entry = suite.filter(|_| matches!(ready.kind, Kind::Harness));
         let relisted = entry.map(|it| self.built.relisted(it)).transpose()?.flatten().zip(entry);
         let size = match ready.kind {
             Kind::Harness if relisted.is_none() => (MOST_NAMED / (longest + 9)).max(1),
@@ -54,7 +55,8 @@ impl Tester<'_, '_> {
                 },
                 Kind::Whole => {
                     let command = self.built.command(&ready.launch, ready.launch.argv.clone());
-                    self.as_nextest(&ready, "", command, |command| {
+                    let names = suite.map_or(vec![""], |it| it.names_of(first));
+                    self.as_nextest(&ready, &names, command, |command| {
                         self.alone(command, false, &part)
                     })?
                 }
@@ -100,7 +102,7 @@ impl Tester<'_, '_> {
     fn as_nextest<T>(
         &self,
         ready: &Ready,
-        test: &str,
+        names: &[&str],
         mut command: Command,
         run: impl FnOnce(Command) -> Result<T, Blocked>,
     ) -> Result<T, Blocked> {
@@ -108,9 +110,12 @@ impl Tester<'_, '_> {
         let Some((nextest, binary)) = cargo.nextest.as_ref().zip(ready.binary.as_ref()) else {
             return run(command);
         };
-        let variables = cargo.nextest_variables(lane, (nextest, binary), test)?;
-        command.env.extend(variables.into_iter().map(|(name, value)| (name, Some(value))));
-        nextest.share(binary, test).in_turn(|| run(command))
+        let attempt = Attempt { binary, launch: &ready.launch, names, worker: self.worker };
+        nextest.share(binary, names[0]).in_turn(|slot| {
+            let variables = cargo.nextest_variables(nextest, lane, &attempt, slot);
+            command.env.extend(variables.into_iter().map(|(name, value)| (name, Some(value))));
+            run(command)
+        })
     }
 
     fn harness(
@@ -130,7 +135,7 @@ impl Tester<'_, '_> {
                 .command(launch, words.chain(names.iter().copied()).map(String::from).collect())
         };
         let (finished, stdout, record) =
-            self.as_nextest(ready, names[0], command, |it| self.execute(it, trial))?;
+            self.as_nextest(ready, names, command, |it| self.execute(it, trial))?;
         Ok(Outcome::new(
             libtest::endings(names, &stdout, &finished.exit),
             &stdout,

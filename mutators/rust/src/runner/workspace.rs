@@ -7,7 +7,7 @@ use cargo_metadata::{DependencyKind, Metadata, Package, Target};
 use mutate_core::Blocked;
 use mutate_sandbox::{Checkout, Command, Sandbox};
 
-use super::toolchain::ask;
+use super::toolchain::{ask, ask_tool};
 use crate::syntax::{Crates, all};
 
 /// Paths are relative to the checkout's root, unless they lie outside it.
@@ -36,7 +36,7 @@ pub(super) struct Member {
     pub(super) features: BTreeMap<String, Vec<String>>,
     /// The root of each target that `cargo test` can build, with its `required-features`.
     pub(super) roots: Vec<(Utf8PathBuf, Vec<String>)>,
-    pub(super) build_script: Option<Utf8PathBuf>,
+    pub(super) has_build_script: bool,
     /// The folders of its path dependencies.
     dependencies: Vec<(DependencyKind, Utf8PathBuf)>,
 }
@@ -99,7 +99,14 @@ impl Workspace {
     /// The workspace of the manifest in `dir`, in the tree at `top`. Writes nothing.
     pub(super) fn read(top: &Utf8Path, dir: &Utf8Path) -> Result<Self, Blocked> {
         let argv = ["cargo", "metadata", "--no-deps", "--format-version=1", "--color=never"];
-        let metadata: Metadata = serde_json::from_str(&ask(&Command::new(argv, top.join(dir)))?)
+        let printed = ask(&Command::new(argv, top.join(dir))).map_err(|blocked| match blocked {
+            // A Cargo that cannot even give its version has not looked at the manifest.
+            Blocked::BuildFailed { .. } => {
+                ask_tool(&Command::new(["cargo", "-V"], top.join(dir))).err().unwrap_or(blocked)
+            }
+            _ => blocked,
+        });
+        let metadata: Metadata = serde_json::from_str(&printed?)
             .map_err(|error| Blocked::io("read what `cargo metadata` printed", error))?;
         let relative = |path: &Utf8Path| path.strip_prefix(top).unwrap_or(path).to_owned();
         let root = relative(&metadata.workspace_root);
@@ -132,7 +139,7 @@ impl Workspace {
                 roots: of(|it| !it.is_example() && !it.is_bench() && !it.is_custom_build())
                     .map(|target| (relative(&target.src_path), target.required_features.clone()))
                     .collect(),
-                build_script: of(Target::is_custom_build).next().map(|it| relative(&it.src_path)),
+                has_build_script: of(Target::is_custom_build).next().is_some(),
                 dependencies: paths
                     .filter_map(|d| Some((d.kind, relative(d.path.as_ref()?))))
                     .collect(),
@@ -173,11 +180,20 @@ impl Workspace {
         &'a self,
         from: impl Iterator<Item = &'a Utf8Path>,
     ) -> BTreeSet<&'a Utf8Path> {
-        let (mut found, mut next): (_, Vec<_>) = (BTreeSet::new(), from.collect());
+        self.closure_by(|kind| kind != DependencyKind::Development, from)
+    }
+
+    /// `from`, and all that it leads to through dependencies of these kinds.
+    pub(super) fn closure_by<'a>(
+        &'a self,
+        kind: fn(DependencyKind) -> bool,
+        from: impl IntoIterator<Item = &'a Utf8Path>,
+    ) -> BTreeSet<&'a Utf8Path> {
+        let (mut found, mut next) = (BTreeSet::new(), Vec::from_iter(from));
         while let Some(dir) = next.pop() {
             if found.insert(dir) {
                 let members = self.members.iter().filter(|member| member.dir == dir);
-                next.extend(members.flat_map(|m| m.needs(|k| k != DependencyKind::Development)));
+                next.extend(members.flat_map(|m| m.needs(kind)));
             }
         }
         found

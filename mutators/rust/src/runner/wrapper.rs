@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, ExitCode, Stdio};
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -93,6 +93,11 @@ pub(super) fn compile(tools: &Utf8Path, argv: Vec<String>) -> io::Result<ExitCod
     let package = Utf8PathBuf::from(std::env::var("CARGO_MANIFEST_DIR").unwrap_or_default());
     let part = plan.members.get(&package).copied();
     if let Ok(wanted) = std::env::var(WANTED) {
+        // We call `cargo check` only to have the build scripts run, and to see the command lines.
+        if unit.is_check() {
+            part.map(|_| report(&unit)).transpose()?;
+            return pass_over(&unit, &tools.join("never-there"));
+        }
         if plan.has_no_use_for(&unit, part) {
             return pass_over(&unit, &tools.join(PLAN));
         }
@@ -140,10 +145,16 @@ fn watch(mut command: Command, any: bool) -> io::Result<ExitCode> {
         let endless = line.contains(&format!("\"code\":\"{ENDLESS_CONSTANT}\""));
         if endless && (any || line.contains(MUTANT_CONSTANT)) {
             compiler.kill()?;
-            break;
+            return compiler.wait().map(|_| ExitCode::FAILURE);
         }
     }
-    Ok(if compiler.wait()?.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let status = compiler.wait()?;
+    match status.signal() {
+        Some(signal) => {
+            Err(io::Error::other(format!("the compiler was killed by signal {signal}")))
+        }
+        None => Ok(if status.success() { ExitCode::SUCCESS } else { ExitCode::FAILURE }),
+    }
 }
 
 fn report(unit: &Unit) -> io::Result<()> {
@@ -197,8 +208,8 @@ pub(super) fn runtime(
             command.arg(&source).arg("-o").arg(&draft).env("MUTATE_CHANNELS", channels).output()
         };
         // That part rests on an unstable intrinsic. Without it, a `const fn` loses its switches.
-        if !compile(&["--cfg=in_const_fn"])?.status.success() {
-            compile(&[])?;
+        if !compile(&["--cfg=in_const_fn"])?.status.success() && !compile(&[])?.status.success() {
+            return Err(io::Error::other("the runtime does not compile"));
         }
         fs::rename(draft, &library)?;
     }

@@ -67,6 +67,51 @@ command = ["sh", "-c", "echo 6 > price && echo COUNT=4 >> $NEXTEST_ENV"]
 }
 
 #[test]
+fn nextests_scripts_run_only_for_tests_that_need_them_in_the_order_of_their_definitions() {
+    let config = r#"experimental = ["setup-scripts"]
+[profile.default]
+default-filter = "not test(slow)"
+scripts = [
+    { filter = "test(totals)", setup = ["a_second", "z_first"] },
+    { filter = "test(absent) or test(slow)", setup = "reset" },
+]
+[scripts.setup.z_first]
+command = { command-line = "sh -c 'echo $WORD-$NEXTEST_PROFILE > order'", env = { WORD = "one" } }
+[scripts.setup.a_second]
+command = { command-line = "bin/second", relative-to = "workspace-root" }
+[scripts.setup.reset]
+command = "false"
+"#;
+    let tests = r#"use std::env::var;
+#[test] fn slow() {}
+#[test] fn other() { assert!(var("ORDER").is_err()); }
+#[test] fn totals() {
+    assert_eq!((var("ORDER").unwrap(), var("NEXTEST_TEST_NAME").unwrap()), ("one-default".into(), "totals".into()));
+    assert_eq!(demo::total(4, 6), 24);
+}
+"#;
+    let second = "#!/bin/sh\necho ORDER=$(cat order) >> $NEXTEST_ENV\n";
+    let files = [(".config/nextest.toml", config), ("tests/api.rs", tests), ("bin/second", second)];
+    let checkout = krate("", TOTAL, &files);
+    assert_eq!(Run::of(checkout.command("chmod").args(["+x", "bin/second"])).code, 0);
+    assert_caught(&checkout, "src/lib.rs");
+}
+
+#[test]
+fn a_target_in_test_args_takes_the_place_of_the_configured_one() {
+    let library = format!("{TOTAL}#[test] fn totals() {{ assert_eq!(total(4, 6), 24); }}\n");
+    let board = (".cargo/config.toml", "[build]\ntarget = 'thumbv7em-none-eabihf'\n");
+    let checkout = krate("", &library, &[board]);
+    let host = Run::of(checkout.command("rustc").arg("--print=host-tuple")).stdout;
+    checkout.write("mutate.toml", format!("[rust]\ntest-args = ['--target', '{}']", host.trim()));
+    assert_caught(&checkout, "src/lib.rs");
+
+    checkout
+        .write("mutate.toml", format!("[rust]\ntest-args = ['--target={}', 'none']", host.trim()));
+    assert_eq!(checkout.report(&SINCE).blocked(), ["environment"]);
+}
+
+#[test]
 fn bootsnap_needs_no_bundler() {
     let boot = "gem 'msgpack'\nrequire 'bootsnap/setup'\n";
     let test = "require_relative '../config/boot'\nrequire 'minitest/autorun'\nrequire 'shop'\ndescribe('it') { it('adds') { assert_equal 24, total(4, 6) } }\n";

@@ -141,3 +141,22 @@ pub fn outer(n: u32) -> u32 {{ rate(n) }}
         assert!(!report.notices().contains(&"feature_tests_left_out"), "{good}");
     }
 }
+
+#[test]
+fn code_behind_a_build_scripts_option_or_without_debug_assertions_is_judged() {
+    let script = r#"fn main() {
+    if std::env::var_os(format!("CARGO_FEATURE_{}", "BULK")).is_some() {
+        println!("cargo::rustc-cfg=has_bulk");
+    }
+}
+"#;
+    let library = "pub fn name() {}
++#[cfg(has_bulk)] pub fn bulk(n: u32) -> u32 { n + 2 }
++#[cfg(has_bulk)] #[test] fn bulks() { assert_eq!(bulk(5), 7); }
++#[cfg(not(debug_assertions))] pub fn fast(n: u32) -> u32 { n + 3 }
++#[cfg(has_nothing)] pub fn never(n: u32) -> u32 { n + 4 }
+";
+    let checkout = krate("[features]\nbulk = []\n", library, &[("build.rs", script), ARITHMETIC]);
+    let lines = [(LIB, "n + 2", Caught), (LIB, "n + 3", Missed), (LIB, "n + 4", Unscored)];
+    checkout.report(&[]).assert_lines(&checkout, 1, &lines);
+}

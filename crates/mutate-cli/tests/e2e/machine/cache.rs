@@ -66,3 +66,14 @@ fn full_disk_blocks_by_name_and_the_next_run_is_right() {
     }
     assert_eq!(contents(&checkout.root), before);
 }
+
+#[test]
+fn a_build_that_was_damaged_in_the_cache_is_made_again() {
+    let checkout = acting(&[("fails", "panic!()")]);
+    assert_eq!(statuses(&checkout.report(&["--all"])), ["killed"]);
+    for pattern in ["demo-*.d", "*.rlib"] {
+        let cut = ["-name", pattern, "-print", "-exec", "truncate", "-s", "9", "{}", "+"];
+        assert_ne!(Run::of(Command::new("find").arg(&checkout.cache).args(cut)).stdout, "");
+        assert_eq!(statuses(&checkout.report(&["--all"])), ["killed"]);
+    }
+}

@@ -1,7 +1,8 @@
-//! Where tests may write.
+//! Where tests may write, and whom they may signal.
 
 use std::fs;
 use std::os::unix::net::UnixListener;
+use std::process::Command;
 
 use super::{acting, contents, statuses};
 use crate::checkout::{Checkout, Report, Run};
@@ -49,7 +50,8 @@ fn mutant_cannot_harm_the_checkout_or_home_and_can_do_what_tests_need() {
 
     let before = contents(root);
     let report = report_at_home(&checkout);
-    assert_eq!(report.json["confinement"], "writes confined by Landlock", "this needs Linux 6.2");
+    let confinement = report.json["confinement"].as_str().unwrap();
+    assert!(confinement.starts_with("writes confined by Landlock; "), "this needs Linux 6.2");
     assert_eq!(statuses(&report), ["survived", "survived"], "{:#}", report.json["mutants"]);
     assert_eq!(contents(root), before);
     assert_eq!(fs::read_to_string(home.join("precious")).unwrap(), "precious");
@@ -71,5 +73,48 @@ fn baseline_that_is_denied_a_write_names_the_settings_that_allow_it() {
 
     let unconfined = report_at_home(checkout.write("mutate.toml", "[sandbox]\nconfine = false\n"));
     assert_eq!(statuses(&unconfined), ["killed"]);
-    assert_eq!(unconfined.json["confinement"], "writes not confined: `confine` is false");
+    assert_eq!(
+        unconfined.json["confinement"],
+        "writes not confined: `confine` is false; signals not confined: `confine` is false"
+    );
+}
+
+#[test]
+fn mutant_cannot_signal_a_process_outside_the_run_and_can_signal_its_own() {
+    let mut outsider = Command::new("sleep").arg("900").spawn().unwrap();
+    let kill =
+        |pid: &str| format!(r#"Command::new("kill").arg({pid}).status().unwrap().success()"#);
+    let harms = format!("assert!(!{});", kill(&format!("\"{}\"", outsider.id())));
+    let own = r#"let mut child = Command::new("sleep").arg("900").spawn().unwrap();
+        child.kill().unwrap();
+        child.wait().unwrap();"#;
+    let daemon = r#"let pid = fs::read_to_string("daemon").unwrap();
+        assert!(Command::new("kill").args(["-CONT", pid.trim()]).status().unwrap().success());"#;
+    let with_daemon = acting(&[("harms", &harms), ("wakes", daemon)]);
+    let setup = "[sandbox]\nsetup = ['sh', '-c', 'sleep 900 >/dev/null 2>&1 & echo $! >daemon']";
+    with_daemon.write("mutate.toml", setup);
+    let ruby = Checkout::new(&[("lib/a.rb", "def harms? = false\n")]);
+    ruby.write(
+        "test/a_test.rb",
+        format!(
+            "require 'minitest/autorun'\nrequire 'a'\nclass A < Minitest::Test
+              def test_a = harms? && assert_raises(Errno::EPERM) {{ Process.kill(:TERM, {}) }}
+            end",
+            outsider.id()
+        ),
+    );
+    let reports = [acting(&[("harms", &harms), ("stops", own)]), with_daemon, ruby]
+        .map(|checkout| checkout.report(&["--all"]));
+    let is_alive = outsider.try_wait().unwrap().is_none();
+    outsider.kill().and_then(|()| outsider.wait()).unwrap();
+
+    assert!(is_alive);
+    for report in reports {
+        assert!(
+            statuses(&report).iter().all(|it| *it == "survived"),
+            "{:#}",
+            report.json["mutants"]
+        );
+        assert!(report.json["confinement"].as_str().unwrap().contains("signals confined by"));
+    }
 }

@@ -132,9 +132,9 @@ fn spent_budget_stops_the_command_and_is_no_timeout() {
 }
 
 #[test]
-fn test_that_kills_its_supervisor_blocks_the_run_and_is_ended() {
+fn unconfined_test_that_kills_its_supervisor_blocks_the_run_and_is_ended() {
     let checkout = Checkout::new(&[]);
-    let sandbox = open(&checkout, |_| {});
+    let sandbox = open(&checkout, |policy| policy.confine = false);
     let pid = sandbox.store("signs").unwrap().join("pid");
     let script = format!("echo $$ > '{pid}'; kill -s KILL $PPID; exec sleep 900");
     assert_eq!(

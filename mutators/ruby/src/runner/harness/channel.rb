@@ -68,6 +68,8 @@ module MUTATE__
     # It leads a process group, which goes with it.
     def stop
       Process.kill(:KILL, @pid, -@pid)
+    rescue Errno::EINTR
+      retry
     rescue Errno::ESRCH, Errno::EPERM
       nil
     ensure

@@ -6,7 +6,7 @@ module MUTATE__
   # under an open connection. So where there is any, each trial boots for itself.
   module Live
     # The system picks ports from here up, so those differ from one worker to the next.
-    EPHEMERAL = 32_768
+    EPHEMERAL = RUBY_PLATFORM.include?('darwin') ? 49_152 : 32_768
 
     class << self
       def any? = threads? || processes? || ports.any? || Databases.held?
@@ -45,9 +45,18 @@ module MUTATE__
 
         socket = ::Socket.for_fd(descriptor).tap { |borrowed| borrowed.autoclose = false }
         address = socket.local_address
-        (address.ip? ? address.ip_port : 0) if socket.getsockopt(:SOCKET, :ACCEPTCONN).bool
-      rescue SystemCallError, ArgumentError
+        return unless address.socktype == ::Socket::SOCK_STREAM && !peer?(socket)
+
+        address.ip? ? address.ip_port.nonzero? : (0 unless address.unix_path.empty?)
+      rescue SystemCallError, SocketError, ArgumentError
         nil
+      end
+
+      # macOS does not say whether a socket listens. One that is bound and has no peer does, or is about to.
+      def peer?(socket)
+        socket.getpeername
+      rescue Errno::ENOTCONN
+        false
       end
     end
   end

@@ -2,6 +2,7 @@
 //! Each set of features is a project of its own.
 
 mod needs;
+mod probe;
 mod rounds;
 mod sets;
 
@@ -30,7 +31,7 @@ pub(super) fn judge(
 ) -> Result<(), Blocked> {
     let dir = |workspace: &Workspace| sandbox.checkout().root.join(&workspace.root);
     let toolchains =
-        workspaces.iter().map(|(workspace, _)| Toolchain::of(sandbox, &dir(workspace)));
+        workspaces.iter().map(|(workspace, _)| Toolchain::of(sandbox, &dir(workspace), settings));
     let toolchains = toolchains.collect::<Result<Vec<_>, _>>()?;
     let each = || workspaces.iter().map(|it| &it.0).zip(&toolchains);
     let options: Vec<_> = workspaces.iter().map(|_| OnceCell::new()).collect();
@@ -55,10 +56,10 @@ pub(super) fn judge(
     }));
     let all = needs.iter().zip(&mutants).zip(&toolchains).zip(workspaces);
     let mut all = Vec::from_iter(all.map(|(((needs, mutants), toolchain), (_, subjects))| {
-        Rounds::new(toolchain, needs, mutants, subjects)
+        Rounds::new(sandbox, toolchain, needs, mutants, subjects)
     }));
 
-    let judged = in_waves(sandbox, tests, &mut all, judge);
+    let judged = in_waves(tests, &mut all, judge);
     if judged == Err(Blocked::BudgetSpent) {
         all.iter().for_each(|rounds| rounds.leave_pending(judge));
     }
@@ -66,7 +67,6 @@ pub(super) fn judge(
 }
 
 fn in_waves(
-    sandbox: &Sandbox,
     tests: &[Utf8PathBuf],
     all: &mut [Rounds<'_>],
     judge: &mut dyn Judge,
@@ -83,7 +83,7 @@ fn in_waves(
         }
         let known = Vec::from_iter(wave.iter().map(|(place, it)| all[*place].known_failure(it)));
         let new = wave.iter().zip(&known).filter(|(_, failure)| failure.is_none());
-        let projects = new.map(|((place, round), _)| all[*place].project(sandbox, tests, round));
+        let projects = new.map(|((place, round), _)| all[*place].project(tests, round));
         let mut results = judge.judge(projects.collect::<Result<_, _>>()?).into_iter();
         let results = known.into_iter().filter_map(|it| it.map(Err).or_else(|| results.next()));
         for ((place, round), result) in wave.into_iter().zip(results) {

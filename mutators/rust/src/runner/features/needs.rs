@@ -25,6 +25,7 @@ pub(super) struct Need<'a> {
     pub(super) subject: &'a Subject,
     pub(super) mutant: &'a Mutant,
     pub(super) member: usize,
+    pub(super) condition: CfgExpr,
     /// None if it is for another platform or toolchain, or for a feature that the policy skips, or
     /// if no target is seen to read its file.
     pub(super) ways: Vec<Way>,
@@ -51,9 +52,9 @@ impl<'a> Needs<'a> {
         let member = member.unwrap_or_default();
         let need = |mutant: &'a Mutant| {
             let condition = file.clone().map(|file| all([file, guards.around(&mutant.edit.range)]));
-            let ways =
-                condition.map(|it| self.possible(member, self.features.ways(member, &it, true)));
-            Need { subject, mutant, member, ways: ways.unwrap_or_default() }
+            let condition = condition.unwrap_or(CfgExpr::False);
+            let ways = self.possible(member, self.features.ways(member, &condition, true));
+            Need { subject, mutant, member, condition, ways }
         };
         subject.mutants.iter().map(need).collect()
     }
@@ -121,25 +122,10 @@ impl<'a> Needs<'a> {
         None
     }
 
-    /// The features that a member's build script speaks of. It may turn them into options of its own.
-    pub(super) fn of_build_script(&self, member: usize) -> Vec<Way> {
-        let script = self.workspace.members[member].build_script.as_ref();
-        let text = script.map(|script| self.crates.text(script)).unwrap_or_default();
-        let named = self.features.of(member).filter(|(_, name)| {
-            text.contains(&format!("feature = \"{name}\""))
-                || text
-                    .contains(&format!("CARGO_FEATURE_{}\"", name.to_uppercase().replace('-', "_")))
-        });
-        let ways = named.map(|feature| Way {
-            doubt: Doubt::Unusual,
-            set: Set { on: [feature].into(), off: [].into() },
-        });
-        self.possible(member, ways.collect())
-    }
-
     /// The conditional tests that could reach `need`'s mutant, and the conditional code that could
     /// lead any test to it: what names its function, and what its own simplest build has.
-    pub(super) fn chances(&self, need: &Need<'_>, judge: &dyn Judge) -> Vec<Chance> {
+    /// `own` are the ways to compile the mutant.
+    pub(super) fn chances(&self, need: &Need<'_>, own: &[Way], judge: &dyn Judge) -> Vec<Chance> {
         let members = self.workspace.members.iter().enumerate();
         let home = &*self.workspace.members[need.member].dir;
         let users = members.filter(|(_, member)| {
@@ -158,13 +144,13 @@ impl<'a> Needs<'a> {
                 found.flat_map_iter(|(lines, file)| places(crates, file, lines, name)).collect();
             for (condition, kind) in found {
                 let mut ways = self.features.ways(index, &condition, true);
-                let own = need.ways.first().map(|way| &way.set);
+                let simplest = own.first().map(|way| &way.set);
                 ways.retain(|way| {
                     way.doubt < Doubt::Unusual
                         && (kind != Place::Code
-                            || own.is_some_and(|own| self.features.meets(own, way)))
+                            || simplest.is_some_and(|set| self.features.meets(set, way)))
                 });
-                let ways = self.possible(index, both(&need.ways, &ways));
+                let ways = self.possible(index, both(own, &ways));
                 chances.extend(
                     (!ways.is_empty())
                         .then_some(Chance { ways, is_direct: kind == Place::DirectTest }),

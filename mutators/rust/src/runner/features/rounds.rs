@@ -8,10 +8,11 @@ use mutate_core::{Blocked, Judge, Notice, Project, Status, Subject};
 use mutate_sandbox::Sandbox;
 
 use super::needs::{Limits, Need, Needs};
-use super::sets::{Doubt, Set, Way, both};
-use crate::runner::Settings;
+use super::probe::{Found, Probe};
+use super::sets::{Doubt, Set, Way};
 use crate::runner::cargo::Cargo;
 use crate::runner::toolchain::Toolchain;
+use crate::runner::{Settings, faults};
 
 /// How many builds may go to tests behind features.
 const MOST_TEST_SETS: usize = 12;
@@ -48,6 +49,7 @@ impl Round {
 }
 
 pub(super) struct Rounds<'a> {
+    sandbox: &'a Sandbox,
     toolchain: &'a Toolchain,
     needs: &'a Needs<'a>,
     mutants: &'a [Need<'a>],
@@ -58,20 +60,24 @@ pub(super) struct Rounds<'a> {
     /// For each mutant, the sets that it has been judged under.
     tried: Vec<Vec<Set>>,
     limits: HashMap<usize, Limits>,
+    /// For each mutant that Cargo was asked about, the way to compile it, if there is one.
+    probed: HashMap<usize, Vec<Way>>,
     /// The settings and the holders of each round that did not build, and why.
     broken: Vec<((Settings, BTreeSet<usize>), Blocked)>,
 }
 
 impl<'a> Rounds<'a> {
     pub(super) fn new(
+        sandbox: &'a Sandbox,
         toolchain: &'a Toolchain,
         needs: &'a Needs<'a>,
         mutants: &'a [Need<'a>],
         subjects: &'a [&'a Subject],
     ) -> Self {
-        let (tried, (queue, limits, broken)) =
+        let (tried, (queue, limits, probed, broken)) =
             (vec![Vec::new(); mutants.len()], Default::default());
         let mut rounds = Self {
+            sandbox,
             toolchain,
             needs,
             mutants,
@@ -80,6 +86,7 @@ impl<'a> Rounds<'a> {
             test_sets: None,
             tried,
             limits,
+            probed,
             broken,
         };
         // Where no set would compile a mutant, the first build's compiler has the last word.
@@ -149,15 +156,17 @@ impl<'a> Rounds<'a> {
         let cause = match result {
             Ok(()) => {
                 round.wants.iter().for_each(|it| self.tried[it.mutant].push(round.set.clone()));
-                let next = self.test_sets.is_none().then(|| self.follow_up(round, judge));
-                self.queue.extend(next.flatten());
+                if self.test_sets.is_none() {
+                    self.queue.extend(self.follow_up(round.clone(), judge));
+                    self.probe(&round, judge)?;
+                }
                 return Ok(());
             }
-            Err(
-                cause @ (Blocked::BuildFailed { .. }
-                | Blocked::BaselineFailed { .. }
-                | Blocked::BaselineHung { .. }),
-            ) if !self.needs.features.is_configured(&round.set) => cause,
+            Err(cause)
+                if is_of_the_set(&cause) && !self.needs.features.is_configured(&round.set) =>
+            {
+                cause
+            }
             Err(blocked) => return Err(blocked),
         };
         if matches!(cause, Blocked::BuildFailed { .. }) {
@@ -192,9 +201,9 @@ impl<'a> Rounds<'a> {
     /// A set that does not work by itself may without the default features, or with all the others.
     fn rescue(&mut self, round: &Round, cause: Blocked) -> (Vec<Set>, Blocked) {
         let (features, member) = (self.needs.features, self.mutants[round.wants[0].mutant].member);
-        let bare = round.set.with(&Set { on: [].into(), off: features.spare(member, &round.set) });
+        let bare = round.set.with(&Set::off(features.spare(member, &round.set)));
         let full = features.of(member).fold(round.set.clone(), |set, feature| {
-            let more = set.with(&Set { on: [feature].into(), off: [].into() });
+            let more = set.with(&Set::on([feature]));
             self.workable(member, more).unwrap_or(set)
         });
         let is_other = |set: &Set| {
@@ -211,7 +220,7 @@ impl<'a> Rounds<'a> {
     fn follow_up(&self, mut round: Round, judge: &mut dyn Judge) -> Option<Round> {
         let (features, set) = (self.needs.features, round.set.clone());
         round.wants.retain(|want| {
-            let mut ways = self.mutants[want.mutant].ways.iter();
+            let mut ways = self.ways(want.mutant).iter();
             self.status(want.mutant, judge) == Status::NotBuilt
                 && ways.any(|way| way.doubt == Doubt::None && features.meets(&set, way))
         });
@@ -232,24 +241,61 @@ impl<'a> Rounds<'a> {
         None
     }
 
-    /// What each missed mutant still wants, and each that only a build script could bring in.
+    /// Adds rounds for the mutants that were left out, and that a build script or a profile brings in.
+    fn probe(&mut self, round: &Round, judge: &mut dyn Judge) -> Result<(), Blocked> {
+        let mut left_out = Vec::from_iter(round.wants.iter().map(|want| want.mutant));
+        left_out.retain(|mutant| {
+            self.status(*mutant, judge) == Status::NotBuilt
+                && !self.probed.contains_key(mutant)
+                && self.needs.is_worth_probing(&self.mutants[*mutant])
+        });
+        if left_out.is_empty() {
+            return Ok(());
+        }
+        let path = |mutant: &usize| self.mutants[*mutant].subject.source.path.clone();
+        let files = Vec::from_iter(left_out.iter().map(path).collect::<BTreeSet<_>>());
+        let mut probe = Probe::new(self.needs, self.runner(round, &files, &[])?);
+        let mut rounds = BTreeMap::<Set, Vec<Want>>::new();
+        for mutant in left_out {
+            let (need, ways) = (&self.mutants[mutant], self.probed.entry(mutant).or_default());
+            match probe.search(need, &round.set)? {
+                Found::Set(set) => {
+                    ways.push(Way { doubt: Doubt::None, set: set.clone() });
+                    let want = Want { mutant, ways: ways.clone(), is_direct: false };
+                    rounds.entry(set).or_default().push(want);
+                }
+                Found::Nothing => {}
+                Found::Unknown => {
+                    let why =
+                        "`cargo check` fails here, so it is not known which build compiles it";
+                    judge.settle(&need.mutant.id, Status::Undecided, why);
+                }
+            }
+        }
+        // They are not joined, since one more feature could make the script say otherwise.
+        let round = |(set, wants)| Round { set, wants, alone: false, rescue: None };
+        self.queue.extend(rounds.into_iter().map(round));
+        Ok(())
+    }
+
+    /// The ways to compile a mutant.
+    fn ways(&self, mutant: usize) -> &[Way] {
+        self.probed.get(&mutant).unwrap_or(&self.mutants[mutant].ways)
+    }
+
+    /// What each missed mutant still wants.
     fn chances(&self, judge: &dyn Judge) -> Vec<Want> {
         let (mut wants, mut known) = (Vec::new(), HashMap::new());
         for (mutant, need) in self.mutants.iter().enumerate() {
             if self.status(mutant, judge).is_missed() {
-                let key = (need.member, &need.mutant.function, format!("{:?}", need.ways));
-                let chances = known.entry(key).or_insert_with(|| self.needs.chances(need, judge));
+                let ways = self.ways(mutant);
+                let key = (need.member, &need.mutant.function, format!("{ways:?}"));
+                let chances =
+                    known.entry(key).or_insert_with(|| self.needs.chances(need, ways, judge));
                 wants.extend(chances.iter().map(|it| Want {
                     mutant,
                     ways: it.ways.clone(),
                     is_direct: it.is_direct,
-                }));
-            } else if self.status(mutant, judge) == Status::NotBuilt {
-                let each = self.needs.of_build_script(need.member).into_iter();
-                wants.extend(each.map(|way| Want {
-                    mutant,
-                    ways: both(&need.ways, &[way]),
-                    is_direct: false,
                 }));
             }
         }
@@ -280,12 +326,13 @@ impl<'a> Rounds<'a> {
     fn cover(&mut self, mut wants: Vec<Want>) -> VecDeque<Round> {
         wants.sort_by(|a, b| (a.ways.len(), &a.ways).cmp(&(b.ways.len(), &b.ways)));
         let (mut rounds, features) = (VecDeque::<Round>::new(), self.needs.features);
+        let kind = |set: &Set| (features.drops(set), set.profile);
         for same in wants.chunk_by(|a, b| a.ways == b.ways) {
             let (member, ways) = (self.mutants[same[0].mutant].member, &same[0].ways);
             let likeliest =
                 || ways.iter().filter(|way| way.doubt <= ways[0].doubt.max(Doubt::Usual));
             let joined = rounds.iter().enumerate().find_map(|(place, round)| {
-                let is_alike = |way: &&Way| features.drops(&way.set) == features.drops(&round.set);
+                let is_alike = |way: &&Way| kind(&way.set) == kind(&round.set);
                 let mut sets = likeliest().filter(is_alike).map(|way| round.set.with(&way.set));
                 Some((place, sets.find_map(|set| self.workable(member, set))?))
             });
@@ -331,12 +378,11 @@ impl<'a> Rounds<'a> {
         )
     }
 
-    pub(super) fn project<'s>(
+    pub(super) fn project(
         &self,
-        sandbox: &'s Sandbox,
         tests: &[Utf8PathBuf],
         round: &Round,
-    ) -> Result<Project<'s>, Blocked> {
+    ) -> Result<Project<'a>, Blocked> {
         let wanted: BTreeSet<_> = round.wants.iter().map(|want| want.mutant).collect();
         let needs: Vec<_> = wanted.iter().map(|index| &self.mutants[*index]).collect();
         let subjects = needs.chunk_by(|a, b| std::ptr::eq(a.subject, b.subject)).map(|file| {
@@ -351,12 +397,20 @@ impl<'a> Rounds<'a> {
         });
         let subjects: Vec<_> = subjects.collect();
         let files: Vec<_> = subjects.iter().map(|subject| subject.source.path.clone()).collect();
-        let (workspace, toolchain) = (self.needs.workspace.clone(), self.toolchain.clone());
         let others = self.subjects.iter().filter(|it| !files.contains(&it.source.path));
-        let mut runner =
-            Cargo::new(sandbox, &self.settings(round), workspace, toolchain, &files, tests)?;
+        let mut runner = self.runner(round, &files, tests)?;
         runner.watched.extend(others.map(|it| Subject::bare(it.source.clone())));
         Ok(Project::new(Box::new(runner), subjects))
+    }
+
+    fn runner(
+        &self,
+        round: &Round,
+        files: &[Utf8PathBuf],
+        tests: &[Utf8PathBuf],
+    ) -> Result<Cargo<'a>, Blocked> {
+        let (workspace, toolchain) = (self.needs.workspace.clone(), self.toolchain.clone());
+        Cargo::new(self.sandbox, &self.settings(round), workspace, toolchain, files, tests)
     }
 
     fn holders(&self, round: &Round) -> BTreeSet<usize> {
@@ -369,10 +423,20 @@ impl<'a> Rounds<'a> {
     }
 
     fn describe(&self, round: &Round) -> String {
-        self.settings(round).feature_arguments().join(" ")
+        let settings = self.settings(round);
+        let mut arguments = settings.feature_arguments();
+        arguments.extend(round.set.profile.argument(settings.profile()));
+        arguments.join(" ")
     }
 
     fn status(&self, mutant: usize, judge: &dyn Judge) -> Status {
         judge.status(&self.mutants[mutant].mutant.id)
     }
+}
+
+/// Whether another set of features could do better.
+fn is_of_the_set(cause: &Blocked) -> bool {
+    use Blocked::{BaselineFailed, BaselineHung, BuildFailed};
+    matches!(cause, BuildFailed { .. } | BaselineFailed { .. } | BaselineHung { .. })
+        || faults::is_of_download(cause)
 }

@@ -14,16 +14,63 @@ const MOST_WAYS: usize = 64;
 /// A member's place in its workspace, and one of its features.
 pub(super) type Feature = (usize, String);
 
+/// The option that a profile sets. `skip-features` may name it, as if it were a feature.
+pub(super) const ASSERTIONS: &str = "debug_assertions";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) enum Profile {
+    #[default]
+    Configured,
+    /// The same, with debug assertions on or off in the workspace's own crates.
+    Assertions(bool),
+    Release,
+}
+
+impl Profile {
+    /// How a user would ask `cargo test` for it. `configured` is the profile in `test-args`.
+    pub(super) fn argument(self, configured: Option<&str>) -> Option<String> {
+        match self {
+            Self::Configured => None,
+            Self::Assertions(on) => {
+                let name = configured.unwrap_or("test");
+                Some(format!("--config=profile.{name}.debug-assertions={on}"))
+            }
+            Self::Release => Some("--release".to_owned()),
+        }
+    }
+
+    /// The same for `cargo build` too, and with dependencies that stay as they are built.
+    fn arguments(self, configured: Option<&str>) -> Vec<String> {
+        let mut arguments = Vec::from_iter(self.argument(configured));
+        if let Self::Assertions(on) = self {
+            let name = configured.unwrap_or("dev");
+            arguments.extend(self.argument(Some(name)));
+            arguments.push(format!("--config=profile.{name}.package.'*'.debug-assertions={}", !on));
+        }
+        arguments
+    }
+}
+
 /// How a build differs from the one that the config asks for.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Set {
     pub(super) on: BTreeSet<Feature>,
     pub(super) off: BTreeSet<Feature>,
+    pub(super) profile: Profile,
 }
 
 impl Set {
+    pub(super) fn on(features: impl IntoIterator<Item = Feature>) -> Self {
+        Self { on: features.into_iter().collect(), ..Self::default() }
+    }
+
+    pub(super) fn off(features: impl IntoIterator<Item = Feature>) -> Self {
+        Self { off: features.into_iter().collect(), ..Self::default() }
+    }
+
     pub(super) fn with(&self, other: &Self) -> Self {
-        Self { on: &self.on | &other.on, off: &self.off | &other.off }
+        let profile = self.profile.max(other.profile);
+        Self { on: &self.on | &other.on, off: &self.off | &other.off, profile }
     }
 }
 
@@ -99,12 +146,8 @@ impl<'a> Features<'a> {
             (CfgExpr::Value(Cfg::KeyPair(key, name)), _)
                 if key == "feature" && self.members[member].features.contains_key(name) =>
             {
-                let (mut set, feature) = (Set::default(), (member, name.clone()));
-                if value {
-                    set.on.insert(feature)
-                } else {
-                    set.off.insert(feature)
-                };
+                let feature = [(member, name.clone())];
+                let set = if value { Set::on(feature) } else { Set::off(feature) };
                 vec![Way { doubt: Doubt::None, set }]
             }
             (CfgExpr::Value(option @ (Cfg::Name(key) | Cfg::KeyPair(key, _))), _) => {
@@ -142,7 +185,7 @@ impl<'a> Features<'a> {
     }
 
     pub(super) fn is_configured(&self, set: &Set) -> bool {
-        self.distance(set) == (0, 0)
+        self.distance(set) == (0, 0) && set.profile == Profile::Configured
     }
 
     /// Whether it does without something that the config turns on.
@@ -153,13 +196,23 @@ impl<'a> Features<'a> {
     /// Whether Cargo can be asked for it, and the policy allows that.
     pub(super) fn is_possible(&self, set: &Set) -> bool {
         let enabled = self.enabled(set);
-        enabled.is_disjoint(&set.off) && self.skipped.is_disjoint(&(&enabled ^ &self.configured))
+        let is_fixed = self.settings.skip_features.iter().any(|name| name == ASSERTIONS);
+        let is_profile_allowed = match set.profile {
+            Profile::Configured => true,
+            Profile::Assertions(_) => !is_fixed,
+            Profile::Release => !is_fixed && self.settings.profile().is_none(),
+        };
+        is_profile_allowed
+            && enabled.is_disjoint(&set.off)
+            && self.skipped.is_disjoint(&(&enabled ^ &self.configured))
     }
 
     /// Whether a build with `set` is one that `way` asks for.
     pub(super) fn meets(&self, set: &Set, way: &Way) -> bool {
         let enabled = self.enabled(set);
-        way.set.on.is_subset(&enabled) && way.set.off.is_disjoint(&enabled)
+        way.set.on.is_subset(&enabled)
+            && way.set.off.is_disjoint(&enabled)
+            && [Profile::Configured, set.profile].contains(&way.set.profile)
     }
 
     /// Of a member's features that the config turns on, those that `set` does not need.
@@ -214,6 +267,7 @@ impl<'a> Features<'a> {
         root: &camino::Utf8Path,
     ) -> Settings {
         let mut settings = self.settings.clone();
+        settings.test_args.splice(..0, set.profile.arguments(self.settings.profile()));
         let mut wanted = &set.on - &self.configured;
         let drops = self.drops(set);
         let members = set.on.iter().chain(&set.off).map(|it| it.0).chain(holders.iter().copied());

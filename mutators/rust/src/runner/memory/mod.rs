@@ -58,6 +58,7 @@ impl<'a> Memory<'a> {
         let settings = (
             &cargo.name,
             &cargo.selection().test,
+            &cargo.toolchain.target,
             &policy.env,
             &policy.setup,
             Vec::from_iter(files),

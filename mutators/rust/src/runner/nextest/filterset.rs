@@ -21,6 +21,8 @@ pub(super) enum Filterset {
     Both(Box<[Self; 2]>),
     Either(Box<[Self; 2]>),
     Matches(Field, Regex),
+    /// For the tests that are built for the host, and for those of the target.
+    Sides([bool; 2]),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,9 +44,15 @@ impl Filterset {
         parser.either().filter(|_| parser.rest.trim().is_empty())
     }
 
+    /// The same tests, on these sides of a cross-compilation alone.
+    pub(super) fn on(self, sides: [bool; 2]) -> Self {
+        Self::Both(Box::new([Self::Sides(sides), self]))
+    }
+
     pub(super) fn holds(&self, it: &Candidate<'_>) -> bool {
         match self {
             Self::Constant(value) => *value,
+            Self::Sides(sides) => sides[usize::from(it.kind != "proc-macro")],
             Self::Not(inner) => !inner.holds(it),
             Self::Both(sides) => sides.iter().all(|side| side.holds(it)),
             Self::Either(sides) => sides.iter().any(|side| side.holds(it)),

@@ -13,27 +13,33 @@ pub(in crate::runner) enum Share {
     Alone,
 }
 
-static RUNNING: Mutex<Vec<Share>> = Mutex::new(Vec::new());
+/// Each with its slot: the least number that no other of its group had when it started.
+static RUNNING: Mutex<Vec<(Share, usize)>> = Mutex::new(Vec::new());
 static ENDED: Condvar = Condvar::new();
 
 impl Share {
-    fn fits(&self, running: &[Self]) -> bool {
-        !running.contains(&Self::Alone)
+    fn fits(&self, running: &[(Self, usize)]) -> bool {
+        let count = |share: &Self| running.iter().filter(|it| it.0 == *share).count();
+        count(&Self::Alone) == 0
             && match self {
                 Self::Free => true,
-                Self::Group(_, most) => {
-                    running.iter().filter(|it| *it == self).count() < (*most).max(1)
-                }
+                Self::Group(_, most) => count(self) < (*most).max(1),
                 Self::Alone => running.is_empty(),
             }
     }
 
-    pub(in crate::runner) fn in_turn<T>(&self, run: impl FnOnce() -> T) -> T {
+    /// `run` gets its slot.
+    pub(in crate::runner) fn in_turn<T>(&self, run: impl FnOnce(usize) -> T) -> T {
         let running = ENDED.wait_while(lock(&RUNNING), |running| !self.fits(running));
-        running.unwrap_or_else(PoisonError::into_inner).push(self.clone());
-        let result = run();
-        let mut running = lock(&RUNNING);
-        running.iter().position(|it| it == self).map(|at| running.swap_remove(at));
+        let mut running = running.unwrap_or_else(PoisonError::into_inner);
+        let mut own = (self.clone(), 0);
+        while running.contains(&own) {
+            own.1 += 1;
+        }
+        running.push(own.clone());
+        drop(running);
+        let result = run(own.1);
+        lock(&RUNNING).retain(|it| *it != own);
         ENDED.notify_all();
         result
     }

@@ -3,9 +3,10 @@
 mod filterset;
 mod groups;
 mod scripts;
+mod variables;
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use camino::Utf8Path;
 use mutate_core::Blocked;
@@ -14,6 +15,9 @@ use toml::{Table, Value};
 
 use self::filterset::{Candidate, Filterset};
 pub(super) use self::groups::Share;
+pub(super) use self::scripts::Prepared;
+use self::scripts::Script;
+pub(super) use self::variables::Attempt;
 use super::conditions::Options;
 use super::toolchain::{Toolchain, ask};
 use super::workspace::{Member, Workspace};
@@ -27,8 +31,10 @@ pub(super) struct Nextest {
     /// The first that holds for a test counts.
     groups: Vec<(Filterset, Share)>,
     alone: Vec<(Filterset, bool)>,
-    /// Each with the tests that it is for.
-    scripts: Vec<(Filterset, Vec<String>)>,
+    /// In the order in which they run.
+    scripts: Vec<Script>,
+    /// The required version and the recommended one.
+    versions: [String; 2],
 }
 
 /// A test binary, as filtersets know it.
@@ -39,7 +45,12 @@ pub(super) struct Binary {
     kind: String,
     needs: Vec<String>,
     needed_by: Vec<String>,
+    /// The programs of its package whose paths it is told.
+    programs: Vec<String>,
 }
+
+/// Whether a rule's `platform` holds for the tests that are built for the host, and for the target.
+type Sides = [bool; 2];
 
 impl Binary {
     /// `kind` is Cargo's, and `name` the target's.
@@ -51,18 +62,20 @@ impl Binary {
             "proc-macro" => (kind, package.clone()),
             _ => ("lib", package.clone()),
         };
-        let needs = |a: &Member, b: &Member| {
-            workspace.closure(a.needs(|_| true).chain([&*a.dir])).contains(&*b.dir)
-        };
+        let needs =
+            |a: &Member, b: &Member| workspace.closure_by(|_| true, [&*a.dir]).contains(&*b.dir);
         let names = |keep: &dyn Fn(&Member) -> bool| {
             workspace.members.iter().filter(|it| keep(it)).map(|it| it.name.clone()).collect()
         };
         let (needs, needed_by) = (names(&|it| needs(member, it)), names(&|it| needs(it, member)));
-        Self { package, name: name.to_owned(), id, kind: kind.to_owned(), needs, needed_by }
+        let programs = member.binaries.iter().filter(|_| matches!(kind, "test" | "bench"));
+        let (name, kind, programs) =
+            (name.to_owned(), kind.to_owned(), programs.cloned().collect());
+        Self { package, name, id, kind, needs, needed_by, programs }
     }
 
     fn is_in(&self, test: &str, filter: &Filterset) -> bool {
-        let Self { package, name: binary, id: binary_id, kind, needs, needed_by } = self;
+        let Self { package, name: binary, id: binary_id, kind, needs, needed_by, .. } = self;
         filter.holds(&Candidate { test, package, binary, binary_id, kind, needs, needed_by })
     }
 }
@@ -82,45 +95,46 @@ impl Nextest {
             problem: format!("cannot read {path}: {why}"),
             fix: "Check it with `cargo nextest list`.".to_owned(),
         };
-        let config: Table = sandbox
-            .checkout()
-            .text(&path)
-            .parse()
-            .map_err(|error| unreadable(format!("{error}")))?;
-        let query = [&toolchain.rustc, "--print=cfg", "--target", &toolchain.target];
-        let query = toolchain.command(query, &sandbox.checkout().root);
-        let options = LazyCell::new(|| Options::parse(&ask(&query).unwrap_or_default()));
-        let is_here = |spec: &Value| {
-            spec.as_str().is_some_and(|it| it == toolchain.target || options.match_key(it))
+        let options = |platform: &str| {
+            let query = [&toolchain.rustc, "--print=cfg", "--target", platform];
+            let query = toolchain.command(query, &sandbox.checkout().root);
+            Options::parse(&ask(&query).unwrap_or_default())
         };
-        let applies = |rule: &&Value| match rule.get("platform") {
-            Some(Value::Table(sides)) => sides.values().all(is_here),
-            platform => platform.is_none_or(is_here),
+        let platforms = [&toolchain.host, &toolchain.target];
+        let [host, target] = platforms.map(|name| (name, LazyCell::new(move || options(name))));
+        let sides = |rule: &Value| {
+            let platform = rule.get("platform");
+            let holds = |spec: Option<&Value>, is_host: bool| {
+                let (name, options) = if is_host { &host } else { &target };
+                spec.and_then(Value::as_str).is_none_or(|it| it == *name || options.match_key(it))
+            };
+            let of_target = platform.map(|it| it.get("target").unwrap_or(it));
+            let is_host_right = holds(platform.and_then(|it| it.get("host")), true);
+            [true, false].map(|is_host| is_host_right && holds(of_target, is_host))
         };
         let profile =
             sandbox.policy().variable("NEXTEST_PROFILE").unwrap_or_else(|| "default".to_owned());
-        Self::of(&config, profile, &applies).map(Some).map_err(unreadable)
+        Self::of(&sandbox.checkout().text(&path), profile, &sides).map(Some).map_err(unreadable)
     }
 
-    fn of(
-        config: &Table,
-        profile: String,
-        applies: &dyn Fn(&&Value) -> bool,
-    ) -> Result<Self, String> {
+    fn of(text: &str, profile: String, sides: &dyn Fn(&Value) -> Sides) -> Result<Self, String> {
+        let config: &Table = &text.parse().map_err(|error| format!("{error}"))?;
         let profiles = lineage(config, &profile);
         let rules = |key: &'static str| {
-            profiles.iter().filter_map(move |it| it.get(key)?.as_array()).flatten().filter(applies)
+            profiles.iter().filter_map(move |it| it.get(key)?.as_array()).flatten()
         };
         let filter = |table: Option<&Value>, key| match table.and_then(|it| it.get(key)?.as_str()) {
             Some(text) => Filterset::parse(text).ok_or(format!("`{text}` is no filterset")),
             None => Ok(Filterset::Constant(true)),
         };
+        let tests_of = |rule: &Value| filter(Some(rule), "filter").map(|it| it.on(sides(rule)));
         let first = |key| {
-            rules("overrides").chain(profiles.iter().copied()).find(|it| it.get(key).is_some())
+            let overrides = rules("overrides").filter(|rule| sides(rule)[1]);
+            overrides.chain(profiles.iter().copied()).find(|it| it.get(key).is_some())
         };
         let chosen = filter(first("default-filter"), "default-filter")?;
 
-        let (mut groups, mut alone, mut scripts) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut groups, mut alone) = (Vec::new(), Vec::new());
         let is_serial =
             first("test-threads").is_some_and(|it| it["test-threads"].as_integer() == Some(1));
         alone.extend(is_serial.then_some((Filterset::Constant(true), true)));
@@ -129,30 +143,48 @@ impl Nextest {
                 let most = config
                     .get("test-groups")
                     .and_then(|it| it.get(name)?.get("max-threads")?.as_integer());
-                let share =
-                    most.map_or(Share::Free, |most| Share::Group(name.to_owned(), most as usize));
-                groups.push((filter(Some(rule), "filter")?, share));
+                let share = match name {
+                    "@global" => Share::Free,
+                    _ => Share::Group(name.to_owned(), most.map_or(usize::MAX, |it| it as usize)),
+                };
+                groups.push((tests_of(rule)?, share));
             }
             // `num-cpus` or `num-test-threads`.
             if let Some(threads) = rule.get("threads-required") {
-                alone.push((filter(Some(rule), "filter")?, threads.is_str()));
+                alone.push((tests_of(rule)?, threads.is_str()));
             }
         }
-        let commands = commands(config);
+        let mut scripts = scripts::defined(text)?;
         for rule in rules("scripts") {
             let names = rule
                 .get("setup")
                 .into_iter()
                 .flat_map(|it| it.as_array().map_or(std::slice::from_ref(it), Vec::as_slice));
             for name in names.filter_map(Value::as_str) {
-                let argv = commands
-                    .get(name)
-                    .cloned()
-                    .ok_or(format!("the script `{name}` has no command"))?;
-                scripts.push((filter(Some(rule), "filter")?, argv));
+                let script = scripts.iter_mut().find(|it| it.name == name);
+                script
+                    .ok_or(format!("no script is called `{name}`"))?
+                    .filters
+                    .push(tests_of(rule)?);
             }
         }
-        Ok(Self { profile, chosen, groups, alone, scripts })
+        scripts.retain(|script| !script.filters.is_empty());
+        let version = config.get("nextest-version");
+        let required = version.map(|it| it.get("required").unwrap_or(it));
+        let versions = [required, version.and_then(|it| it.get("recommended"))]
+            .map(|it| it.and_then(Value::as_str).unwrap_or("none").to_owned());
+        Ok(Self { profile, chosen, groups, alone, scripts, versions })
+    }
+
+    pub(super) fn has_scripts(&self) -> bool {
+        !self.scripts.is_empty()
+    }
+
+    fn group(&self, binary: &Binary, test: &str) -> Option<&str> {
+        match self.groups.iter().find(|it| binary.is_in(test, &it.0))? {
+            (_, Share::Group(name, _)) => Some(name),
+            _ => None,
+        }
     }
 
     pub(super) fn runs(&self, binary: &Binary, test: &str) -> bool {
@@ -177,18 +209,4 @@ fn lineage<'c>(config: &'c Table, profile: &str) -> Vec<&'c Value> {
         tables.extend(table);
     }
     tables
-}
-
-/// The setup scripts' command lines, by name.
-fn commands(config: &Table) -> BTreeMap<&str, Vec<String>> {
-    let tables = [config.get("script"), config.get("scripts").and_then(|it| it.get("setup"))];
-    let words = |script: &Value| {
-        let command = script.get("command")?;
-        match command.get("command-line").unwrap_or(command) {
-            Value::String(line) => shlex::split(line),
-            list => list.clone().try_into().ok(),
-        }
-    };
-    let scripts = tables.into_iter().flatten().filter_map(Value::as_table).flatten();
-    scripts.filter_map(|(name, script)| Some((name.as_str(), words(script)?))).collect()
 }

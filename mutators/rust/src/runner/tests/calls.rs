@@ -16,10 +16,10 @@ fn cargo_builds_in_the_lane_and_calls_us_back() {
         RUSTDOC CARGO_TARGET_SOME_HOST_RUNNER MUTATE_CARGO_WANTED RUSTUP_TOOLCHAIN";
     cargo_does(&scene, &["log cargo \"$@\"", shown]);
     let sandbox = scene.open();
-    let cargo = runner_with(&sandbox, "--lib");
+    let cargo = runner_with(&sandbox, "--offline");
     built(&cargo);
     expect![[r#"
-        cargo test --message-format=json --color=never --lib
+        cargo test --message-format=json --color=never --offline
         PWD=<rust-2de1fd37-woven>
         CARGO_TARGET_DIR=<rust-2de1fd37-woven>/target
         CARGO_BUILD_BUILD_DIR=<rust-2de1fd37-woven>/target

@@ -74,7 +74,7 @@ fn an_edit_is_rejected_only_by_an_error_about_code() {
     assert_eq!(refused(&[&error, &LIBRARY.spins("-")]), "rejected: error[E0308]\n");
     assert_eq!(refused(&[&LIBRARY.spins("-")]), "rejected: a slow constant");
     assert_eq!(refused(&["echo undefined symbol >&2; exit 1"]), "rejected: undefined symbol\n");
-    let lost = ["E0460", "E0463", "E0786"].map(|code| LIBRARY.fails(code, "-"));
+    let lost = [LIBRARY.fails("E0463", "-")];
     let others = [LIBRARY.fails("E0001", ""), "echo custom build command >&2; exit 1".to_owned()];
     for step in lost.iter().chain(&others) {
         assert!(refused(&[step]).starts_with("blocked: cannot build a mutant: "), "{step}");

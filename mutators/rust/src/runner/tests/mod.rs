@@ -86,9 +86,12 @@ fn runner(sandbox: &Sandbox) -> Cargo<'_> {
 fn runner_with<'a>(sandbox: &'a Sandbox, test_args: &str) -> Cargo<'a> {
     let (workspace, files) =
         super::workspace::holding(sandbox, &paths("src/lib.rs")).unwrap().remove(0);
-    let toolchain =
-        super::toolchain::Toolchain::of(sandbox, &sandbox.checkout().root.join(&workspace.root))
-            .unwrap();
+    let toolchain = super::toolchain::Toolchain::of(
+        sandbox,
+        &sandbox.checkout().root.join(&workspace.root),
+        &settings(test_args),
+    )
+    .unwrap();
     Cargo::new(sandbox, &settings(test_args), workspace, toolchain, &files, &[]).unwrap()
 }
 

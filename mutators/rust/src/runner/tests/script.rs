@@ -48,7 +48,8 @@ impl Crate {
             format!("$TOP/tools/rustc --crate-name {name} {root} --out-dir $TOP/tools {rest}");
         let unit = json!({ "argv": argv.split_whitespace().collect::<Vec<_>>() });
         let note = self.says("message", json!({ "message": unit.to_string(), "level": "note" }));
-        format!("{note}printf '%s:\\n' {root} {inputs} >\"$TOP/tools/{name}.d\"\n")
+        let rules = format!("echo out: {root} {inputs}; printf '%s:\\n' {root} {inputs}");
+        format!("{note}{{ {rules}; }} >\"$TOP/tools/{name}.d\"\n")
     }
 
     pub(super) fn rebuilt(self) -> String {

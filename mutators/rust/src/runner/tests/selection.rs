@@ -32,7 +32,10 @@ impl Project {
             ("tested", those(Part::Tested)),
             ("needed", those(Part::Needed)),
             ("extras", selection.extras.clone()),
-            ("cargo build", selection.build.clone().unwrap_or_default()),
+            (
+                "cargo build",
+                if selection.builds_first { selection.unfiltered.clone() } else { Vec::new() },
+            ),
             ("cargo test", selection.test.clone()),
         ];
         let lines = lines.into_iter().filter(|(_, words): &(_, Vec<_>)| !words.is_empty());
@@ -206,6 +209,6 @@ fn settings_become_arguments_and_name_the_profiles_folder() {
         ("quick", "--profile=quick"),
     ];
     for (folder, calls) in profiles {
-        calls.split(',').for_each(|call| assert_eq!(select(&settings(call)).profile(), folder));
+        calls.split(',').for_each(|call| assert_eq!(select(&settings(call)).profile, folder));
     }
 }

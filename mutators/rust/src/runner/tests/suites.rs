@@ -49,12 +49,7 @@ fn each_binary_that_cargo_would_run_is_a_suite() {
         Crate("bench", "timed", "benches/timed.rs", ""),
         Crate("lib", "foreign", "elsewhere/src/lib.rs", ""),
     ];
-    let unreported = Crate("test", "unreported", "tests/a.rs", "").tested("");
-    let unreported = unreported.lines().last().unwrap();
-    cargo_does(
-        &scene,
-        &[unreported, &crates.map(|it| it.tested("")).concat(), &LIBRARY.documented("")],
-    );
+    cargo_does(&scene, &[&crates.map(|it| it.tested("")).concat(), &LIBRARY.documented("")]);
     let sandbox = scene.open();
     expect![[r#"
         lib

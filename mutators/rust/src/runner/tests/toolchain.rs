@@ -1,10 +1,10 @@
 use mutate_testbed::{Scene, unwrap_err, write};
 
-use super::scene;
+use super::{scene, settings};
 use crate::runner::toolchain::Toolchain;
 
 fn toolchain(scene: &Scene) -> Toolchain {
-    Toolchain::of(&scene.open(), &scene.root.join("inner")).unwrap()
+    Toolchain::of(&scene.open(), &scene.root.join("inner"), &settings("")).unwrap()
 }
 
 /// With these settings in a workspace's folder, and in the folder above.
@@ -96,6 +96,23 @@ fn the_runner_is_that_of_the_target() {
 }
 
 #[test]
+fn the_target_in_the_test_arguments_beats_the_environment_and_the_files() {
+    let mut scene = configured("build.target = ['board', 'some-host']", "");
+    let target = |scene: &Scene, arguments| {
+        let found = Toolchain::of(&scene.open(), &scene.root.join("inner"), &settings(arguments));
+        let Toolchain { runner_variable, runner, names_target, .. } = found.unwrap();
+        format!("{runner_variable} {runner:?} {names_target}")
+    };
+    assert_eq!(target(&scene, ""), "CARGO_TARGET_SOME_HOST_RUNNER [] true");
+    scene.set("CARGO_BUILD_TARGET", "set");
+    assert_eq!(target(&scene, ""), "CARGO_TARGET_SET_RUNNER [] false");
+    assert_eq!(target(&scene, "--target given"), "CARGO_TARGET_GIVEN_RUNNER [] true");
+    assert_eq!(target(&scene, "--target=specs/own.json"), "CARGO_TARGET_OWN_RUNNER [] true");
+    let inline = "--config build.target='a' --config target.a.runner='emulate'";
+    assert_eq!(target(&scene, inline), "CARGO_TARGET_A_RUNNER [\"emulate\"] false");
+}
+
+#[test]
 fn a_runner_may_be_set_for_a_condition() {
     let near =
         "[target]\n'cfg(all())'.linker = 'cc'\n'cfg(other)'.runner = 'no'\nunix.runner = 'no'";
@@ -107,7 +124,9 @@ fn a_runner_may_be_set_for_a_condition() {
 #[test]
 fn a_compiler_that_is_missing_or_fails_blocks() {
     let mut scene = configured("", "");
-    let problem = |scene: &Scene| unwrap_err(Toolchain::of(&scene.open(), &scene.root)).to_string();
+    let problem = |scene: &Scene| {
+        unwrap_err(Toolchain::of(&scene.open(), &scene.root, &settings(""))).to_string()
+    };
     scene.tool("rustc", "echo 'no such toolchain' >&2; exit 1");
     assert!(problem(&scene).ends_with("run again.\nno such toolchain\n"));
     scene.set("RUSTC", "absent");

@@ -106,7 +106,7 @@ fn a_build_that_takes_too_long_blocks() {
 #[test]
 fn a_mutant_is_not_built_if_no_crate_reads_its_file_with_its_conditions_true() {
     let scene = demo(&[("src/a b.rs", ""), ("src/unread.rs", "")]);
-    let flags = "--cfg on --edition=2021 --test --target t -Cx -C y --codegen z -Z u -O -L dir";
+    let flags = "--cfg on --edition=2021 --target t -Cx -C y --codegen z -Z u -O -L dir";
     let readers = [
         Crate("lib", "first", "src/lib.rs", flags).compiled("'src/a\\ b.rs'"),
         Crate("lib", "second", "src/lib.rs", "--cfg second").compiled(""),
@@ -124,7 +124,7 @@ fn a_mutant_is_not_built_if_no_crate_reads_its_file_with_its_conditions_true() {
         "Switched NotBuilt Switched Switched NotBuilt Switched NotBuilt NotBuilt"
     );
     expect![[r#"
-        rustc --print=cfg --cfg on --test --target t -Cx -C y --codegen z -Z u -O
+        rustc --print=cfg --cfg on --target t -Cx -C y --codegen z -Z u -O
         rustc --print=cfg --cfg second
     "#]]
     .assert_eq(&scene.log());
