@@ -21,7 +21,7 @@ const MANIFEST: &str = "[package]\nname = \"demo\"\nversion = \"0.1.0\"\nedition
 
 /// A repository with a change checked out. In each text, a line that starts with `+` is the
 /// change's alone, and one with `-` the base's. A file with no line on a side is not there.
-fn change(files: &[(&str, &str)]) -> Checkout {
+pub(crate) fn change(files: &[(&str, &str)]) -> Checkout {
     change_in(Checkout::new(&[(".gitignore", "target\n*.lock\n")]), files)
 }
 

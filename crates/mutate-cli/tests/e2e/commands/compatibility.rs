@@ -1,8 +1,9 @@
-//! The published schema, and files from the first release, which every later one must read.
+//! The published schema, and files from earlier releases, which every later one must read.
 
 use serde_json::Value;
 
 use super::flags;
+use crate::changes::change;
 use crate::checkout::Checkout;
 use crate::schema;
 
@@ -70,4 +71,47 @@ fn version_1_config_and_ignore_list_still_apply() {
     assert_eq!(report.field("ignore_reason"), ["", "Nothing reads this flag.", "Written by hand."]);
     assert_eq!(report.json["threshold"], 87.5);
     assert_eq!(report.json["review_new_ignores"], true);
+}
+
+#[test]
+fn second_releases_reports_are_read_and_lose_no_field() {
+    let files = [
+        ("report.json", include_str!("version2/report.json")),
+        ("blocked.json", include_str!("version2/blocked.json")),
+        ("shard-1.json", include_str!("version2/shard-1.json")),
+        ("shard-2.json", include_str!("version2/shard-2.json")),
+    ];
+    let checkout = Checkout::new(&files);
+    for (name, text) in &files[..2] {
+        let (stored, again) =
+            (serde_json::from_str(text).unwrap(), checkout.report(&["merge", name]));
+        schema::validate("report", &stored).unwrap();
+        assert!(keeps(&again.json, &stored), "{:#}", again.json);
+    }
+    let merged = checkout.report(&["merge", "shard-1.json", "shard-2.json"]);
+    assert_eq!(merged.outcomes(), checkout.report(&["merge", "report.json"]).outcomes());
+}
+
+/// `project.txt` holds a change with a mutant of every family, and `ids.txt` what the release listed.
+#[test]
+fn second_releases_ids_config_and_ignore_list_still_apply() {
+    let files = include_str!("version2/project.txt").split("=== ").skip(1);
+    let files = Vec::from_iter(files.map(|file| {
+        let (path, text) = file.split_once('\n').unwrap();
+        let on_both_sides = |line: &str| format!("-{line}+{line}");
+        let lines = text.split_inclusive('\n');
+        let lines = lines.map(|it| it.strip_prefix(' ').map_or(it.to_owned(), on_both_sides));
+        (path, String::from_iter(lines))
+    }));
+    let mut files = Vec::from_iter(files.iter().map(|(path, text)| (*path, text.as_str())));
+    files.push(("mutate.toml", include_str!("version2/config.toml")));
+    files.push(("mutate-ignore.toml", include_str!("version2/ignores.toml")));
+    let checkout = change(&files);
+    let (changed, all) = (checkout.report(&["list"]), checkout.report(&["list", "--all"]));
+    let listed = [changed.field("id"), all.field("id")].concat();
+    let stored = include_str!("version2/ids.txt").lines();
+    let gone = Vec::from_iter(stored.filter(|line| !listed.iter().any(|id| line.starts_with(id))));
+    assert_eq!(gone, [""; 0]);
+    assert_eq!(changed.json["threshold"], 80);
+    assert_eq!(changed.field("ignore_reason").iter().filter(|it| it.contains("café")).count(), 3);
 }
