@@ -249,6 +249,9 @@ pub(crate) struct JudgingArgs {
     /// Stop once the run is sure to fail, and has 25 survivors to show
     #[arg(long)]
     pub(crate) fail_fast: bool,
+    /// Also run each test that the change edits or that is known to reach it, as the hook does
+    #[arg(long)]
+    pub(crate) run_related_tests: bool,
 }
 
 #[derive(Args)]

@@ -43,6 +43,7 @@ pub(crate) fn request(
         engine: judging.engine,
         budget: judging.budget,
         fail_fast: judging.fail_fast,
+        runs_related_tests: judging.run_related_tests,
         rerun: rerun.into_iter().map(str::to_owned).collect(),
     }
 }

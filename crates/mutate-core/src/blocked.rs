@@ -56,15 +56,14 @@ pub enum Blocked {
     #[error("{test} fails before any mutation. Make the tests pass, then run again.\n{output}")]
     BaselineFailed { test: String, output: String },
 
+    /// `why` says what keeps the test from being set aside, and what to do next.
+    #[error("{test} fails before any mutation. {why}\n{output}")]
+    RedTest { test: String, why: String, action: Action, output: String },
+
     #[error(
         "{test} does not finish within its {limit} before any mutation. Fix the test, or raise the limit under `[limits]` in mutate.toml.\n{output}"
     )]
     BaselineHung { test: String, limit: String, output: String },
-
-    #[error(
-        "{test} fails before any mutation, and the sandbox refused a write to {path}. Tests may write only inside their sandbox: add the path to `writable` under `[sandbox]` in mutate.toml, or set `confine = false` there.\n{output}"
-    )]
-    BaselineConfined { test: String, path: String, output: String },
 
     #[error("this run cannot be trusted: {control}. Likely cause: {cause}.\n{output}")]
     SuspiciousRun { control: String, cause: String, output: String },
@@ -139,7 +138,7 @@ impl Blocked {
             Self::TooLarge { .. } => ("too_large", FixSetup),
             Self::BuildFailed { .. } => ("build_failed", FixCode),
             Self::BaselineFailed { .. } | Self::BaselineHung { .. } => ("baseline_failed", FixCode),
-            Self::BaselineConfined { .. } => ("baseline_failed", FixSetup),
+            Self::RedTest { action, .. } => ("baseline_failed", *action),
             Self::SuspiciousRun { .. } => ("suspicious_run", FixSetup),
             Self::SourceChanged { .. } => ("source_changed", Retry),
             Self::AdapterFailed { .. } => ("adapter_failed", FixSetup),

@@ -299,7 +299,11 @@ pub struct File {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Stats {
+    /// How many tests were listed.
     pub tests: usize,
+    /// How many of those ran.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tests_run: Option<usize>,
     pub test_runs: usize,
     pub builds: usize,
     pub seconds: f64,

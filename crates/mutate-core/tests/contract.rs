@@ -31,7 +31,11 @@ fn each_reason_to_block_keeps_its_code_and_who_must_act() {
         (TooLarge { what: any(), limit: any() }, "too_large", FixSetup),
         (BuildFailed { output: any() }, "build_failed", FixCode),
         (BaselineFailed { test: any(), output: any() }, "baseline_failed", FixCode),
-        (BaselineConfined { test: any(), path: any(), output: any() }, "baseline_failed", FixSetup),
+        (
+            RedTest { test: any(), why: any(), action: FixSetup, output: any() },
+            "baseline_failed",
+            FixSetup,
+        ),
         (SourceChanged { path: any() }, "source_changed", Retry),
         (AdapterFailed { name: any(), problem: any(), stderr: any() }, "adapter_failed", FixSetup),
         (NeedsReview { count: 1 }, "needs_review", Review),

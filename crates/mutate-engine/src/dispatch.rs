@@ -7,9 +7,9 @@ use mutate_core::{Blocked, Project, Worker};
 
 use crate::evidence::Findings;
 use crate::execute::{Executed, Executor};
-use crate::facts::Facts;
+use crate::facts::{Facts, News};
 use crate::job::{Action, Isolation, Job, Setting, Tick};
-use crate::options::{Hints, Judgement, Options, Progress};
+use crate::options::{Hints, Interest, Judgement, Options, Progress};
 use crate::pool::Pool;
 use crate::schedule::{Choice, Scheduler};
 
@@ -202,7 +202,12 @@ impl Dispatcher<'_, '_> {
         let share = (self.pool.now() - before) / self.begun.len() as u32;
         for (project, job) in self.scheduler.running() {
             let ProjectRun { stages, facts, .. } = &mut self.runs[project];
-            *stages.entry(job.stage(facts.renewed.is_some())).or_default() += share;
+            let is_compared = |mutant: usize| facts.mutants[mutant].interest == Interest::Compared;
+            let stage = match job.mutant().is_some_and(is_compared) {
+                true => "lost kills",
+                false => job.stage(facts.renewed.is_some()),
+            };
+            *stages.entry(stage).or_default() += share;
         }
         let Some(Done { project, worker, executed: Executed { outcome, build } }) = done else {
             return;
@@ -227,6 +232,10 @@ impl Dispatcher<'_, '_> {
         tracing::trace!(project, worker, "ends after {time:?}");
         let news = facts.record(&job, setting, time, outcome);
         findings.update(facts, &news);
+        if let Some(survey) = findings.awaits_pick(facts) {
+            facts.pick(&(facts.options.pick)(&survey));
+            findings.update(facts, &News::Everything);
+        }
     }
 
     /// Another worker may have to boot in a sleeper's place, so it must have slept that long.
@@ -242,7 +251,7 @@ impl Dispatcher<'_, '_> {
     fn report(&mut self) {
         let mut counts = [0; 3];
         for ProjectRun { facts, findings, told, .. } in &mut self.runs {
-            let own = findings.counts();
+            let own = findings.counts(facts);
             counts = std::array::from_fn(|at| counts[at] + own[at]);
             for (mutant, status) in findings.missed(facts).filter(|it| told.insert(it.0)) {
                 self.progress.missed(&facts.mutants[mutant].mutant.id, status);

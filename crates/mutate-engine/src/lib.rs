@@ -19,7 +19,9 @@ mod schedule;
 use mutate_core::{Engine, Project};
 
 pub use crate::dispatch::{Done, judge_on};
-pub use crate::options::{Allowance, Goal, Hints, Judgement, Options, Progress};
+pub use crate::options::{
+    Allowance, Baseline, CostlySuites, Goal, Hints, Interest, Judgement, Options, Progress,
+};
 pub use crate::pool::{Pool, Task};
 
 /// Judges the mutants of each project with that project's tests, all in one queue.

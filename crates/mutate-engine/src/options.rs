@@ -21,8 +21,9 @@ pub struct Options<'a> {
     pub deadline: Option<Instant>,
     /// Every file that the change touched. Tests in them are tried first.
     pub changed: BTreeSet<Utf8PathBuf>,
-    /// Suites that are slow to prepare, such as doctests, may judge.
-    pub costly_suites: bool,
+    pub costly_suites: CostlySuites,
+    /// Any mutant that is not here is [`Interest::Scored`].
+    pub interests: BTreeMap<MutantId, Interest>,
     /// Unlikely tests are run at the start too, while all of them look like taking less than this.
     pub quick_suite: Duration,
     /// Tests that are remembered to reach no mutant may be left out.
@@ -31,10 +32,20 @@ pub struct Options<'a> {
     pub ignored: BTreeMap<MutantId, bool>,
     /// Once this many mutants are missed and not ignored, no more are taken up.
     pub enough_misses: Option<usize>,
-    /// Whether a test may judge.
-    pub chosen: &'a (dyn Fn(&Test) -> bool + Sync),
+    /// Whether a test may run at all.
+    pub chosen: &'a dyn Fn(&Test) -> bool,
+    /// Whether a test must run unmutated, even if no mutant needs it. In a survey and in a search
+    /// for kills, only these tests judge.
+    pub required: &'a dyn Fn(&Test) -> bool,
+    /// The tests that earlier runs saw in a function with a scored mutant are required too.
+    pub requires_known_reach: bool,
+    /// Whether a red test ends the run, given whether it looks related to the scored mutants.
+    /// If not, it is set aside.
+    pub stops_at: &'a dyn Fn(&Test, bool) -> bool,
+    /// The mutants that a survey goes on to try, given what its tests reach.
+    pub pick: &'a dyn Fn(&Judgement) -> BTreeSet<MutantId>,
     /// For how long the worker with this number has been seen to sleep, if it does.
-    pub asleep_for: &'a (dyn Fn(usize) -> Option<Duration> + Sync),
+    pub asleep_for: &'a dyn Fn(usize) -> Option<Duration>,
 }
 
 impl Default for Options<'_> {
@@ -47,12 +58,17 @@ impl Default for Options<'_> {
             allowance: Allowance::default(),
             deadline: None,
             changed: BTreeSet::new(),
-            costly_suites: true,
+            costly_suites: CostlySuites::AfterMiss,
+            interests: BTreeMap::new(),
             quick_suite: Duration::from_secs(3),
             trusts_memory: true,
             ignored: BTreeMap::new(),
             enough_misses: None,
             chosen: &|_| true,
+            required: &|_| false,
+            requires_known_reach: false,
+            stops_at: &|_, _| true,
+            pick: &|_| BTreeSet::new(),
             asleep_for: &|_| None,
         }
     }
@@ -64,20 +80,42 @@ pub enum Goal {
     Verdicts,
     /// Kills alone, each with this many failures. A mutant that is missed gets no proof.
     Kills(u32),
-    /// Kills alone, where a test that runs far past its usual time is taken to hang.
-    Screening,
-    /// Which mutants a test may kill. As in screening, but one failure will do, with no control.
-    Glance,
-    /// Which tests reach each mutant. Those that none can are uncovered, and the others pending.
-    Reach,
+    /// What the tests reach, and which of the mutants that [`Options::pick`] gives they may notice.
+    /// It confirms nothing, so those are undecided, and name the test that did not pass.
+    Survey,
     /// That the tests miss a harmless edit of the first file, and notice its poison.
     Controls,
 }
 
-impl Goal {
-    pub(crate) fn is_brief(self) -> bool {
-        matches!(self, Self::Screening | Self::Glance)
-    }
+/// When the suites that are slow to prepare, such as doctests, are listed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CostlySuites {
+    Never,
+    AfterMiss,
+    AtStart,
+}
+
+/// What a mutant is in the run for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Interest {
+    #[default]
+    Scored,
+    /// It is judged after the scored ones, with no test left out by memory. Progress is not told.
+    Compared,
+    /// It is never tried. Its switch only shows which tests reach it.
+    Reach,
+}
+
+/// How a test did with nothing mutated.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Baseline {
+    NotRun,
+    Passed,
+    Skipped,
+    /// It fails beside switches, so what it reaches is not known.
+    Untraced,
+    /// It always fails or hangs. Holds the error that says so.
+    Red(Blocked),
 }
 
 /// The least that a test may use under a mutant. One that used more unmutated gets more.
@@ -109,6 +147,8 @@ pub struct Hints {
     pub(crate) killers: BTreeMap<Utf8PathBuf, BTreeMap<MutantId, String>>,
     /// Tests that reached each file.
     pub(crate) reach: BTreeMap<Utf8PathBuf, BTreeSet<String>>,
+    /// Every test that was seen to reach a scored mutant, by file and function.
+    pub(crate) callers: BTreeMap<Utf8PathBuf, BTreeMap<String, BTreeSet<String>>>,
     /// The mutants whose killer hung.
     pub(crate) hangs: BTreeSet<MutantId>,
     /// What a test used on average, in each file's project.
@@ -142,13 +182,23 @@ impl Progress for () {}
 
 #[derive(Clone, Debug, Default)]
 pub struct Judgement {
-    /// One for each mutant, in the order given.
+    /// The mutants, in the order given.
+    pub ids: Vec<MutantId>,
+    /// One for each of those.
     pub verdicts: Vec<Verdict>,
     /// Why the engine stopped early. After [`Blocked::BudgetSpent`], the verdicts reached still
     /// stand; after anything else, all are pending.
     pub blocked: Option<Blocked>,
     /// The tests that the verdicts refer to.
     pub tests: Vec<Test>,
+    /// One for each of those.
+    pub baselines: Vec<Baseline>,
+    /// The names of the suites that are slow to prepare.
+    pub costly_suites: BTreeSet<String>,
+    /// The tests that were listed, and that [`Options::chosen`] left out.
+    pub unchosen: Vec<Test>,
+    /// The mutants that any test may notice, whatever it was seen to reach.
+    pub untraceable: BTreeSet<MutantId>,
     pub controls: Vec<Control>,
     pub notices: Vec<Notice>,
     pub test_runs: usize,

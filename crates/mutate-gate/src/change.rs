@@ -40,7 +40,7 @@ impl Change {
     ) -> Result<Self, Blocked> {
         let (checkout, dir) = locate(here)?;
         let mut diff = checkout.change(selection)?;
-        let found = config::nearest(&dir, config::FILE, |path| read_setting(&diff.tree, path))?;
+        let found = config::nearest(&dir, config::FILE, |path| read_setting(&*diff.tree, path))?;
         config::refuse_near_names(&dir, diff.tree.files())?;
         let document = found.map(|(path, bytes)| Document::new(path, bytes)).transpose()?;
         let config = document.as_ref().map(Config::parse).transpose()?.unwrap_or_default();
@@ -74,7 +74,7 @@ impl Change {
     }
 
     pub(crate) fn tree(&self) -> &dyn Tree {
-        &self.diff.tree
+        &*self.diff.tree
     }
 
     /// The base, matched with the change. Each answer is worked out when it is first asked for.

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, Control, ControlKind, Role, Source, Subject, plural};
-use mutate_engine::Goal;
+use mutate_core::{Test, some_of};
+use mutate_engine::{Baseline, Goal};
 use mutate_sandbox::{Command, Exit, Sandbox};
 use mutate_scope::Selection;
 
@@ -149,7 +150,7 @@ fn plant(checks: &mut Checks<'_>, session: &Session<'_>, sandbox: &Sandbox, file
         Blocked::Usage("found no file that has mutants and is built. Name one as PATH.".to_owned())
     }));
     for file in found.plan.files.iter().take(TRIED) {
-        let Some(controls) = probe(session, sandbox, checks.request, file).transpose() else {
+        let Some(controls) = probe(checks, session, sandbox, file).transpose() else {
             continue;
         };
         // A file that nothing loads proves nothing either way, so the next one is tried.
@@ -173,22 +174,35 @@ fn plant(checks: &mut Checks<'_>, session: &Session<'_>, sandbox: &Sandbox, file
 
 /// None when no project builds the file.
 fn probe(
+    checks: &mut Checks<'_>,
     session: &Session<'_>,
     sandbox: &Sandbox,
-    request: &Request,
     file: &Parsed<'_>,
 ) -> Result<Option<Vec<Control>>, Blocked> {
+    let request = checks.request;
     let (mut subject, mut report) = (file.subject.clone(), request.blank_report());
     // With a switch, the tests are traced, and later runs can start from what they reach.
     subject.mutants.sort_by_key(|mutant| mutant.switch.is_none());
     subject.mutants.truncate(1);
     report.mutants.extend(plan::entries(&subject));
-    let pass = Pass { goal: Goal::Controls, features_in: &|_| Vec::new(), ..session.pass() };
+    // A run would set aside a red test that the change leaves alone, if the base fails it too.
+    let stops_at = |test: &Test, _| session.edits(test);
+    let pass = Pass { goal: Goal::Controls, stops_at: &stops_at, ..session.pass() };
+    let pass = Pass { features_in: &|_| Vec::new(), ..pass };
     let mut work = vec![(file.language, subject)];
     if matches!(request.lines, Selection::All) {
         work.extend(watched(session.change, file).map(|it| (file.language, it)));
     }
-    session.judge_on(sandbox, pass, &work, &mut report)?;
+    let judged = session.judge_on(sandbox, pass, &work, &mut report);
+    judged.ended?;
+    let tests = judged.judgements.iter().flat_map(|it| it.tests.iter().zip(&it.baselines));
+    let red = tests.filter(|it| matches!(it.1, Baseline::Red(_)));
+    let red = some_of(red.map(|it| format!("`{}`", it.0.name)));
+    if !red.is_empty() {
+        let what =
+            format!("a run sets these aside if its base fails them too, and else blocks: {red}");
+        checks.note("red tests", &what);
+    }
     Ok(Some(report.controls).filter(|controls| !controls.is_empty()))
 }
 

@@ -28,6 +28,26 @@ pub(crate) enum Tester {
     Command { name: String, argv: Vec<String>, folder: Utf8PathBuf },
 }
 
+impl Tester {
+    /// The file at the top of one of its projects.
+    pub(crate) fn manifest(&self) -> Option<&'static str> {
+        match self {
+            Self::Cargo => Some(mutate_rust::MANIFEST),
+            Self::Ruby(_) => Some(mutate_ruby::MANIFEST),
+            Self::Command { .. } => None,
+        }
+    }
+
+    /// The command that tells one toolchain from another.
+    pub(crate) fn version_command(&self) -> Option<[&'static str; 2]> {
+        match self {
+            Self::Cargo => Some(mutate_rust::VERSION_COMMAND),
+            Self::Ruby(_) => Some(mutate_ruby::VERSION_COMMAND),
+            Self::Command { .. } => None,
+        }
+    }
+}
+
 impl Language {
     /// How `config` would have its files tested.
     pub(crate) fn tester(&self, config: &Config) -> Tester {

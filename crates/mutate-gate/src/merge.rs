@@ -144,6 +144,7 @@ fn join(mut shards: Vec<Report>) -> Report {
         whole.tests.extend(shard.tests);
         whole.files.extend(shard.files);
         whole.stats.tests = whole.stats.tests.max(shard.stats.tests);
+        whole.stats.tests_run = whole.stats.tests_run.max(shard.stats.tests_run);
         whole.stats.test_runs += shard.stats.test_runs;
         whole.stats.builds += shard.stats.builds;
         whole.stats.seconds += shard.stats.seconds;

@@ -34,6 +34,8 @@ pub struct Request {
     pub budget: Option<Duration>,
     /// Stop once the run is sure to fail, and has a page of survivors.
     pub fail_fast: bool,
+    /// Run every test that the change edits or that is known to reach it, even if no mutant needs it.
+    pub runs_related_tests: bool,
     /// The words of a command that judges the same scope again.
     pub rerun: Vec<String>,
 }

@@ -1,21 +1,23 @@
 //! The pipeline from a request to a report.
 
+use std::collections::BTreeSet;
 use std::time::Instant;
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::report::{Checkout, Outcome, Report, ScopeKind};
-use mutate_core::{Blocked, Evidence, Gate, MutantId, Notice, Status, plural, some_of};
+use mutate_core::{
+    Blocked, Evidence, Gate, MutantId, Notice, Role, Skip, Status, Test, plural, some_of,
+};
 use mutate_scope::Selection;
 
 use crate::change::{self, Change};
 use crate::ignores::IgnoreList;
-use crate::judging::{Pass, Session};
-use crate::lost::{self, Risks};
+use crate::judging::{Extras, Judged, Pass, Session, sources};
 use crate::notes::Notes;
 use crate::plan::scope::Scope;
 use crate::plan::{self, Plan, Unmatched};
 use crate::request::{Depth, Events, Request, guard};
-use crate::{doctor, outcome};
+use crate::{doctor, lost, outcome};
 
 /// `--fail-fast` goes on until it has this many survivors to show.
 const PAGE: usize = 25;
@@ -59,18 +61,35 @@ impl Run<'_> {
         let session = session.ignoring(ignores.entries.keys().map(|id| (id.clone(), is_new(id))));
         let scoped = self.start.elapsed();
         let scope = plan::scope::of(change);
-        let plan = self.plan(change, &scope, &ignores)?;
+        let (plan, own) = self.plan(change, &scope, &ignores)?;
         for (stage, time) in [("scope", scoped), ("mutate", self.start.elapsed() - scoped)] {
             self.report.stats.stages.insert(stage.to_owned(), time.as_secs_f64());
         }
 
         let (mut judged, mut compared) = (Ok(()), Ok(()));
         if request.depth == Depth::Judge {
-            judged = plan::scope::require_unchanged_adapters(change, &scope)
-                .and_then(|()| self.judge(&session, plan, &ignores));
-            if matches!(judged, Ok(()) | Err(Blocked::BudgetSpent)) && !self.has_stopped_early() {
-                compared = lost::find(&session, request, &mut self.report);
+            plan::scope::require_unchanged_adapters(change, &scope)?;
+            let mut check = lost::Check::new(&session, request, &own)?;
+            let searches = check.as_mut().filter(|_| request.only.is_empty());
+            let mut extras = searches.map(|it| it.begin(&mut self.report)).unwrap_or_default();
+            if request.runs_related_tests {
+                self.list_edited_tests(change, &own, &mut extras);
             }
+            let (run, others) = self.judge(&session, plan, &extras, &ignores);
+            // Features that none of the change's own mutants waits for are the comparison's concern.
+            let is_whole = self.report.mutants.iter().all(|it| it.status != Status::Pending);
+            judged = match run.ended.clone() {
+                Err(Blocked::FeatureSet { .. }) if is_whole && check.is_some() => Ok(()),
+                ended => ended,
+            };
+            let goes_on = matches!(judged, Ok(()) | Err(Blocked::BudgetSpent));
+            compared = match check.filter(|_| goes_on && !self.has_stopped_early()) {
+                Some(check) if request.only.is_empty() => {
+                    check.finish(extras, (&run, others), &mut self.report)
+                }
+                Some(check) => check.mark(&mut self.report),
+                None => Ok(()),
+            };
             // An edit during the run may be the cause of whatever else went wrong.
             judged = self.require_unchanged_source(change).and(judged);
         }
@@ -78,10 +97,12 @@ impl Run<'_> {
         self.report.count_unjudged();
         let test_file = |path: &str| plan::test_file(change, path.into()).map(String::from);
         mutate_report::advise(&mut self.report, &request.rerun, &test_file);
-        for ended in [judged, compared.clone()] {
+        let has_lost = self.report.lost_kills().any(|_| self.report.threshold > 0.0);
+        for ended in [judged, if has_lost { Ok(()) } else { compared.clone() }] {
             match ended {
                 // A shard cannot tell whether the mutants left could change the outcome.
-                Err(Blocked::BudgetSpent) if request.shard.is_none() => {}
+                Err(Blocked::BudgetSpent | Blocked::Undecided { .. })
+                    if request.shard.is_none() => {}
                 ended => ended?,
             }
         }
@@ -119,21 +140,24 @@ impl Run<'_> {
         Ok(change)
     }
 
+    /// With the ids of the change's mutants, before `--shard` or `--only` narrows them.
     fn plan<'c>(
         &mut self,
         change: &'c Change,
         scope: &Scope,
         ignores: &IgnoreList,
-    ) -> Result<Plan<'c>, Blocked> {
+    ) -> Result<(Plan<'c>, BTreeSet<MutantId>), Blocked> {
         let paths = change.resolve(&self.request.paths)?;
         self.report.scope.paths = shown(&paths);
+        let mut own = BTreeSet::new();
         let mut plan = if self.request.only.is_empty() {
             let plan = Plan::new(change, scope, &paths)?;
+            own.extend(plan.ids().cloned());
             let everywhere = matches!(self.request.lines, Selection::All) && paths.is_empty();
             self.report.stale_ignores = ignores.gone(change, plan.ids(), everywhere);
             plan
         } else {
-            self.plan_only(change, scope, &paths)?
+            self.plan_only(change, scope, &paths, &mut own)?
         };
         self.report.notices.append(&mut plan.notices);
         if plan.files.is_empty() {
@@ -142,7 +166,7 @@ impl Run<'_> {
         self.report.shard = self.request.shard.map(|part| plan.shard(part));
         self.report.skipped = std::mem::take(&mut plan.skipped);
         plan.describe(&mut self.report);
-        Ok(plan)
+        Ok((plan, own))
     }
 
     fn plan_only<'c>(
@@ -150,10 +174,12 @@ impl Run<'_> {
         change: &'c Change,
         scope: &Scope,
         paths: &[Utf8PathBuf],
+        own: &mut BTreeSet<MutantId>,
     ) -> Result<Plan<'c>, Blocked> {
         let only = &self.request.only;
         if !self.roams() || change.diff.scope.kind != ScopeKind::All {
             let mut plan = Plan::new(change, scope, paths)?;
+            own.extend(plan.ids().cloned());
             match plan.only(only) {
                 Err(Unmatched::Missing(id)) if self.roams() || may_be_lost(change, &id) => {}
                 named => return Ok(named.map(|()| plan)?),
@@ -173,43 +199,66 @@ impl Run<'_> {
         self.report.notices.iter().any(|notice| notice.code == outcome::STOPPED_EARLY)
     }
 
-    fn judge(
+    /// Has the projects of the edited tests take part, even where the change has no mutant.
+    fn list_edited_tests<'c>(
+        &self,
+        change: &'c Change,
+        own: &BTreeSet<MutantId>,
+        extras: &mut Extras<'c>,
+    ) {
+        let edited = self.report.skipped.iter().filter(|it| it.why == Skip::TEST_CODE);
+        let edited = edited.map(|it| Utf8Path::new(&it.path));
+        let reduced = change.diff.reduced.iter().filter(|it| change.role(it) == Role::Test);
+        let mut met = BTreeSet::new();
+        for test in BTreeSet::from_iter(edited.chain(reduced.map(Utf8PathBuf::as_path))) {
+            let nearest = sources::near(change, &[test].into()).into_iter();
+            let mut files = nearest.flat_map(|path| Plan::whole(change, [path]).files);
+            let Some(file) = files.find(|it| !it.subject.mutants.is_empty()) else { continue };
+            if met.insert(file.path().to_owned()) {
+                extras.list_tests_of(&(file.language, file.subject), own);
+            }
+        }
+    }
+
+    /// Gives a report of the extras too.
+    fn judge<'c>(
         &mut self,
         session: &Session<'_>,
-        plan: Plan<'_>,
+        plan: Plan<'c>,
+        extras: &Extras<'c>,
         ignores: &IgnoreList,
-    ) -> Result<(), Blocked> {
-        let report = &mut self.report;
+    ) -> (Judged, Report) {
+        let (request, report) = (self.request, &mut self.report);
         report.scope.tests = shown(&session.tests);
-        if plan.files.is_empty() {
-            return Ok(());
+        if !plan.files.is_empty() {
+            if !session.tests.is_empty() {
+                let message =
+                    format!("Judged with the tests in {} alone.", some_of(&report.scope.tests));
+                report.notices.push(Notice::new("tests_narrowed", message));
+            }
+            let mutants = plural(report.mutants.len(), "mutant");
+            self.events.say(&format!("judging {mutants} in {}", plural(plan.files.len(), "file")));
         }
-        if !session.tests.is_empty() {
-            let message =
-                format!("Judged with the tests in {} alone.", some_of(&report.scope.tests));
-            report.notices.push(Notice::new("tests_narrowed", message));
-        }
-        let mutants = plural(report.mutants.len(), "mutant");
-        self.events.say(&format!("judging {mutants} in {}", plural(plan.files.len(), "file")));
         let work = Vec::from_iter(plan.files.into_iter().map(|file| (file.language, file.subject)));
         // A mutant that `--only` names may be a lost kill, and those never rest on memory.
-        let trusts_memory = self.request.only.is_empty() || Risks::of(session.change).is_empty();
-        let pass = Pass { trusts_memory, ..session.pass() };
-        if !self.request.fail_fast || self.request.shard.is_some() {
-            return session.judge_change(pass, &work, report);
+        let trusts_memory =
+            request.only.is_empty() || session.change.comparison().risks().is_empty();
+        let required = |test: &Test| request.runs_related_tests && session.edits(test);
+        let pass = Pass { trusts_memory, required: &required, ..session.pass() };
+        if !request.fail_fast || request.shard.is_some() {
+            return session.judge_change(pass, &work, extras, report);
         }
 
         let spare = report.mutants.len() as f64 * (100.0 - report.threshold) / 100.0;
-        let enough = PAGE.max(spare as usize + 1);
+        let enough = Pass { enough_misses: Some(PAGE.max(spare as usize + 1)), ..pass };
         let mut early = report.clone();
-        let judged =
-            session.judge_change(Pass { enough_misses: Some(enough), ..pass }, &work, &mut early);
+        let judged = session.judge_change(enough, &work, extras, &mut early);
         let mut scored = early.clone();
         ignores.apply(&mut scored);
-        if judged == Err(Blocked::BudgetSpent) && !session.is_late() {
+        if judged.0.ended == Err(Blocked::BudgetSpent) && !session.is_late() {
             // Tests behind a feature may yet kill what looked missed.
             if scored.tally().gate(report.threshold) != Gate::Failed {
-                return session.judge_change(pass, &work, report);
+                return session.judge_change(pass, &work, extras, report);
             }
             let message = "The run stopped once it was sure to fail. More mutants may be missed.";
             early.notices.push(Notice::new(outcome::STOPPED_EARLY, message));
@@ -234,7 +283,8 @@ impl Run<'_> {
 /// A lost kill stands on a line that the change leaves alone, and is asked about once it is mended.
 fn may_be_lost(change: &Change, prefix: &str) -> bool {
     let saved = || Notes::of(change.root()).ok()?.recall(prefix).ok()?;
-    saved().is_some_and(|run| !run.mutants[0].lost_kill.is_empty()) || !Risks::of(change).is_empty()
+    saved().is_some_and(|run| !run.mutants[0].lost_kill.is_empty())
+        || !change.comparison().risks().is_empty()
 }
 
 fn shown(paths: &[Utf8PathBuf]) -> Vec<String> {

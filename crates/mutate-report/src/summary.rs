@@ -45,7 +45,18 @@ pub(crate) fn outcome(report: &Report) -> &'static str {
 
 /// What the outcome rests on, and how much of the change it says nothing of.
 pub(crate) fn grounds(report: &Report) -> String {
-    [Some(score(report)), unjudged(report)].into_iter().flatten().collect::<Vec<_>>().join("; ")
+    let parts = [score(report)].into_iter().chain(unjudged(report)).chain(uncompared(report));
+    parts.collect::<Vec<_>>().join("; ")
+}
+
+/// The first sentence of each notice that says how the search for lost kills fell short.
+fn uncompared(report: &Report) -> impl Iterator<Item = String> {
+    let codes = ["lost_kills_unchecked", "lost_kills_bounded"];
+    report.notices.iter().filter(move |it| codes.contains(&it.code.as_str())).map(|notice| {
+        let sentence = notice.message.split(". ").next().unwrap_or_default().trim_end_matches('.');
+        let mut letters = sentence.chars();
+        letters.next().into_iter().flat_map(char::to_lowercase).chain(letters).collect()
+    })
 }
 
 pub(crate) fn unjudged(report: &Report) -> Option<String> {
@@ -135,10 +146,19 @@ fn scope_and_counts(report: &Report) -> Option<String> {
 fn cost(report: &Report) -> Option<String> {
     let stats = &report.stats;
     (stats.builds + stats.test_runs > 0).then(|| {
-        let (tests, builds) = (plural(stats.tests, "test"), plural(stats.builds, "build"));
+        let (tests, builds) = (tests_run(report), plural(stats.builds, "build"));
         let runs = plural(stats.test_runs, "test run");
         format!("{tests}, {runs}, {builds}, {:.1} s.", stats.seconds)
     })
+}
+
+fn tests_run(report: &Report) -> String {
+    let tests = plural(report.stats.tests, "test");
+    match report.stats.tests_run {
+        Some(run) if run < report.stats.tests => format!("{run} of {tests} ran"),
+        Some(_) => format!("{tests} ran"),
+        None => tests,
+    }
 }
 
 fn control_name(kind: ControlKind) -> &'static str {
@@ -166,7 +186,13 @@ pub(crate) fn assurance(report: &Report) -> Option<String> {
     for control in report.controls.iter().filter(|control| !control.held) {
         held.remove(&control.kind);
     }
-    let names: Vec<_> = held.into_iter().map(control_name).collect();
+    let name = |kind| match kind {
+        ControlKind::Baseline if report.stats.tests_run.is_some() => {
+            format!("{} ({})", control_name(kind), tests_run(report))
+        }
+        _ => control_name(kind).to_owned(),
+    };
+    let names: Vec<_> = held.into_iter().map(name).collect();
     let all_detected = report.status == Outcome::Passed && tally.missed == 0 && tally.detected > 0;
     (all_detected && !names.is_empty()).then(|| format!("Controls held: {}", names.join(", ")))
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::os::unix::fs::MetadataExt;
+use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -16,13 +17,24 @@ pub struct Checkout {
     pub overlay: BTreeMap<Utf8PathBuf, Vec<u8>>,
     /// Files on disk to leave out.
     pub hidden: Vec<Utf8PathBuf>,
+    pub original: Original,
 }
 
+/// Gives what a file held at the start of the run, if it has been rewritten or removed since.
+pub type Original = Arc<dyn Fn(&Utf8Path) -> Option<Vec<u8>> + Send + Sync>;
+
 impl Checkout {
+    /// These files, as they are on disk at any time.
+    pub fn on_disk(root: Utf8PathBuf, files: Vec<Utf8PathBuf>) -> Self {
+        let (overlay, hidden) = Default::default();
+        Self { root, files, overlay, hidden, original: Arc::new(|_| None) }
+    }
+
     /// Whether a copy has this file, tracked or not.
     pub fn has(&self, path: &Utf8Path) -> bool {
         self.overlay.contains_key(path)
-            || (self.root.join(path).is_file() && !self.hidden.iter().any(|file| file == path))
+            || (self.root.join(path).is_file() || (self.original)(path).is_some())
+                && !self.hidden.iter().any(|file| file == path)
     }
 
     /// By the time of each file's last change of status, which no program can set back.
@@ -47,6 +59,9 @@ impl Tree for Checkout {
     }
 
     fn read(&self, path: &Utf8Path) -> Option<Vec<u8>> {
-        self.overlay.get(path).cloned().or_else(|| std::fs::read(self.root.join(path)).ok())
+        self.overlay.get(path).cloned().or_else(|| {
+            let on_disk = std::fs::read(self.root.join(path)).ok();
+            (self.original)(path).or(on_disk)
+        })
     }
 }

@@ -122,3 +122,8 @@ pub(crate) fn space_taken(folder: &Utf8Path) -> u64 {
 pub(crate) fn entries(folder: &Utf8Path) -> impl Iterator<Item = camino::Utf8DirEntry> + use<> {
     folder.read_dir_utf8().into_iter().flatten().flatten()
 }
+
+/// Whether a command printed the system's words for a write that found no room.
+pub fn tells_of_a_full_disk(output: &str) -> bool {
+    ["No space left on device", "Disk quota exceeded"].iter().any(|words| output.contains(words))
+}

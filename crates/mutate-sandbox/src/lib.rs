@@ -25,10 +25,11 @@ mod supervisor;
 mod worker_dir;
 
 pub use cache::Cache;
-pub use checkout::Checkout;
+pub use checkout::{Checkout, Original};
 pub use command::{Answer, Command, Exit, Finished};
 pub use converse::{Reply, converse};
 pub use copy::TreeCopy;
+pub use disk::tells_of_a_full_disk;
 pub use disk::write_atomically;
 pub use link::shut_down;
 pub use memories::Memories;

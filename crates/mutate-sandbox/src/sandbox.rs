@@ -208,7 +208,7 @@ impl Sandbox {
         }
         launcher
             .env("GIT_CEILING_DIRECTORIES", &self.cache.copies)
-            .env("TMPDIR", &settings.temporary);
+            .envs(["TMPDIR", "MUTATE_TMPDIR"].map(|name| (name, &settings.temporary)));
         launcher.envs(&self.policy.env).env("MUTATE_WORKER", worker.to_string());
 
         let asleep = Arc::clone(locked(&self.asleep).entry(worker).or_default());

@@ -95,7 +95,7 @@ impl WorkerDir<'_> {
 
     /// A failure on a full disk says nothing about the code.
     fn check_room(&self, output: &str) -> Result<(), Blocked> {
-        let needed = if output.contains("No space left on device") { LITTLE_ROOM } else { NO_ROOM };
+        let needed = if disk::tells_of_a_full_disk(output) { LITTLE_ROOM } else { NO_ROOM };
         let cache = &self.sandbox.cache;
         let mut folders = [&cache.kept, &cache.copies, &self.temporary].into_iter();
         let full =

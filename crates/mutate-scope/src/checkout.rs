@@ -43,7 +43,9 @@ pub struct Change {
     /// The files that only lost lines, and those that were removed.
     pub reduced: BTreeSet<Utf8PathBuf>,
     pub notices: Vec<Notice>,
-    pub tree: Snapshot,
+    pub tree: Arc<Snapshot>,
+    /// The files that the change removed, and that were not on disk when it was read.
+    pub removed: Vec<Utf8PathBuf>,
     past: Past,
 }
 
@@ -137,7 +139,7 @@ impl Checkout {
     }
 
     fn snapshot(&self, side: Side) -> Result<Snapshot, Blocked> {
-        Snapshot::take(&self.root, self.git.clone(), side)
+        Snapshot::take(&self.root, self.git.clone(), side).inspect(Snapshot::hold_uncommitted)
     }
 }
 
@@ -151,6 +153,10 @@ impl Change {
         let Difference { files, reduced, mut notices, past } = difference;
         notices.extend(tree.notice.clone());
         let scope = Scope { kind, ..Scope::default() };
-        Self { scope, base: base.map(|id| id.to_string()), files, reduced, notices, tree, past }
+        let replaced = Before { past: &past, now: &tree }.replaced();
+        let removed = replaced.filter(|it| tree.root.join(it).symlink_metadata().is_err());
+        let removed = removed.filter(|it| tree.entry(it).is_none_or(|it| tree.kind(it).is_none()));
+        let (removed, base) = (removed.map(Into::into).collect(), base.map(|id| id.to_string()));
+        Self { scope, base, files, reduced, notices, tree: Arc::new(tree), removed, past }
     }
 }

@@ -93,11 +93,14 @@ pub(crate) struct Entry {
     pub(crate) stamp: Option<Stamp>,
     /// The id of the content on disk, once it is needed.
     pub(crate) on_disk: OnceLock<Option<Oid>>,
+    /// The content, of a file that git could not give back.
+    pub(crate) held: OnceLock<Vec<u8>>,
 }
 
 impl Entry {
     pub(crate) fn untracked(root: &Utf8Path, path: Utf8PathBuf) -> Self {
-        Self { stamp: Stamp::of(&root.join(&path)), path, staged: None, on_disk: OnceLock::new() }
+        let (on_disk, held) = Default::default();
+        Self { stamp: Stamp::of(&root.join(&path)), path, staged: None, on_disk, held }
     }
 
     /// None for a name that is not UTF-8.
@@ -115,6 +118,10 @@ impl Entry {
             entry.staged = Some(Staged { id: record.id, kind, size: record.file_size, untouched });
         }
         Some(entry)
+    }
+
+    pub(crate) fn is_rewritten(&self, root: &Utf8Path) -> bool {
+        Stamp::of(&root.join(&self.path)) != self.stamp
     }
 
     /// The id of what is on disk now. That is `known` if only carriage returns set them apart,

@@ -17,6 +17,9 @@ use crate::git::Git;
 use crate::text::with_line_ends;
 use crate::walk::walk;
 
+/// How much of the uncommitted files is kept in memory, the smallest first.
+const MOST_HELD: u64 = 32 << 20;
+
 /// Whose content is judged.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Side {
@@ -78,14 +81,44 @@ impl Snapshot {
         Ok(snapshot)
     }
 
+    /// Reads the files that exist only on disk, so that `git stash` cannot take them from the run.
+    pub(crate) fn hold_uncommitted(&self) {
+        let is_unsaved = |it: &&Entry| it.staged.is_none_or(|s| self.id_on_disk(it) != Some(s.id));
+        let entries = self.entries.iter().filter(|_| self.side == Side::Disk && self.git.is_some());
+        let sized = |it: &Entry| it.stamp.filter(|it| it.kind == Kind::File).map(|it| it.size);
+        let mut unsaved =
+            Vec::from_iter(entries.filter(is_unsaved).filter_map(|it| Some((sized(it)?, it))));
+        unsaved.sort_by_key(|it| it.0);
+        let mut total = 0;
+        for (size, entry) in unsaved {
+            total += size;
+            let bytes = (total <= MOST_HELD).then(|| fs::read(self.root.join(&entry.path)).ok());
+            if let Some(bytes) = bytes.flatten().filter(|_| !entry.is_rewritten(&self.root)) {
+                entry.held.get_or_init(|| bytes);
+            }
+        }
+    }
+
+    /// What a file held when the snapshot was taken, if it has been rewritten or removed since.
+    /// Ask after reading the file, so that no write falls between the two.
+    pub fn original(&self, path: &Utf8Path) -> Option<Vec<u8>> {
+        let entry = self.entry(path).filter(|it| it.is_rewritten(&self.root))?;
+        let is_saved = entry.staged.is_some_and(|it| self.id_on_disk(entry) == Some(it.id));
+        entry.held.get().cloned().or_else(|| is_saved.then(|| self.checked_out(entry))?)
+    }
+
+    /// The staged content, with the line ends that git gave it on disk. Only git can undo a filter.
+    fn checked_out(&self, entry: &Entry) -> Option<Vec<u8>> {
+        let staged =
+            entry.staged.filter(|it| it.kind == Kind::File && !self.is_filtered(&entry.path))?;
+        let bytes = self.git.as_ref()?.blob(staged.id).ok()?;
+        let converted = with_line_ends(&bytes, b"\r\n");
+        Some(if converted.len() == staged.size as usize { converted } else { bytes })
+    }
+
     /// What takes the place of files on disk: staged content that has been edited since.
     pub fn overlay(&self) -> BTreeMap<Utf8PathBuf, Vec<u8>> {
-        let checked_out = |entry: &Entry| {
-            let bytes = self.read(&entry.path)?;
-            let converted = with_line_ends(&bytes, b"\r\n");
-            let is_converted = converted.len() == entry.staged?.size as usize;
-            Some((entry.path.clone(), if is_converted { converted } else { bytes }))
-        };
+        let checked_out = |entry: &Entry| Some((entry.path.clone(), self.checked_out(entry)?));
         self.entries.iter().filter(|it| self.is_overlaid(it)).filter_map(checked_out).collect()
     }
 
@@ -160,7 +193,7 @@ impl Snapshot {
                 }
                 staged => {
                     let id = entry.hash(&self.root, self.format(), staged.map(|it| it.id));
-                    id.filter(|_| Stamp::of(&self.root.join(&entry.path)) == entry.stamp)
+                    id.filter(|_| !entry.is_rewritten(&self.root))
                 }
             }
         })
@@ -213,7 +246,9 @@ impl Tree for Snapshot {
                 return git.blob(blob).ok();
             }
         }
-        fs::read(Some(self.root.join(path)).filter(|file| file.is_file())?).ok()
+        let file = Some(self.root.join(path)).filter(|file| file.is_file());
+        let on_disk = file.and_then(|file| fs::read(file).ok());
+        self.original(path).or(on_disk)
     }
 }
 

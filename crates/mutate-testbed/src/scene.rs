@@ -1,6 +1,5 @@
 //! A throwaway checkout, beside a cache folder and a folder of stand-ins for tools.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::time::Duration;
 
@@ -47,8 +46,7 @@ impl Scene {
     }
 
     pub fn checkout(&self) -> Checkout {
-        let (root, files) = (self.root.clone(), self.tracked.clone());
-        Checkout { root, files, overlay: BTreeMap::new(), hidden: Vec::new() }
+        Checkout::on_disk(self.root.clone(), self.tracked.clone())
     }
 
     pub fn open(&self) -> Sandbox {

@@ -9,5 +9,9 @@ mod syntax;
 pub use runner::{Settings, projects};
 pub use syntax::{mutator, serve};
 
-const GEMFILES: [&str; 2] = ["Gemfile", "gems.rb"];
+/// The file at the top of a project, and the command that says which Ruby it gets.
+pub const MANIFEST: &str = "Gemfile";
+pub const VERSION_COMMAND: [&str; 2] = ["ruby", "-v"];
+
+const GEMFILES: [&str; 2] = [MANIFEST, "gems.rb"];
 const TEST_FOLDERS: [&str; 3] = ["test", "tests", "spec"];

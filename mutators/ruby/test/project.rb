@@ -33,7 +33,7 @@ class Project
     @env = { 'RUBYOPT' => '--disable-gems', 'RUBYLIB' => "#{top}/gems", 'BUNDLE_GEMFILE' => nil, 'SEED' => nil,
              'MUTATE_RUBY_DATABASES' => "#{root}/.mutate-ruby/copies", 'MUTATE_RUBY_TAG' => 'tag',
              'TMPDIR' => "#{top}/tmp", 'LC_ALL' => 'C.UTF-8', 'RAILS_ENV' => 'test', 'PGDATABASE' => nil,
-             'MUTATE_WORKER' => nil }
+             'MUTATE_WORKER' => nil, 'MUTATE_TMPDIR' => "#{top}/tmp" }
     write(HARNESS.merge(EMPTY))
   end
 

@@ -99,6 +99,7 @@ fn run_gate(args: &HookArgs, event: &Event, project: &Utf8Path) -> Result<Answer
     let own = [
         "--format=json".to_owned(),
         "--fail-fast".to_owned(),
+        "--run-related-tests".to_owned(),
         format!("--budget={}ms", budget.as_millis()),
     ];
     let session = start::Session::of(event, &args.scope, project);

@@ -7,10 +7,11 @@ use std::time::Duration;
 use mutate_core::{Batching, Blocked, Control};
 
 use super::diagnosis::{Open, Trust};
+use super::red;
 use super::test_list::Known;
 use super::versions::harmless_failed;
 use crate::job::{Action, Isolation, Job, Purpose, TestId, Version};
-use crate::options::Goal;
+use crate::options::{CostlySuites, Goal, Interest};
 
 /// A traced process holds about this many tests, so that the workers end together.
 const SMALLEST_BATCH: usize = 8;
@@ -22,7 +23,11 @@ const BATCH_TIME: Duration = Duration::from_millis(200);
 
 /// Whether every test has its baseline at the start.
 fn wants_all(known: Known<'_>) -> bool {
-    known.is_plain() || matches!(known.facts.options.goal, Goal::Reach | Goal::Controls)
+    known.is_plain() || known.facts.options.goal == Goal::Controls
+}
+
+fn wants_costly(known: Known<'_>) -> bool {
+    wants_all(known) || known.facts.options.costly_suites == CostlySuites::AtStart
 }
 
 /// The tests so far may have been the quick ones, so an earlier run's pace counts too.
@@ -30,7 +35,9 @@ fn is_quick(known: Known<'_>) -> bool {
     let facts = known.facts;
     let each = known.pace().iter().chain(&facts.earlier_pace).map(|it| it.time).max();
     let whole = each.unwrap_or_default() * facts.tests.len() as u32;
-    whole / facts.options.processors as u32 <= facts.options.quick_suite
+    // Only a scored mutant is likely to be missed, and so to need the other tests.
+    facts.files.iter().any(|file| file.has_scored)
+        && whole / facts.options.processors as u32 <= facts.options.quick_suite
 }
 
 fn is_unheard(known: Known<'_>, test: TestId) -> bool {
@@ -39,7 +46,8 @@ fn is_unheard(known: Known<'_>, test: TestId) -> bool {
 
 fn is_likely(known: Known<'_>, test: TestId) -> bool {
     let is_spared = || known.list.omitted.contains(&test) && known.list.goes_by_reach;
-    wants_all(known) || !known.facts.test(test).near.is_empty() && !is_spared()
+    let record = known.facts.test(test);
+    wants_all(known) || record.is_required || !record.near.is_empty() && !is_spared()
 }
 
 /// Whether tests that run at the start have yet to, or a test is being examined.
@@ -53,14 +61,14 @@ pub(super) fn is_opening(known: Known<'_>) -> bool {
         || facts
             .suites
             .iter()
-            .any(|it| it.tests.is_none() && (wants_all(known) || !it.suite.costly))
+            .any(|it| it.tests.is_none() && (wants_costly(known) || !it.suite.costly))
         || known.list.unknown > 0 && (is_quick(known) || facts.test_ids().any(waits))
 }
 
 pub(super) fn opening(known: Known<'_>) -> impl Iterator<Item = Job> {
     let sample = (known.list.measured.0 as usize * SMALLEST_BATCH).max(SMALLEST_BATCH);
     let unlikely = move |test| is_quick(known) && !is_likely(known, test);
-    lists(known, wants_all(known))
+    lists(known, wants_costly(known))
         .chain(baselines(known, LARGEST_BATCH, move |test| is_likely(known, test)))
         .chain(baselines(known, sample.min(LARGEST_BATCH), unlikely))
 }
@@ -73,7 +81,7 @@ pub(super) fn widening(known: Known<'_>) -> impl Iterator<Item = Job> {
     rest.chain(lists(known, is_next))
 }
 
-fn lists(known: Known<'_>, costly: bool) -> impl Iterator<Item = Job> {
+pub(super) fn lists(known: Known<'_>, costly: bool) -> impl Iterator<Item = Job> {
     let suites = known.facts.suites.iter().filter(|it| it.tests.is_none() && !it.is_running);
     suites.filter(move |it| costly || !it.suite.costly).map(move |it| {
         known.job(known.shared(), Action::List(it.suite.name.clone()), Isolation::None)
@@ -113,7 +121,9 @@ fn baselines(
 pub(super) fn first_control(known: Known<'_>) -> Option<Job> {
     let facts = known.facts;
     let steady = || known.trusted(&[Trust::Full]).map(|test| (test, facts.test(test)));
-    if facts.overhead.is_some() || steady().any(|(_, record)| record.running > 0) {
+    let has_mutants = || facts.mutants.iter().any(|it| it.interest != Interest::Reach);
+    let is_wanted = facts.overhead.is_none() && (wants_all(known) || has_mutants());
+    if !is_wanted || steady().any(|(_, record)| record.running > 0) {
         return None;
     }
     let (test, _) = steady().min_by_key(|(_, record)| (record.near.is_empty(), record.time()))?;
@@ -127,7 +137,7 @@ pub(super) fn diagnosis(known: Known<'_>) -> Option<Job> {
     let open =
         facts.test_ids().filter_map(|test| match known.reliability(test).open.as_deref()? {
             Open::Rerun { version, tests, traced } => Some((test, *version, tests, *traced)),
-            Open::Red(..) => None,
+            Open::GoneRed(..) => None,
         });
     let open: Vec<_> = open.collect();
     let (first, ..) = *open.first()?;
@@ -142,15 +152,15 @@ pub(super) fn diagnosis(known: Known<'_>) -> Option<Job> {
 
 /// Why the tests cannot judge, with the control that failed.
 pub(super) fn blocked(known: Known<'_>) -> Option<(Blocked, Option<Control>)> {
-    let red = |test| match known.reliability(test).open.as_deref()? {
-        Open::Red(blocked @ Blocked::SuspiciousRun { control, .. }, Some(kind)) => Some((
-            blocked.clone(),
-            Some(Control { kind: *kind, held: false, detail: control.clone() }),
-        )),
-        Open::Red(blocked, _) => Some((blocked.clone(), None)),
-        Open::Rerun { .. } => None,
+    let gone_red = |test| match known.reliability(test).open.as_deref()? {
+        Open::GoneRed(blocked @ Blocked::SuspiciousRun { control, .. }, kind) => {
+            let control = Control { kind: *kind, held: false, detail: control.clone() };
+            Some((blocked.clone(), Some(control)))
+        }
+        _ => None,
     };
-    known.facts.test_ids().find_map(red).or_else(|| Some((only_source_readers(known)?, None)))
+    let other = || Some((red::blocked(known).or_else(|| only_source_readers(known))?, None));
+    known.facts.test_ids().find_map(gone_red).or_else(other)
 }
 
 /// A few tests that read the source are set aside. When they are all that runs the code, it is

@@ -12,7 +12,6 @@ use super::search::again;
 use super::test_list::Known;
 use crate::facts::Pass;
 use crate::job::{Isolation, Job, Purpose, Seat, TestId, Version};
-use crate::options::Goal;
 
 /// A killing test passes unmutated at least this often, and up to the second figure while that is
 /// cheap. The chances of a false kill in the docs are worked out from these.
@@ -52,7 +51,7 @@ impl<'k> SuspectedKill<'k> {
 
     fn has_pass(self, known: Known<'_>, wanted: impl Fn(&Pass) -> bool) -> bool {
         let mut passes = known.facts.test(self.failure.test).controls.iter().rev();
-        needs_none(known) || passes.any(|pass| pass.version == self.version && wanted(pass))
+        passes.any(|pass| pass.version == self.version && wanted(pass))
     }
 
     /// It has passed in a process of its own since it first failed.
@@ -90,17 +89,12 @@ impl<'k> SuspectedKill<'k> {
 
     pub(super) fn is_confirmed(self, known: Known<'_>) -> bool {
         self.is_controlled(known)
-            && (needs_none(known)
-                || known.facts.test(self.failure.test).clean_passes >= LEAST_PASSES)
+            && known.facts.test(self.failure.test).clean_passes >= LEAST_PASSES
     }
 
     fn pin(self) -> Option<usize> {
         (!self.version.is_shared()).then_some(self.worker)
     }
-}
-
-pub(super) fn needs_none(known: Known<'_>) -> bool {
-    known.facts.options.goal == Goal::Glance
 }
 
 fn control(known: Known<'_>, version: Version, tests: &[TestId]) -> Job {

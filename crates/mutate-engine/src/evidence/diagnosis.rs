@@ -7,10 +7,11 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use mutate_core::{Batching, Blocked, ControlKind};
+use mutate_core::{Batching, Blocked, ControlKind, Edit, Subject};
 
 use crate::facts::{Facts, Incident, Rerun};
 use crate::job::{TestId, Version};
+use crate::options::Goal;
 
 /// A test is taken to be red after this many failures in a row, and steady after this many passes.
 /// One that fails one run in three does either about once in a hundred thousand, and once in a
@@ -21,8 +22,12 @@ const RUNS: u32 = 11;
 const PATIENCE: Duration = Duration::from_secs(10);
 const LEAST_RUNS: u32 = 4;
 
-/// A test is not tried in a company that looks like taking longer than this.
-const LONGEST_COMPANY: Duration = Duration::from_secs(480);
+/// The time that a project may lose by running tests that fail alone among others. A test that is
+/// simply red would otherwise cost a run of the whole suite.
+const TIME_IN_COMPANY: Duration = Duration::from_secs(15);
+
+/// A run with this many of a test's neighbours shows what larger ones would take.
+const NEIGHBOURS: usize = 20;
 
 /// A flaky test gets this many chances to pass.
 pub(super) const FLAKY_CHANCES: usize = 10;
@@ -38,6 +43,10 @@ pub(super) enum Trust {
     EditsOnly,
     /// Any change to the text fails it. It kills nothing.
     ReadsSource,
+    /// It always fails or hangs, in the checkout as it is too. It kills nothing.
+    Red,
+    /// It is not required, in a run where only those tests judge. It may run before one that needs it.
+    Unused,
 }
 
 pub(super) struct Reliability {
@@ -47,17 +56,16 @@ pub(super) struct Reliability {
     /// It has failed beside other tests and passed alone.
     pub(super) collides: bool,
     pub(super) open: Option<Box<Open>>,
+    /// For a red test, the error that says so.
+    pub(super) red: Option<Box<Blocked>>,
 }
 
 /// Why a test's examination has not ended well.
 pub(super) enum Open {
     /// It wants this run, on a restored tree and with nothing else running.
-    Rerun {
-        version: Version,
-        tests: Arc<[TestId]>,
-        traced: bool,
-    },
-    Red(Blocked, Option<ControlKind>),
+    Rerun { version: Version, tests: Arc<[TestId]>, traced: bool },
+    /// It passed at first, and fails now.
+    GoneRed(Blocked, ControlKind),
 }
 
 enum Finding {
@@ -70,9 +78,15 @@ enum Finding {
 
 pub(super) fn diagnose(facts: &Facts<'_>, test: TestId) -> Reliability {
     let record = facts.test(test);
-    let trust = if record.usage.is_some() { Trust::Full } else { Trust::Unknown };
-    let found = Reliability { trust, company: None, collides: false, open: None };
-    let mut examination = Examination { facts, test, reruns: [].iter(), companions: 0, found };
+    let trust = match facts.options.goal {
+        _ if record.hang.is_some() => Trust::Red,
+        Goal::Survey | Goal::Kills(_) if !record.is_required => Trust::Unused,
+        _ if record.usage.is_some() => Trust::Full,
+        _ => Trust::Unknown,
+    };
+    let red = record.hang.clone().map(Box::new);
+    let found = Reliability { trust, company: None, collides: false, open: None, red };
+    let mut examination = Examination { facts, test, reruns: [].iter(), last: None, found };
     match record.incidents.iter().try_for_each(|incident| examination.explain(incident)) {
         Ok(()) => examination.found,
         Err(open) => Reliability { trust: Trust::Unknown, open: Some(open), ..examination.found },
@@ -83,14 +97,14 @@ struct Examination<'f> {
     facts: &'f Facts<'f>,
     test: TestId,
     reruns: std::slice::Iter<'f, Rerun>,
-    /// As of the last rerun, so that the sequence reads the same each time.
-    companions: usize,
+    /// The project is taken as it stood after this one, so that the sequence reads the same each time.
+    last: Option<&'f Rerun>,
     found: Reliability,
 }
 
 impl<'f> Examination<'f> {
     fn explain(&mut self, incident: &'f Incident) -> Result<(), Box<Open>> {
-        if self.found.trust == Trust::Flaky {
+        if matches!(self.found.trust, Trust::Flaky | Trust::Red) {
             return Ok(());
         }
         self.reruns = incident.reruns.iter();
@@ -106,9 +120,18 @@ impl<'f> Examination<'f> {
             return Ok(());
         }
         // Whose fault is it: the project's, the harmless edit's, or the switches'?
-        if let Some(output) = self.red_on(Version::Checkout)? {
+        let is_checkout = |it: &Subject| it.harmless == Edit::new(0..0, "");
+        let red = match red {
+            Some(_) if !self.facts.has_switches && self.facts.subjects.iter().all(is_checkout) => {
+                red
+            }
+            _ => self.red_on(Version::Checkout)?,
+        };
+        if let Some(output) = red {
             let test = format!("`{}`", self.facts.test(self.test).test.name);
-            return Err(Open::Red(Blocked::BaselineFailed { test, output }, None).into());
+            self.found.red = Some(Blocked::BaselineFailed { test, output }.into());
+            self.found.trust = Trust::Red;
+            return Ok(());
         }
         if self.red_on(Version::Harmless)?.is_some() {
             self.found.trust = Trust::ReadsSource;
@@ -132,7 +155,7 @@ impl<'f> Examination<'f> {
         traced: bool,
     ) -> Result<&'f Rerun, Box<Open>> {
         let rerun = self.reruns.next().ok_or(Open::Rerun { version, tests, traced })?;
-        self.companions = rerun.companions;
+        self.last = Some(rerun);
         Ok(rerun)
     }
 
@@ -156,7 +179,10 @@ impl<'f> Examination<'f> {
     /// Gives the output of a test that is red.
     fn examine(&mut self, version: Version) -> Result<Option<String>, Box<Open>> {
         let mut finding = self.sample(version)?;
-        if matches!(finding, Finding::Red(_)) && self.facts.batching != Batching::Never {
+        // The checkout is only asked whose fault a failure is, after other tests were of no help.
+        let may_need_others =
+            self.facts.batching != Batching::Never && version != Version::Checkout;
+        if matches!(finding, Finding::Red(_)) && may_need_others {
             finding = self.find_company(version)?.map_or(finding, Finding::NeedsCompany);
         }
         match finding {
@@ -172,7 +198,8 @@ impl<'f> Examination<'f> {
 
     fn sample(&mut self, version: Version) -> Result<Finding, Box<Open>> {
         let (mut streak, mut spent, mut failure) = (0, Duration::ZERO, None);
-        while streak < LEAST_RUNS || (streak < RUNS && spent < PATIENCE) {
+        let most = if version == Version::Checkout { LEAST_RUNS } else { RUNS };
+        while streak < LEAST_RUNS || (streak < most && spent < PATIENCE) {
             let rerun = self.rerun(version, self.party(), false)?;
             match (&rerun.failure, &failure) {
                 (None, Some(_)) => return Ok(Finding::Flaky),
@@ -185,8 +212,8 @@ impl<'f> Examination<'f> {
         Ok(failure.map_or(Finding::Steady, Finding::Red))
     }
 
-    /// Tries it after the tests that others have needed, among those of its file, after one from
-    /// each other file, and in its suite, unless that would take too long.
+    /// Tries it after the tests that others have needed, after its neighbours, among those of its
+    /// file, after one from each other file, and in its suite, unless that would take too long.
     fn find_company(&mut self, version: Version) -> Result<Option<Arc<[TestId]>>, Box<Open>> {
         let (facts, own) = (self.facts, self.facts.test(self.test));
         let suite = facts.suites[own.suite].tests.clone().unwrap_or_default();
@@ -194,12 +221,18 @@ impl<'f> Examination<'f> {
         let file = suite.clone().filter(|it| *file_of(it) == own.test.file);
         let mut seen = BTreeSet::from([&own.test.file]);
         let sample = suite.clone().filter(|it| seen.insert(file_of(it))).chain(file.clone());
-        let needed = BTreeSet::from_iter(facts.companions[..self.companions].iter().copied());
+        let place = file.clone().position(|it| it == self.test).unwrap_or_default();
+        let neighbours = file.clone().take(place + 1).skip(place.saturating_sub(NEIGHBOURS));
+        let known = self.last.map_or(0, |it| it.companions);
+        let needed = BTreeSet::from_iter(facts.companions[..known].iter().copied());
         let needed = needed.into_iter().filter(|it| suite.contains(it) && *it != self.test);
         let needed: Arc<[_]> = needed.chain([self.test]).collect();
         let (mut tried, mut each) = (vec![self.party()], Duration::ZERO);
-        for company in [needed, file.collect(), sample.collect(), suite.collect()] {
-            let is_affordable = each * company.len() as u32 <= LONGEST_COMPANY;
+        let companies =
+            [needed, neighbours.collect(), file.collect(), sample.collect(), suite.collect()];
+        for (rank, company) in companies.into_iter().enumerate() {
+            let lost = self.last.map_or(Duration::ZERO, |it| it.time_in_company);
+            let is_affordable = rank == 0 || lost + each * company.len() as u32 <= TIME_IN_COMPANY;
             if company.len() > 1 && !tried.contains(&company) && is_affordable {
                 let rerun = self.rerun(version, company.clone(), false)?;
                 if rerun.failure.is_none() {
@@ -247,6 +280,6 @@ impl<'f> Examination<'f> {
         let control = format!("`{name}` passed at first, and now always fails {with}");
         let kind = if self.facts.renewed.is_some() { ControlKind::FreshSandbox } else { kind };
         let blocked = Blocked::SuspiciousRun { control, cause: cause.to_owned(), output };
-        Open::Red(blocked, Some(kind)).into()
+        Open::GoneRed(blocked, kind).into()
     }
 }

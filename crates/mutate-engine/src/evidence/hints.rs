@@ -1,10 +1,14 @@
 //! What a run leaves for the next, which orders its work by that.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use mutate_core::{Ending, Limit};
 
 use super::review::Review;
+use super::search::Search;
 use super::test_list::Known;
-use crate::options::Hints;
+use crate::job::TestId;
+use crate::options::{Goal, Hints, Interest};
 
 /// A file's hints are started afresh past this many killers, since ids come and go.
 const MOST_HINTS: usize = 4096;
@@ -21,18 +25,35 @@ pub(super) fn leave(review: Review<'_>, hints: &mut Hints) {
                 hints.hangs.remove(id);
             }
             hints.reach.remove(path);
+            hints.callers.remove(path);
         }
         hints.paces.extend(pace.map(|pace| (path.clone(), pace)));
     }
+    let mut callers = BTreeMap::<_, BTreeSet<TestId>>::new();
     for (number, mutant) in facts.mutants.iter().enumerate() {
         let (id, path) = (&mutant.mutant.id, &facts.subjects[mutant.file].source.path);
-        hints.hangs.remove(id);
-        let Some(kill) = review.kill(number) else { continue };
-        let name = &facts.test(kill.failure.test).test.name;
+        if mutant.interest == Interest::Scored {
+            let function = mutant.mutant.function.as_deref().unwrap_or_default();
+            callers.entry((path, function)).or_default().extend(&mutant.reached_by);
+        }
+        if mutant.interest != Interest::Reach && facts.options.goal != Goal::Survey {
+            hints.hangs.remove(id);
+        }
+        let (test, ending) = match &review.searches[number] {
+            Search::Suspected(_, failure) => (failure.test, Some(failure.ending)),
+            Search::Noticed(test) => (*test, None),
+            _ => continue,
+        };
+        let name = &facts.test(test).test.name;
         hints.killers.entry(path.clone()).or_default().insert(id.clone(), name.clone());
         hints.reach.entry(path.clone()).or_default().insert(name.clone());
-        if kill.failure.ending == Ending::Exceeded(Limit::Time) {
+        if ending == Some(Ending::Exceeded(Limit::Time)) {
             hints.hangs.insert(id.clone());
         }
+    }
+    for ((path, function), tests) in callers {
+        let known = hints.callers.entry(path.clone()).or_default();
+        let names = tests.into_iter().map(|test| facts.test(test).test.name.clone());
+        known.entry(function.to_owned()).or_default().extend(names);
     }
 }

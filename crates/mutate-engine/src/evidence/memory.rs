@@ -6,7 +6,7 @@ use mutate_core::{Engine, Standing, Status};
 use super::reading::Route;
 use super::search::Search;
 use crate::facts::{Facts, MutantRecord};
-use crate::options::Goal;
+use crate::options::{Goal, Interest};
 
 /// About this many of those tests run all the same, as a control, and no more than one in four.
 const CHECKED: usize = 8;
@@ -34,7 +34,9 @@ pub(super) fn suffices(facts: &Facts<'_>, searches: &[Search]) -> bool {
     let options = facts.options;
     let needs_all = |(search, mutant): (&Search, &MutantRecord<'_>)| match search {
         Search::Missed(Route::Switched | Route::Slow) => {
-            !goes_by_reach(mutant) || options.ignored.get(&mutant.mutant.id) == Some(&true)
+            !goes_by_reach(mutant)
+                || mutant.interest == Interest::Compared
+                || options.ignored.get(&mutant.mutant.id) == Some(&true)
         }
         Search::Missed(_) | Search::LeftOut(Status::Undecided, _) => true,
         _ => false,

@@ -10,6 +10,7 @@ mod notices;
 mod order;
 mod proof;
 mod reading;
+mod red;
 mod review;
 mod search;
 mod test_list;
@@ -26,9 +27,9 @@ use self::reading::Route;
 use self::review::Review;
 use self::search::{Search, search};
 use self::test_list::{Known, TestList};
-use crate::facts::{Facts, News};
+use crate::facts::{Facts, News, SuiteRecord};
 use crate::job::{Capacity, Job, Seat, Spare, Version};
-use crate::options::{Goal, Hints, Judgement};
+use crate::options::{Baseline, CostlySuites, Goal, Hints, Interest, Judgement};
 
 /// A worker's first build of an edit is cold, so it takes one for this many mutants.
 const EDITS_PER_BUILDER: usize = 2;
@@ -131,10 +132,11 @@ impl Findings {
         Capacity { workers, builders, boot: boot.unwrap_or(Duration::ZERO), is_ending, spare }
     }
 
-    /// How many mutants look detected, missed and left out.
-    pub(crate) fn counts(&self) -> [usize; 3] {
+    /// How many scored mutants look detected, missed and left out.
+    pub(crate) fn counts(&self, facts: &Facts<'_>) -> [usize; 3] {
         let mut counts = [0; 3];
-        for search in &self.searches {
+        let searches = self.searches.iter().zip(&facts.mutants);
+        for (search, _) in searches.filter(|it| it.1.interest == Interest::Scored) {
             match search {
                 Search::Suspected(..) => counts[0] += 1,
                 Search::Missed(_) if !self.is_opening => counts[1] += 1,
@@ -145,29 +147,49 @@ impl Findings {
         counts
     }
 
-    /// The mutants that every test has missed.
+    /// The scored mutants that every test has missed.
     pub(crate) fn missed<'k>(
         &'k self,
         facts: &'k Facts<'k>,
     ) -> impl Iterator<Item = (usize, Status)> + 'k {
         let all_heard = self.review(facts).known.all_heard();
         let searches = self.searches.iter().enumerate().take_while(move |_| all_heard);
-        let missed = searches.filter(|(_, search)| matches!(search, Search::Missed(_)));
+        let missed = searches.filter(|(number, search)| {
+            matches!(search, Search::Missed(_))
+                && facts.mutants[*number].interest == Interest::Scored
+        });
         missed.map(|(number, _)| (number, verdicts::missed(&facts.mutants[number])))
+    }
+
+    /// What a survey's tests reach, once all have run and it has yet to be told what to try.
+    pub(crate) fn awaits_pick(&self, facts: &Facts<'_>) -> Option<Judgement> {
+        let is_due = facts.options.goal == Goal::Survey && !facts.has_picked;
+        (is_due && self.review(facts).known.all_heard()).then(|| self.judgement(facts))
     }
 
     /// Also leaves `hints` for the next run.
     pub(crate) fn conclude(&self, facts: &Facts<'_>, hints: &mut Hints) -> Judgement {
+        hints::leave(self.review(facts), hints);
+        self.judgement(facts)
+    }
+
+    fn judgement(&self, facts: &Facts<'_>) -> Judgement {
         let review = self.review(facts);
-        hints::leave(review, hints);
+        let costly = facts.suites.iter().filter(|it| it.suite.costly);
+        let untraceable = facts.mutants.iter().filter(|it| !memory::goes_by_reach(it));
         let known = review.known;
         let (blocked, failed) = self.blocked.clone().unzip();
         let mut judgement = Judgement {
+            ids: facts.mutants.iter().map(|it| it.mutant.id.clone()).collect(),
+            costly_suites: costly.map(|it| it.suite.name.clone()).collect(),
+            unchosen: facts.unchosen.clone(),
+            baselines: red::baselines(known),
+            untraceable: untraceable.map(|it| it.mutant.id.clone()).collect(),
             verdicts: vec![Verdict::new(Status::Pending); facts.mutants.len()],
             blocked: blocked.or(facts.halt.clone()),
             tests: facts.tests.iter().map(|record| Test::clone(&record.test)).collect(),
             controls: failed.flatten().into_iter().collect(),
-            notices: notices::notices(known, self.counts()[1] > 0),
+            notices: notices::notices(known, self.counts(facts)[1] > 0),
             ..Judgement::default()
         };
         if judgement.blocked.as_ref().is_some_and(|it| *it != Blocked::BudgetSpent) {
@@ -181,8 +203,18 @@ impl Findings {
         let is_excused = facts.options.goal != Goal::Controls;
         let poisoned = proofs.iter().filter_map(|(file, proof)| proof.control(known, *file));
         judgement.controls.extend(poisoned.map(|it| Control { held: it.held || is_excused, ..it }));
-        if !matches!(facts.options.goal, Goal::Reach | Goal::Controls) {
-            let is_short = judgement.verdicts.iter().any(|it| it.status == Status::Pending);
+        if facts.options.goal != Goal::Controls {
+            let mut verdicts = judgement.verdicts.iter().zip(&facts.mutants);
+            let mut tests = judgement.baselines.iter().zip(&facts.tests);
+            let is_listed = |it: &SuiteRecord| {
+                it.tests.is_some()
+                    || it.suite.costly && facts.options.costly_suites != CostlySuites::AtStart
+            };
+            let is_short = facts.shared.is_none()
+                || !facts.suites.iter().all(is_listed)
+                || tests.any(|it| *it.0 == Baseline::NotRun && it.1.is_required)
+                || verdicts
+                    .any(|it| it.0.status == Status::Pending && it.1.interest != Interest::Reach);
             judgement.blocked = is_short.then_some(Blocked::BudgetSpent);
         }
         judgement

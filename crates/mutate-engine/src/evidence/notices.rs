@@ -68,11 +68,15 @@ pub(super) fn held_controls(known: Known<'_>, verdicts: &[Verdict]) -> Vec<Contr
     let detected = verdicts.iter().filter(|verdict| verdict.status.is_detected());
     let least = detected.map(|verdict| verdict.evidence.clean_passes).min();
     let is_whole = known.all_heard() && known.list.omitted.is_empty();
-    let waiting = if is_whole { "" } else { "; the others were not needed" };
+    let of_all = match known.facts.tests.len() {
+        all if all > green => format!(" of {all}"),
+        _ => String::new(),
+    };
+    let waiting = if is_whole { "" } else { "; the others were not run" };
     let details = [
         (green > 0).then(|| {
             let tests = plural(green, "test");
-            (ControlKind::Baseline, format!("{tests} passed before any mutation{waiting}"))
+            (ControlKind::Baseline, format!("{tests}{of_all} passed before any mutation{waiting}"))
         }),
         (green > 0).then(|| {
             (ControlKind::Harmless, "a comment added to each file killed nothing".to_owned())

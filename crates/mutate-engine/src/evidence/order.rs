@@ -54,7 +54,7 @@ fn untried<'k>(
     let judges = move |test: &TestId| match known.trust(*test) {
         Trust::Full | Trust::Flaky => route != Route::Unwoven,
         Trust::EditsOnly => route != Route::Switched,
-        Trust::Unknown | Trust::ReadsSource => false,
+        Trust::Unknown | Trust::ReadsSource | Trust::Red | Trust::Unused => false,
     };
     let is_clear = move |test: &TestId| {
         let runs = tries.sightings.get(test);

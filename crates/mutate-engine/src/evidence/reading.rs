@@ -94,8 +94,7 @@ pub(super) fn read(known: Known<'_>, route: Route, test: TestId, all: &[Sighting
                 && it.setting.isolation >= isolation
         })
     };
-    let (name, goal) = (&record.test.name, known.facts.options.goal);
-    let (is_screening, deciding) = (goal.is_brief(), known.list.deciding);
+    let (name, deciding) = (&record.test.name, known.list.deciding);
     let restored = deciding.min(Isolation::Restored);
     match last.ending {
         _ if known.trust(test) == Trust::Unknown => Reading::Clear,
@@ -111,14 +110,11 @@ pub(super) fn read(known: Known<'_>, route: Route, test: TestId, all: &[Sighting
         _ if runs.iter().filter(|it| !it.fired).count() >= FLAKY_CHANCES => {
             Reading::Stuck(format!("`{name}` fails before it reaches the mutant"))
         }
-        Some(Ending::Exceeded(_))
-            if last.patience == Patience::Least && goal != Goal::Glance || last.batch.is_some() =>
-        {
-            let is_full = route != Route::Switched || idles && !is_screening;
+        Some(Ending::Exceeded(_)) if last.patience == Patience::Least || last.batch.is_some() => {
+            let is_full = route != Route::Switched || idles;
             let patience = if is_full { Patience::Full } else { Patience::Some };
             Reading::Suspect(retry(patience, last.setting.isolation), last.elapsed)
         }
-        Some(_) if is_screening => Reading::Fails(failure(known, route, test, runs)),
         // What switches cost must not decide a verdict.
         Some(Ending::Exceeded(Limit::Time)) if route == Route::Switched && !last.idle => {
             Reading::TooSlow
@@ -156,13 +152,13 @@ fn failure(known: Known<'_>, route: Route, test: TestId, runs: &[Sighting]) -> F
     let failing = || runs.iter().filter(|it| it.ending.is_some() && !has_passed(it));
     let last = failing().next_back().expect("a pass that does not acquit follows a failure");
     let ending = last.ending.unwrap_or(Ending::Failed);
-    let (has_failed, is_screening) = (ending == Ending::Failed, facts.options.goal.is_brief());
+    let has_failed = ending == Ending::Failed;
     let counts = |it: &&Sighting| {
         it.fired
             && match ending {
                 Ending::Failed => it.ending == last.ending || it.patience == Patience::Full,
                 // A stall of the machine looks like this, so a short limit proves too little.
-                Ending::Exceeded(Limit::Time) if last.idle && !is_screening => {
+                Ending::Exceeded(Limit::Time) if last.idle => {
                     it.idle && it.patience != Patience::Least
                 }
                 _ => true,
@@ -174,7 +170,6 @@ fn failure(known: Known<'_>, route: Route, test: TestId, runs: &[Sighting]) -> F
     let isolation = if is_doubted { Isolation::Exclusive } else { known.list.deciding };
     let needed = match facts.options.goal {
         Goal::Kills(count) if has_failed => count,
-        Goal::Glance => 1,
         _ => FAILURES,
     };
     let is_stale = facts.renewed.is_some_and(|renewed| last.setting.started < renewed);

@@ -12,10 +12,10 @@ use super::proof::{Proof, by_poison};
 use super::reading::{Retry, Route};
 use super::search::{Search, Step, again};
 use super::test_list::Known;
-use super::{baseline, versions};
+use super::{baseline, red, versions};
 use crate::facts::MutantRecord;
 use crate::job::{Action, Isolation, Job, Patience, Purpose, Seat, Spare, TestId, Version};
-use crate::options::Goal;
+use crate::options::{Goal, Interest};
 
 /// A mutant that is still open after this many runs is likely to be missed.
 const LONG_SEARCH: u32 = 8;
@@ -77,6 +77,7 @@ impl<'k> Review<'k> {
         };
         [
             later(!is_built, first),
+            later(is_built, move || red::counting(known)),
             later(is_built, move || baseline::diagnosis(known)),
             // A worker's own build is not given up while it has work.
             later(is_built, move || {
@@ -111,10 +112,13 @@ impl<'k> Review<'k> {
         self.seats.iter().any(|seat| seat.holds == Some(version))
     }
 
-    /// Those that have no job under way.
+    /// Those that have no job under way, the scored ones first.
     fn mutants(self) -> impl Iterator<Item = usize> + 'k {
         let mutants = &self.known.facts.mutants;
-        (0..mutants.len()).filter(|mutant| mutants[*mutant].running.is_empty())
+        [Interest::Scored, Interest::Compared].into_iter().flat_map(move |interest| {
+            let all = (0..mutants.len()).filter(move |it| mutants[*it].interest == interest);
+            all.filter(|mutant| mutants[*mutant].running.is_empty())
+        })
     }
 
     pub(super) fn kill(self, mutant: usize) -> Option<SuspectedKill<'k>> {
@@ -209,10 +213,11 @@ impl<'k> Review<'k> {
     pub(super) fn spare(self) -> Spare {
         let Known { facts, list } = self.known;
         let is_likely_killed = |(search, mutant): (&Search, &MutantRecord<'_>)| {
-            matches!(search, Search::Suspected(..) | Search::LeftOut(..))
+            matches!(search, Search::Suspected(..) | Search::LeftOut(..) | Search::Waiting)
                 || mutant.last_killer.is_some()
         };
-        let has_switches = facts.has_switches && !self.known.is_plain();
+        let has_mutants = facts.files.iter().any(|it| it.has_scored || it.has_compared);
+        let has_switches = facts.has_switches && has_mutants && !self.known.is_plain();
         match self.needs_fresh_sandbox() {
             _ if facts.options.goal != Goal::Verdicts
                 || facts.renewed.is_some()
@@ -272,9 +277,7 @@ impl<'k> Review<'k> {
         controls::lone(known, all())
             .chain(later(true, move || controls::repeats(known, self.seats, due())))
             .chain(later(true, move || controls::closing(known, due())))
-            .chain(later(!is_early && !controls::needs_none(known), move || {
-                controls::passes(known, version, due())
-            }))
+            .chain(later(!is_early, move || controls::passes(known, version, due())))
     }
 
     fn tree_checks(self) -> impl Iterator<Item = Job> + 'k {
@@ -293,6 +296,7 @@ impl<'k> Review<'k> {
         self.mutants().take_while(move |_| is_wanted).filter_map(move |number| {
             let mutant = &known.facts.mutants[number];
             if !mutant.can_probe
+                || mutant.interest != Interest::Scored
                 || !matches!(self.searches[number], Search::Missed(Route::Switched))
             {
                 return None;
@@ -320,7 +324,7 @@ impl<'k> Review<'k> {
                 self.searches.iter().zip(&facts.mutants).filter_map(is_unproven).collect()
             }
             Goal::Controls => [0].into(),
-            Goal::Kills(_) | Goal::Screening | Goal::Glance | Goal::Reach => BTreeSet::new(),
+            Goal::Kills(_) | Goal::Survey => BTreeSet::new(),
         };
         for kill in
             self.kills().filter(|it| it.route != Route::Switched && it.failure.repeat.is_none())

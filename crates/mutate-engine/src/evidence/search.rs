@@ -9,9 +9,9 @@ use super::order::{has_tests_left, next_tests, rank};
 use super::reading::{Failure, Reading, Retry, Route, read};
 use super::test_list::Known;
 use super::versions::{fails_to_load, final_refusal};
-use crate::facts::tail;
-use crate::job::{Action, Isolation, Job, Purpose, Version};
-use crate::options::Goal;
+use crate::facts::{Sighting, tail};
+use crate::job::{Action, Isolation, Job, Patience, Purpose, TestId, Version};
+use crate::options::{Goal, Interest};
 
 /// Once a test seems to hang, others get this long to fail outright, which is far cheaper than
 /// waiting out its limit.
@@ -28,6 +28,8 @@ pub(super) enum Search {
     Suspected(Route, Failure),
     /// No test that has had its baseline notices it.
     Missed(Route),
+    /// In a survey: this test did not pass with it, once.
+    Noticed(TestId),
     /// Unviable, not built or undecided, with the reason.
     LeftOut(Status, Option<String>),
 }
@@ -46,7 +48,7 @@ pub(super) fn search(known: Known<'_>, number: usize) -> Search {
         Some(Standing::Unviable(why)) => Search::LeftOut(Status::Unviable, Some(tail(why))),
         Some(Standing::NotBuilt) => Search::LeftOut(Status::NotBuilt, None),
         None => Search::Waiting,
-        _ if matches!(known.facts.options.goal, Goal::Reach | Goal::Controls) => Search::Waiting,
+        _ if mutant.interest == Interest::Reach => Search::Waiting,
         Some(Standing::NeedsEdit) => as_edit(known, number, Route::Edited),
         Some(Standing::Switched) => match along(known, number, Route::Switched) {
             None => as_edit(known, number, Route::Slow),
@@ -114,6 +116,17 @@ fn stops_every_test(known: Known<'_>, number: usize, refusal: &Refusal) -> Searc
 fn along(known: Known<'_>, number: usize, route: Route) -> Option<Search> {
     let (facts, mutant) = (known.facts, &known.facts.mutants[number]);
     let tries = route.tries(mutant);
+    let is_survey = facts.options.goal == Goal::Survey;
+    // A busy machine can push any test past the shortest limit.
+    let is_telling = |run: &Sighting| match run.ending {
+        Some(Ending::Exceeded(_)) => run.patience != Patience::Least,
+        ending => ending != Some(Ending::Passed),
+    };
+    if let Some((test, _)) =
+        tries.sightings.iter().find(|it| is_survey && it.1.iter().any(is_telling))
+    {
+        return Some(Search::Noticed(*test));
+    }
     let (mut failures, mut retries, mut suspects, mut stuck) = (vec![], vec![], vec![], vec![]);
     let mut is_too_slow = false;
     for (test, runs) in &tries.sightings {
@@ -139,14 +152,13 @@ fn along(known: Known<'_>, number: usize, route: Route) -> Option<Search> {
     let first = if is_free || facts.options.workers == 1 { deciding } else { Isolation::None };
     let left = [first, deciding].into_iter().find(|it| has_tests_left(known, mutant, route, *it));
     let suspect = suspects.into_iter().min_by_key(|(since, _)| *since).filter(|(since, _)| {
-        let is_brief = facts.options.goal.is_brief();
-        left != Some(first) || route == Route::Slow || is_brief || tries.elapsed - *since >= DETOUR
+        left != Some(first) || route == Route::Slow || tries.elapsed - *since >= DETOUR
     });
     // The longer look behind the switch only asks whether a build is worth while.
     let hangs_again = |(_, it): &(_, Retry)| {
         !it.idles && mutant.last_killer.as_ref() == Some(&facts.test(it.test).test.name)
     };
-    let may_skip = route == Route::Switched && mutant.has_hung && !facts.options.goal.is_brief();
+    let may_skip = route == Route::Switched && mutant.has_hung && !is_survey;
     if may_skip && suspect.as_ref().is_some_and(hangs_again) {
         return None;
     }

@@ -7,10 +7,11 @@ use std::time::Duration;
 use mutate_core::{Batching, Engine, Limits, Number, Usage};
 
 use super::diagnosis::{Reliability, Trust, diagnose};
+use super::red::Failures;
 use super::{memory, versions};
 use crate::facts::{Facts, TestRecord};
 use crate::job::{Action, Isolation, Job, Patience, Purpose, Run, TestId, Version};
-use crate::options::Allowance;
+use crate::options::{Allowance, Interest};
 
 /// Under a mutant, a test may use this many times what it used unmutated.
 const HEADROOM: u32 = 5;
@@ -35,6 +36,7 @@ pub(super) struct TestList {
     /// How many have had their baseline, and what they used together.
     pub(super) measured: (u32, Usage),
     pub(super) has_edits_only: bool,
+    pub(super) failures: Failures,
     pub(super) one_worker: Option<String>,
     /// What a run must be kept apart from, for its result to decide a verdict.
     pub(super) deciding: Isolation,
@@ -47,7 +49,9 @@ impl TestList {
         let reliability: Vec<_> = facts.test_ids().map(|test| diagnose(facts, test)).collect();
         let (mut measured, mut sharing) =
             ((0, Usage::default()), vec![Vec::new(); facts.suites.len()]);
+        let mut failures = Failures::default();
         for ((id, record), found) in (0..).zip(&facts.tests).zip(&reliability) {
+            failures.count(record, found.trust);
             if let Some(usage) = record.usage {
                 measured.0 += 1;
                 measured.1.time += usage.time;
@@ -65,14 +69,23 @@ impl TestList {
             Isolation::None
         };
         let omissions = if uses_memory { memory::omissions(facts) } else { Vec::new() };
-        let is_unrun = |test: &TestRecord| test.usage.is_none() && test.incidents.is_empty();
+        let is_unrun = |test: &TestRecord| {
+            !test.is_required
+                && test.usage.is_none()
+                && test.incidents.is_empty()
+                && test.hang.is_none()
+        };
         let omitted = (0..).zip(&facts.tests).zip(omissions).filter(|it| it.1 && is_unrun(it.0.1));
         Self {
             omitted: omitted.map(|it| it.0.0).collect(),
             unknown: reliability.iter().filter(|it| it.trust == Trust::Unknown).count(),
-            goes_by_reach: facts.mutants.iter().all(memory::goes_by_reach),
+            goes_by_reach: facts
+                .mutants
+                .iter()
+                .all(|it| it.interest == Interest::Reach || memory::goes_by_reach(it)),
             has_edits_only: reliability.iter().any(|it| it.trust == Trust::EditsOnly),
             reliability,
+            failures,
             measured,
             one_worker,
             deciding,

@@ -10,7 +10,6 @@ use super::review::{Review, probed_tests};
 use super::search::Search;
 use crate::facts::MutantRecord;
 use crate::job::{TestId, Version};
-use crate::options::Goal;
 
 /// `proofs` are for the files that need one.
 pub(super) fn verdicts(review: Review<'_>, proofs: &BTreeMap<usize, Proof>) -> Vec<Verdict> {
@@ -46,9 +45,11 @@ pub(super) fn verdicts(review: Review<'_>, proofs: &BTreeMap<usize, Proof>) -> V
                     verdict.covered_by = likely_to_reach(review, mutant);
                 }
             }
-            (Search::Waiting, _) if facts.options.goal == Goal::Reach && is_unreached(mutant) => {
-                verdict.status = Status::Uncovered;
+            (Search::Noticed(test), _) => {
+                verdict.status = Status::Undecided;
+                verdict.killed_by = Some(facts.test(*test).test.name.clone());
             }
+            (Search::Waiting, _) if facts.has_picked => verdict.status = Status::Uncovered,
             _ => {}
         }
         verdict.covered_by.sort_unstable();
@@ -62,11 +63,6 @@ pub(super) fn verdicts(review: Review<'_>, proofs: &BTreeMap<usize, Proof>) -> V
 /// The status of a mutant that every test has missed.
 pub(super) fn missed(mutant: &MutantRecord<'_>) -> Status {
     if passed(mutant).next().is_some() { Status::Survived } else { Status::Uncovered }
-}
-
-fn is_unreached(mutant: &MutantRecord<'_>) -> bool {
-    let is_switched = mutant.standing == Some(Standing::Switched);
-    is_switched && mutant.reached_by.is_empty() && mutant.lasts_in.is_empty()
 }
 
 fn passed<'m>(mutant: &'m MutantRecord<'_>) -> impl Iterator<Item = TestId> + 'm {

@@ -12,12 +12,13 @@ use std::time::Duration;
 
 use mutate_core::{Refusal, Standing, Test};
 
+use self::mutants::FileRecord;
 pub(crate) use self::mutants::{MutantRecord, Sighting, Tries};
-use self::project::SuiteRecord;
-pub(crate) use self::project::{Facts, News};
+pub(crate) use self::project::{Facts, News, SuiteRecord};
 pub(crate) use self::runs::tail;
 pub(crate) use self::tests::{Incident, Pass, Rerun, TestRecord};
 use crate::job::{Action, Answer, Description, Isolation, Job, Outcome, Setting, Version};
+use crate::options::CostlySuites;
 
 impl Facts<'_> {
     /// Notes that a job is under way, and gives the tests that it runs.
@@ -117,7 +118,8 @@ impl Facts<'_> {
             (mutant.standing, mutant.can_probe) = (Some(standing), can_probe);
         }
         let suite = |suite| SuiteRecord { suite, tests: None, is_running: false };
-        let suites = suites.into_iter().filter(|it| self.options.costly_suites || !it.costly);
+        let takes_costly = self.options.costly_suites != CostlySuites::Never;
+        let suites = suites.into_iter().filter(|it| takes_costly || !it.costly);
         self.suites = suites.map(suite).collect();
         (self.shared, self.batching, self.shares_tree) =
             (Some((version, time)), batching, shares_tree);
@@ -126,12 +128,16 @@ impl Facts<'_> {
     fn enlist(&mut self, name: &str, tests: Vec<Test>) {
         let suite = self.suites.iter().position(|it| it.suite.name == name).unwrap_or_default();
         let first = self.test_ids().end;
-        for (id, test) in (first..).zip(tests.into_iter().filter(self.options.chosen)) {
+        let (chosen, unchosen): (Vec<_>, Vec<_>) = tests.into_iter().partition(self.options.chosen);
+        self.unchosen.extend(unchosen);
+        for (id, test) in (first..).zip(chosen) {
             let near = (0..self.files.len()).filter(|file| self.is_near(&test, *file));
             let near: BTreeSet<_> = near.collect();
             near.iter().for_each(|file| _ = self.files[*file].near.insert(id));
+            let is_required =
+                (self.options.required)(&test) || self.known_callers.contains(&test.name);
             let test = Arc::new(test);
-            self.tests.push(TestRecord { test, suite, near, ..TestRecord::default() });
+            self.tests.push(TestRecord { test, suite, near, is_required, ..TestRecord::default() });
         }
         self.suites[suite].tests = Some(first..self.test_ids().end);
     }
@@ -140,8 +146,11 @@ impl Facts<'_> {
     /// last time.
     fn is_near(&self, test: &Test, file: usize) -> bool {
         let stem = test.file.as_ref().and_then(|file| file.file_stem()).unwrap_or_default();
-        test.file.as_ref().is_some_and(|file| self.options.changed.contains(file))
-            || self.subjects[file].source.path.file_stem().is_some_and(|name| stem.contains(name))
-            || self.hinted[file].contains(&test.name)
+        let name = self.subjects[file].source.path.file_stem();
+        let FileRecord { has_scored, has_compared, .. } = self.files[file];
+        has_scored && name.is_some_and(|name| stem.contains(name))
+            || (has_scored || has_compared)
+                && (test.file.as_ref().is_some_and(|file| self.options.changed.contains(file))
+                    || self.hinted[file].contains(&test.name))
     }
 }

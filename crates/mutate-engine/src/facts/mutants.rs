@@ -7,12 +7,14 @@ use std::time::Duration;
 use mutate_core::{Ending, Limits, Loading, Mutant, Standing};
 
 use crate::job::{Isolation, Patience, Setting, TestId, Tick};
+use crate::options::Interest;
 
 pub(crate) struct MutantRecord<'a> {
     pub(crate) mutant: &'a Mutant,
     pub(crate) file: usize,
     /// The same for all the mutants of one function.
     pub(crate) function: usize,
+    pub(crate) interest: Interest,
     /// None until the shared version is built.
     pub(crate) standing: Option<Standing>,
     pub(crate) last_killer: Option<String>,
@@ -66,6 +68,8 @@ pub(crate) struct Sighting {
 
 #[derive(Default)]
 pub(crate) struct FileRecord {
+    pub(crate) has_scored: bool,
+    pub(crate) has_compared: bool,
     /// The tests that are likely to judge it.
     pub(crate) near: BTreeSet<TestId>,
     /// Some switch in it was reached.

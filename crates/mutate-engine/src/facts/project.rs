@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
 
-use mutate_core::{Batching, Blocked, Refusal, Subject, Suite, Usage};
+use mutate_core::{Batching, Blocked, MutantId, Refusal, Subject, Suite, Test, Usage};
 
 use super::mutants::{FileRecord, MutantRecord, Tries};
 use super::tests::TestRecord;
 use crate::job::{Setting, TestId, Tick, Version};
-use crate::options::{Hints, Options};
+use crate::options::{Goal, Hints, Interest, Options};
 
 pub(crate) struct Facts<'a> {
     pub(crate) subjects: &'a [Subject],
@@ -16,6 +16,7 @@ pub(crate) struct Facts<'a> {
     pub(crate) files: Vec<FileRecord>,
     pub(crate) mutants: Vec<MutantRecord<'a>>,
     pub(crate) tests: Vec<TestRecord>,
+    pub(crate) unchosen: Vec<Test>,
     pub(crate) suites: Vec<SuiteRecord>,
     pub(crate) batching: Batching,
     pub(crate) shares_tree: bool,
@@ -28,6 +29,10 @@ pub(crate) struct Facts<'a> {
     pub(crate) trees: Trees,
     /// The tests in whose company another has passed that fails alone, in the order seen.
     pub(crate) companions: Vec<TestId>,
+    /// How long tests that fail alone have run among others, and still failed.
+    pub(crate) time_in_company: Duration,
+    /// A survey has been told which mutants to try.
+    pub(crate) has_picked: bool,
     /// Why workers cannot be live side by side, by the runner's word.
     pub(crate) shared_state: Option<String>,
     /// When the sandbox was discarded for a fresh one.
@@ -43,6 +48,8 @@ pub(crate) struct Facts<'a> {
     pub(crate) earlier_pace: Option<Usage>,
     /// By file: the tests that reached it in earlier runs.
     pub(super) hinted: Vec<BTreeSet<String>>,
+    /// The tests that are required because they reached a scored mutant's function then.
+    pub(super) known_callers: BTreeSet<String>,
 }
 
 pub(crate) struct SuiteRecord {
@@ -82,14 +89,30 @@ pub(crate) enum News {
 impl<'a> Facts<'a> {
     pub(crate) fn new(subjects: &'a [Subject], options: &'a Options<'a>, hints: &Hints) -> Self {
         let (mut mutants, mut functions) = (Vec::new(), HashMap::new());
+        let mut files = Vec::from_iter(subjects.iter().map(|_| FileRecord::default()));
+        let mut known_callers = BTreeSet::new();
         for (file, subject) in subjects.iter().enumerate() {
             let killers = hints.killers.get(&subject.source.path);
+            let callers = hints.callers.get(&subject.source.path);
+            let mut callers = callers.filter(|_| options.requires_known_reach).cloned();
             for mutant in &subject.mutants {
                 let count = functions.len();
+                let interest = match options.goal {
+                    Goal::Survey | Goal::Controls => Interest::Reach,
+                    _ => options.interests.get(&mutant.id).copied().unwrap_or_default(),
+                };
+                files[file].has_compared |= interest == Interest::Compared;
+                if interest == Interest::Scored {
+                    files[file].has_scored = true;
+                    let function = mutant.function.as_deref().unwrap_or_default();
+                    let callers = callers.as_mut().and_then(|it| it.remove(function));
+                    known_callers.extend(callers.into_iter().flatten());
+                }
                 mutants.push(MutantRecord {
                     mutant,
                     file,
                     function: *functions.entry((file, &mutant.function)).or_insert(count),
+                    interest,
                     standing: None,
                     last_killer: killers.and_then(|it| it.get(&mutant.id)).cloned(),
                     has_hung: hints.hangs.contains(&mutant.id),
@@ -107,9 +130,10 @@ impl<'a> Facts<'a> {
         Self {
             subjects,
             options,
-            files: subjects.iter().map(|_| FileRecord::default()).collect(),
+            files,
             mutants,
             tests: Vec::new(),
+            unchosen: Vec::new(),
             suites: Vec::new(),
             batching: Batching::Never,
             shares_tree: false,
@@ -119,6 +143,8 @@ impl<'a> Facts<'a> {
             overhead: None,
             trees: Trees::default(),
             companions: Vec::new(),
+            time_in_company: Duration::ZERO,
+            has_picked: false,
             shared_state: None,
             renewed: None,
             is_closing: false,
@@ -127,7 +153,15 @@ impl<'a> Facts<'a> {
             earlier_runs: hints.runs,
             earlier_pace: hints.pace_of(subjects),
             hinted: subjects.iter().map(hinted).collect(),
+            known_callers,
         }
+    }
+
+    /// Has a survey try these mutants.
+    pub(crate) fn pick(&mut self, ids: &BTreeSet<MutantId>) {
+        let picked = self.mutants.iter_mut().filter(|it| ids.contains(&it.mutant.id));
+        picked.for_each(|it| it.interest = Interest::Compared);
+        self.has_picked = true;
     }
 
     pub(crate) fn test(&self, test: TestId) -> &TestRecord {

@@ -9,6 +9,7 @@ use super::mutants::Sighting;
 use super::project::{Facts, News};
 use super::tests::{Pass, Rerun};
 use crate::job::{Isolation, Job, Patience, Purpose, Run, Setting, TestId};
+use crate::options::Interest;
 
 /// How much of a test's output is kept, from its end.
 const OUTPUT_KEPT: usize = 1200;
@@ -84,6 +85,11 @@ impl RunResult<'_> {
     fn baseline(&self, facts: &mut Facts<'_>) -> News {
         let mut news = News::Reach(self.learn(facts));
         for (test, ending) in self.failed() {
+            let runs = self.seen.runs.iter().filter(|it| self.run.tests[it.index] == test);
+            let mut reached =
+                runs.flat_map(|it| &it.reach).filter_map(|it| facts.mutants.get(*it as usize));
+            facts.tests[test as usize].fails_after_reach |=
+                reached.any(|it| it.interest == Interest::Scored);
             let Some(Ending::Exceeded(limit)) = ending else {
                 facts.tests[test as usize].note_incident(self.job.version, self.setting);
                 news = News::Everything;
@@ -94,7 +100,8 @@ impl RunResult<'_> {
                 self.seen.runs.iter().rev().skip(1).filter_map(|it| it.time).sum();
             let is_unknown = self.seen.runs.len() > 1 && others.is_zero();
             if !is_unknown && others < self.run.limits.time / 10 {
-                facts.halt = Some(Blocked::BaselineHung {
+                news = News::Everything;
+                facts.tests[test as usize].hang = Some(Blocked::BaselineHung {
                     test: format!("`{}`", facts.test(test).test.name),
                     limit: format!("{limit} limit of {}", self.run.limits.describe(limit)),
                     output: self.output(),
@@ -117,6 +124,7 @@ impl RunResult<'_> {
             let time: Duration = runs.clone().map(|run| run.time.unwrap_or(share)).sum();
             record.usage = Some(Usage { time, cpu: time.mul_f64(busy), ..seen.usage });
             record.clean_passes += 1;
+            record.has_skipped = runs.clone().all(|run| run.ending == Ending::Skipped);
             for number in runs.flat_map(|run| &run.reach) {
                 let Some(mutant) = facts.mutants.get_mut(*number as usize) else { continue };
                 mutant.reached_by.insert(test);
@@ -144,9 +152,13 @@ impl RunResult<'_> {
                 .companions
                 .extend(self.run.tests.iter().filter(|it| Some(**it) != self.run.focus));
         }
-        let companions = facts.companions.len();
+        if failure.is_some() && self.run.tests.len() > 1 {
+            facts.time_in_company += self.seen.usage.time;
+        }
+        let (companions, time_in_company) = (facts.companions.len(), facts.time_in_company);
         if let Some(incident) = facts.tests[self.endings[0].0 as usize].incidents.last_mut() {
-            incident.reruns.push(Rerun { failure, time: self.seen.usage.time, companions });
+            let time = self.seen.usage.time;
+            incident.reruns.push(Rerun { failure, time, companions, time_in_company });
             incident.until = self.setting.ended;
         }
         News::Everything

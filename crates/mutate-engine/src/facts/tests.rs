@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
-use mutate_core::{Test, Usage};
+use mutate_core::{Blocked, Test, Usage};
 
 use crate::job::{Setting, TestId, Tick, Version};
 
@@ -15,6 +15,13 @@ pub(crate) struct TestRecord {
     pub(crate) suite: usize,
     /// The files under test that it is likely to judge.
     pub(crate) near: BTreeSet<usize>,
+    /// It must have its baseline, even if no mutant needs that.
+    pub(crate) is_required: bool,
+    pub(crate) has_skipped: bool,
+    /// It reached a scored mutant in a baseline that it did not pass.
+    pub(crate) fails_after_reach: bool,
+    /// Its baseline ran past a limit.
+    pub(crate) hang: Option<Blocked>,
     /// Its own share of its baseline, once it has passed that.
     pub(crate) usage: Option<Usage>,
     /// How often it has passed with no mutant in effect.
@@ -53,6 +60,8 @@ pub(crate) struct Incident {
 pub(crate) struct Rerun {
     /// How many of the project's companions were known by its end.
     pub(crate) companions: usize,
+    /// The project's `time_in_company` by its end.
+    pub(crate) time_in_company: Duration,
     /// What it printed, if it did not pass.
     pub(crate) failure: Option<String>,
     pub(crate) time: Duration,

@@ -269,19 +269,24 @@ fn workers_that_turn_out_to_share_a_database_have_their_verdicts_checked_again()
 }
 
 #[test]
-fn a_survey_gives_reach_and_runs_no_mutant() {
-    let options = Options { goal: Goal::Reach, ..Options::default() };
-    let world = World::drawn(&["F.p", "...", "=ppp", "~p.."]).in_suites("aaB");
+fn a_survey_gives_reach_and_tries_only_the_mutants_that_are_picked() {
+    let pick = |reach: &Judgement| {
+        assert_eq!(reach.verdicts[0].covered_by, [0, 2]);
+        [reach.ids[0].clone(), reach.ids[2].clone()].into()
+    };
+    let options =
+        Options { goal: Goal::Survey, required: &|_| true, pick: &pick, ..Options::default() };
+    let world = World::drawn(&["F.p", "...", "ppp", "F.."]);
     let (judgements, events) =
         Setup::lying(Lie::None).watch(&[world], options, &mut Hints::default());
-    assert_eq!(summary(&judgements[0]), "pending uncovered pending pending");
-    assert_eq!(judgements[0].verdicts[0].covered_by, [0, 2]);
-    assert!(events.iter().filter_map(|event| event.ran()).all(|ran| ran.mutant.is_none()));
+    assert_eq!(summary(&judgements[0]), "undecided uncovered survived uncovered");
+    let tried = events.iter().filter_map(|event| event.ran()?.mutant).filter(|it| *it < 4);
+    assert_eq!(std::collections::BTreeSet::from_iter(tried), [0, 2].into());
 }
 
 #[test]
 fn a_search_for_kills_repeats_as_often_as_asked_and_proves_nothing_else() {
-    let options = Options { goal: Goal::Kills(9), ..Options::default() };
+    let options = Options { goal: Goal::Kills(9), required: &|_| true, ..Options::default() };
     let world = World { second_file_from: 2, ..World::drawn(&["F", "=F", "."]) };
     let judgement = Setup::lying(Lie::None).judge_with(&world, options, &mut Hints::default());
     assert_eq!(Vec::from_iter(judgement.verdicts.iter().map(|it| it.evidence.failures)), [9, 9, 0]);

@@ -13,7 +13,7 @@ use std::sync::OnceLock;
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::Tree;
 
-pub(crate) use self::risks::Risks;
+use self::risks::Risks;
 use crate::change::Change;
 
 /// One edit by which some of the base's tests may notice less.
@@ -91,6 +91,12 @@ impl<'a> Comparison<'a> {
             false => return None,
         };
         Some((was.to_owned(), range))
+    }
+
+    /// Whether the change adds or edits the test that starts on this line of a file.
+    pub(crate) fn edits_test(self, path: &Utf8Path, line: Option<u32>) -> bool {
+        let lines = self.change.diff.files.get(path);
+        lines.zip(line).is_some_and(|(lines, line)| lines.contains(line))
     }
 
     /// Whether the change takes the last caller from the function at this offset of a source file,

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::report::{Entry, Location, Report};
-use mutate_core::{Blocked, Judge, MutantId, Notice, Project, Status, Verdict};
-use mutate_engine::{Goal, Hints, Judgement, Options, Progress};
+use mutate_core::{Blocked, Judge, MutantId, Notice, Project, Status, Test, Verdict};
+use mutate_engine::{Baseline, Goal, Hints, Interest, Judgement, Options, Progress};
 
 use crate::notes::Notes;
 use crate::request::Events;
@@ -33,7 +33,28 @@ const PRECEDENCE: [Status; 8] = [
 /// For each file, the lines whose features a missed mutant is tried with too.
 pub(crate) type FeatureLines<'a> = &'a dyn Fn(&Utf8Path) -> Vec<RangeInclusive<u32>>;
 
+/// What a pass came to, and all that the engine said of each of its projects.
+pub(crate) struct Judged {
+    pub(crate) ended: Result<(), Blocked>,
+    pub(crate) judgements: Vec<Judgement>,
+}
+
+impl From<Result<(), Blocked>> for Judged {
+    fn from(ended: Result<(), Blocked>) -> Self {
+        Self { ended, judgements: Vec::new() }
+    }
+}
+
+/// What a test is known by on both sides of a change. A test with no name of its own is named
+/// after its line, which any edit above it changes.
+pub(crate) fn test_key(test: &Test) -> String {
+    let Some(line) = test.line else { return test.name.clone() };
+    let name = test.name.strip_suffix(&format!(":{line}")).unwrap_or(&test.name);
+    name.replace(&format!(" {line})"), ")")
+}
+
 pub(super) struct Recorder<'a> {
+    pub(super) judgements: Vec<Judgement>,
     report: &'a mut Report,
     options: &'a Options<'a>,
     features_in: FeatureLines<'a>,
@@ -53,6 +74,7 @@ impl<'a> Recorder<'a> {
     ) -> Self {
         let places = report.mutants.iter().map(|mutant| mutant.id.clone()).zip(0..).collect();
         Self {
+            judgements: Vec::new(),
             report,
             options,
             features_in,
@@ -63,52 +85,54 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    fn record(
-        &mut self,
-        ids: &[MutantId],
-        Judgement { verdicts, tests, controls, notices, .. }: Judgement,
-    ) {
+    fn record(&mut self, judgement: &Judgement) {
+        let Judgement { ids, verdicts, tests, baselines, controls, notices, .. } = judgement;
+        let stands = matches!(judgement.blocked, None | Some(Blocked::BudgetSpent));
+        let is_scored = |id: &MutantId| !self.options.interests.contains_key(id);
+        let scored = self.places.keys().filter(|id| is_scored(id)).count();
         // Shards share the allowance, since `mutate merge` holds them all at once.
-        let mutants = self.report.shard.as_ref().map_or(self.places.len(), |shard| shard.mutants);
-        let most_each = (MOST_NAMES / mutants).max(1);
-        if verdicts.iter().any(|verdict| verdict.covered_by.len() > most_each) {
+        let mutants = self.report.shard.as_ref().map_or(scored, |shard| shard.mutants);
+        let most_each = (MOST_NAMES / mutants.max(1)).max(1);
+        if ids.iter().zip(verdicts).any(|it| is_scored(it.0) && it.1.covered_by.len() > most_each) {
             let message =
                 format!("`covered_by` names at most {most_each} tests for each mutant here.");
             self.notice(Notice::new("covered_by_shortened", message));
         }
-        notices.into_iter().for_each(|notice| self.notice(notice));
+        notices.iter().for_each(|notice| self.notice(notice.clone()));
         let report = &mut *self.report;
         let rank = |status| PRECEDENCE.iter().position(|it| *it == status);
-        for (id, verdict) in ids.iter().zip(verdicts) {
+        for (id, verdict) in ids.iter().zip(verdicts).filter(|_| stands) {
             let mutant = &mut report.mutants[self.places[id]];
             if mutant.status == Status::Pending || rank(verdict.status) >= rank(mutant.status) {
-                let covering = verdict.covering(&tests).take(most_each);
+                let covering = verdict.covering(tests);
+                let is_idle = self.options.goal == Goal::Survey
+                    || self.options.interests.get(id) == Some(&Interest::Reach);
+                let covering = covering.take(if is_idle { 0 } else { most_each });
                 let covered_by = covering.map(|test| test.name.clone()).collect();
-                let Verdict { status, killed_by, evidence, .. } = verdict;
+                let Verdict { status, killed_by, evidence, .. } = verdict.clone();
                 (mutant.status, mutant.killed_by) = (status, killed_by);
                 (mutant.covered_by, mutant.evidence) = (covered_by, evidence);
             }
         }
         let named: BTreeSet<_> = report.mutants.iter().flat_map(named_tests).collect();
-        let wants_all = self.options.goal == Goal::Reach;
-        for test in tests.iter().filter(|test| wants_all || named.contains(&test.name)) {
+        for test in tests.iter().filter(|test| named.contains(&test.name)) {
             let file = test.file.as_ref().map(Utf8PathBuf::to_string);
             report.tests.entry(test.name.clone()).or_insert(Location { file, line: test.line });
         }
-        report.controls.extend(controls);
+        report.controls.extend(controls.iter().cloned());
         report.stats.tests += tests.len();
+        let run = baselines.iter().filter(|it| **it != Baseline::NotRun).count();
+        *report.stats.tests_run.get_or_insert(0) += run;
     }
 }
 
 impl Judge for Recorder<'_> {
     fn judge(&mut self, projects: Vec<Project<'_>>) -> Vec<Result<(), Blocked>> {
-        let ids = |project: &Project<'_>| -> Vec<_> {
-            project.subjects.iter().flat_map(|it| &it.mutants).map(|it| it.id.clone()).collect()
-        };
-        let ids: Vec<_> = projects.iter().map(ids).collect();
-        let own: BTreeSet<_> = ids.iter().flatten().collect();
+        let mutants = projects.iter().flat_map(|it| &it.subjects).flat_map(|it| &it.mutants);
+        let own: BTreeSet<_> = mutants.map(|it| &it.id).collect();
         // A mutant counts once, in the last projects that judge it.
         let others = self.report.mutants.iter().filter(|it| !own.contains(&it.id));
+        let others = others.filter(|it| !self.options.interests.contains_key(&it.id));
         let mut earlier = [0; 3];
         for status in others.map(|it| it.status).filter(|it| *it != Status::Pending) {
             earlier[[status.is_detected(), status.is_missed()]
@@ -123,19 +147,19 @@ impl Judge for Recorder<'_> {
         let _ = self.notes.save(HINTS, &hints);
         self.hints = hints;
 
-        let record = |(mut judgement, ids): (Judgement, &Vec<MutantId>)| {
+        let record = |judgement: Judgement| {
             let stats = &mut self.report.stats;
             stats.test_runs += judgement.test_runs;
             stats.builds += judgement.builds;
             for (stage, time) in &judgement.stages {
                 *stats.stages.entry((*stage).to_owned()).or_default() += time.as_secs_f64();
             }
-            let blocked = judgement.blocked.take();
-            let stands = matches!(blocked, None | Some(Blocked::BudgetSpent));
-            self.record(if stands { ids } else { &[] }, judgement);
+            let blocked = judgement.blocked.clone();
+            self.record(&judgement);
+            self.judgements.push(judgement);
             blocked.map_or(Ok(()), Err)
         };
-        judgements.into_iter().zip(&ids).map(record).collect()
+        judgements.into_iter().map(record).collect()
     }
 
     fn status(&self, mutant: &MutantId) -> Status {
@@ -171,12 +195,16 @@ struct Relay<'r> {
 
 impl Progress for Relay<'_> {
     fn stage(&self, name: &'static str) {
-        self.recorder.events.stage(name);
+        if self.recorder.options.goal == Goal::Verdicts {
+            self.recorder.events.stage(name);
+        }
     }
 
     fn counts(&self, detected: usize, missed: usize, left_out: usize) {
         let [a, b, c] = self.earlier;
-        self.recorder.events.counts(a + detected, b + missed, c + left_out);
+        if self.recorder.options.goal == Goal::Verdicts {
+            self.recorder.events.counts(a + detected, b + missed, c + left_out);
+        }
     }
 
     fn missed(&self, mutant: &MutantId, status: Status) {

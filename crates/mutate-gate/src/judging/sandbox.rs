@@ -1,5 +1,8 @@
 //! Opens the checkout's sandboxes under the user's settings.
 
+use std::sync::Arc;
+use std::time::Instant;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, Tree};
 use mutate_engine::Options;
@@ -15,12 +18,25 @@ pub(crate) enum Side {
     Base,
 }
 
+/// Whether the base's code or its tests do not build or load, through no fault of the machine.
+pub(crate) fn is_unbuildable(error: &Blocked) -> bool {
+    match error {
+        Blocked::FeatureSet { cause, .. } => is_unbuildable(cause),
+        Blocked::BuildFailed { output }
+        | Blocked::BaselineFailed { output, .. }
+        | Blocked::BaselineHung { output, .. } => !mutate_sandbox::tells_of_a_full_disk(output),
+        _ => false,
+    }
+}
+
 fn checkout(change: &Change, side: Side) -> Checkout {
+    let snapshot = Arc::clone(&change.diff.tree);
     let mut checkout = Checkout {
         root: change.root().to_owned(),
         files: change.tree().files().to_vec(),
         overlay: change.diff.tree.overlay(),
-        hidden: change.diff.tree.hidden(),
+        hidden: [change.diff.tree.hidden(), change.diff.removed.clone()].concat(),
+        original: Arc::new(move |path| snapshot.original(path)),
     };
     let Some(before) = change.diff.before().filter(|_| side == Side::Base) else { return checkout };
     checkout.files = before.files().to_vec();
@@ -44,6 +60,7 @@ pub(super) fn open_sandbox(
     side: Side,
     config: &Config,
     options: &Options<'_>,
+    deadline: Option<Instant>,
     on_wait: &dyn Fn(),
 ) -> Result<Sandbox, Blocked> {
     let (sandbox, limits) = (&config.sandbox, &config.limits);
@@ -57,7 +74,7 @@ pub(super) fn open_sandbox(
         cache_limit: limits.cache_size.0,
         build_time: limits.build_time.0,
         jobs: options.processors,
-        deadline: options.deadline,
+        deadline,
     };
     let sandbox =
         Sandbox::open(&Cache::of(change.root())?, checkout(change, side), policy, on_wait)?;

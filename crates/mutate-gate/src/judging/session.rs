@@ -1,20 +1,24 @@
 //! The settings of one run, and one pass of the engine over some mutants under them.
 
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
 use std::time::Instant;
 
 use camino::Utf8PathBuf;
 use mutate_core::report::Report;
-use mutate_core::{Blocked, MutantId, Status, Test};
-use mutate_engine::{Goal, Options};
+use mutate_core::{Blocked, Engine, MutantId, Test};
+use mutate_engine::{CostlySuites, Goal, Interest, Judgement, Options};
 use mutate_sandbox::Sandbox;
 
-use super::projects::{Work, judge_each, narrowed};
-use super::record::{FeatureLines, Recorder};
+use super::projects::{Work, judge_each};
+use super::record::{FeatureLines, Judged, Recorder};
+use super::red::SetAside;
 use super::sandbox::{Side, open_sandbox};
 use crate::change::Change;
 use crate::config::Config;
 use crate::notes::Notes;
+use crate::plan;
 use crate::request::{Events, Request};
 
 /// Unless `--jobs` is given, this many tests for each processor may run while they sleep.
@@ -30,9 +34,12 @@ pub(crate) struct Session<'a> {
     pub(crate) tests: Vec<Utf8PathBuf>,
     options: Options<'static>,
     start: Instant,
+    pub(super) set_aside: RefCell<SetAside>,
 }
 
-/// What one pass asks, and of which tests.
+static ALL_SCORED: BTreeMap<MutantId, Interest> = BTreeMap::new();
+
+/// What one pass asks, and of which tests. [`Options`] explains the fields that it has too.
 #[derive(Clone, Copy)]
 pub(crate) struct Pass<'a> {
     pub(crate) side: Side,
@@ -40,8 +47,13 @@ pub(crate) struct Pass<'a> {
     pub(crate) goal: Goal,
     /// If any, only the tests in these files and folders are loaded.
     pub(crate) paths: &'a [Utf8PathBuf],
-    pub(crate) chosen: &'a (dyn Fn(&Test) -> bool + Sync),
-    pub(crate) doctests: bool,
+    pub(crate) chosen: &'a dyn Fn(&Test) -> bool,
+    pub(crate) required: &'a dyn Fn(&Test) -> bool,
+    pub(crate) stops_at: &'a dyn Fn(&Test, bool) -> bool,
+    pub(crate) pick: &'a dyn Fn(&Judgement) -> BTreeSet<MutantId>,
+    pub(crate) interests: &'a BTreeMap<MutantId, Interest>,
+    pub(crate) costly_suites: CostlySuites,
+    pub(crate) deadline: Option<Instant>,
     pub(crate) features_in: FeatureLines<'a>,
     pub(crate) trusts_memory: bool,
     pub(crate) enough_misses: Option<usize>,
@@ -65,12 +77,14 @@ impl<'a> Session<'a> {
             allowance: change.config.limits.allowance(),
             deadline: request.budget.and_then(|budget| start.checked_add(budget)),
             changed: change.diff.files.keys().chain(&change.diff.reduced).cloned().collect(),
+            requires_known_reach: request.runs_related_tests,
             ..Options::default()
         };
         if !request.only.is_empty() {
             options.quick_suite /= ONLY_IS_QUICKER;
         }
-        Ok(Self { change, events, tests: change.resolve(&request.tests)?, options, start })
+        let (tests, set_aside) = (change.resolve(&request.tests)?, RefCell::default());
+        Ok(Self { change, events, tests, options, start, set_aside })
     }
 
     /// Tells the engine of the ignore list's entries, each with whether the change adds it.
@@ -88,11 +102,21 @@ impl<'a> Session<'a> {
             goal: Goal::Verdicts,
             paths,
             chosen: &|_| true,
-            doctests: true,
+            required: &|_| false,
+            stops_at: &|_, _| true,
+            pick: &|_| BTreeSet::new(),
+            interests: &ALL_SCORED,
+            costly_suites: CostlySuites::AfterMiss,
+            deadline: self.options.deadline,
             features_in: &|_| vec![0..=u32::MAX],
             trusts_memory: false,
             enough_misses: None,
         }
+    }
+
+    /// Whether the ignore list has an entry for this mutant.
+    pub(crate) fn ignores(&self, mutant: &MutantId) -> bool {
+        self.options.ignored.contains_key(mutant)
     }
 
     /// Whether the budget may be why a pass left mutants pending.
@@ -103,43 +127,43 @@ impl<'a> Session<'a> {
 
     pub(crate) fn open_sandbox(&self, pass: Pass<'_>) -> Result<Sandbox, Blocked> {
         let on_wait = || self.events.say("waiting for another run in this checkout");
-        open_sandbox(self.change, pass.side, pass.config, &self.options, &on_wait)
+        open_sandbox(self.change, pass.side, pass.config, &self.options, pass.deadline, &on_wait)
     }
 
     /// Judges mutants that the report already lists. After [`Blocked::BudgetSpent`], the verdicts
-    /// reached still stand. If one of the change's tests is red, it runs once more, watched, to see
-    /// whether the sandbox refused them a write.
-    pub(crate) fn judge(
-        &self,
-        pass: Pass<'_>,
-        work: &[Work<'_>],
-        report: &mut Report,
-    ) -> Result<(), Blocked> {
+    /// reached still stand.
+    pub(crate) fn judge(&self, pass: Pass<'_>, work: &[Work<'_>], report: &mut Report) -> Judged {
+        if work.is_empty() {
+            return Ok(()).into();
+        }
         let start = Instant::now();
-        let mut sandbox = self.open_sandbox(pass)?;
+        let sandbox = match self.open_sandbox(pass) {
+            Ok(sandbox) => sandbox,
+            Err(blocked) => return Err(blocked).into(),
+        };
         report.confinement = Some(sandbox.confinement());
         *report.stats.stages.entry("sandbox".to_owned()).or_default() +=
             start.elapsed().as_secs_f64();
-        self.events.judging(report.mutants.len());
-        match self.judge_on(&sandbox, pass, work, report) {
-            Err(Blocked::BaselineFailed { test, output })
-                if pass.side == Side::Head && sandbox.watch_refusals() =>
-            {
-                let left = narrowed(work, report, |_, mutant| mutant.status == Status::Pending);
-                let chosen = |it: &Test| test.trim_matches('`') == it.name;
-                let _ = self.judge_on(
-                    &sandbox,
-                    Pass { chosen: &chosen, ..pass },
-                    &left,
-                    &mut report.clone(),
-                );
-                Err(match sandbox.refused_write() {
-                    Some(path) => Blocked::BaselineConfined { test, path, output },
-                    None => Blocked::BaselineFailed { test, output },
-                })
-            }
-            judged => judged,
+        if pass.goal == Goal::Verdicts {
+            self.events.judging(report.mutants.len() - pass.interests.len());
         }
+        self.judge_on(&sandbox, pass, work, report)
+    }
+
+    /// Has `judge` fill in a report of this work alone, and adds only its cost to `report`.
+    pub(crate) fn aside(
+        &self,
+        report: &mut Report,
+        work: &[Work<'_>],
+        judge: impl FnOnce(&mut Report) -> Judged,
+    ) -> (Judged, Report) {
+        let mut own = Report::new(report.scope.clone(), report.threshold);
+        own.mutants.extend(work.iter().flat_map(|(_, subject)| plan::entries(subject)));
+        let judged = judge(&mut own);
+        report.stats.test_runs += own.stats.test_runs;
+        report.stats.builds += own.stats.builds;
+        report.confinement = report.confinement.take().or(own.confinement.clone());
+        (judged, own)
     }
 
     pub(crate) fn judge_on(
@@ -148,21 +172,32 @@ impl<'a> Session<'a> {
         pass: Pass<'_>,
         work: &[Work<'_>],
         report: &mut Report,
-    ) -> Result<(), Blocked> {
+    ) -> Judged {
         // A test whose file is unknown cannot be ruled out.
-        let is_named = |it: &Utf8PathBuf| crate::plan::within(pass.paths, it);
+        let is_named = |it: &Utf8PathBuf| plan::within(pass.paths, it);
         let chosen = |test: &Test| test.file.as_ref().is_none_or(is_named) && (pass.chosen)(test);
         let options = Options {
             goal: pass.goal,
-            costly_suites: pass.doctests,
+            // Only switches show reach.
+            engine: if pass.goal == Goal::Survey { Engine::Fast } else { self.options.engine },
+            deadline: pass.deadline,
+            costly_suites: pass.costly_suites,
+            interests: pass.interests.clone(),
             trusts_memory: pass.trusts_memory,
             enough_misses: pass.enough_misses,
             chosen: &chosen,
+            required: pass.required,
+            stops_at: pass.stops_at,
+            pick: pass.pick,
             asleep_for: &|worker| sandbox.asleep_for(worker),
             ..self.options.clone()
         };
-        let notes = Notes::of(self.change.root())?;
+        let notes = match Notes::of(self.change.root()) {
+            Ok(notes) => notes,
+            Err(blocked) => return Err(blocked).into(),
+        };
         let mut recorder = Recorder::new(report, &options, pass.features_in, self.events, &notes);
-        judge_each(sandbox, pass.config, work, pass.paths, &mut recorder)
+        let ended = judge_each(sandbox, pass.config, work, pass.paths, &mut recorder);
+        Judged { ended, judgements: recorder.judgements }
     }
 }

@@ -39,7 +39,8 @@ pub(super) fn judge_again(
                 (None, Vec::new(), Evidence::default());
         }
     }
-    match session.judge(Pass { config: &base, ..session.pass() }, &doubted, report) {
+    let pass = Pass { config: &base, ..session.pass() };
+    match session.judge_past_red_tests(pass, &doubted, report).ended {
         Ok(()) => {}
         Err(Blocked::BudgetSpent) => return Err(Blocked::BudgetSpent),
         Err(blocked) => {

@@ -1,308 +1,400 @@
 //! Lost kills: mutants on lines that a change leaves alone, which the base's tests kill and the
 //! change's tests miss. Whole trees are compared, never one side's tests with the other's source.
+//!
+//! The base runs first, in a [`survey`] of the tests at risk. The mutants that those may notice then
+//! join the change's own, in one build and one run. Only a suspicion costs more: a test that stopped
+//! or reaches less gets a second round, and a missed mutant must be killed at the base in full.
 
+mod at_risk;
 mod candidates;
-mod unused;
+mod memory;
+mod pick;
+mod survey;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Mutex;
 use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::report::{Entry, Report};
-use mutate_core::{Blocked, Notice, Test, plural, some_of};
-use mutate_engine::Goal;
-use mutate_scope::Before;
+use mutate_core::{Blocked, MutantId, Notice, Status, Test, plural, some_of};
+use mutate_engine::{CostlySuites, Goal, Interest};
 
-use self::candidates::{MOST_BUILT, MOST_JUDGED, MOST_SURVEYED};
-pub(crate) use crate::compare::Risks;
+use self::at_risk::AtRisk;
+use self::candidates::{Candidates, MOST_SURVEYED, among};
+use self::memory::{Kept, Memory, digest};
+use self::survey::{Survey, at_the_base, unbuildable};
 use crate::config::Config;
-use crate::judging::{FeatureLines, Pass, Session, Side, Work, narrowed};
-use crate::plan::{self, Part, Plan};
+use crate::judging::{Extras, Judged, Pass, Session, Side, is_unbuildable, sources};
+use crate::plan::{self, Part};
 use crate::request::Request;
+
+/// The codes of the notices whose first sentence the result's last line repeats.
+const UNCHECKED: &str = "lost_kills_unchecked";
+const BOUNDED: &str = "lost_kills_bounded";
 
 /// How often the base's test must fail in the end. With random inputs it seldom does by luck.
 const FAILURES: u32 = 12;
 
-/// Adds the lost kills to a report. With `--only`, it marks those among the report's mutants.
-pub(crate) fn find(
-    session: &Session<'_>,
-    request: &Request,
-    report: &mut Report,
-) -> Result<(), Blocked> {
-    let change = session.change;
-    let Some(before) = change.diff.before().filter(|_| session.tests.is_empty()) else {
-        return Ok(());
-    };
-    let risks = Risks::of(change);
-    if risks.is_empty() {
-        return Ok(());
-    }
-    let config = change.policy.base().map(|base| change.policy.tightened(base));
-    let config = config.as_ref().unwrap_or(&change.config);
-    let features_in = &|file: &Utf8Path| risks.features_in(file);
-    let mut comparison = Comparison { session, before, risks: &risks, features_in, config, report };
-    let compared = match &request.only[..] {
-        [] => comparison.search(&change.resolve(&request.paths)?, request.shard),
-        _ => comparison.mark(),
-    };
-    match compared {
-        Err(Halt::Blocked(blocked)) => Err(blocked),
-        Err(Halt::Base(cause)) => {
-            let cause = cause.to_string();
-            let cause =
-                cause.split(". ").next().and_then(|it| it.lines().next()).unwrap_or_default();
-            let message = format!(
-                "This change edits tests, and they were not compared with the base's. There, {cause}."
-            );
-            report.notices.push(Notice::new("lost_kills_unchecked", message));
-            Ok(())
-        }
-        Ok(()) => Ok(()),
-    }
-}
+const STAGE: &str = "lost kills";
+const KEPT: &str = "kept-kills.json";
 
-enum Halt {
-    /// The base cannot be built or tested, which is no fault of the change.
-    Base(Blocked),
-    Blocked(Blocked),
-}
-
-struct Comparison<'a> {
+/// One search for lost kills.
+pub(crate) struct Check<'a> {
     session: &'a Session<'a>,
-    before: Before<'a>,
-    risks: &'a Risks,
-    features_in: FeatureLines<'a>,
     /// The base's.
-    config: &'a Config,
-    report: &'a mut Report,
+    config: Config,
+    at_risk: AtRisk<'a>,
+    paths: Vec<Utf8PathBuf>,
+    shard: Option<Part>,
+    /// The change's own mutants, of every shard.
+    own: &'a BTreeSet<MutantId>,
+    candidates: Candidates<'a>,
+    memory: Option<Memory>,
+    /// Stands for the change's tree and what is asked of it.
+    question: String,
+    kept: Kept,
+    /// The survey whose mutants have yet to be judged in the change.
+    survey: Result<Survey, Blocked>,
+    /// The candidates that the change's tests miss, or may miss.
+    suspects: Report,
+    notices: Vec<Notice>,
+    /// How many tests were seen to run and reach as they did.
+    unchanged_tests: usize,
 }
 
-impl<'a> Comparison<'a> {
-    /// Gives a report of this pass alone.
-    fn judge(&mut self, pass: Pass<'_>, work: &[Work<'_>]) -> Result<Report, Halt> {
-        let mut own = Report::new(self.report.scope.clone(), self.report.threshold);
-        own.mutants.extend(work.iter().flat_map(|(_, subject)| plan::entries(subject)));
-        if work.is_empty() {
-            return Ok(own);
+impl<'a> Check<'a> {
+    /// None if no test can notice less than it did.
+    pub(crate) fn new(
+        session: &'a Session<'a>,
+        request: &Request,
+        own: &'a BTreeSet<MutantId>,
+    ) -> Result<Option<Self>, Blocked> {
+        let change = session.change;
+        if !session.tests.is_empty() || change.comparison().risks().is_empty() {
+            return Ok(None);
         }
-        let start = Instant::now();
-        let judged = self.session.judge(pass, work, &mut own);
-        let stats = &mut self.report.stats;
-        stats.test_runs += own.stats.test_runs;
-        stats.builds += own.stats.builds;
-        *stats.stages.entry("lost kills".to_owned()).or_default() += start.elapsed().as_secs_f64();
-        self.report.confinement = self.report.confinement.take().or(own.confinement.clone());
-        match judged {
-            Ok(()) => Ok(own),
-            // The change need not touch that code, so the other sets are still compared.
-            Err(Blocked::FeatureSet { arguments, .. }) => {
+        let base = change.policy.base().map(|base| change.policy.tightened(base));
+        Ok(Some(Self {
+            session,
+            config: base.unwrap_or_else(|| change.config.clone()),
+            at_risk: AtRisk { risks: change.comparison().risks(), weakened: BTreeSet::new() },
+            paths: change.resolve(&request.paths)?,
+            shard: request.shard,
+            own,
+            candidates: Candidates::default(),
+            memory: None,
+            question: digest(&(request.engine, change.policy.accepted)),
+            kept: Kept::default(),
+            survey: Ok(Survey::default()),
+            suspects: request.blank_report(),
+            notices: Vec::new(),
+            unchanged_tests: 0,
+        }))
+    }
+
+    /// Surveys the base, and gives what the change's run must take along.
+    pub(crate) fn begin(&mut self, report: &mut Report) -> Extras<'a> {
+        let (change, start) = (self.session.change, Instant::now());
+        let tree = change.diff.tree.fingerprint(&|_| true);
+        self.question = digest(&(&self.question, tree, &self.paths, self.shard, self.own));
+        self.memory = Memory::open(change, &self.config, &self.at_risk.files());
+        self.kept =
+            self.memory.as_ref().and_then(|it| it.load(KEPT, &self.question)).unwrap_or_default();
+        if self.kept.all_clear.is_none() {
+            let mut files = sources::near(change, &self.at_risk.files());
+            files.retain(|it| plan::within(&self.paths, it));
+            self.candidates = Candidates::of(change, &files, &|id| self.own.contains(id));
+            if self.candidates.unread > 0 {
+                let files = plural(self.candidates.unread, "source file");
                 let message = format!(
-                    "The code that needs `{arguments}` was not compared with the base: its tests do not build or pass."
+                    "Lost kills were not sought in {files}, past the {MOST_SURVEYED} mutants nearest to the edited tests."
                 );
-                self.notice("lost_kills_unchecked", message);
-                Ok(own)
+                self.notices.push(Notice::new(BOUNDED, message));
             }
-            Err(cause) if pass.side == Side::Base && cause != Blocked::BudgetSpent => {
-                Err(Halt::Base(cause))
-            }
-            Err(blocked) => Err(Halt::Blocked(blocked)),
+            // The change's own mutants get their share of a budget before the base has more.
+            let deadline =
+                self.session.pass().deadline.map(|end| match report.mutants.is_empty() {
+                    true => end,
+                    false => start + end.saturating_duration_since(start) / 2,
+                });
+            self.survey = self.survey(deadline, report);
         }
+        add_time(report, start);
+        self.extras()
     }
 
-    fn at_base(&self, goal: Goal) -> Pass<'a> {
-        let (config, doctests, features_in) = (self.config, self.risks.doctests, self.features_in);
-        Pass { side: Side::Base, config, goal, doctests, features_in, ..self.session.pass() }
-    }
-
-    fn notice(&mut self, code: &str, message: String) {
-        let notice = Notice::new(code, message);
-        if !self.report.notices.contains(&notice) {
-            self.report.notices.push(notice);
-        }
-    }
-
-    fn search(&mut self, paths: &[Utf8PathBuf], shard: Option<Part>) -> Result<(), Halt> {
-        let (change, risks) = (self.session.change, self.risks);
-        let sources = candidates::sources(change, risks, paths);
-        let (mut plan, is_whole) = candidates::at_head(change, &sources, self.report);
-        let head: Vec<_> = plan.files.iter().map(|it| (it.language, it.subject.clone())).collect();
-        let base = candidates::at_base(change, self.before, &head);
-        if base.is_empty() {
+    /// Adds the lost kills to the report, given what came of the run with the extras.
+    pub(crate) fn finish(
+        mut self,
+        extras: Extras<'a>,
+        (judged, others): (&Judged, Report),
+        report: &mut Report,
+    ) -> Result<(), Blocked> {
+        let start = Instant::now();
+        if let Some(notices) = self.kept.all_clear.take() {
+            report.notices.extend(notices);
             return Ok(());
         }
-        self.session.events.say(&format!(
-            "seeing what the tests lose by edits to {}",
-            some_of(BTreeSet::from_iter(risks.files()))
-        ));
-        if !is_whole {
-            self.notice("lost_kills_bounded", format!("Only the {MOST_SURVEYED} mutants nearest to the edited tests were looked at for lost kills."));
+        let mut compared = match self.survey {
+            Err(Blocked::BudgetSpent) if !report.mutants.is_empty() => self.another_round(report),
+            _ => self.learn(&extras, judged, others),
+        };
+        if compared.is_ok() && !self.at_risk.weakened.is_empty() {
+            compared = self.another_round(report);
         }
-
-        let still_run = self.still_run(&head, &base)?;
-        let has_stopped =
-            |name: &str| still_run.as_ref().is_some_and(|it| !it.contains(unplaced(name)));
-        let is_broad = !risks.shared.is_empty();
-        let chosen = |test: &Test| is_broad || risks.touches(test) || has_stopped(&test.name);
-        if !is_broad
-            && risks.places.is_empty()
-            && !self.list(self.at_base(Goal::Reach), &base)?.iter().any(|it| has_stopped(it))
-        {
-            return Ok(());
+        let confirmed = self.confirm(report);
+        let compared = compared.and(confirmed);
+        if compared.is_ok() && self.suspects.mutants.is_empty() {
+            self.notices.extend(self.assurance());
+            self.kept.all_clear = Some(self.notices.clone());
         }
-        let files: Vec<_> = risks.places.keys().filter(|_| still_run.is_none()).cloned().collect();
-        let at_risk = Pass { paths: &files, chosen: &chosen, ..self.at_base(Goal::Reach) };
-        let survey = self.judge(at_risk, &base)?;
-        self.name_the_unlisted(&survey);
-        let base = self.select(&survey, &base, &has_stopped, shard)?;
+        if let Some(cause) = compared.as_ref().err().filter(|_| !self.suspects.mutants.is_empty()) {
+            let cause = cause.to_string();
+            let cause = cause.lines().next().unwrap_or_default();
+            let message = format!("More kills may be lost. The search did not end, since {cause}");
+            self.notices.push(Notice::new(UNCHECKED, message));
+        }
+        // A tree that was edited meanwhile is not the one that the question names.
+        let is_same = self.session.change.diff.tree.verify(&|_| true).is_ok();
+        self.memory
+            .iter()
+            .filter(|_| is_same)
+            .for_each(|it| it.save(KEPT, &self.question, &self.kept));
+        self.record(report);
+        add_time(report, start);
+        compared
+    }
 
-        // A kill too many at the base costs only time. One too many in the change would hide a loss.
-        let killed = self.judge(Pass { goal: Goal::Glance, ..at_risk }, &base)?;
-        let head = narrowed(&head, &killed, |_, it| it.status.is_detected());
-        let mut missed =
-            self.judge(Pass { goal: Goal::Screening, ..self.session.pass() }, &head)?;
-        let compared = missed.mutants.len();
-        missed.mutants.retain(|it| it.status.is_missed());
-        unused::drop_unused(change, &plan, &risks.removed, &mut missed.mutants);
-
-        // The project's own choice of tests, since a file that is named runs even if it is left out.
-        let pass = Pass { chosen: &chosen, ..self.at_base(Goal::Kills(FAILURES)) };
-        let killed = self.judge(pass, &narrowed(&base, &missed, |_, _| true))?;
-        let head = narrowed(&head, &killed, |_, it| it.status.is_detected());
-        let mut lost = self.judge(self.session.pass(), &head)?;
-        lost.mutants.retain(|it| it.status.is_missed());
-        name_killers(&mut lost.mutants, &killed);
-        self.record(&mut plan, lost, killed, compared);
+    /// Marks the lost kills among the missed mutants that `--only` names.
+    pub(crate) fn mark(mut self, report: &mut Report) -> Result<(), Blocked> {
+        let missed = report.mutants.iter().filter(|it| it.status.is_missed());
+        let missed = BTreeSet::from_iter(missed.map(|it| it.id.clone()));
+        let files = Vec::from_iter(report.files.keys().map(Utf8Path::new));
+        let is_other = |id: &MutantId| !missed.contains(id) || self.own.contains(id);
+        self.candidates = Candidates::of(self.session.change, &files, &is_other);
+        let (at_risk, ids) = (&self.at_risk, missed.iter().collect());
+        let killed = self.kill_at_base(&ids, &|test| !at_risk.of(test).is_empty(), report)?;
+        name_killers(&mut report.mutants, &killed);
         Ok(())
     }
 
-    /// The tests that the change runs, if a setting or a helper may have stopped some.
-    fn still_run(
-        &mut self,
-        head: &[Work<'_>],
-        base: &[Work<'_>],
-    ) -> Result<Option<BTreeSet<String>>, Halt> {
-        if self.risks.selecting.is_empty() && self.risks.shared.is_empty() {
-            return Ok(None);
-        }
-        let pass = Pass { goal: Goal::Reach, doctests: self.risks.doctests, ..self.session.pass() };
-        self.list(pass, &narrowed_to(head, base)).map(Some)
+    fn at_base<'p>(
+        &'p self,
+        required: &'p dyn Fn(&Test) -> bool,
+        features_in: crate::judging::FeatureLines<'p>,
+    ) -> Pass<'p> {
+        let (config, costly_suites) = (&self.config, self.at_risk.costly_suites());
+        let (side, stops_at) = (Side::Base, &|_: &Test, _| false);
+        Pass { side, config, required, stops_at, costly_suites, features_in, ..self.session.pass() }
     }
 
-    /// The names of the tests that would judge, none of which is run.
-    fn list(&mut self, pass: Pass<'_>, work: &[Work<'_>]) -> Result<BTreeSet<String>, Halt> {
-        let names = Mutex::new(BTreeSet::new());
-        let note = |test: &Test| {
-            names
-                .lock()
-                .expect("nothing panics under this lock")
-                .insert(unplaced(&test.name).to_owned());
-            false
+    /// An earlier survey serves if it had all of today's candidates.
+    fn survey(&self, deadline: Option<Instant>, report: &mut Report) -> Result<Survey, Blocked> {
+        let (work, at_risk) = (&self.candidates.base, &self.at_risk);
+        let name = if at_risk.weakened.is_empty() { "survey.json" } else { "survey-weakened.json" };
+        let question = digest(&(at_risk, self.shard));
+        let known = self.memory.as_ref().and_then(|it| it.load::<Survey>(name, &question));
+        let serves = |known: &Survey| {
+            let ids = BTreeSet::from_iter(&known.ids);
+            work.iter().flat_map(|it| &it.1.mutants).all(|it| ids.contains(&it.id))
         };
-        let mut work = work.to_vec();
-        for (_, subject) in &mut work {
-            subject.mutants.truncate(1);
-            subject.mutants.iter_mut().for_each(|mutant| mutant.switch = None);
+        if let Some(known) = known.filter(serves).or_else(|| work.is_empty().then(Survey::default))
+        {
+            return Ok(known);
         }
-        self.judge(Pass { chosen: &note, features_in: &|_| Vec::new(), ..pass }, &work)?;
-        Ok(names.into_inner().unwrap_or_default())
+        let causes = BTreeSet::from_iter(at_risk.risks.iter().map(|it| &it.cause));
+        let what =
+            format!("seeing what the base's tests notice, for the edits to {}", some_of(causes));
+        self.session.events.say(&what);
+        self.session.events.stage(STAGE);
+        let (required, lines) =
+            (|it: &Test| at_risk.must_run(it), |it: &Utf8Path| at_risk.lines_in(it));
+        let pass = Pass { deadline, ..self.at_base(&required, &lines) };
+        let survey = Survey::take(self.session, pass, at_risk, work, self.shard, report)?;
+        // What a base lacks may be installed by the next run.
+        if survey.notices.iter().all(|it| it.code != UNCHECKED) {
+            self.memory.iter().for_each(|it| it.save(name, &question, &survey));
+        }
+        Ok(survey)
     }
 
-    fn name_the_unlisted(&mut self, survey: &Report) {
-        let listed: BTreeSet<_> =
-            survey.tests.values().filter_map(|it| it.file.as_deref()).collect();
-        let unlisted = some_of(self.risks.places.keys().filter(|it| !listed.contains(it.as_str())));
-        if !unlisted.is_empty() {
-            let message = format!(
-                "The edited tests in {unlisted} do not run at the base, or need a feature that the code does not, so they were not compared."
-            );
-            self.notice("lost_kills_unchecked", message);
-        }
+    fn extras(&self) -> Extras<'a> {
+        let Ok(survey) = &self.survey else { return Extras::default() };
+        let files = Vec::from_iter(self.candidates.head_files());
+        let live = self.candidates.base.iter().flat_map(|it| &it.1.mutants).map(|it| &it.id);
+        let live = BTreeSet::from_iter(live);
+        let is_judged = |id: &MutantId| {
+            self.kept.kills.contains(id) || self.suspects.mutants.iter().any(|it| it.id == *id)
+        };
+        let reached = BTreeSet::from_iter(survey.tests.values().flat_map(|it| &it.reach));
+        let reached = reached.into_iter().map(|it| (&survey.ids[*it as usize], Interest::Reach));
+        let noticed = survey.noticed.iter().filter(|id| !is_judged(id));
+        let all = reached.chain(noticed.map(|id| (id, Interest::Compared)));
+        let running = survey.tests.iter().filter(|it| it.1.passed > 0);
+        let mut extras = Extras {
+            interests: all
+                .filter(|it| live.contains(it.0))
+                .map(|it| (it.0.clone(), it.1))
+                .collect(),
+            required: running.map(|it| it.0.clone()).collect(),
+            needs_doctests: !survey.tests.is_empty()
+                && self.at_risk.costly_suites() == CostlySuites::AtStart,
+            files: files.clone(),
+        };
+        // A base that does not build excuses the change only on a machine that can build that.
+        let listed = match survey.tests.is_empty() {
+            false if self.at_risk.is_broad() => files.len(),
+            is_empty => usize::from(!is_empty || survey.is_broken),
+        };
+        files.iter().take(listed).for_each(|file| extras.list_tests_of(file, self.own));
+        extras
     }
 
-    /// Past the bound, those come first that the fewest other tests reach, or that a stopped test does.
-    fn select<'w>(
+    /// Takes in what the change's tests did with the extras.
+    fn learn(
         &mut self,
-        survey: &Report,
-        base: &[Work<'w>],
-        has_stopped: &dyn Fn(&str) -> bool,
-        shard: Option<Part>,
-    ) -> Result<Vec<Work<'w>>, Halt> {
-        let mut reached = candidates::reached(survey, self.before);
-        if reached.len() > MOST_JUDGED && self.risks.shared.is_empty() {
-            let seen = narrowed(base, survey, |_, it| !it.covered_by.is_empty());
-            let whole = self.judge(self.at_base(Goal::Reach), &seen)?;
-            let reach: BTreeMap<_, _> =
-                whole.mutants.iter().map(|it| (&it.id, it.covered_by.len())).collect();
-            reached.sort_by_key(|it| {
-                reach.get(&it.id).map_or(1, |all| all.saturating_sub(it.covered_by.len()))
-            });
+        extras: &Extras<'_>,
+        judged: &Judged,
+        others: Report,
+    ) -> Result<(), Blocked> {
+        let survey = std::mem::replace(&mut self.survey, Ok(Survey::default()))?;
+        let mut is_whole = judged.ended.is_ok();
+        for mutant in others.mutants {
+            let is_orphaned = || {
+                let comparison = self.session.change.comparison();
+                comparison.is_orphaned(mutant.path.as_str().into(), mutant.start_byte)
+            };
+            match mutant.status {
+                _ if extras.interests[&mutant.id] != Interest::Compared => {}
+                Status::Killed | Status::Timeout => _ = self.kept.kills.insert(mutant.id),
+                // Its tests went with its last caller.
+                Status::Uncovered if is_orphaned() => {}
+                Status::Survived | Status::Uncovered | Status::Undecided => {
+                    self.suspects.mutants.push(mutant);
+                }
+                Status::Pending => is_whole = false,
+                Status::Ignored | Status::Unviable | Status::NotBuilt => {}
+            }
         }
-        reached.sort_by_cached_key(|it| !it.covered_by.iter().any(|test| has_stopped(test)));
-        let kept = candidates::bounded(&reached);
-        if kept.len() < reached.len() {
-            let (kept, all) = (kept.len(), reached.len());
-            let message = format!(
-                "The edited tests may reach {all} mutants, and {kept} were compared with the base. The bound is {MOST_JUDGED}, and {MOST_BUILT} that need a build each."
-            );
-            self.notice("lost_kills_bounded", message);
+        self.suspects.tests.extend(others.tests);
+        self.notices.extend(survey.notices.iter().cloned());
+        if !is_whole && !extras.interests.is_empty() {
+            return judged.ended.clone().and(Err(Blocked::BudgetSpent));
         }
-        let is_ours = |it: &Entry| shard.is_none_or(|part| part.holds(&it.id));
-        Ok(narrowed(base, survey, |_, it| kept.contains(&it.id) && is_ours(it)))
+        let weakened = survey.weakened(&judged.judgements, &|id| extras.interests.contains_key(id));
+        self.unchanged_tests += survey.tests.len() - weakened.len();
+        self.at_risk.weakened.extend(weakened);
+        Ok(())
     }
 
-    fn record(&mut self, plan: &mut Plan<'_>, lost: Report, killed: Report, compared: usize) {
-        let report = &mut *self.report;
-        if lost.mutants.is_empty() {
-            let message = format!(
-                "The edited tests killed {} at the base, and no kill is lost.",
-                plural(compared, "mutant")
-            );
-            report.notices.push(Notice::new("kills_kept", message));
+    /// Surveys the base again, and judges what that adds.
+    fn another_round(&mut self, report: &mut Report) -> Result<(), Blocked> {
+        let (session, pass) = (self.session, self.session.pass());
+        self.survey = self.survey(pass.deadline, report);
+        let (extras, mut others) = (self.extras(), None);
+        let (judged, _) = session.aside(report, &[], |own| {
+            let (judged, judged_others) = session.judge_change(pass, &[], &extras, own);
+            others = Some(judged_others);
+            judged
+        });
+        self.learn(&extras, &judged, others.expect("the run is always made"))
+    }
+
+    /// Keeps the suspects that the base's tests do kill. If either side has no verdict on one, the
+    /// comparison has no result.
+    fn confirm(&mut self, report: &mut Report) -> Result<(), Blocked> {
+        let mut suspects = std::mem::take(&mut self.suspects.mutants);
+        let first = AtRisk { risks: self.at_risk.risks, weakened: BTreeSet::new() };
+        let required = |test: &Test| first.must_run(test) || self.at_risk.must_run(test);
+        let killed =
+            self.kill_at_base(&suspects.iter().map(|it| &it.id).collect(), &required, report)?;
+        name_killers(&mut suspects, &killed);
+        let at_base: BTreeMap<_, _> = killed.mutants.iter().map(|it| (&it.id, it)).collect();
+        let undecided = Vec::from_iter(suspects.iter().filter_map(|it| {
+            let base = at_base.get(&it.id).filter(|_| !self.session.ignores(&it.id))?;
+            let unsure = [it, base].into_iter().find(|it| it.status == Status::Undecided)?;
+            let (why, Entry { path, line, column, id, .. }) =
+                (unsure.evidence.detail.as_deref(), it);
+            let why = why.unwrap_or_default();
+            (!base.status.is_missed()).then(|| {
+                format!("{path}:{line}:{column} [{id}], whose kill this change may lose: {why}")
+            })
+        }));
+        suspects.retain(|it| it.status.is_missed() && !it.lost_kill.is_empty());
+        self.suspects.mutants = suspects;
+        self.suspects.tests.extend(killed.tests);
+        match undecided.first().filter(|_| report.threshold > 0.0) {
+            Some(first) => Err(Blocked::Undecided { count: undecided.len(), first: first.clone() }),
+            None => Ok(()),
+        }
+    }
+
+    /// The project chooses its own test files here, since one that is named runs even if it is left out.
+    fn kill_at_base(
+        &self,
+        ids: &BTreeSet<&MutantId>,
+        required: &dyn Fn(&Test) -> bool,
+        report: &mut Report,
+    ) -> Result<Report, Blocked> {
+        let (session, work) = (self.session, among(&self.candidates.base, ids));
+        let lines = |file: &Utf8Path| self.at_risk.lines_in(file);
+        let pass = Pass { goal: Goal::Kills(FAILURES), ..self.at_base(required, &lines) };
+        let (judged, killed) = session.aside(report, &work, |own| session.judge(pass, &work, own));
+        match judged.ended {
+            Err(error) if is_unbuildable(&error) => report.notices.push(unbuildable(&error)),
+            ended => ended.map_err(at_the_base)?,
+        }
+        Ok(killed)
+    }
+
+    fn assurance(&self) -> Option<Notice> {
+        let (kills, tests) = (self.kept.kills.len(), self.unchanged_tests);
+        let parts = [
+            (kills > 0).then(|| {
+                format!(
+                    "The tests still kill {} that the edited tests noticed at the base.",
+                    plural(kills, "mutant")
+                )
+            }),
+            (tests > 0).then(|| format!("{} still ran as at the base.", plural(tests, "test"))),
+            (kills + tests == 0).then(|| {
+                "The edited tests killed nothing at the base that is still there.".to_owned()
+            }),
+        ];
+        let message = Vec::from_iter(parts.into_iter().flatten()).join(" ");
+        (self.notices.is_empty() || kills > 0).then(|| Notice::new("kills_kept", message))
+    }
+
+    fn record(mut self, report: &mut Report) {
+        for notice in self.notices {
+            if !report.notices.contains(&notice) {
+                report.notices.push(notice);
+            }
+        }
+        let Report { mutants: lost, mut tests, .. } = self.suspects;
+        if lost.is_empty() {
             return;
         }
         let mut described = Report::new(report.scope.clone(), report.threshold);
-        plan.files.retain(|file| lost.mutants.iter().any(|it| it.path == *file.path()));
+        let plan = &mut self.candidates.head;
+        plan.files.retain(|file| lost.iter().any(|it| it.path == *file.path()));
         plan.describe(&mut described);
         described.files.append(&mut report.files);
         report.files = described.files;
         report.notices.retain(|notice| notice.code != "nothing_to_mutate");
-        report.stats.tests = report.stats.tests.max(lost.stats.tests);
-        for (name, place) in lost.tests.into_iter().chain(killed.tests) {
-            report.tests.entry(name).or_insert(place);
-        }
-        report.mutants.extend(lost.mutants);
+        let named = BTreeSet::from_iter(
+            lost.iter().flat_map(|it| it.covered_by.iter().chain(&it.lost_kill)),
+        );
+        tests.retain(|name, _| named.contains(name));
+        tests.append(&mut report.tests);
+        report.tests = tests;
+        report.mutants.extend(lost);
         report.sort();
     }
-
-    /// For the missed mutants that `--only` names.
-    fn mark(&mut self) -> Result<(), Halt> {
-        let change = self.session.change;
-        let paths: Vec<_> = self.report.files.keys().map(|it| it.as_str().into()).collect();
-        let blank = Report::new(self.report.scope.clone(), self.report.threshold);
-        let (plan, _) = candidates::at_head(change, &paths, &blank);
-        let head: Vec<_> = plan.files.into_iter().map(|it| (it.language, it.subject)).collect();
-        let head = narrowed(&head, self.report, |_, it| it.status.is_missed());
-        let base = candidates::at_base(change, self.before, &head);
-        let risks = self.risks;
-        let is_broad = !risks.shared.is_empty() || !risks.selecting.is_empty();
-        let chosen = |test: &Test| is_broad || risks.touches(test);
-        let pass = Pass { chosen: &chosen, ..self.at_base(Goal::Kills(FAILURES)) };
-        let killed = self.judge(pass, &base)?;
-        name_killers(&mut self.report.mutants, &killed);
-        Ok(())
-    }
 }
 
-/// The files of `work` that `other` has too.
-fn narrowed_to<'w>(work: &[Work<'w>], other: &[Work<'_>]) -> Vec<Work<'w>> {
-    let paths: BTreeSet<_> = other.iter().map(|it| &it.1.source.path).collect();
-    work.iter().filter(|it| paths.contains(&it.1.source.path)).cloned().collect()
-}
-
-/// A doctest's name holds its line, which any edit above it changes.
-fn unplaced(name: &str) -> &str {
-    name.rsplit_once(" (line ").map_or(name, |(item, _)| item)
+fn add_time(report: &mut Report, start: Instant) {
+    *report.stats.stages.entry(STAGE.to_owned()).or_default() += start.elapsed().as_secs_f64();
 }
 
 fn name_killers(mutants: &mut [Entry], killed: &Report) {

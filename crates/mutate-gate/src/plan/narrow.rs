@@ -8,7 +8,7 @@ use mutate_core::{Blocked, MutantId, some_of};
 use super::Plan;
 
 /// The `K/N` of `--shard`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Part {
     pub index: u32,
     pub count: u32,

@@ -47,7 +47,9 @@ impl TreeCopies {
         let survey =
             || Arc::new(survey::survey(&self.checkout, sandbox.checkout(), own, &sandbox.cache));
         let plan = locked(&self.plans).entry(own.to_vec()).or_insert_with(survey).clone();
-        let new = || Arc::new(Mutex::new(State::new(&sandbox.cache, name, &self.checkout)));
+        let original = Arc::clone(&sandbox.checkout().original);
+        let new =
+            || Arc::new(Mutex::new(State::new(&sandbox.cache, name, &self.checkout, original)));
         let state = locked(&self.states).entry(name.to_owned()).or_insert_with(new).clone();
         let root = locked(&state).adopt(plan)?;
         Ok(TreeCopy { sandbox, root, state })

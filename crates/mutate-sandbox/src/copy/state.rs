@@ -13,6 +13,7 @@ use super::manifest::{self, Manifest, Record};
 use super::plan::{Plan, Want};
 use super::snapshot::Snapshot;
 use super::sync::{Pass, place};
+use crate::checkout::Original;
 use crate::platform::{Touched, Watcher};
 use crate::{Cache, disk, locked};
 
@@ -21,6 +22,7 @@ const WORTH_WATCHING: usize = 2000;
 
 pub(super) struct State {
     checkout: Utf8PathBuf,
+    original: Original,
     /// The copy's mirror of `/`.
     tree: Utf8PathBuf,
     manifest_path: Utf8PathBuf,
@@ -53,10 +55,11 @@ enum Differences {
 }
 
 impl State {
-    pub(super) fn new(cache: &Cache, name: &str, checkout: &Utf8Path) -> Self {
+    pub(super) fn new(cache: &Cache, name: &str, checkout: &Utf8Path, original: Original) -> Self {
         let folder = cache.copies.join(name);
         Self {
             checkout: checkout.to_owned(),
+            original,
             tree: folder.join("tree"),
             manifest_path: folder.join("manifest.json"),
             clock: cache.kept.join("clocks").join(name.replace('/', "-")),
@@ -164,6 +167,7 @@ impl State {
             tree: &self.tree,
             plans: [&self.surveyed, &self.settled.plan, &self.held, &self.marked.plan],
             manifest,
+            original: &|path| (self.original)(path.strip_prefix(&self.checkout).ok()?),
             touched: touched.as_ref(),
             clock: (differences == Differences::Mend).then_some(&clock),
         };

@@ -71,7 +71,10 @@ pub(super) fn survey(
 
     let mut plan = Survey { checkout, tracked, holding, left_out }.walk();
     surround(&mut plan, checkout, cache);
-    for (path, bytes) in &judged.overlay {
+    let rewritten = parallel::map(&judged.files, |path| (judged.original)(path));
+    let rewritten =
+        judged.files.iter().zip(&rewritten).filter_map(|it| Some((it.0, it.1.as_ref()?)));
+    for (path, bytes) in rewritten.chain(&judged.overlay) {
         let path = absolute(path);
         plan.put(&path, Want::replacing(plan.get(&path), bytes.clone()));
     }

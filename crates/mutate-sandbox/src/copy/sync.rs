@@ -25,6 +25,8 @@ pub(super) struct Pass<'a> {
     /// A later plan overrules an earlier one.
     pub(super) plans: [&'a Plan; 4],
     pub(super) manifest: &'a Manifest,
+    /// As [`crate::Checkout::original`], for absolute paths.
+    pub(super) original: &'a (dyn Fn(&Utf8Path) -> Option<Vec<u8>> + Sync),
     /// All else is known to be right. With none, nothing is.
     pub(super) touched: Option<&'a Touched>,
     /// Gives the time for files that are written. With none, differences are only listed.
@@ -140,13 +142,23 @@ impl Pass<'_> {
                 if self.manifest.get(path.as_str()) == Some(&record) {
                     return true;
                 }
+                let has = |it: &File| has_content(&copy(), found.len(), path, &it.content);
                 let is_same = found.is_file()
                     && found.mode() & 0o777 == file.mode
-                    && has_content(&copy(), found.len(), path, &file.content).unwrap_or(false);
+                    && self.reading(path, file, has).unwrap_or(false);
                 findings.learned.extend(is_same.then(|| (path.to_string(), record)));
                 is_same
             }
         }
+    }
+
+    /// Does something that reads a file of the checkout. If the user has rewritten that, it is done
+    /// again with what the file held at the start of the run.
+    fn reading<T>(&self, path: &Utf8Path, file: &File, act: impl Fn(&File) -> T) -> T {
+        let result = act(file);
+        let original = matches!(file.content, Content::Of(None)).then(|| (self.original)(path));
+        let bytes = original.flatten();
+        bytes.map_or(result, |it| act(&File { content: Content::Bytes(it), ..file.clone() }))
     }
 
     fn time_when_withdrawn(&self, path: &Utf8Path, want: &Want) -> Option<SystemTime> {
@@ -173,7 +185,11 @@ impl Pass<'_> {
             Want::Link(target) => symlink(target, copy)?,
             Want::InnerLink(target) => symlink(place(self.tree, target), copy)?,
             Want::File(file) => {
-                let Some(written) = write(&copy, path, file)? else { return Ok(false) };
+                let write = |it: &File| {
+                    let _ = fs::remove_file(&copy);
+                    write(&copy, path, it)
+                };
+                let Some(written) = self.reading(path, file, write)? else { return Ok(false) };
                 written.set_modified(time()?)?;
                 let stamp = stamp(&written.metadata()?);
                 findings

@@ -37,8 +37,16 @@ impl Cargo<'_> {
     pub(super) fn command(&self, lane: &Lane<'_>, launch: &Launch, argv: Vec<String>) -> Command {
         let mut command = Command::new(argv, &launch.dir);
         // Each worker dir has its own, or they were set for that call of Cargo alone.
-        let passing =
-            ["TMPDIR", "TMP", "TEMP", "MUTATE_WORKER", "CARGO_MAKEFLAGS", "RUSTDOC", WANTED];
+        let passing = [
+            "TMPDIR",
+            "TMP",
+            "TEMP",
+            "MUTATE_TMPDIR",
+            "MUTATE_WORKER",
+            "CARGO_MAKEFLAGS",
+            "RUSTDOC",
+            WANTED,
+        ];
         // A user's own target folder is never written, so ours stays in its place.
         let is_usual =
             self.workspace.outputs.iter().all(|it| *it == self.workspace.root.join("target"));

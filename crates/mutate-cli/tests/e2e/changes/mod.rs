@@ -6,6 +6,7 @@ mod gaps;
 mod loosening;
 mod macros;
 mod rails;
+mod red_tests;
 mod refactors;
 mod removals;
 mod ruby;

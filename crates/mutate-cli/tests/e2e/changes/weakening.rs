@@ -2,6 +2,7 @@
 
 use super::Line::{Bare, Missed};
 use super::*;
+use crate::checkout::Run;
 
 const SINCE: [&str; 2] = ["--since", "main"];
 const ADULT: &str = "pub fn adult(age: u8) -> bool {\n    age >= 18\n}\n";
@@ -251,4 +252,68 @@ fn a_red_base_gives_a_notice() {
     let report = change(&[("lib/shop.rb", SHOP), ("test/fee_test.rb", &test)]).report(&SINCE);
     assert_eq!(report.code, 0);
     assert!(report.notices().contains(&"lost_kills_unchecked"));
+}
+
+fn weakened(prelude: &str, others: &str) -> Checkout {
+    let test = format!(
+        "  def test_fee\n{prelude}\n-    assert_equal 12, fee(3)\n+    fee(3)\n  end\n{others}"
+    );
+    let config = ("mutate.toml", "operators = ['arithmetic']\n");
+    change(&[("lib/shop.rb", SHOP), ("test/fee_test.rb", &minitest(&test)), config])
+}
+
+#[test]
+fn a_comparison_that_the_machine_prevents_blocks() {
+    let checkout = weakened("", "");
+    let run = Run::of(checkout.mutate_command(&["--format=json"]).env("PATH", "/nowhere"));
+    assert_eq!((run.code, run.report().blocked()), (2, vec!["environment"]));
+
+    std::fs::create_dir_all(&checkout.cache).unwrap();
+    let script = r#"mount -t tmpfs -o size=200k small "$MUTATE_CACHE_DIR" && "$0" --format json"#;
+    let mut small = checkout.command("unshare");
+    small.args(["--map-root-user", "--mount", "sh", "-c", script, env!("CARGO_BIN_EXE_mutate")]);
+    let run = Run::of(&mut small);
+    assert_eq!((run.code, run.report().blocked()), (2, vec!["environment"]), "{}", run.stderr);
+}
+
+#[test]
+fn a_base_that_does_not_build_passes_and_the_last_line_says_so() {
+    let library = "pub fn double(n: u8) -> u8 { n * 2 }\n#[test]\nfn doubles() {\n-    assert_eq!(double(4), \"8\");\n+    double(4);\n}\n";
+    let run = krate("", library, &[]).mutate(&[]);
+    assert_eq!(run.code, 0, "{}", run.stdout);
+    assert!(run.stdout.lines().last().unwrap().contains("base does not build"), "{}", run.stdout);
+}
+
+#[test]
+fn one_red_test_at_the_base_leaves_the_others_to_be_compared() {
+    let checkout = weakened("", "  def test_year\n-    flunk\n+    pass\n  end\n");
+    checkout.report(&SINCE).assert_lines(&checkout, 1, &[("lib/shop.rb", "* 4", Missed)]);
+}
+
+/// The `setup` runs as each copy is made: first the base's, and then the change's.
+#[test]
+fn stashing_the_change_during_the_run_hides_no_loss() {
+    let checkout = weakened("", "");
+    let (root, sign) = (checkout.root.display(), checkout.scratch.path().join("stashed"));
+    let settings = "operators = ['arithmetic']\n[sandbox]\nconfine = false\nsetup = ['sh', 'turn']";
+    let git = format!("git -C '{root}' -c user.name=a -c user.email=a@example.com stash");
+    let turn = format!(
+        "if mkdir {sign:?}; then {git} -q; elif ! grep -q assert_equal test/fee_test.rb; then {git} pop -q || true; fi"
+    );
+    checkout.write("mutate.toml", settings).write("turn", turn);
+    checkout.git(&["add", "mutate.toml", "turn"]);
+    checkout.git(&["commit", "-qm", "Settings"]);
+    let report = checkout.report(&["--since", "HEAD", "-j1"]);
+    report.assert_lines(&checkout, 1, &[("lib/shop.rb", "* 4", Missed)]);
+    assert!(sign.exists());
+}
+
+#[test]
+fn a_candidate_that_is_only_slow_or_is_undecided_is_not_taken_for_a_kept_kill() {
+    let slow = weakened("    sleep 0.4 unless fee(3) == 12", "");
+    slow.report(&SINCE).assert_lines(&slow, 1, &[("lib/shop.rb", "* 4", Missed)]);
+
+    let flaky = "+  def test_flaky = assert(fee(3) == 12 && rand < 0.5)\n";
+    let report = weakened("", flaky).report(&SINCE);
+    assert!(report.code != 0 && !report.notices().contains(&"kills_kept"), "{:#}", report.json);
 }

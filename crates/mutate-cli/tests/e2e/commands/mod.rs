@@ -107,7 +107,7 @@ fn assert_has(text: &str, words: &str) {
     assert!(text.contains(words), "no {words:?} in:\n{text}");
 }
 
-fn fed(command: &mut Command, input: &str) -> Run {
+pub(crate) fn fed(command: &mut Command, input: &str) -> Run {
     let (reader, mut writer) = std::io::pipe().unwrap();
     writer.write_all(input.as_bytes()).unwrap();
     drop(writer);

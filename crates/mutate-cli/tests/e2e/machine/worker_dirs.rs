@@ -17,12 +17,7 @@ const SERVER: &str = r#"echo ready >&0; while read -r line; do sh -c "$line"; ec
 
 fn open(checkout: &Checkout, adjust: impl FnOnce(&mut Policy)) -> Sandbox {
     let [root, top] = [&checkout.root, &checkout.cache].map(|p| Utf8Path::from_path(p).unwrap());
-    let judged = mutate_sandbox::Checkout {
-        root: root.into(),
-        files: vec![],
-        overlay: BTreeMap::new(),
-        hidden: vec![],
-    };
+    let judged = mutate_sandbox::Checkout::on_disk(root.into(), Vec::new());
     let mut policy = Policy {
         confine: true,
         writable: Vec::new(),

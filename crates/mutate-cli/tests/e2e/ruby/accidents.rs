@@ -57,3 +57,14 @@ fn stubbed_clocks_files_and_streams_hide_nothing() {
         CALC_VERDICTS
     );
 }
+
+#[test]
+fn a_temporary_folder_that_the_user_chose_is_never_tidied() {
+    let shared = tempfile::TempDir::new().unwrap();
+    let note = "def teardown = File.write(\"#{ENV['TMPDIR']}/#{rand}\", '')";
+    let checkout = tested(CALC, "", &format!("{CALC_TESTS}{note}"));
+    let settings = format!("{ARITHMETIC}[sandbox]\nenv = {{ TMPDIR = {:?} }}", shared.path());
+    let report = run(checkout.write("mutate.toml", settings));
+    assert_eq!(verdicts(&report), CALC_VERDICTS);
+    assert!(shared.path().read_dir().unwrap().count() > 10);
+}

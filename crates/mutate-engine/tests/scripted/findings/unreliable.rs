@@ -9,7 +9,7 @@ fn one_test_that_reads_the_source_is_set_aside() {
         World::drawn(&["=pF"]),
         expect![[r#"
             killed, Plain, by test_1 3/16, [1], "test_1 failed"
-            Baseline held: 1 test passed before any mutation
+            Baseline held: 1 test of 2 passed before any mutation
             Harmless held: a comment added to each file killed nothing
             Unmutated held: each killing test passed unmutated, 16 times or more
             FreshSandbox held: in a fresh sandbox, kills repeated and their tests passed unmutated
@@ -21,7 +21,7 @@ fn one_test_that_reads_the_source_is_set_aside() {
         World::drawn(&["pF"]).in_suites("aB"),
         expect![[r#"
             killed, Fast, fired, by test_1 2/16, [1], "test_1 failed"
-            Baseline held: 1 test passed before any mutation
+            Baseline held: 1 test of 2 passed before any mutation
             Harmless held: a comment added to each file killed nothing
             Unmutated held: each killing test passed unmutated, 16 times or more
             FreshSandbox held: in a fresh sandbox, kills repeated and their tests passed unmutated
@@ -217,7 +217,7 @@ fn one_reached_file_shows_that_edits_do_not_break_the_project() {
         expect![[r#"
             killed, Fast, fired, by test_1 2/16, [1], "test_1 failed"
             uncovered, Fast
-            Baseline held: 1 test passed before any mutation
+            Baseline held: 1 test of 2 passed before any mutation
             Harmless held: a comment added to each file killed nothing
             Unmutated held: each killing test passed unmutated, 16 times or more
             Poisoned held: poisoning more failed the tests

@@ -62,7 +62,7 @@ fn an_all_killed_run_says_what_it_left_out() {
         expect![[r#"
             killed, Fast, fired, by test_0 2/16, [0], "test_0 failed"
             killed, Fast, fired, by test_1 2/6, [1], "test_1 failed"
-            Baseline held: 2 tests passed before any mutation; the others were not needed
+            Baseline held: 2 tests passed before any mutation; the others were not run
             Harmless held: a comment added to each file killed nothing
             Unmutated held: each killing test passed unmutated, 6 times or more
             FreshSandbox held: in a fresh sandbox, kills repeated and their tests passed unmutated

@@ -3,6 +3,8 @@
 module MUTATE__
   # The worker's own folder, which holds this harness.
   FOLDER = __dir__
+  # The worker's own temporary folder. The project may point `TMPDIR` at one that others use too.
+  TEMPORARY = ENV.fetch('MUTATE_TMPDIR', "#{FOLDER}/tmp").freeze
 
   # What happened, one JSON line an event. Each is on disk at once, so it outlasts a kill.
   # Tests stub IO and load their own version of json, so this leans on neither.

@@ -8,7 +8,7 @@ module MUTATE__
     MOST_KEPT = 1 << 20
 
     def initialize
-      @folders = [ENV.fetch('TMPDIR', nil), File.expand_path('log')].compact.map(&:b)
+      @folders = [TEMPORARY, File.expand_path('log')].map(&:b)
       files = ObjectSpace.each_object(File).select { |file| own?(file) }
       @offsets = files.to_h { |file| [file, file.pos] }
       paths = entries | files.map { |file| File.expand_path(file.path).b }

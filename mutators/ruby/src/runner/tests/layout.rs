@@ -11,10 +11,8 @@ use crate::runner::{Settings, projects};
 fn checkout(files: &str) -> Checkout {
     let files = files.split_whitespace().map(|word| word.split_once('=').unwrap_or((word, "")));
     Checkout {
-        root: "/nowhere".into(),
-        files: files.clone().map(|(path, _)| path.into()).collect(),
-        overlay: files.map(|(path, text)| (path.into(), text.into())).collect(),
-        hidden: Vec::new(),
+        overlay: files.clone().map(|(path, text)| (path.into(), text.into())).collect(),
+        ..Checkout::on_disk("/nowhere".into(), files.map(|(path, _)| path.into()).collect())
     }
 }
 

@@ -23,7 +23,7 @@ module MUTATE__
       Definitions.await('SQLite3::Database') { |database| database.prepend(Driver) }
       Definitions.await('SQLite3::ForkSafety') { |found| found.singleton_class.prepend(ForkSafety) }
 
-      SANDBOX = [File.dirname(FOLDER), ENV.fetch('TMPDIR', FOLDER)].freeze
+      SANDBOX = [File.dirname(FOLDER), TEMPORARY].freeze
       URI = %r{\Afile:(?://[^/]*)?(?<path>[^?#]*)(?<options>.*)}m
 
       class << self
