@@ -6,16 +6,14 @@
 mod blocked;
 mod digest;
 mod gate;
-mod inherited;
 mod mutant;
 mod mutator;
 mod outline;
 mod path;
-mod removal;
 pub mod report;
-mod reversal;
 mod runner;
 mod source;
+mod undo;
 mod usage;
 mod verdict;
 mod weave;
@@ -24,21 +22,19 @@ mod wording;
 pub use blocked::{Action, Blocked};
 pub use digest::fingerprint;
 pub use gate::{Gate, Tally};
-pub use inherited::inherited;
 pub use mutant::{Edit, Identity, Mutant, MutantId, Number, Proposal, Subject, Switch, identify};
 pub use mutator::{
     Fingerprint, Mutations, Mutator, OPERATORS, RESTORE, REVERT, Request, Role, Skip, SkipKind,
     Tree,
 };
-pub use outline::{Outline, Part, PartKind, Sketch};
+pub use outline::{Effect, Lexicon, Mark, Outline, Part, PartKind, Realm};
 pub use path::normalise;
-pub use removal::{Differences, Removal, Restored, differences};
-pub use reversal::Reversal;
 pub use runner::{
     Batching, Build, Ending, Judge, Loading, Observation, Program, Project, Refusal, Runner,
     Screen, Standing, Suite, Test, TestRun, Trial, Worker,
 };
 pub use source::{Lines, Position, Source, words};
+pub use undo::{Restore, Reversal};
 pub use usage::{Limit, Limits, Usage};
 pub use verdict::{Control, ControlKind, Engine, Evidence, Notice, Status, Verdict};
 pub use weave::{Placement, Woven, weave};

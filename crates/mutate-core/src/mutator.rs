@@ -8,7 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Blocked, Edit, Lines, Proposal, Source};
+use crate::{Blocked, Edit, Effect, Lines, Outline, Proposal, Realm, Restore, Reversal, Source};
 
 /// The family of mutants that put back what a change only removed.
 pub const RESTORE: &str = "restore";
@@ -75,12 +75,14 @@ pub struct Request {
     pub lines: Lines,
     /// The file as the change found it, if it was source then.
     pub before: Option<Source>,
+    /// The edits within its statements, in order of position.
+    pub reversals: Vec<Reversal>,
 }
 
 impl Request {
     /// For a file with no past.
     pub fn new(source: Source, lines: Lines) -> Self {
-        Self { source, lines, before: None }
+        Self { source, lines, before: None, reversals: Vec::new() }
     }
 }
 
@@ -133,7 +135,7 @@ pub struct Mutations {
     /// The edits of mutants that stand in for want of a better, each with the bytes where any
     /// other mutant in scope makes it needless.
     pub spares: HashMap<Edit, Range<usize>>,
-    /// Each function, so that one which moved from another file is known.
+    /// From an adapter, which gives no outline: each function, so that one which moved is known.
     pub functions: Vec<Fingerprint>,
     pub harmless: Edit,
     pub poison: Edit,
@@ -154,9 +156,26 @@ pub trait Mutator: Sync {
     /// One answer for each request, in order. A file that does not parse blocks.
     fn mutate(&self, tree: &dyn Tree, requests: &[Request]) -> Result<Vec<Mutations>, Blocked>;
 
-    /// A file's words and marks, in order. The text of a string is one. None if it does not parse.
-    fn tokens(&self, _source: &Source) -> Vec<Range<usize>> {
+    /// Whether a file is written in this language, wherever it lies.
+    fn reads(&self, _source: &Source) -> bool {
+        false
+    }
+
+    /// One for each file that it reads, in order. None if it does not parse. `tree` is the
+    /// change's, so that both versions of a file are read alike.
+    fn outlines(&self, _tree: &dyn Tree, _files: &[(&Source, Realm)]) -> Vec<Option<Outline>> {
         Vec::new()
+    }
+
+    /// The mutants of those that can stand in the file, with a switch where one fits.
+    fn restores(&self, _source: &Source, _restores: &[Restore]) -> Vec<Proposal> {
+        Vec::new()
+    }
+
+    /// What an edit can do to the tests, if the file says how they are built or run. The text of a
+    /// file that is not there is empty.
+    fn setting(&self, _path: &Utf8Path, _texts: &dyn Fn() -> [String; 2]) -> Option<Effect> {
+        None
     }
 
     /// The files that are no part of the product in `before`, and that the change to `path`

@@ -49,6 +49,10 @@ impl Tester {
 }
 
 impl Language {
+    pub(crate) fn is_an_adapter(&self) -> bool {
+        self.adapter.is_some()
+    }
+
     /// How `config` would have its files tested.
     pub(crate) fn tester(&self, config: &Config) -> Tester {
         let configured = self.adapter.as_ref().and(config.adapters.get(&self.name));
@@ -104,6 +108,10 @@ impl Languages {
             ),
             newcomers: base.map(|_| adapters(head, root)).unwrap_or_default(),
         })
+    }
+
+    pub(crate) fn built_in(&self) -> [&Language; 2] {
+        [&self.rust, &self.ruby]
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = &Language> {

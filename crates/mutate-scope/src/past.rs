@@ -40,6 +40,17 @@ pub struct Before<'a> {
 }
 
 impl<'a> Before<'a> {
+    /// Its files, in order.
+    pub fn paths(self) -> &'a [Utf8PathBuf] {
+        self.past.files.get_or_init(|| {
+            let kept = self.now.files().iter().filter(|it| !self.past.origins.contains_key(*it));
+            let mut files: Vec<_> = kept.chain(self.past.contents.keys()).cloned().collect();
+            files.sort();
+            files.dedup();
+            files
+        })
+    }
+
     /// The path that a file of the snapshot had. None if it is new.
     pub fn path_of<'p>(self, path: &'p Utf8Path) -> Option<&'p Utf8Path>
     where
@@ -61,13 +72,7 @@ impl<'a> Before<'a> {
 
 impl Tree for Before<'_> {
     fn files(&self) -> &[Utf8PathBuf] {
-        self.past.files.get_or_init(|| {
-            let kept = self.now.files().iter().filter(|it| !self.past.origins.contains_key(*it));
-            let mut files: Vec<_> = kept.chain(self.past.contents.keys()).cloned().collect();
-            files.sort();
-            files.dedup();
-            files
-        })
+        self.paths()
     }
 
     fn read(&self, path: &Utf8Path) -> Option<Vec<u8>> {

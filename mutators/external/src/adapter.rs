@@ -64,7 +64,7 @@ impl Adapter {
         requests: &[Request],
         own_methods: &OwnMethods,
     ) -> Result<Vec<Mutations>, Blocked> {
-        let files = requests.iter().map(file).collect();
+        let files = requests.iter().map(|it| file(it, self.is_built_in)).collect();
         let request =
             protocol::Request { version: VERSION, files, own_methods: own_methods.clone() };
         let input = serde_json::to_vec(&request).expect("a request is plain data");
@@ -132,14 +132,16 @@ impl Mutator for Adapter {
     }
 }
 
-fn file(request: &Request) -> protocol::File {
+/// Our own parser is told what the comparison found. Any other compares for itself.
+fn file(request: &Request, is_built_in: bool) -> protocol::File {
     let (text, bytes) = (request.source.text(), request.source.bytes());
     protocol::File {
         path: request.source.path.to_string(),
         bytes: (text.as_bytes() != bytes).then(|| bytes.to_vec()),
         text,
         lines: wanted_lines(request),
-        before: request.before.as_ref().map(Source::text),
+        before: request.before.as_ref().filter(|_| !is_built_in).map(Source::text),
+        reversals: if is_built_in { request.reversals.clone() } else { Vec::new() },
     }
 }
 
@@ -199,13 +201,13 @@ mod tests {
     #[test]
     fn lines_that_read_like_a_changed_one_are_asked_for() {
         let source = Source::new("a.py", "\u{feff}a + b\nc\n  a+b\r\n");
-        assert_eq!(file(&Request::new(source, Lines::Only([3].into()))).lines, [1, 3]);
+        assert_eq!(file(&Request::new(source, Lines::Only([3].into())), false).lines, [1, 3]);
     }
 
     #[test]
     fn stored_bytes_are_sent_only_when_they_are_not_utf8() {
         let sent = |bytes: &[u8]| {
-            let file = file(&Request::new(Source::new("a.py", bytes), Lines::All));
+            let file = file(&Request::new(Source::new("a.py", bytes), Lines::All), false);
             (file.text, file.bytes)
         };
         assert_eq!(sent("é".as_bytes()), ("é".to_owned(), None));

@@ -39,6 +39,10 @@ pub struct File {
     /// back what the change removed, are in scope on any line.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub before: Option<String>,
+    /// The edits within its statements. Only the built-in Ruby parser is given them.
+    #[schemars(skip)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reversals: Vec<mutate_core::Reversal>,
 }
 
 /// What an adapter writes to its standard output.

@@ -31,7 +31,10 @@ fn exchange(
         let source = Source::new(&file.path, file.bytes.unwrap_or(file.text.into_bytes()));
         let lines = Lines::Only(file.lines.into_iter().collect());
         let before = file.before.map(|text| Source::new(&file.path, text));
-        match mutate(&Request { source, lines, before }, &request.own_methods) {
+        match mutate(
+            &Request { source, lines, before, reversals: file.reversals },
+            &request.own_methods,
+        ) {
             Ok(mutations) => answer(file.path, mutations),
             Err(error) => Answer { path: file.path, error: Some(error), ..Answer::default() },
         }

@@ -1,49 +1,24 @@
-//! The one comparison of the base with the change: what was kept and where it stood, and which of
-//! the base's tests may notice less now.
-#![allow(dead_code)]
+//! The one comparison of the base with the change, over the files of a checkout.
 
-mod additions;
-mod hunks;
-mod lines;
+mod project;
 mod risks;
 
-use std::ops::{Range, RangeInclusive};
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_core::Tree;
+pub(crate) use mutate_compare::Risk;
+use mutate_compare::{Edited, Matching, Side, View};
+use mutate_core::{Restore, Reversal, Tree};
 
-use self::risks::Risks;
 use crate::change::Change;
-
-/// One edit by which some of the base's tests may notice less.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Risk {
-    /// The edited file, by its path at the base, or now if it is new.
-    pub(crate) cause: Utf8PathBuf,
-    /// The edited place in it at the base.
-    pub(crate) lines: RangeInclusive<u32>,
-    pub(crate) effect: Effect,
-    /// The base's tests that start on these lines. If there are none, any test may be affected.
-    pub(crate) tests: Vec<(Utf8PathBuf, RangeInclusive<u32>)>,
-    /// Whether doctests may be among them.
-    pub(crate) doctests: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Effect {
-    /// Only inserts into a test, a helper or data, and leaves each check and the control flow
-    /// around it.
-    Inserts,
-    /// Removes, replaces or stops something.
-    Replaces,
-    /// May only keep tests from running.
-    Selects,
-}
 
 /// What a [`Comparison`] has worked out so far.
 #[derive(Default)]
 pub(crate) struct Memo {
+    matching: OnceLock<Matching>,
+    restores: OnceLock<HashMap<Utf8PathBuf, Vec<Restore>>>,
     risks: OnceLock<Vec<Risk>>,
 }
 
@@ -54,33 +29,56 @@ pub(crate) struct Comparison<'a> {
 }
 
 impl<'a> Comparison<'a> {
+    fn view(self) -> View<'a> {
+        let matching = self.memo.matching.get_or_init(|| Matching::new(self.change, &self.edits()));
+        View { matching, project: self.change }
+    }
+
+    fn edits(self) -> Vec<Edited<'a>> {
+        let Some(before) = self.change.diff.before() else { return Vec::new() };
+        let mut edits = Vec::from_iter(before.touched().map(|it| [before.path_of(it), Some(it)]));
+        let remaining = BTreeSet::from_iter(edits.iter().filter_map(|it| it[0]));
+        edits.extend(
+            before.replaced().filter(|it| !remaining.contains(it)).map(|it| [Some(it), None]),
+        );
+        edits
+    }
+
+    /// What would put back the code that the change takes from a source file.
+    pub(crate) fn restores(self, path: &Utf8Path) -> &'a [Restore] {
+        let all = self.memo.restores.get_or_init(|| self.view().restores());
+        all.get(path).map_or(&[], Vec::as_slice)
+    }
+
+    pub(crate) fn reversals(self, path: &Utf8Path) -> Vec<Reversal> {
+        self.view().reversals(path)
+    }
+
+    /// The lines of a source file whose logic is provably the base's.
+    pub(crate) fn kept_lines(self, path: &Utf8Path) -> BTreeSet<u32> {
+        self.view().kept_lines(path)
+    }
+
     /// Empty if no test can notice less than it did.
     pub(crate) fn risks(self) -> &'a [Risk] {
         self.memo.risks.get_or_init(|| {
-            let Risks { places, shared, selecting, doctests, .. } = Risks::of(self.change);
-            let risk = |cause, lines, effect, tests| Risk { cause, lines, effect, tests, doctests };
-            let own = places.into_iter().flat_map(|(path, places)| {
-                places.into_iter().map(move |lines| {
-                    risk(path.clone(), lines.clone(), Effect::Replaces, vec![(path.clone(), lines)])
-                })
-            });
-            let whole = |effect| move |path| risk(path, 0..=u32::MAX, effect, Vec::new());
-            let shared = shared.into_iter().map(whole(Effect::Replaces));
-            own.chain(shared).chain(selecting.into_iter().map(whole(Effect::Selects))).collect()
+            let others = self.edits().into_iter().flat_map(|edit| self.risks_outside_code(edit));
+            self.view().risks().into_iter().chain(others).collect()
         })
     }
 
-    /// Where these bytes of a source file stood at the base, if their logic is kept.
+    /// Where these bytes of a source file stood at the base, if they were kept.
     pub(crate) fn origin(
         self,
         path: &Utf8Path,
         range: &Range<usize>,
     ) -> Option<(Utf8PathBuf, Range<usize>)> {
         let before = self.change.diff.before()?;
-        let was = before.path_of(path)?;
-        if !before.touched().any(|it| it == path) {
-            return Some((was.to_owned(), range.clone()));
+        if before.touched().any(|it| it == path) && self.view().has_outline(Side::Head, path) {
+            return self.view().origin(path, range);
         }
+        // Without an outline, only what lies before or after every edit is known to be kept.
+        let was = before.path_of(path)?;
         let (old, new) = (before.read(was)?, self.change.tree().read(path)?);
         let from_end = |offset: usize| (offset + old.len()).checked_sub(new.len());
         let range = match old.get(..range.end) == new.get(..range.end) {
@@ -95,13 +93,14 @@ impl<'a> Comparison<'a> {
 
     /// Whether the change adds or edits the test that starts on this line of a file.
     pub(crate) fn edits_test(self, path: &Utf8Path, line: Option<u32>) -> bool {
-        let lines = self.change.diff.files.get(path);
-        lines.zip(line).is_some_and(|(lines, line)| lines.contains(line))
+        let Some(line) = line else { return false };
+        let is_changed = || self.change.diff.files.get(path).is_some_and(|it| it.contains(line));
+        self.view().edits_test(path, line).unwrap_or_else(is_changed)
     }
 
     /// Whether the change takes the last caller from the function at this offset of a source file,
     /// and nothing outside the project can call it.
-    pub(crate) fn is_orphaned(self, _path: &Utf8Path, _offset: usize) -> bool {
-        false
+    pub(crate) fn is_orphaned(self, path: &Utf8Path, offset: usize) -> bool {
+        self.view().is_orphaned(path, offset)
     }
 }

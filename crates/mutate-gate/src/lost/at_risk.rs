@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_core::Test;
+use mutate_core::{Effect, Test};
 use mutate_engine::CostlySuites;
 
-use crate::compare::{Effect, Risk};
+use crate::compare::Risk;
 use crate::judging::test_key;
 
 /// How closely one test is looked at. Each is dearer than the one before.

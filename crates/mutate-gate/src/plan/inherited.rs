@@ -1,5 +1,5 @@
-//! Takes out of the score the lines whose logic is the base's: those that a parser finds so within
-//! a file, and functions that moved whole from another.
+//! Takes out of the score the lines whose logic is the base's: those that the comparison finds so,
+//! and what an adapter says of its own files.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -14,6 +14,7 @@ pub(super) fn drop_mutants(change: &Change, files: &mut [Parsed<'_>]) {
     let mut departed = None;
     for file in files {
         let mut lines = of_kind(&file.skipped, SkipKind::Inherited);
+        lines.extend(change.comparison().kept_lines(file.path()));
         for function in arrivals(file, &lines) {
             let departed = departed.get_or_insert_with(|| departures(change));
             if let Some(count) = departed.get_mut(&function.digest).filter(|count| **count > 0) {
@@ -49,7 +50,7 @@ fn arrivals(file: &Parsed<'_>, inherited: &BTreeSet<u32>) -> Vec<Fingerprint> {
 fn departures(change: &Change) -> HashMap<String, usize> {
     let mut departed = HashMap::new();
     let Some(before) = change.diff.before() else { return departed };
-    for language in change.languages.all() {
+    for language in change.languages.all().filter(|it| it.is_an_adapter()) {
         let was_source = |path: &&Utf8Path| {
             let claim = change.languages_before.claim(&before, path);
             claim.is_some_and(|(owner, role)| owner.name == language.name && role == Role::Source)

@@ -4,7 +4,6 @@ mod empty;
 mod inherited;
 mod narrow;
 mod parse;
-mod restores;
 pub(crate) mod scope;
 mod search;
 mod skipped;
@@ -23,7 +22,7 @@ use mutate_core::{
 pub(crate) use empty::why_empty;
 pub use narrow::Part;
 pub(crate) use narrow::{Unmatched, matching};
-pub(crate) use parse::Parsed;
+pub(crate) use parse::{MOST_BYTES, Parsed};
 pub(crate) use search::{find, search};
 pub(crate) use test_file::{namesake, test_file};
 
@@ -91,7 +90,6 @@ impl<'a> Plan<'a> {
         }
         plan.notices.extend(advice_on_marks(&plan.files));
         inherited::drop_mutants(change, &mut plan.files);
-        restores::drop_needless(change, &mut plan.files);
         for file in &mut plan.files {
             let offered = lines_with_mutants(file);
             file.subject.mutants.retain(|mutant| change.policy.uses(&mutant.operator));

@@ -13,6 +13,7 @@ use crate::change::{Change, unreadable};
 use crate::languages::Language;
 
 const MOST_MEBIBYTES: usize = 4;
+pub(crate) const MOST_BYTES: usize = MOST_MEBIBYTES << 20;
 /// Files go to a parser in batches, so that a scope past the limit is refused early.
 pub(super) const BATCH: usize = 128;
 
@@ -50,7 +51,12 @@ pub(super) fn each<'a>(
             let answers = language.mutator.mutate(change.tree(), &requests)?;
             let files = batch.iter().zip(requests).zip(answers).zip(pasts);
             for ((((_, _, lines), Request { source, .. }), answer), earlier) in files {
-                let Mutations { proposals, skipped, spares, functions, harmless, poison } = answer;
+                let Mutations { mut proposals, skipped, spares, functions, harmless, poison } =
+                    answer;
+                let restores = change.comparison().restores(&source.path);
+                if !restores.is_empty() {
+                    proposals.extend(language.mutator.restores(&source, restores));
+                }
                 let what = format!("the number of mutants in {}", source.path);
                 super::check_count(&what, proposals.len())?;
                 let mut lines = (*lines).clone();
@@ -65,7 +71,7 @@ pub(super) fn each<'a>(
 }
 
 fn request(change: &Change, path: &Utf8Path, lines: &Lines) -> Result<Request, Blocked> {
-    let fits = |bytes: &Vec<u8>| bytes.len() <= MOST_MEBIBYTES << 20;
+    let fits = |bytes: &Vec<u8>| bytes.len() <= MOST_BYTES;
     let bytes = change.tree().read(path).ok_or_else(|| unreadable(path))?;
     if !fits(&bytes) {
         let (what, limit) = (format!("the size of {path}"), format!("{MOST_MEBIBYTES} MiB"));
@@ -74,7 +80,8 @@ fn request(change: &Change, path: &Utf8Path, lines: &Lines) -> Result<Request, B
     let before = || change.diff.before()?.read(change.source_before(path)?);
     let before =
         before().filter(|old| fits(old) && *old != bytes).map(|old| Source::new(path, old));
-    Ok(Request { source: Source::new(path, bytes), lines: lines.clone(), before })
+    let reversals = change.comparison().reversals(path);
+    Ok(Request { source: Source::new(path, bytes), lines: lines.clone(), before, reversals })
 }
 
 /// One for each request. A base that does not parse tells nothing.

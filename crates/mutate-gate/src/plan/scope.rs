@@ -32,7 +32,7 @@ pub(crate) fn of(change: &Change) -> Scope {
 }
 
 /// Whether the policy has the file mutated. A move under `exclude` does not take it out.
-pub(super) fn admits(change: &Change, path: &Utf8Path) -> bool {
+pub(crate) fn admits(change: &Change, path: &Utf8Path) -> bool {
     let policy = &change.policy;
     let was = || change.diff.before()?.path_of(path).filter(|_| !policy.accepted);
     policy.admits(path) || was().is_some_and(|was| policy.admits(was))

@@ -35,7 +35,7 @@ pub(super) fn within(expr: Expr<'_>) -> Vec<Expr<'_>> {
     if has_one(expr) { vec![expr] } else { expr.children().flat_map(within).collect() }
 }
 
-fn has_one(expr: Expr<'_>) -> bool {
+pub(super) fn has_one(expr: Expr<'_>) -> bool {
     let name = expr.method();
     if !is!(expr, CallNode) {
         return is!(expr, InstanceVariableWriteNode | YieldNode) || is_compound_assignment(expr);

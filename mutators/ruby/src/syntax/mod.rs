@@ -13,11 +13,13 @@ mod misnamed;
 mod mutations;
 mod names;
 mod operators;
+mod outline;
 mod own_methods;
 mod parse;
 mod platform;
 mod restore;
 mod role;
+mod rspec_options;
 mod screen;
 mod settings;
 mod shapes;
@@ -30,12 +32,16 @@ mod tokens;
 mod tree;
 mod walk;
 
-use std::ops::Range;
 use std::process::ExitCode;
 
 use camino::Utf8Path;
-use mutate_core::{Blocked, Mutations, Mutator, Request, Role, Source, Tree};
+use mutate_compare::Excerpt;
+use mutate_core::{
+    Blocked, Effect, Lines, Mutations, Mutator, Outline, Proposal, Realm, Request, Restore, Role,
+    Source, Tree,
+};
 use mutate_external::Adapter;
+use mutate_external::protocol::{OwnMethods, ParseError};
 
 pub(crate) use self::dialect::Dialect;
 pub(crate) use self::methods::Methods;
@@ -48,7 +54,13 @@ pub fn mutator(command: Vec<String>, dir: &Utf8Path) -> Box<dyn Mutator> {
 
 /// The body of `mutate adapter ruby`.
 pub fn serve() -> ExitCode {
-    parse::on_deep_stack(|| mutate_external::serve(mutations::of))
+    parse::on_deep_stack(|| mutate_external::serve(answer))
+}
+
+/// A request with a past comes from a program that has no comparison of its own.
+fn answer(request: &Request, own: &OwnMethods) -> Result<Mutations, ParseError> {
+    let language = mutator(Vec::new(), "".into());
+    Excerpt::mutations(&*language, request, |request| mutations::of(request, own))
 }
 
 /// Why a view does not parse.
@@ -72,7 +84,22 @@ impl Mutator for Ruby {
         self.0.ask(requests, &own_methods::of(tree, requests))
     }
 
-    fn tokens(&self, source: &Source) -> Vec<Range<usize>> {
-        parse::on_deep_stack(|| tokens::of_file(source)).unwrap_or_default()
+    fn reads(&self, source: &Source) -> bool {
+        role::is_ruby(&source.path, || source.text())
+    }
+
+    fn outlines(&self, tree: &dyn Tree, files: &[(&Source, Realm)]) -> Vec<Option<Outline>> {
+        let product = files.iter().filter(|it| it.1 != Realm::Test);
+        let requests = Vec::from_iter(product.map(|it| Request::new(it.0.clone(), Lines::All)));
+        let own = own_methods::of(tree, &requests);
+        parse::on_deep_stack(|| files.iter().map(|it| outline::of(it.0, it.1, &own)).collect())
+    }
+
+    fn restores(&self, source: &Source, restores: &[Restore]) -> Vec<Proposal> {
+        parse::on_deep_stack(|| restore::mutants(source, restores))
+    }
+
+    fn setting(&self, path: &Utf8Path, texts: &dyn Fn() -> [String; 2]) -> Option<Effect> {
+        path.ends_with(".rspec").then(texts).and_then(rspec_options::effect)
     }
 }

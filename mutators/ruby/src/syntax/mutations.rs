@@ -1,22 +1,17 @@
-//! One file's mutants: those of its code, and those that put back what the change removed, checked
-//! by the parser.
+//! One file's mutants, checked by the parser.
 
 use std::collections::{HashMap, HashSet};
 
-use mutate_core::{
-    Differences, Lines, Mutations, Outline, Proposal, RESTORE, Request, Reversal, Skip, SkipKind,
-    Source, differences, inherited,
-};
+use mutate_core::{Lines, Mutations, Proposal, Request, Skip, SkipKind, Source};
 use mutate_external::protocol::{OwnMethods, ParseError};
-use ruby_prism::ParseResult;
 
 use super::dialect::Dialect;
 use super::operators::YIELDING;
-use super::parse::{Parser, error_at};
+use super::parse::{Parser, end_of_code, error_at};
 use super::screen::screen;
 use super::tree::{MOST_DEPTH, TooDeep, Tree};
 use super::walk::Walk;
-use super::{controls, marks, platform, restore, templates, tokens};
+use super::{controls, marks, platform, templates, tokens};
 
 pub(super) fn of(request: &Request, own: &OwnMethods) -> Result<Mutations, ParseError> {
     match Dialect::of(&request.source.path).is_template() {
@@ -43,49 +38,23 @@ pub(super) fn unscreened(
     let tree = Tree::new(&parsed, Dialect::of(&source.path), own).map_err(|TooDeep(offset)| {
         error_at(source, offset, format!("it nests deeper than the limit of {MOST_DEPTH} levels"))
     })?;
-    let outline = restore::outline(source, &tree, end_of_code(&parsed));
-    let (restores, reversals, inherited) = compared(request, &tree, &outline).unwrap_or_default();
-    let mut walk = Walk::over(source, tree.root(), reversals, request.lines != Lines::NONE);
+    let mut walk =
+        Walk::over(source, tree.root(), &request.reversals, request.lines != Lines::NONE);
     note_what_is_no_code(&mut walk, source, &tree, end_of_code(&parsed));
     let Walk { mut proposals, mut skipped, .. } = walk;
     proposals.sort_by_key(|proposal| YIELDING.contains(&proposal.operator.as_str()));
     skipped.extend(marks::of(source, &tree).into_iter().chain(platform::foreign(source, &tree)));
     // Of several reasons for a line, the first wins.
     skipped.sort_by_key(|skip| (skip.why != Skip::COMMENT, skip.why == Skip::NO_OPERATOR));
-    proposals.extend(restores);
-    skipped.extend(inherited);
     let (harmless, poison) = (controls::harmless(&parsed), controls::poison(&parsed, tree.root()));
     Ok(Mutations {
         proposals,
         skipped,
         spares: HashMap::new(),
-        functions: outline.fingerprints(),
+        functions: Vec::new(),
         harmless,
         poison,
     })
-}
-
-fn end_of_code(parsed: &ParseResult<'_>) -> usize {
-    parsed.data_loc().map_or(parsed.source().len(), |data| data.start() as usize)
-}
-
-/// The restore mutants, the edited words, and the lines whose logic the base had.
-fn compared(
-    request: &Request,
-    tree: &Tree<'_>,
-    new: &Outline<'_>,
-) -> Option<(Vec<Proposal>, Vec<Reversal>, Option<Skip>)> {
-    let before = request.before.as_ref()?;
-    let parser = Parser::accepting(before).ok()?;
-    let parsed = parser.parse(before.bytes());
-    let old_tree = Tree::new(&parsed, tree.dialect, tree.own).ok()?;
-    let old = restore::outline(before, &old_tree, end_of_code(&parsed));
-    let Differences { removals, reversals } = differences(&old, new, "; ");
-    let propose = |removal: mutate_core::Removal<'_>| {
-        let switch = restore::switch(&removal, &old_tree, tree);
-        removal.proposal(switch)
-    };
-    Some((removals.into_iter().map(propose).collect(), reversals, Some(inherited(&old, new))))
 }
 
 /// Comments, the lines inside a string, and data.
@@ -114,9 +83,7 @@ fn with_twins(
         let changed = source.lines_of(&string.edit.range).find(|line| lines.contains(*line));
         string.at = string.at.max(changed.map_or(0, |line| source.start_of(line)));
     }
-    let in_scope = proposals
-        .iter()
-        .filter(|it| it.operator == RESTORE || lines.contains(source.line_of(it.at)));
+    let in_scope = proposals.iter().filter(|it| lines.contains(source.line_of(it.at)));
     let wanted: HashSet<_> = in_scope.map(|proposal| proposal.identity.clone()).collect();
     proposals.retain(|proposal| wanted.contains(&proposal.identity));
     proposals

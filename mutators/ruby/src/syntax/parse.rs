@@ -61,3 +61,8 @@ pub(super) fn error_at(source: &Source, offset: usize, message: String) -> Parse
     let Position { line, column } = source.position(offset.min(source.bytes().len()));
     ParseError { line, column: Some(column), message }
 }
+
+/// After it, a file holds data.
+pub(super) fn end_of_code(parsed: &ParseResult<'_>) -> usize {
+    parsed.data_loc().map_or(parsed.source().len(), |data| data.start() as usize)
+}

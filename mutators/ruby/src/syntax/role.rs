@@ -50,16 +50,19 @@ const BINSTUBS: &[(&str, &str)] = &[
 
 pub(super) fn of(tree: &dyn Tree, path: &Utf8Path) -> Role {
     let text = || String::from_utf8_lossy(&tree.read(path).unwrap_or_default()).into_owned();
-    let by_name = matches!(path.extension(), Some("rb" | "thor"))
-        || !matches!(Dialect::of(path), Dialect::Plain | Dialect::Settings | Dialect::Deployment)
-        || path.extension() == Some("ru");
-    if !by_name && (path.extension().is_some() || !has_shebang(&text())) {
+    if !is_ruby(path, text) {
         return Role::Foreign;
     }
     match by_path(tree, path) {
         Role::Source => by_text(path, &text()),
         role => role,
     }
+}
+
+pub(super) fn is_ruby(path: &Utf8Path, text: impl FnOnce() -> String) -> bool {
+    matches!(path.extension(), Some("rb" | "thor" | "ru"))
+        || !matches!(Dialect::of(path), Dialect::Plain | Dialect::Settings | Dialect::Deployment)
+        || path.extension().is_none() && has_shebang(&text())
 }
 
 fn has_shebang(text: &str) -> bool {

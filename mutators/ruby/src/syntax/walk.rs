@@ -18,7 +18,7 @@ use super::{effects, misnamed, names, settings, skips, switch, templates};
 
 pub(super) struct Walk<'a> {
     source: &'a Source,
-    reversals: Vec<Reversal>,
+    reversals: &'a [Reversal],
     locals: Locals<'a>,
     identities: Identities,
     pub(super) proposals: Vec<Proposal>,
@@ -36,7 +36,7 @@ impl<'a> Walk<'a> {
     pub(super) fn over(
         source: &'a Source,
         root: Expr<'a>,
-        reversals: Vec<Reversal>,
+        reversals: &'a [Reversal],
         proposes: bool,
     ) -> Self {
         let fixed = root.subtree().filter(|expr| depends_on_its_place(*expr));
@@ -80,7 +80,8 @@ impl<'a> Walk<'a> {
             {
                 changes(expr).iter().for_each(|change| self.propose(operator, change));
             }
-            if let Some(change) = self.reversals.iter().find_map(|it| reverted(expr, it)) {
+            let near = Reversal::near(self.reversals, &expr.range());
+            if let Some(change) = near.iter().find_map(|it| reverted(expr, it)) {
                 self.propose(REVERT, &change);
             }
             expr.children().for_each(|child| self.visit(child));

@@ -16,7 +16,7 @@ use super::text::Bytes;
 const NOT_RUST: &str = "cfg env option_env include include_str include_bytes compile_error stringify \
     asm global_asm naked_asm offset_of is_x86_feature_detected is_aarch64_feature_detected Token";
 /// They take a `static` whose value is made at run time.
-const LAZY_STATICS: &str = "thread_local lazy_static";
+pub(super) const LAZY_STATICS: &str = "thread_local lazy_static";
 /// They make tokens of their arguments, with `#name` for a variable's.
 pub(super) const QUOTING: &str =
     "quote quote_spanned parse_quote parse_quote_spanned quote_block quote_expr";

@@ -17,10 +17,12 @@ mod functions;
 mod guards;
 mod legacy;
 mod locals;
+mod manifests;
 mod metavariables;
 mod modules;
 mod needless;
 mod operators;
+mod outline;
 mod parse;
 mod restore;
 mod role;
@@ -36,10 +38,12 @@ mod text;
 mod walk;
 
 use std::collections::{BTreeSet, HashMap};
-use std::ops::Range;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_core::{Blocked, Edit, Mutations, Mutator, Request, Role, Source, Tree};
+use mutate_core::{
+    Blocked, Edit, Effect, Mutations, Mutator, Outline, Proposal, Realm, Request, Restore, Role,
+    Source, Tree,
+};
 use rayon::prelude::*;
 
 pub(crate) use self::constants::{MUTANT_CONSTANT, made_static};
@@ -74,20 +78,24 @@ impl Mutator for Rust {
     }
 
     fn mutate(&self, tree: &dyn Tree, requests: &[Request]) -> Result<Vec<Mutations>, Blocked> {
-        let pool = deep_stacks(requests.len())
-            .map_err(|error| Blocked::io("start the Rust parser", error))?;
-        let package = |request: &Request| {
-            package_of(tree, &request.source.path).unwrap_or("".into()).to_owned()
-        };
-        let own: HashMap<_, _> =
-            requests.iter().map(|it| (package(it), Definitions::new(tree, &package(it)))).collect();
-        let answers: Vec<_> = pool
-            .install(|| requests.par_iter().map(|it| mutations(it, &own[&package(it)])).collect());
-        answers.into_iter().collect()
+        let answers = each(tree, requests, |it| &it.source, mutations);
+        answers.map_err(|error| Blocked::io("start the Rust parser", error))?.into_iter().collect()
     }
 
-    fn tokens(&self, source: &Source) -> Vec<Range<usize>> {
-        on_deep_stack(|| Some(parse::parse(source).ok()?.0.tokens().to_vec())).unwrap_or_default()
+    fn reads(&self, source: &Source) -> bool {
+        source.path.extension() == Some("rs")
+    }
+
+    fn outlines(&self, tree: &dyn Tree, files: &[(&Source, Realm)]) -> Vec<Option<Outline>> {
+        each(tree, files, |it| it.0, |it, own| outline::of(it.0, it.1, own)).unwrap_or_default()
+    }
+
+    fn restores(&self, _: &Source, restores: &[Restore]) -> Vec<Proposal> {
+        on_deep_stack(|| Some(restores.iter().map(restore::mutant).collect())).unwrap_or_default()
+    }
+
+    fn setting(&self, path: &Utf8Path, texts: &dyn Fn() -> [String; 2]) -> Option<Effect> {
+        manifests::effect(path, texts)
     }
 
     fn brought_in(&self, before: &dyn Tree, now: &dyn Tree, path: &Utf8Path) -> Vec<Utf8PathBuf> {
@@ -108,6 +116,24 @@ impl Mutator for Rust {
         }
         woken.into_iter().collect()
     }
+}
+
+/// Works on each file, with what its package defines.
+fn each<F: Sync, T: Send>(
+    tree: &dyn Tree,
+    files: &[F],
+    source: impl Fn(&F) -> &Source + Sync,
+    work: impl Fn(&F, &Definitions<'_>) -> T + Sync,
+) -> Result<Vec<T>, rayon::ThreadPoolBuildError> {
+    let package = |file| package_of(tree, &source(file).path).unwrap_or("".into());
+    let own: HashMap<_, _> =
+        files.iter().map(|it| (package(it), Definitions::new(tree, package(it)))).collect();
+    let work = |file| {
+        // Frees the text of the last file that this thread read.
+        proc_macro2::extra::invalidate_current_thread_spans();
+        work(file, &own[package(file)])
+    };
+    Ok(deep_stacks(files.len())?.install(|| files.par_iter().map(work).collect()))
 }
 
 /// Threads to parse this many files on.
@@ -132,18 +158,12 @@ fn inspect<T: Send>(source: &Source, look: impl FnOnce(&syn::File) -> T + Send) 
 }
 
 fn mutations(request: &Request, own: &Definitions<'_>) -> Result<Mutations, Blocked> {
-    // Frees the text of the last file that this thread read.
-    proc_macro2::extra::invalidate_current_thread_spans();
     let (text, syntax) = parse::parse(&request.source)?;
-    let restore::Comparison { restores, reversals, inherited, functions } =
-        restore::compared(request, &text, &syntax, own);
-    let (mut proposals, mut skipped, spares) = walk::file(request, &text, &syntax, own, &reversals);
+    let (mut proposals, skipped, spares) = walk::file(request, &text, &syntax, own);
     if let parse::Syntax::File(file) = &syntax {
         constants::switch(file, &text, &mut proposals);
     }
-    proposals.extend(restores);
-    skipped.extend(inherited);
     let end = request.source.bytes().len();
     let (harmless, poison) = (Edit::new(end..end, HARMLESS), Edit::new(end..end, POISON));
-    Ok(Mutations { proposals, skipped, spares, functions, harmless, poison })
+    Ok(Mutations { proposals, skipped, spares, functions: Vec::new(), harmless, poison })
 }

@@ -3,12 +3,14 @@
 
 mod erb;
 mod indented;
+mod outline;
 mod script;
 mod strict_locals;
 
-use mutate_core::{Edit, Mutations, Proposal, RESTORE, Request, Skip, SkipKind, Source, Switch};
+use mutate_core::{Edit, Mutations, Proposal, Request, Reversal, Skip, SkipKind, Source, Switch};
 use mutate_external::protocol::{OwnMethods, ParseError};
 
+pub(super) use self::outline::{can_take, outline};
 use self::script::Script;
 use super::dialect::Dialect;
 use super::mutations::of_ruby;
@@ -45,13 +47,14 @@ pub(super) fn ruby(template: &Source) -> Source {
 }
 
 pub(super) fn mutations(request: &Request, own: &OwnMethods) -> Result<Mutations, ParseError> {
-    let (template, before) = (&request.source, request.before.as_ref().map(script));
+    let template = &request.source;
     let (now, is_erb) = (script(template), Dialect::of(&template.path) == Dialect::Erb);
-    let inner = Request {
-        source: now.source(),
-        lines: request.lines.clone(),
-        before: before.as_ref().map(Script::source),
+    let in_script = |it: &Reversal| {
+        let range = now.in_script(&it.range).filter(|_| !it.was.contains("%>"))?;
+        Some(Reversal { range, ..it.clone() })
     };
+    let reversals = request.reversals.iter().filter_map(in_script).collect();
+    let inner = Request { reversals, ..Request::new(now.source(), request.lines.clone()) };
     let (proposals, mut skipped, unread) = match of_ruby(&inner, own) {
         Ok(Mutations { proposals, skipped, .. }) => (proposals, skipped, now.unread.clone()),
         Err(error) if is_erb && is_in_views(template) => {
@@ -60,8 +63,6 @@ pub(super) fn mutations(request: &Request, own: &OwnMethods) -> Result<Mutations
         // Outside an application's views, it may be written for another engine.
         Err(_) => (Vec::new(), Vec::new(), Vec::from_iter(Some(0..template.bytes().len()))),
     };
-    // Code that reads as it did may stand in other markup.
-    skipped.retain(|skip| skip.kind != SkipKind::Inherited);
     let unread = unread.iter().flat_map(|range| template.lines_of(range)).collect();
     let markup = Skip {
         lines: now.markup_lines().collect(),
@@ -78,12 +79,7 @@ pub(super) fn mutations(request: &Request, own: &OwnMethods) -> Result<Mutations
 
     // Sprockets keeps an asset by its text, which is the same under every switch.
     let is_cached = template.path.iter().any(|folder| folder == "assets");
-    let carry = |proposal: Proposal| match proposal.operator == RESTORE
-        && !proposal.edit.range.is_empty()
-    {
-        true => guard(proposal, &now, before.as_ref().filter(|_| is_erb)?),
-        false => carried(proposal, &now, is_erb, is_cached),
-    };
+    let carry = |proposal| carried(proposal, &now, is_erb, is_cached);
     let start = template.start_of(1);
     let poison = Edit::new(
         start..start,
@@ -120,18 +116,6 @@ fn carried(
         switch,
         ..proposal
     })
-}
-
-/// The tags of a condition, around what they guarded.
-fn guard(proposal: Proposal, now: &Script<'_>, before: &Script<'_>) -> Option<Proposal> {
-    let old = String::from_utf8_lossy(&before.ruby);
-    let start = old.find(&proposal.edit.replacement.replace("\r\n", "\n"))?;
-    let tags = before.tags(&(start..start + proposal.edit.replacement.len()))?;
-    let edit = Edit::new(
-        now.tags(&proposal.edit.range)?,
-        str::from_utf8(&before.template.bytes()[tags]).ok()?,
-    );
-    Some(Proposal { at: edit.range.start, edit, switch: None, ..proposal })
 }
 
 /// Why a template's code is passed over, beside the reasons for any file.

@@ -101,12 +101,33 @@ impl<'a> Script<'a> {
         (across || first == last).then_some(start..end)
     }
 
-    /// The whole tags and markup that some statements of the Ruby stand for.
-    pub(super) fn tags(&self, range: &Range<usize>) -> Option<Range<usize>> {
-        let mut inside =
-            self.pieces.iter().filter(|it| range.start < it.ruby.end && it.ruby.start < range.end);
-        let first = inside.next()?;
-        Some(first.whole.start..inside.next_back().unwrap_or(first).whole.end)
+    /// Where some of the template's code stands in the Ruby.
+    pub(super) fn in_script(&self, range: &Range<usize>) -> Option<Range<usize>> {
+        let next = self.pieces.partition_point(|piece| piece.whole.start <= range.start);
+        let piece = self.pieces[..next].last()?;
+        let start = piece.ruby.start + range.start.checked_sub(piece.code?)?;
+        Some(start..start + range.len()).filter(|it| it.end <= piece.ruby.end)
+    }
+
+    /// What some statements of the Ruby stand for: whole tags and markup if they take in all the
+    /// code of those, and else only their code.
+    pub(super) fn statements(&self, range: &Range<usize>) -> Option<Range<usize>> {
+        let rest = &self.pieces[self.pieces.partition_point(|it| it.ruby.end <= range.start)..];
+        let inside = &rest[..rest.partition_point(|it| it.ruby.start < range.end)];
+        let (first, last) = (inside.first()?, inside.last()?);
+        let is_blank =
+            |range| self.ruby.get(range).is_none_or(|it: &[u8]| it.trim_ascii().is_empty());
+        match is_blank(first.ruby.start..range.start) && is_blank(range.end..last.ruby.end) {
+            true => Some(first.whole.start..last.whole.end),
+            false => {
+                self.range(&(range.start.max(first.ruby.start)..range.end.min(last.ruby.end)), true)
+            }
+        }
+    }
+
+    /// Each tag and each run of markup, with whether it holds code.
+    pub(super) fn wholes(&self) -> impl Iterator<Item = (Range<usize>, bool)> {
+        self.pieces.iter().map(|it| (it.whole.clone(), it.code.is_some()))
     }
 
     /// The lines that have no code.

@@ -3,14 +3,20 @@
 use expect_test::{Expect, expect};
 use mutate_core::{Lines, Request, SkipKind, Source};
 
-use super::{mutations, parse, table};
+use super::{parse, table};
 
 fn check(expected: Expect) {
     table(expected, |both| {
         let (before, now) = both.split_once(" =>> ").unwrap();
         let before = Some(Source::new("a.rb", before));
-        let request = Request { source: Source::new("a.rb", now), lines: Lines::All, before };
-        let found = parse::on_deep_stack(|| mutations::of(&request, &Default::default())).unwrap();
+        let request = Request {
+            source: Source::new("a.rb", now),
+            lines: Lines::All,
+            before,
+            reversals: Vec::new(),
+        };
+        let found =
+            parse::on_deep_stack(|| crate::syntax::answer(&request, &Default::default())).unwrap();
         let inherited = found.skipped.into_iter().filter(|it| it.kind == SkipKind::Inherited);
         inherited.map(|it| format!("{:?}", it.lines)).collect()
     });
@@ -31,17 +37,17 @@ fn layout_names_and_moves_leave_the_logic_alone() {
 #[test]
 fn a_line_in_doubt_is_changed() {
     check(expect![[r#"
-            def a; b - 1 end =>> def a⏎b -1⏎end
-                {1, 3}
-            def a; b "c d" end =>> def a⏎b "c  d"⏎end
-                {1, 3}
-            def a(b:); c(b) end =>> def a(d:)⏎c(d)⏎end
-                {}
-            def a(b); c(b:) end =>> def a(d)⏎c(d:)⏎end
-                {1, 3}
-            def a(b); c(b, d) end =>> def a(d)⏎c(d, d)⏎end
-                {1, 3}
-            class A; def b = c; end =>> class D⏎def b = c⏎end
-                {}
-        "#]]);
+        def a; b - 1 end =>> def a⏎b -1⏎end
+            {1, 3}
+        def a; b "c d" end =>> def a⏎b "c  d"⏎end
+            {1, 3}
+        def a(b:); c(b) end =>> def a(d:)⏎c(d)⏎end
+            {}
+        def a(b); c(b:) end =>> def a(d)⏎c(d:)⏎end
+            {1, 3}
+        def a(b); c(b, d) end =>> def a(d)⏎c(d, d)⏎end
+            {}
+        class A; def b = c; end =>> class D⏎def b = c⏎end
+            {2}
+    "#]]);
 }

@@ -3,15 +3,21 @@
 use expect_test::{Expect, expect};
 use mutate_core::{Lines, RESTORE, Request, Source};
 
-use super::{mutations, parse, table};
+use super::{parse, table};
 
 /// The file with each restore mutant, and `(edit)` if it has no switch.
 fn check(path: &str, expected: Expect) {
     table(expected, |both| {
         let (before, now) = both.split_once(" =>> ").unwrap();
         let before = Some(Source::new(path, before));
-        let request = Request { source: Source::new(path, now), lines: Lines::NONE, before };
-        let found = parse::on_deep_stack(|| mutations::of(&request, &Default::default())).unwrap();
+        let request = Request {
+            source: Source::new(path, now),
+            lines: Lines::NONE,
+            before,
+            reversals: Vec::new(),
+        };
+        let found =
+            parse::on_deep_stack(|| crate::syntax::answer(&request, &Default::default())).unwrap();
         let restores = found.proposals.iter().filter(|it| it.operator == RESTORE);
         let restored = |it: &mutate_core::Proposal| {
             String::from_utf8(it.edit.apply(now.as_bytes())).unwrap()
@@ -35,6 +41,7 @@ fn removed_checks_and_effects_come_back_where_they_were() {
             def a⏎  b⏎  c!⏎end =>> def a⏎  b⏎end
                 def a⏎  b⏎  c!⏎end (edit)
             class A⏎  include B⏎  validates :c⏎end =>> class A⏎end
+                class A⏎  include B⏎end
                 class A⏎  validates :c⏎end
             def a; if b then c; d else e end; end =>> def a; if b then c else e end; end
                 def a; if b then c ; d; else e end; end (edit)

@@ -3,13 +3,19 @@
 use expect_test::expect;
 use mutate_core::{Lines, REVERT, Request, Source, identify};
 
-use super::{mutations, parse, table};
+use super::{parse, table};
 
 fn reverted(both: &str) -> Vec<String> {
     let file = |body| Source::new("lib/a.rb", format!("def f(a, b); {body}; end"));
     let (before, now) = both.split_once(" =>> ").unwrap();
-    let request = Request { source: file(now), lines: Lines::All, before: Some(file(before)) };
-    let found = parse::on_deep_stack(|| mutations::of(&request, &Default::default())).unwrap();
+    let request = Request {
+        source: file(now),
+        lines: Lines::All,
+        before: Some(file(before)),
+        reversals: Vec::new(),
+    };
+    let found =
+        parse::on_deep_stack(|| crate::syntax::answer(&request, &Default::default())).unwrap();
     let mutants = identify(&file(now), found.proposals).into_iter();
     let mutants =
         mutants.filter(|it| it.operator == REVERT).inspect(|it| assert!(it.switch.is_some()));

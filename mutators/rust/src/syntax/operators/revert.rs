@@ -15,6 +15,12 @@ use crate::syntax::shapes::{is_assignment, is_comparison, is_lazy};
 /// A constant's next value already asks for a test of it.
 pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
     let reversals = (cx.mode != Mode::CompileTime).then_some(cx.reversals)?;
+    let reversals = match node {
+        Node::Expr(expr) => Reversal::near(reversals, &extent(expr)),
+        Node::Arm(arm, _) => Reversal::near(reversals, &bytes(&arm.pat)),
+        Node::Pattern(pattern) => Reversal::near(reversals, &bytes(pattern)),
+        _ => return None,
+    };
     let change =
         |it: &Reversal| if it.is_telling { word(node, it, cx) } else { stretch(node, it, cx) };
     Some(reversals.iter().filter_map(change).collect())

@@ -2,14 +2,19 @@
 
 use expect_test::{Expect, expect};
 use mutate_core::{Lines, Request, SkipKind, Source};
-use mutate_testbed::{Files, table};
+use mutate_testbed::table;
 
 fn check(expected: Expect) {
     table(expected, |both| {
         let (before, now) = both.split_once(" =>> ").unwrap();
         let before = Some(Source::new("src/lib.rs", before));
-        let request = Request { source: Source::new("src/lib.rs", now), lines: Lines::All, before };
-        let found = crate::mutator().mutate(&Files::new(&[]), &[request]).unwrap().remove(0);
+        let request = Request {
+            source: Source::new("src/lib.rs", now),
+            lines: Lines::All,
+            before,
+            reversals: Vec::new(),
+        };
+        let found = super::compared(&request);
         let inherited = found.skipped.into_iter().filter(|it| it.kind == SkipKind::Inherited);
         inherited.map(|it| format!("{:?}", it.lines)).collect()
     });
@@ -29,7 +34,7 @@ fn layout_names_and_moves_leave_the_logic_alone() {
         fn a() { b(); c(); } =>> fn a() {⏎if d {⏎b();⏎c();⏎}⏎}
             {1, 3, 4, 6}
         fn a() { if b { return; } c(); } =>> fn a() {⏎if b {⏎return;⏎} else if d {⏎c();⏎}⏎}
-            {1, 5, 7}
+            {1, 3, 7}
     "#]]);
 }
 
@@ -39,7 +44,7 @@ fn a_line_in_doubt_is_changed() {
         fn a() { b(c, -d); } =>> fn a() {⏎b(c -d);⏎}
             {1, 3}
         fn a() { b(); c(); } =>> fn a() {⏎c();⏎b();⏎}
-            {1, 3, 4}
+            {1, 4}
         fn a(b: u8, c: u8) { d(b, c); } =>> fn a(e: u8, g: u8) {⏎d(g, e);⏎}
             {1, 3}
         fn a(b: u8, c: u8) { d(b); } =>> fn a(b: u8, c: u8) {⏎d(c);⏎}

@@ -96,3 +96,15 @@ fn gives(families: &str, expected: Expect) {
             .collect()
     });
 }
+
+/// With what a comparison with the file's past adds.
+fn compared(request: &mutate_core::Request) -> mutate_core::Mutations {
+    let language = crate::mutator();
+    let mutate = |request: &_| {
+        language.mutate(&mutate_testbed::Files::default(), std::slice::from_ref(request))
+    };
+    mutate_compare::Excerpt::mutations(&*language, request, |it| {
+        Ok::<_, ()>(mutate(it).unwrap().remove(0))
+    })
+    .unwrap()
+}

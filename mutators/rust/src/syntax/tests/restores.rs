@@ -2,14 +2,19 @@
 
 use expect_test::expect;
 use mutate_core::{Lines, Proposal, RESTORE, Request, Source};
-use mutate_testbed::{Files, table};
+use mutate_testbed::table;
 
 /// The file with each restore mutant, and `(edit)` if it has no switch.
 fn restored(both: &str) -> Vec<String> {
     let (before, now) = both.split_once(" =>> ").unwrap();
     let before = Some(Source::new("a.rs", before));
-    let request = Request { source: Source::new("a.rs", now), lines: Lines::NONE, before };
-    let found = crate::mutator().mutate(&Files::default(), &[request]).unwrap().remove(0);
+    let request = Request {
+        source: Source::new("a.rs", now),
+        lines: Lines::NONE,
+        before,
+        reversals: Vec::new(),
+    };
+    let found = super::compared(&request);
     let text = |it: &Proposal| {
         String::from_utf8(it.edit.apply(now.as_bytes())).unwrap()
             + if it.switch.is_some() { "" } else { " (edit)" }
@@ -38,8 +43,8 @@ fn removed_checks_and_effects_come_back_where_they_were() {
             fn f(a: A) -> T { a.iter().filter(|b| b.c).count() } =>> fn f(a: A) -> T { a.iter().count() }
                 fn f(a: A) -> T { a.iter().filter(|b| b.c).count() } (edit)
             fn f(a: A) -> T { match a { 0 => Err(E), B if a.c => d(), _ => e() } } =>> fn f(a: A) -> T { match a { B => d(), _ => e() } }
-                fn f(a: A) -> T { match a { B if a.c => d(), _ => e() } } (edit)
                 fn f(a: A) -> T { match a { 0 => Err(E), B => d(), _ => e() } } (edit)
+                fn f(a: A) -> T { match a { B if a.c => d(), _ => e() } } (edit)
             wrap! { impl A { fn f() { b(); c(); } } } =>> wrap! { impl A { fn f() { c(); } } }
                 wrap! { impl A { fn f() { b(); c(); } } }
         "#]],

@@ -2,13 +2,18 @@
 
 use expect_test::expect;
 use mutate_core::{Lines, REVERT, Request, Source, identify};
-use mutate_testbed::{Files, table};
+use mutate_testbed::table;
 
 fn reverted(both: &str) -> Vec<String> {
     let file = |body| Source::new("a.rs", format!("fn f(a: u8, b: u8) -> T {{ {body} }}"));
     let (before, now) = both.split_once(" =>> ").unwrap();
-    let request = Request { source: file(now), lines: Lines::All, before: Some(file(before)) };
-    let found = crate::mutator().mutate(&Files::default(), &[request]).unwrap().remove(0);
+    let request = Request {
+        source: file(now),
+        lines: Lines::All,
+        before: Some(file(before)),
+        reversals: Vec::new(),
+    };
+    let found = super::compared(&request);
     let mutants = identify(&file(now), found.proposals).into_iter();
     let mutants =
         mutants.filter(|it| it.operator == REVERT).inspect(|it| assert!(it.switch.is_some()));

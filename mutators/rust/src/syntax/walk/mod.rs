@@ -9,7 +9,7 @@ mod statements;
 
 use std::collections::HashMap;
 
-use mutate_core::{Edit, Identity, Lines, Proposal, REVERT, Request, Reversal, Skip, Switch};
+use mutate_core::{Edit, Identity, Lines, Proposal, REVERT, Request, Skip, Switch};
 
 use self::reach::REACH;
 use super::change::Change;
@@ -45,7 +45,6 @@ pub(super) fn file(
     text: &Text,
     syntax: &Syntax,
     own: &Definitions<'_>,
-    reversals: &[Reversal],
 ) -> (Vec<Proposal>, Vec<Skip>, HashMap<Edit, Bytes>) {
     let mut walk = Walk {
         request,
@@ -62,7 +61,7 @@ pub(super) fn file(
         defaults: &operators::types_with_a_default(syntax),
         fields: &secrets::fields(syntax),
         own,
-        reversals,
+        reversals: &request.reversals,
         owner: &Owner::default(),
         parent: None,
         unequal: None,

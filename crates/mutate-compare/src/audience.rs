@@ -1,0 +1,123 @@
+//! Which of the base's tests a piece of test code can matter to. In any doubt, a test is among them:
+//! that costs time, and no verdict.
+
+use std::collections::HashSet;
+
+use mutate_core::{Mark, PartKind, Realm};
+
+use crate::file::{Id, Node};
+use crate::{Side, View};
+
+/// Parts of the base, which stand for the tests in them.
+#[derive(Default)]
+pub(crate) struct Audience<'a> {
+    pub(crate) parts: Vec<Node<'a>>,
+    /// Any test may be among them.
+    pub(crate) is_everyone: bool,
+    seen: HashSet<Id>,
+}
+
+impl<'a> Audience<'a> {
+    pub(crate) fn of(nodes: impl IntoIterator<Item = Node<'a>>) -> Self {
+        let mut audience = Self::default();
+        nodes.into_iter().for_each(|node| audience.add(node));
+        audience
+    }
+
+    pub(crate) fn everyone() -> Self {
+        Self { is_everyone: true, ..Self::default() }
+    }
+
+    fn add(&mut self, node: Node<'a>) {
+        let item = if node.is_item() { node } else { node.owner() };
+        if self.is_everyone || !self.seen.insert(item.id) {
+            return;
+        }
+        let has_tests = item.root().holds_tests();
+        match item.kind {
+            PartKind::Test | PartKind::Example => {
+                self.parts.push(item);
+                // A runner may place it in the macro that writes it.
+                for name in item.marked(&[Mark::Include]) {
+                    let mentions = item.view.mentions(Side::Base, Realm::Test, name).into_iter();
+                    self.parts.extend(mentions.map(|it| it.0).filter(|it| it.name == name));
+                }
+                // It also runs wherever a macro writes it, or its container is included.
+                match item.ancestry().skip(1).find(|it| it.kind == PartKind::Function) {
+                    Some(writer) if writer.realm == Realm::Test => self.add(writer),
+                    _ => self.add_includers(item.owner()),
+                }
+            }
+            PartKind::Function if !item.name.is_empty() => {
+                let is_local = has_tests && !item.is_public;
+                let mut users = if is_local { Vec::new() } else { item.view.users(&item.name) };
+                // A function that nothing names is called in some other way.
+                self.is_everyone |= !has_tests && users.is_empty();
+                users.retain(|it| it.id.slot == item.id.slot || !it.root().defines(&item.name));
+                let group = item.ancestry().skip(1).find(|it| it.is_item() && it.holds_tests());
+                let own = group.or(Some(item.owner()).filter(|_| is_local));
+                users.into_iter().chain(own).for_each(|it| self.add(it));
+            }
+            _ if item.holds_tests() || has_tests && item.has(Mark::Include) => {
+                self.parts.extend(item.lineage());
+                item.subtree().for_each(|it| self.add_includers(it));
+                self.parts.extend((!item.holds_tests()).then(|| item.root()));
+            }
+            _ if has_tests => {
+                self.add_includers(item);
+                self.add(item.owner());
+            }
+            _ => {
+                let includers = item.ancestry().flat_map(Node::includers).collect::<Vec<_>>();
+                self.is_everyone |= includers.is_empty();
+                includers.into_iter().for_each(|it| self.add(it));
+            }
+        }
+    }
+
+    fn add_includers(&mut self, item: Node<'a>) {
+        item.includers().into_iter().for_each(|it| self.add(it));
+    }
+}
+
+impl<'a> View<'a> {
+    /// The parts of the base's tests that hold `name`, where it is not being defined.
+    pub(crate) fn users(self, name: &str) -> Vec<Node<'a>> {
+        let mentions = self.mentions(Side::Base, Realm::Test, name).into_iter();
+        let is_use = |(node, at): &(Node<'a>, usize)| {
+            node.file.marks(Mark::Definition, &(*at..at + 1)).is_empty()
+        };
+        mentions.filter(is_use).map(|it| it.0).filter(|it| it.kind != PartKind::Needless).collect()
+    }
+
+    /// The containers of this name among the base's tests.
+    pub(crate) fn groups(self, name: &str) -> Vec<Node<'a>> {
+        let mentions = self.mentions(Side::Base, Realm::Test, name).into_iter().map(|it| it.0);
+        mentions.filter(|it| it.kind == PartKind::Container && it.name == name).collect()
+    }
+}
+
+impl<'a> Node<'a> {
+    /// The parts of the base's tests that include this container, or inherit from it.
+    fn includers(self) -> Vec<Node<'a>> {
+        if self.kind != PartKind::Container || !self.is_public {
+            return Vec::new();
+        }
+        let mentions = self.view.mentions(Side::Base, Realm::Test, &self.name).into_iter();
+        mentions
+            .filter(|(node, at)| !node.file.marks(Mark::Include, &(*at..at + 1)).is_empty())
+            .map(|it| it.0)
+            .collect()
+    }
+
+    /// This part of the base, and the containers that it includes or inherits from.
+    pub(crate) fn lineage(self) -> Vec<Node<'a>> {
+        let (mut all, mut names, mut next) = (vec![self], HashSet::new(), 0);
+        while let Some(node) = all.get(next).copied() {
+            let new = node.marked(&[Mark::Include]).into_iter().filter(|it| names.insert(*it));
+            all.extend(new.flat_map(|name| self.view.groups(name)));
+            next += 1;
+        }
+        all
+    }
+}

@@ -1,0 +1,392 @@
+//! An outline as a tree, with the indexes that keep the work on it linear.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::iter;
+use std::ops::{Deref, Range};
+use std::sync::OnceLock;
+
+use mutate_core::{Lexicon, Mark, Outline, Part, PartKind, Source};
+
+use crate::{Side, View};
+
+/// Parts that lie deeper count as tokens of the part around them, which bounds the recursion.
+const MOST_DEPTH: usize = 100;
+
+pub(crate) type Bytes = Range<usize>;
+
+pub(crate) struct File {
+    pub(crate) source: Source,
+    pub(crate) text: String,
+    pub(crate) lexicon: &'static Lexicon,
+    pub(crate) suite: String,
+    /// Without labels, and the marks that only part a list.
+    pub(crate) tokens: Vec<Token>,
+    pub(crate) labels: Vec<Bytes>,
+    /// The whole file comes first.
+    entries: Vec<Entry>,
+    marks: HashMap<Mark, Vec<Bytes>>,
+    vocabulary: OnceLock<HashSet<u64>>,
+    pub(crate) origins: OnceLock<HashMap<usize, (Id, usize)>>,
+}
+
+pub(crate) struct Token {
+    pub(crate) range: Bytes,
+    /// A digest of its text, and one of how the parser took it and of the separator after it.
+    pub(crate) word: u64,
+    pub(crate) sense: u64,
+    /// Set for a variable that the other version of its function does not have.
+    pub(crate) is_renamed: OnceLock<()>,
+}
+
+struct Entry {
+    part: Part,
+    parent: usize,
+    children: Vec<usize>,
+    /// The index after its last descendant.
+    after: usize,
+    partner: OnceLock<Id>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Id {
+    pub(crate) side: Side,
+    pub(crate) slot: usize,
+    pub(crate) index: usize,
+}
+
+pub(crate) fn digest(text: &str) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(text)
+}
+
+pub(crate) fn mix(digests: impl IntoIterator<Item = u64>) -> u64 {
+    digests.into_iter().fold(1, |all, it| (all.rotate_left(23) ^ it).wrapping_mul(0x9E37_79B9_7F4B))
+}
+
+fn is_in_word(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
+/// Where `name` stands in `text`, and is no part of a longer word.
+pub(crate) fn places(text: &str, name: &str) -> impl Iterator<Item = usize> {
+    text.match_indices(name).map(|it| it.0).filter(move |at| {
+        !text[..*at].ends_with(is_in_word) && !text[at + name.len()..].starts_with(is_in_word)
+    })
+}
+
+impl File {
+    pub(crate) fn new(source: Source, outline: Outline) -> Self {
+        let Outline { lexicon, realm, tokens: all, mut parts, marks: list, senses, suite } =
+            outline;
+        let (text, mut marks) = (source.text(), HashMap::<_, Vec<_>>::new());
+        list.into_iter().for_each(|(mark, range)| marks.entry(mark).or_default().push(range));
+        marks.values_mut().for_each(|ranges| ranges.sort_by_key(|it| (it.start, it.end)));
+
+        parts.sort_by_key(|part| (part.range.start, Reverse(part.range.end)));
+        let whole =
+            Part { range: 0..text.len(), kind: PartKind::Container, realm, ..Part::default() };
+        let (mut entries, mut around) = (Vec::<Entry>::new(), Vec::<usize>::new());
+        for part in iter::once(whole).chain(parts) {
+            while around.pop_if(|outer| entries[*outer].part.range.end < part.range.end).is_some() {
+            }
+            let (index, parent) = (entries.len(), around.last().copied().unwrap_or(0));
+            if around.len() < MOST_DEPTH {
+                let (children, partner) = Default::default();
+                entries.push(Entry { part, parent, children, after: index + 1, partner });
+                entries[parent].children.extend((index > 0).then_some(index));
+                around.iter().for_each(|outer| entries[*outer].after = index + 1);
+                around.push(index);
+            }
+        }
+
+        let (mut tokens, mut labels) = (Vec::<Token>::new(), Vec::new());
+        let mut named = marks.get(&Mark::Label).into_iter().flatten().peekable();
+        let word = |at: usize| all.get(at).and_then(|it| text.get(it.clone())).unwrap_or_default();
+        for (at, range) in all.iter().cloned().enumerate() {
+            while named.next_if(|label| label.end <= range.start).is_some() {}
+            match (word(at), word(at + 1)) {
+                _ if named.peek().is_some_and(|it| it.start <= range.start) => labels.push(range),
+                (",", ")" | "]" | "}") => {}
+                (mark @ ("," | ";"), _) => {
+                    tokens.last_mut().into_iter().for_each(|it| it.sense ^= digest(mark));
+                }
+                (word, _) => tokens.push(Token {
+                    word: digest(&word.replace("\r\n", "\n")),
+                    sense: senses.get(&range.start).copied().unwrap_or_default(),
+                    is_renamed: OnceLock::new(),
+                    range,
+                }),
+            }
+        }
+        let (vocabulary, origins) = Default::default();
+        Self { source, text, lexicon, suite, tokens, labels, entries, marks, vocabulary, origins }
+    }
+
+    pub(crate) fn slice(&self, range: &Bytes) -> &str {
+        self.text.get(range.clone()).unwrap_or_default()
+    }
+
+    pub(crate) fn tokens_in(&self, range: &Bytes) -> &[Token] {
+        let index = |offset| self.tokens.partition_point(|token| token.range.start < offset);
+        &self.tokens[index(range.start)..index(range.end.max(range.start))]
+    }
+
+    /// Those that start in `range`.
+    pub(crate) fn marks(&self, mark: Mark, range: &Bytes) -> &[Bytes] {
+        let all = self.marks.get(&mark).map_or(&[][..], Vec::as_slice);
+        let index = |offset| all.partition_point(|it| it.start < offset);
+        &all[index(range.start)..index(range.end.max(range.start))]
+    }
+
+    /// The texts of the marks of these kinds in `range`.
+    pub(crate) fn marked(&self, marks: &[Mark], range: &Bytes) -> HashSet<&str> {
+        marks.iter().flat_map(|it| self.marks(*it, range)).map(|it| self.slice(it)).collect()
+    }
+
+    /// The names and numbers that tell some code from other code.
+    pub(crate) fn names<'t>(&self, tokens: impl IntoIterator<Item = &'t Token>) -> HashSet<&str> {
+        let words = tokens.into_iter().map(|it| self.slice(&it.range));
+        words.filter(|it| it.chars().all(is_in_word) && !among(it, self.lexicon.common)).collect()
+    }
+
+    pub(crate) fn has_token(&self, word: &str) -> bool {
+        let all = || self.tokens.iter().map(|it| it.word).collect();
+        self.vocabulary.get_or_init(all).contains(&digest(word))
+    }
+}
+
+pub(crate) fn among(word: &str, list: &str) -> bool {
+    list.split_ascii_whitespace().any(|it| it == word)
+}
+
+impl Token {
+    /// Equal for tokens that read the same, and for all renamed variables.
+    pub(crate) fn key(&self) -> u64 {
+        if self.is_renamed.get().is_some() { 0 } else { self.word }
+    }
+}
+
+/// One part of one side.
+#[derive(Clone, Copy)]
+pub(crate) struct Node<'a> {
+    pub(crate) view: View<'a>,
+    pub(crate) file: &'a File,
+    pub(crate) id: Id,
+}
+
+/// What a part is made of.
+#[derive(Clone, Copy)]
+pub(crate) enum Element<'a> {
+    Token(&'a Token),
+    Part(Node<'a>),
+}
+
+impl<'a> Element<'a> {
+    pub(crate) fn part(self) -> Option<Node<'a>> {
+        if let Self::Part(node) = self { Some(node) } else { None }
+    }
+
+    pub(crate) fn range(self) -> &'a Bytes {
+        match self {
+            Self::Token(token) => &token.range,
+            Self::Part(node) => &node.entry().part.range,
+        }
+    }
+
+    /// Equal for elements that read the same, and for items of one name.
+    pub(crate) fn key(self) -> u64 {
+        match self {
+            Self::Token(token) => token.key(),
+            Self::Part(node) if node.is_item() => digest(&node.item),
+            Self::Part(node) => node.key(),
+        }
+    }
+}
+
+impl Deref for Node<'_> {
+    type Target = Part;
+
+    fn deref(&self) -> &Part {
+        &self.entry().part
+    }
+}
+
+impl PartialEq for Node<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl<'a> Node<'a> {
+    fn entry(self) -> &'a Entry {
+        &self.file.entries[self.id.index]
+    }
+
+    fn at(self, index: usize) -> Self {
+        Self { id: Id { index, ..self.id }, ..self }
+    }
+
+    pub(crate) fn root(self) -> Self {
+        self.at(0)
+    }
+
+    pub(crate) fn is_root(self) -> bool {
+        self.id.index == 0
+    }
+
+    /// The root is its own parent.
+    pub(crate) fn parent(self) -> Self {
+        self.at(self.entry().parent)
+    }
+
+    /// Itself, then each part around it.
+    pub(crate) fn ancestry(self) -> impl Iterator<Item = Self> + Clone {
+        iter::successors(Some(self), |it| (!it.is_root()).then(|| it.parent()))
+    }
+
+    /// The statements around it, from the nearest.
+    pub(crate) fn surroundings(self) -> impl Iterator<Item = Self> {
+        self.ancestry().skip(1).take_while(|it| !it.is_item())
+    }
+
+    /// The nearest item around it.
+    pub(crate) fn owner(self) -> Self {
+        self.parent().ancestry().find(|it| it.is_item()).unwrap_or(self)
+    }
+
+    pub(crate) fn children(self) -> impl Iterator<Item = Self> {
+        self.entry().children.iter().map(move |index| self.at(*index))
+    }
+
+    /// Itself, then each part inside it.
+    pub(crate) fn subtree(self) -> impl Iterator<Item = Self> {
+        (self.id.index..self.entry().after).map(move |index| self.at(index))
+    }
+
+    /// The parts inside it, as far as the outermost items and no further.
+    pub(crate) fn members(self) -> impl Iterator<Item = Self> {
+        let within = move |index| (index < self.entry().after).then(|| self.at(index));
+        iter::successors(within(self.id.index + 1), move |it| {
+            within(if it.is_item() { it.entry().after } else { it.id.index + 1 })
+        })
+    }
+
+    pub(crate) fn statements(self) -> impl Iterator<Item = Self> {
+        self.members().filter(|it| !it.is_item())
+    }
+
+    /// The innermost part of its file that holds an offset.
+    pub(crate) fn around(self, offset: usize) -> Self {
+        let next = self.file.entries.partition_point(|it| it.part.range.start <= offset);
+        self.at(next - 1).ancestry().find(|it| offset < it.range.end).unwrap_or(self.root())
+    }
+
+    pub(crate) fn is_item(self) -> bool {
+        self.is_test() || matches!(self.kind, PartKind::Container | PartKind::Function)
+    }
+
+    pub(crate) fn is_test(self) -> bool {
+        matches!(self.kind, PartKind::Test | PartKind::Example)
+    }
+
+    pub(crate) fn holds_tests(self) -> bool {
+        self.subtree().any(Self::is_test)
+    }
+
+    pub(crate) fn defines(self, name: &str) -> bool {
+        self.subtree().any(|it| it.kind == PartKind::Function && it.name == name)
+    }
+
+    /// The same part on the other side.
+    pub(crate) fn partner(self) -> Option<Self> {
+        self.view.node(*self.entry().partner.get()?)
+    }
+
+    pub(crate) fn is_single(self) -> bool {
+        self.entry().partner.get().is_none()
+    }
+
+    /// False if either has a partner already.
+    pub(crate) fn pair(self, other: Self) -> bool {
+        self.is_single()
+            && other.is_single()
+            && self.entry().partner.set(other.id).and(other.entry().partner.set(self.id)).is_ok()
+    }
+
+    pub(crate) fn tokens(self) -> &'a [Token] {
+        self.file.tokens_in(&self.range)
+    }
+
+    /// The parts directly inside it, and the tokens between them.
+    pub(crate) fn elements(self) -> Vec<Element<'a>> {
+        let tokens = |range| self.file.tokens_in(&range).iter().map(Element::Token);
+        let (mut elements, mut start) = (Vec::new(), self.range.start);
+        for child in self.children() {
+            elements.extend(tokens(start..child.range.start).chain([Element::Part(child)]));
+            start = child.range.end;
+        }
+        elements.extend(tokens(start..self.range.end));
+        elements
+    }
+
+    /// Those outside the parts in it.
+    pub(crate) fn own_tokens(self) -> Vec<&'a Token> {
+        let token = |it| if let Element::Token(token) = it { Some(token) } else { None };
+        self.elements().into_iter().filter_map(token).collect()
+    }
+
+    pub(crate) fn key(self) -> u64 {
+        mix(self.tokens().iter().map(Token::key))
+    }
+
+    pub(crate) fn own_key(self) -> u64 {
+        mix(self.own_tokens().into_iter().map(Token::key))
+    }
+
+    /// As [`Node::key`], with the names of all variables.
+    pub(crate) fn digest(self) -> u64 {
+        mix(self.tokens().iter().map(|it| it.word))
+    }
+
+    pub(crate) fn has(self, mark: Mark) -> bool {
+        !self.file.marks(mark, &self.range).is_empty()
+    }
+
+    pub(crate) fn marked(self, marks: &[Mark]) -> HashSet<&'a str> {
+        self.file.marked(marks, &self.range)
+    }
+
+    /// The marks in it that lie in no item inside it.
+    pub(crate) fn own_marks(self, mark: Mark) -> impl Iterator<Item = &'a Bytes> {
+        self.file.marks(mark, &self.range).iter().filter(move |it| {
+            self.around(it.start).ancestry().take_while(|it| *it != self).all(|it| !it.is_item())
+        })
+    }
+
+    /// The innermost part around each place where its file's code holds `name`, with the offset.
+    pub(crate) fn mentions(self, name: &str) -> Vec<(Self, usize)> {
+        let is_code = |at: &usize| {
+            let next = self.file.tokens.partition_point(|it| it.range.end <= *at);
+            self.file.tokens.get(next).is_some_and(|it| it.range.start <= *at)
+                || !self.file.marks(Mark::Definition, &(*at..at + 1)).is_empty()
+        };
+        places(&self.file.text, name).filter(is_code).map(|at| (self.around(at), at)).collect()
+    }
+
+    /// How often each name and literal stands in it.
+    pub(crate) fn vocabulary(self) -> HashMap<u64, usize> {
+        let is_mark = |it: &Token| matches!(self.file.slice(&it.range).as_bytes(), [it] if it.is_ascii_punctuation());
+        let mut counts = HashMap::new();
+        for token in self.tokens().iter().filter(|it| !is_mark(it)) {
+            *counts.entry(token.key()).or_default() += 1;
+        }
+        counts
+    }
+}
+
+/// How much two vocabularies have in common, in per cent.
+pub(crate) fn shared(one: &HashMap<u64, usize>, other: &HashMap<u64, usize>) -> usize {
+    let common = one.iter().map(|(word, n)| other.get(word).map_or(0, |m| *m.min(n)));
+    200 * common.sum::<usize>() / one.values().chain(other.values()).sum::<usize>().max(1)
+}
