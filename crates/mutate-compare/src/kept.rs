@@ -110,7 +110,8 @@ impl<'a> Node<'a> {
             && self.owner().partner() == Some(is.owner())
             && !view.is_in_product(Side::Head, &self.name)
             && !view.is_in_product(Side::Base, &is.name)
-            && !(is.callers(Side::Head).is_empty() && view.mentions(Side::Head, Realm::Test, &is.name).is_empty())
+            && !(is.callers(Side::Head).is_empty()
+                && view.mentions(Side::Head, Realm::Test, &is.name).is_empty())
     }
 
     /// Whether this part of the base still runs where it ran.

@@ -171,6 +171,8 @@ impl<'a> Search<'a> {
         let matters = match was.kind {
             PartKind::Test | PartKind::Example => true,
             PartKind::Needless | PartKind::Container => false,
+            // The function speaks for its statements.
+            _ if was.owner().is_single() && was.owner().kind != PartKind::Container => false,
             // The tests that it served are gone too, or are held against their new setting.
             _ if was.owner().is_single() && was.owner().holds_tests() => false,
             PartKind::Import => !self

@@ -77,6 +77,8 @@ fn code_that_moved_or_whose_names_are_gone_is_not_restored() {
     let controller = "class Posts
 -  before_action :require_login
 -  before_action :track
++  include Auditing
++  after_action :audit
   def show
 -    authorize @post
 -    Audit.record(@post, current_user)
@@ -88,8 +90,7 @@ fn code_that_moved_or_whose_names_are_gone_is_not_restored() {
 end
 ";
     let post = "class Post\n  def title = 1\n-  def rank_again = 2\nend\n";
-    let auditing =
-        "+module Auditing\n+  def audit(post) = Audit.record(post, current_user)\n+end\n";
+    let auditing = "+module Auditing\n+  def audit = Audit.record(@post, current_user)\n+end\n";
     let others = ("app/base.rb", "class Base\n  def require_login = 1\nend\n");
     let files = [
         ("app/posts.rb", controller),

@@ -52,8 +52,9 @@ pub(super) fn method(def: Expr<'_>, part: &mut Part) {
     let has_receiver = def.node().as_def_node().is_some_and(|it| it.receiver().is_some());
     let scope = def.scope();
     let is_local = is!(scope, ClassNode) || verb(scope.parent(), GROUPS).is_some();
-    part.is_public = !is_local || has_receiver;
+    let is_callable = std::mem::replace(&mut part.is_public, !is_local || has_receiver);
     if part.name.starts_with("test")
+        && is_callable
         && !has_receiver
         && def.children().all(|it| !is!(it, ParametersNode))
     {
@@ -164,6 +165,7 @@ fn is_check(call: Expr<'_>) -> bool {
     is!(call, CallNode)
         && (["assert", "refute", "must_", "wont_"].iter().any(|it| name.starts_with(it))
             || NESTING.contains(&name)
+            || name == "flunk"
             || is_matched && !stubs())
 }
 

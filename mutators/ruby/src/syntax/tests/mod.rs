@@ -10,6 +10,7 @@ mod meaning;
 mod operators;
 mod restores;
 mod reverts;
+mod risks;
 mod skips;
 mod switches;
 mod weaving;

@@ -14,6 +14,7 @@ mod operators;
 mod properties;
 mod restores;
 mod reverts;
+mod risks;
 mod roles;
 mod skips;
 mod switches;
