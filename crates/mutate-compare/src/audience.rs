@@ -110,12 +110,15 @@ impl<'a> Node<'a> {
             .collect()
     }
 
-    /// This part of the base, and the containers that it includes or inherits from.
+    /// This part of the base's tests or of the head, and the containers that it includes or inherits from.
     pub(crate) fn lineage(self) -> Vec<Node<'a>> {
         let (mut all, mut names, mut next) = (vec![self], HashSet::new(), 0);
         while let Some(node) = all.get(next).copied() {
             let new = node.marked(&[Mark::Include]).into_iter().filter(|it| names.insert(*it));
-            all.extend(new.flat_map(|name| self.view.groups(name)));
+            all.extend(new.flat_map(|name| match self.id.side {
+                Side::Base => self.view.groups(name),
+                Side::Head => self.view.containers(name),
+            }));
             next += 1;
         }
         all

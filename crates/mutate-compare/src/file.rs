@@ -132,6 +132,15 @@ impl File {
         &self.tokens[index(range.start)..index(range.end.max(range.start))]
     }
 
+    /// The texts of its tokens and labels in `range`.
+    pub(crate) fn words(&self, range: &Bytes) -> Vec<&str> {
+        let index = |offset| self.labels.partition_point(|it| it.start < offset);
+        let mut words = Vec::from_iter(&self.labels[index(range.start)..index(range.end)]);
+        words.extend(self.tokens_in(range).iter().map(|it| &it.range));
+        words.sort_by_key(|it| it.start);
+        words.into_iter().map(|it| self.slice(it)).collect()
+    }
+
     /// Those that start in `range`.
     pub(crate) fn marks(&self, mark: Mark, range: &Bytes) -> &[Bytes] {
         let all = self.marks.get(&mark).map_or(&[][..], Vec::as_slice);

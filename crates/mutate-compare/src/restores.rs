@@ -9,11 +9,12 @@ use mutate_core::{Edit, Identity, Mark, PartKind, Proposal, RESTORE, Realm, Rest
 
 use crate::file::{Bytes, Element, Node};
 use crate::kept::{Placement, placement};
+use crate::statements::Vacancy;
 use crate::{Side, View};
 
-/// Removed code was written anew if changed code holds this much of its names, in per cent: in a
-/// function that its item calls, and in any other place, where a like statement is another one.
-const LEAST_IN_A_CALLEE: usize = 60;
+/// Removed code was written anew if changed code holds this much of its names, in per cent: in its
+/// item or a function that it calls, and in any other place, where a like statement is another one.
+const LEAST_NEARBY: usize = 60;
 const LEAST_ELSEWHERE: usize = 75;
 
 /// What one restore puts back.
@@ -99,6 +100,13 @@ impl<'a> Node<'a> {
         )
     }
 
+    /// Whether it is a check that can refuse to go on. One `return` is like any other.
+    fn refuses(self) -> bool {
+        let is_named = !self.file.names(self.tokens().first()).is_empty();
+        self.has(Mark::Stop)
+            && (self.kind == PartKind::Guard || self.kind == PartKind::Step && is_named)
+    }
+
     /// Whether it does something that a guard or a check could be there to keep it from.
     pub(crate) fn acts(self) -> bool {
         self.has(Mark::Effect)
@@ -123,13 +131,21 @@ fn removal<'a>(
 
 fn steps(was: Node<'_>) -> Option<Removal<'_>> {
     let vacancies = &was.view.matching.alignment.vacancies;
-    let vacancy = vacancies.get(&was.id).filter(|it| was.is_single() && !it.is_replaced)?;
+    // A step that has nothing in common with a check or a declaration does not stand in for it.
+    let is_replaced = |it: &Vacancy| {
+        let is_a_rule = was.has(Mark::Stop) || was.parent().kind == PartKind::Container;
+        it.had_a_branch || it.is_replaced && !(is_a_rule && it.is_unrelated)
+    };
+    let vacancy = vacancies.get(&was.id).filter(|it| was.is_single() && !is_replaced(it))?;
     let matters = match was.kind {
         PartKind::Step => true,
         // What a page shows is not checked by its absence.
         PartKind::Guard => !was.file.lexicon.is_markup || was.has(Mark::Stop),
         PartKind::Inclusion => !is_inert(was),
-        PartKind::Access => hidden_by(was).any(|it| !it.is_single()),
+        PartKind::Access => {
+            let mut now = hidden_by(was).filter_map(Node::partner);
+            now.any(|it| it.is_public && Some(it.parent()) == was.parent().partner())
+        }
         _ => false,
     };
     let (home, mut pieces) = (was.parent().partner().filter(|_| matters)?, vec![was.range.clone()]);
@@ -143,30 +159,27 @@ fn steps(was: Node<'_>) -> Option<Removal<'_>> {
     let texts = pieces.iter().map(|it| was.text_for(home, it)).collect::<Option<Vec<_>>>()?;
     let after = was.file.slice(&(was.range.end..was.file.text.len())).lines().skip(1);
     let blanks = after.take_while(|it| it.trim().is_empty()).count();
-    let edit =
-        home.file.insertion(&texts, vacancy.offset, was.file.indent(pieces[0].start), blanks);
+    let above = was.parent().children().take_while(|it| *it != was).filter(|it| it.is_item());
+    let above = above.filter_map(Node::partner).filter(|it| it.parent() == home).last();
+    let from = vacancy.offset.max(above.map_or(0, |it| it.range.end));
+    let edit = home.file.insertion(&texts, from, was.file.indent(pieces[0].start), blanks);
     removal(was, home, Form::Steps, pieces, edit)
 }
 
-/// Whether an inclusion is known to have given only functions that nothing there calls or has twice.
+/// Whether an inclusion gave only functions, which its container neither calls nor has from
+/// elsewhere. What lies outside the project is taken to be such.
 fn is_inert(inclusion: Node<'_>) -> bool {
+    let (view, Some(home)) = (inclusion.view, inclusion.owner().partner()) else { return true };
     let is_plain = |member: Node<'_>| match member.kind {
         PartKind::Function => {
-            let defines = |(node, at): &(Node<'_>, usize)| {
-                !node.file.marks(Mark::Definition, &(*at..at + 1)).is_empty()
-            };
-            let all = member.view.mentions(Side::Head, Realm::Product, &member.name);
-            let is_called = |home: Node<'_>| home.marked(&[Mark::OwnCall]).contains(&*member.name);
-            all.iter().filter(|it| defines(it)).count() < 2
-                && !inclusion.owner().partner().is_some_and(is_called)
+            !home.marked(&[Mark::OwnCall]).contains(&*member.name)
+                && home.lineage().iter().all(|it| !it.defines(&member.name))
         }
         kind => !matches!(kind, PartKind::Step | PartKind::Guard),
     };
-    inclusion.marked(&[Mark::Include]).into_iter().all(|name| {
-        let known = inclusion.view.containers(name);
-        !known.is_empty()
-            && known.iter().all(|it| !it.has(Mark::Include) && it.members().all(is_plain))
-    })
+    let included =
+        inclusion.marked(&[Mark::Include]).into_iter().flat_map(|it| view.containers(it));
+    included.flat_map(Node::lineage).flat_map(Node::members).all(is_plain)
 }
 
 /// The functions after a statement that hides them.
@@ -262,8 +275,7 @@ fn place(was: Node<'_>) -> Option<Removal<'_>> {
             .flat_map(Node::statements);
         copies.filter(|it| it.is_single()).any(|it| it.key() == one.key())
     });
-    let matters =
-        run.iter().any(|it| it.acts() || it.has(Mark::Stop) && it.kind != PartKind::Other);
+    let matters = !vacancy.had_a_branch && run.iter().any(|it| it.acts() || it.refuses());
     let code = site.range.start..alignment.site(run[run.len() - 1])?.range.end;
     let edit =
         site.file.relocation(&code, vacancy.offset, was).filter(|_| matters && !is_merged)?;
@@ -279,7 +291,10 @@ fn order<'a>(was: Node<'a>) -> Option<Removal<'a>> {
         !writer.marked(&[Mark::Write]).is_disjoint(&read)
     };
     let depends = |it: &Node<'a>| {
-        it.id > was.id && (was.has(Mark::Stop) && it.acts() || feeds(was, *it) || feeds(*it, was))
+        it.id > was.id
+            && (was.refuses() && !was.has(Mark::Effect) && it.acts()
+                || feeds(was, *it)
+                || feeds(*it, was))
     };
     let later = alignment.crossed(Some(was).filter(|it| alignment.reordered.contains(&it.id))?);
     let ends = |other: Node<'a>| {
@@ -301,42 +316,54 @@ impl<'a> Removal<'a> {
     }
 
     /// Whether it was written anew in its item, in something that the item runs, or in every caller.
+    /// What ran as its file was loaded may run as any file is.
     fn still_runs(&self) -> bool {
         let item = if self.home.is_item() { self.home } else { self.home.owner() };
-        let is_in = |item: Node<'a>| {
-            item.reach().into_iter().any(|(node, site)| self.is_written_in(node, site, item))
+        let is_in = |node: Node<'a>, site| {
+            let is_callee = node != item && node.kind == PartKind::Function;
+            let least = if is_callee || node == item { LEAST_NEARBY } else { LEAST_ELSEWHERE };
+            self.is_among(self.written_in(node, site, item), is_callee, least)
         };
         let is_in_callers = || {
             let callers = item.callers(Side::Head);
-            let has_it = |it: &Node<'a>| self.is_written_in(it.owner(), None, item);
-            !callers.is_empty() && callers.iter().all(has_it)
+            !callers.is_empty() && callers.iter().all(|it| is_in(it.owner(), None))
         };
-        is_in(item) || item.kind == PartKind::Function && !item.is_public && is_in_callers()
+        let start = self.was.range.start;
+        let is_its_own = !self.was.file.marks(Mark::OwnCall, &(start..start + 1)).is_empty();
+        let is_loaded = item.is_root() || item.kind == PartKind::Container && !is_its_own;
+        let is_anywhere = || {
+            let items =
+                item.view.edited(Side::Head).flat_map(Node::subtree).filter(|it| it.is_item());
+            let items = items.filter(|it| it.realm != Realm::Test);
+            self.is_among(
+                items.flat_map(|it| self.written_in(it, None, item)).collect(),
+                true,
+                LEAST_NEARBY,
+            )
+        };
+        item.reach().into_iter().any(|(node, site)| is_in(node, site))
+            || item.kind == PartKind::Function && !item.is_public && is_in_callers()
+            || is_loaded && !item.file.lexicon.is_markup && is_anywhere()
     }
 
-    /// `site` is the statement of `item` that leads to `node`.
-    fn is_written_in(&self, node: Node<'a>, site: Option<Node<'a>>, item: Node<'a>) -> bool {
-        let alignment = &node.view.matching.alignment;
-        let is_edited = self.was.view.matching.edited[Side::Head as usize].contains(&node.id.slot);
-        let is_changed = |it: &Node<'a>| {
-            is_edited
-                && it.partner().is_none_or(|was| {
-                    was != self.was && !was.is_unedited()
-                        || alignment.moved.contains_key(&was.id) && it.owner() != item
-                })
-        };
-        let mut wanted: HashSet<_> =
-            self.names().into_iter().map(|it| self.was.renamed(it)).collect();
-        let is_callee = node != item && node.kind == PartKind::Function;
-        let variables: HashSet<_> = self
-            .pieces
-            .iter()
-            .flat_map(|it| self.was.file.marked(&[Mark::Read, Mark::Binding], it))
-            .collect();
-        // Another function has its own names for them.
-        if is_callee && !wanted.is_subset(&variables) {
-            wanted.retain(|it| !variables.contains(it));
+    /// The names in the changed code of `node`. `site` is the statement of `item` that leads to it.
+    fn written_in(
+        &self,
+        node: Node<'a>,
+        site: Option<Node<'a>>,
+        item: Node<'a>,
+    ) -> HashSet<&'a str> {
+        let matching = node.view.matching;
+        if !matching.edited[Side::Head as usize].contains(&node.id.slot) {
+            return HashSet::new();
         }
+        let is_changed = |it: &Node<'a>| {
+            it.partner().is_none_or(|was| {
+                was != self.was && !was.is_unedited()
+                    || self.form == Form::Steps && was.ancestry().any(|it| it == self.was)
+                    || matching.alignment.moved.contains_key(&was.id) && it.owner() != item
+            })
+        };
         let is_placed = |it: &Node<'a>| {
             let site = if node == item { Some(*it) } else { site };
             self.form != Form::Steps
@@ -344,8 +371,21 @@ impl<'a> Removal<'a> {
         };
         let changed =
             [node].into_iter().chain(node.statements()).filter(is_changed).filter(is_placed);
-        let found: HashSet<_> = changed.flat_map(|it| it.file.names(it.own_tokens())).collect();
-        let least = if is_callee { LEAST_IN_A_CALLEE } else { LEAST_ELSEWHERE };
+        changed.flat_map(|it| it.file.names(it.own_tokens())).collect()
+    }
+
+    /// Whether enough of its names were `found`. Another function has its own for the variables.
+    fn is_among(&self, found: HashSet<&'a str>, is_callee: bool, least: usize) -> bool {
+        let mut wanted: HashSet<_> =
+            self.names().into_iter().map(|it| self.was.renamed(it)).collect();
+        let variables = self
+            .pieces
+            .iter()
+            .flat_map(|it| self.was.file.marked(&[Mark::Read, Mark::Binding], it));
+        let variables: HashSet<_> = variables.collect();
+        if is_callee && !wanted.is_subset(&variables) {
+            wanted.retain(|it| !variables.contains(it));
+        }
         let count = wanted.intersection(&found).count();
         count > 0 && count * 100 >= wanted.len() * least
     }
@@ -353,8 +393,7 @@ impl<'a> Removal<'a> {
     /// Users store ids, so the identity is a released format.
     fn restore(self) -> Restore {
         let Self { was, home, pieces, edit, form } = self;
-        let words = pieces.iter().flat_map(|it| was.file.tokens_in(it));
-        let words = Vec::from_iter(words.map(|it| was.file.slice(&it.range))).join(" ");
+        let words = Vec::from_iter(pieces.iter().flat_map(|it| was.file.words(it))).join(" ");
         let lead = if form == Form::Place { "the place of " } else { "" };
         let change = format!("{RESTORE} {lead}{}", words.replace('\r', ""));
         let statement =

@@ -34,7 +34,11 @@ pub(crate) struct Vacancy {
     pub(crate) offset: usize,
     /// The first of the statements that left together.
     pub(crate) first: Id,
+    /// Other code took their place, and whether that is only steps which call other things.
     pub(crate) is_replaced: bool,
+    pub(crate) is_unrelated: bool,
+    /// A token of the part around them, such as an `else`, went with them.
+    pub(crate) had_a_branch: bool,
 }
 
 pub(crate) fn align(view: View<'_>) -> Alignment {
@@ -210,11 +214,27 @@ impl<'a> Lists<'_, 'a> {
                 it.is_item() || it.kind == PartKind::Needless || self.moving.contains(&it.key())
             })
         };
-        // A token of the part itself, such as an `else`, may be what the lost steps stood under.
-        let is_replaced = gained.iter().any(replaces) || lost.iter().any(|it| it.part().is_none());
+        let is_replaced = gained.iter().any(replaces);
+        let had_a_branch = lost.iter().any(|it| it.part().is_none());
         let mut parts = lost.iter().filter_map(|it| it.part()).map(|it| it.id).peekable();
         if let Some(first) = parts.peek().copied() {
-            let vacancy = Vacancy { offset: from, first, is_replaced };
+            let called = |elements: &[Element<'a>]| -> HashSet<_> {
+                let parts = elements.iter().filter_map(|it| it.part());
+                parts
+                    .flat_map(|it| it.marked(&[Mark::Call, Mark::OwnCall, Mark::TypeCall]))
+                    .collect()
+            };
+            let is_a_step = |it: &Element<'a>| {
+                it.part().is_some_and(|it| {
+                    matches!(it.kind, PartKind::Step | PartKind::Inclusion)
+                        && !it.has(Mark::Stop)
+                        && (it.parent().kind == PartKind::Container
+                            || it.parent().children().last() != Some(it))
+                })
+            };
+            let is_unrelated = gained.iter().filter(|it| replaces(it)).all(is_a_step)
+                && called(lost).is_disjoint(&called(gained));
+            let vacancy = Vacancy { offset: from, first, is_replaced, is_unrelated, had_a_branch };
             self.alignment.vacancies.extend(parts.map(|it| (it, vacancy)));
         }
     }

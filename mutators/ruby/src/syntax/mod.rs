@@ -91,7 +91,9 @@ impl Mutator for Ruby {
     fn outlines(&self, tree: &dyn Tree, files: &[(&Source, Realm)]) -> Vec<Option<Outline>> {
         let product = files.iter().filter(|it| it.1 != Realm::Test);
         let requests = Vec::from_iter(product.map(|it| Request::new(it.0.clone(), Lines::All)));
-        let own = own_methods::of(tree, &requests);
+        let mut own = own_methods::of(tree, &requests);
+        // The project's own `warn` is worth putting back only if it does more than warn.
+        own.retain(|_, acts| *acts);
         parse::on_deep_stack(|| files.iter().map(|it| outline::of(it.0, it.1, &own)).collect())
     }
 

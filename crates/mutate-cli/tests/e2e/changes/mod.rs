@@ -1,6 +1,7 @@
 //! Whole changes, each gated as CI would gate it: a green must mean that the change is tested.
 
 mod blocks;
+mod composed;
 mod features;
 mod gaps;
 mod loosening;

@@ -30,7 +30,8 @@ end
   included { before_action { head :conflict unless params[:why] } }
 end
 ";
-    let routes = "Rails.application.routes.draw do\n  resources :slips\n+  resources :notes\nend\n";
+    let routes =
+        "Rails.application.routes.draw do\n  resources :orders, :slips\n+  resources :notes\nend\n";
     let test = "require 'test_helper'
 class SlipsTest < ActionDispatch::IntegrationTest
   test('lists') { get '/slips?key=1&why=1&staff=1'; assert_match(/Ledger.*Shred/m, response.body) }

@@ -41,7 +41,6 @@ fn removed_checks_and_effects_come_back_where_they_were() {
             def a⏎  b⏎  c!⏎end =>> def a⏎  b⏎end
                 def a⏎  b⏎  c!⏎end (edit)
             class A⏎  include B⏎  validates :c⏎end =>> class A⏎end
-                class A⏎  include B⏎end
                 class A⏎  validates :c⏎end
             def a; if b then c; d else e end; end =>> def a; if b then c else e end; end
                 def a; if b then c ; d; else e end; end (edit)

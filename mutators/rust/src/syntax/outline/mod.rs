@@ -18,7 +18,7 @@ use super::shapes::{among, last_name};
 use super::text::{Bytes, Text};
 
 const RUST: Lexicon = Lexicon {
-    common: "if else return let mut self Self break continue true false None Some Ok Err match as in",
+    common: "if else return let mut ref self Self break continue true false None Some Ok Err match as in",
     near_misses: &[
         "len width",
         "len capacity",

@@ -5,6 +5,7 @@ use syn::visit;
 use syn::{Arm, Expr, Pat, Stmt};
 
 use super::Survey;
+use crate::syntax::arguments::LAZY_STATICS;
 use crate::syntax::extent::{bytes, extent, statement_extent};
 use crate::syntax::shapes::{among, callee, calls, is_assignment};
 use crate::syntax::{attributes, effects, needless};
@@ -81,6 +82,7 @@ impl Survey<'_> {
         match expr {
             _ if self.is_needless(expr) || self.idle.contains(&extent(expr)) => PartKind::Needless,
             _ if self.in_tests() && is_check(expr) => PartKind::Check,
+            _ if calls(expr, LAZY_STATICS) => PartKind::Other,
             Expr::If(it) if it.else_branch.is_none() => PartKind::Guard,
             Expr::ForLoop(_) | Expr::While(_) => PartKind::Step,
             _ if ends && acts(expr) => PartKind::Step,
