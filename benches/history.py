@@ -29,10 +29,12 @@ def check_out(copy: Path, commit: str) -> None:
     git(copy, "clean", "-fdq", "--exclude=target")
 
 
-def mutate(binary: Path, copy: Path, *args: str, scope: str = "--since=HEAD~1") -> Report:
+def mutate(
+    binary: Path, copy: Path, *args: str, scope: str = "--since=HEAD~1", cache: str = "cache"
+) -> Report:
     """By default, on the change that the checked-out commit made."""
     command = [str(binary), *args, scope, "--format=json"]
-    env = os.environ | {"MUTATE_CACHE_DIR": str(copy.parent / "cache")}
+    env = os.environ | {"MUTATE_CACHE_DIR": str(copy.parent / cache)}
     run = subprocess.run(command, cwd=copy, env=env, capture_output=True, check=False)
     report: Report = json.loads(run.stdout)
     return report

@@ -94,35 +94,44 @@ def edits_tests(copy: Path, commit: str) -> bool:
     return False
 
 
+def timed(options: argparse.Namespace, copy: Path, *, checked: bool) -> tuple[Report, list[float]]:
+    """The first run's report, and the seconds of that run and of a repeat.
+
+    Naming the tests turns the check off. Each way has its own cache, and so pays for its own builds.
+    """
+    args = [f"--budget={options.budget}", *([] if checked else ["--tests=."])]
+    cache = "cache" if checked else "cache-unchecked"
+    runs = [mutate(options.binary, copy, *args, cache=cache) for _ in range(2)]
+    return runs[0], [run["stats"]["seconds"] for run in runs]
+
+
 def commits(
-    options: argparse.Namespace, copy: Path, start: Fix, ratios: list[float]
+    options: argparse.Namespace, copy: Path, start: Fix, ratios: list[list[float]]
 ) -> Counter[str]:
-    count = Counter[str]()
+    count, is_fair = Counter[str](), True
     for fix in (fix for fix in earlier(copy, start, 300) if edits_tests(copy, fix.commit)):
-        if count["commits"] == options.each or count["blocked"] == options.each:
+        if options.each in (count["commits"], count["blocked"]):
             break
-        stage(copy, fix, tested=True)
-        if len(mutate(options.binary, copy, "list")["mutants"]) > options.most_mutants:
+        stage(copy, fix._replace(red=[]), tested=True)
+        own = len(mutate(options.binary, copy, "list")["mutants"])
+        if own > options.most_mutants:
             continue
-        report = mutate(options.binary, copy, f"--budget={options.budget}")
+        report, seconds = timed(options, copy, checked=True)
         codes = [it["code"] for it in report["blocked"] + report["notices"] if it["code"] != "base"]
-        seconds, check = report["stats"]["seconds"], report["stats"]["stages"].get("lost kills", 0)
+        is_red = bool({"build_failed", "baseline_failed"} & set(codes))
+        without = timed(options, copy, checked=False)[1] if own and not is_red else []
         lost = [m for m in report["mutants"] if m.get("lost_kill")]
-        print(
-            fix.repository,
-            fix.commit,
-            f"{check:.1f} of {seconds:.1f} s",
-            len(lost),
-            *codes,
-            flush=True,
-        )
-        if {"build_failed", "baseline_failed"} & set(codes):
+        times = (f"{it:.1f}" for it in seconds + without)
+        print(fix.repository, fix.commit, *times, "s", len(lost), *codes, flush=True)
+        # A first build counts only where both ways make it.
+        if without and is_fair:
+            ratios.append([one / other for one, other in zip(seconds, without, strict=True)])
+        is_fair = bool(without) or count["paired"] > 0
+        if is_red:
             count.update(blocked=1)
             continue
-        ratios.append(seconds / (seconds - check))
-        count.update(
-            commits=1, failing=bool(lost), losses=len(lost), incomplete="incomplete" in codes
-        )
+        count.update(commits=1, paired=bool(without), failing=bool(lost), losses=len(lost))
+        count.update(incomplete="incomplete" in codes)
         if lost:
             plain = mutate(options.binary, copy, "--engine=plain", f"--only={lost[0]['id']}")
             count.update(first_loss_is_true=any(m.get("lost_kill") for m in plain["mutants"]))
@@ -137,7 +146,7 @@ def main() -> None:
     arguments.add_argument("--most-mutants", type=int, default=60, help="for a commit's own lines")
     arguments.add_argument("--budget", default="90s", help="for one commit")
     options, total = arguments.parse_args(), Counter[str]()
-    ratios: list[float] = []
+    ratios: list[list[float]] = []
     for copy, start in starts(options):
         each = (
             commits(options, copy, start, ratios)
@@ -146,8 +155,9 @@ def main() -> None:
         )
         total.update(each)
     print(dict(total))
-    if ratios:
-        print(f"the median run takes {statistics.median(ratios):.2f} times as long with the check")
+    for run, each_ratio in zip(["run", "repeat"], zip(*ratios, strict=True), strict=False):
+        median = statistics.median(each_ratio)
+        print(f"the median {run} of {len(ratios)} takes {median:.2f} times as long with the check")
 
 
 if __name__ == "__main__":

@@ -107,7 +107,7 @@ impl<'a> Node<'a> {
         let view = self.view;
         self.kind == PartKind::Function
             && self.name != is.name
-            && self.owner().partner() == Some(is.owner())
+            && self.owner().item == is.owner().item
             && !view.is_in_product(Side::Head, &self.name)
             && !view.is_in_product(Side::Base, &is.name)
             && !(is.callers(Side::Head).is_empty()
