@@ -71,6 +71,14 @@ def functions(language: str, count: int) -> Case:
     return Case(f"{language}, {count * 6:,} new lines", {"Cargo.toml": MANIFEST}, files)
 
 
+def edited(language: str, count: int) -> Case:
+    """A change that edits each of `count` functions in one file."""
+    path, function = ("lib/a.rb", ruby_function) if language == "Ruby" else ("src/lib.rs", rust_function)
+    text = "".join(map(function, range(count)))
+    base, change = {"Cargo.toml": MANIFEST, path: text}, {path: text.replace(">=", ">")}
+    return Case(f"{language}, {count:,} edited functions in one file", base, change)
+
+
 def expression(language: str, terms: int) -> Case:
     total = " + ".join(f"a * {number + 2}" for number in range(terms))
     rust = {"src/lib.rs": f"pub fn total(a: u64) -> u64 {{\n    {total}\n}}\n"}
@@ -95,6 +103,7 @@ def one_line_among(count: int) -> Case:
 def cases() -> Iterator[Case]:
     for language in ("Rust", "Ruby"):
         yield from (functions(language, count) for count in (20, 200, 1200))
+        yield from (edited(language, count) for count in (300, 1200))
         yield from (expression(language, terms) for terms in (100, 1000))
     yield from (one_line_among(count) for count in (50, 5_000, 50_000))
 

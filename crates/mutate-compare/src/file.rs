@@ -28,6 +28,8 @@ pub(crate) struct File {
     entries: Vec<Entry>,
     marks: HashMap<Mark, Vec<Bytes>>,
     vocabulary: OnceLock<HashSet<u64>>,
+    /// By its digest, where each word of the text starts.
+    index: OnceLock<HashMap<u64, Vec<usize>>>,
     pub(crate) origins: OnceLock<HashMap<usize, (Id, usize)>>,
 }
 
@@ -119,8 +121,20 @@ impl File {
                 }),
             }
         }
-        let (vocabulary, origins) = Default::default();
-        Self { source, text, lexicon, suite, tokens, labels, entries, marks, vocabulary, origins }
+        let (vocabulary, index, origins) = Default::default();
+        Self {
+            source,
+            text,
+            lexicon,
+            suite,
+            tokens,
+            labels,
+            entries,
+            marks,
+            vocabulary,
+            index,
+            origins,
+        }
     }
 
     pub(crate) fn slice(&self, range: &Bytes) -> &str {
@@ -157,6 +171,26 @@ impl File {
     pub(crate) fn names<'t>(&self, tokens: impl IntoIterator<Item = &'t Token>) -> HashSet<&str> {
         let words = tokens.into_iter().map(|it| self.slice(&it.range));
         words.filter(|it| it.chars().all(is_in_word) && !among(it, self.lexicon.common)).collect()
+    }
+
+    /// As [`places`] gives them, without a search.
+    pub(crate) fn places(&self, name: &str) -> Vec<usize> {
+        let index = self.index.get_or_init(|| {
+            let mut index = HashMap::<_, Vec<_>>::new();
+            for word in self.text.split(|it| !is_in_word(it)).filter(|it| !it.is_empty()) {
+                let at = word.as_ptr().addr() - self.text.as_ptr().addr();
+                index.entry(digest(word)).or_default().push(at);
+            }
+            index
+        });
+        let Some(first) = name.split(|it| !is_in_word(it)).next().filter(|it| !it.is_empty())
+        else {
+            return places(&self.text, name).collect();
+        };
+        let is_whole = |at: &usize| {
+            self.text[*at..].strip_prefix(name).is_some_and(|it| !it.starts_with(is_in_word))
+        };
+        index.get(&digest(first)).into_iter().flatten().copied().filter(is_whole).collect()
     }
 
     pub(crate) fn has_token(&self, word: &str) -> bool {
@@ -380,7 +414,7 @@ impl<'a> Node<'a> {
             self.file.tokens.get(next).is_some_and(|it| it.range.start <= *at)
                 || !self.file.marks(Mark::Definition, &(*at..at + 1)).is_empty()
         };
-        places(&self.file.text, name).filter(is_code).map(|at| (self.around(at), at)).collect()
+        self.file.places(name).into_iter().filter(is_code).map(|at| (self.around(at), at)).collect()
     }
 
     /// How often each name and literal stands in it.

@@ -62,6 +62,7 @@ pub struct Matching {
 struct Slot {
     text: OnceLock<Option<(Source, String, Realm)>>,
     file: OnceLock<Option<Box<File>>>,
+    speaks_of_tests: OnceLock<bool>,
 }
 
 /// A matching, with the project that it was made of.
@@ -150,23 +151,32 @@ impl<'a> View<'a> {
     /// Whether any file of one side's product holds `name`.
     fn is_in_product(self, side: Side, name: &str) -> bool {
         let slots = self.matching.edited[side as usize].iter().copied();
-        let all = slots.chain(0..self.project.paths(side).len());
-        let mut texts = all.filter_map(|slot| self.text(side, slot));
-        texts.any(|(_, text, realm)| {
-            *realm != Realm::Test && file::places(text, name).next().is_some()
-        })
+        let mut all = slots.chain(0..self.project.paths(side).len());
+        all.any(|slot| self.holds(side, slot, name).is_some_and(|it| it != Realm::Test))
+    }
+
+    /// The realm of a file, if it holds `name`.
+    fn holds(self, side: Side, slot: usize, name: &str) -> Option<Realm> {
+        let (_, text, realm) = self.text(side, slot)?;
+        let place = match self.node(Id { side, slot, index: 0 }) {
+            Some(root) => root.file.places(name).pop(),
+            None => file::places(text, name).next(),
+        };
+        place.map(|_| *realm)
     }
 
     /// The innermost part around each place where code of a realm holds `name`, in any file.
     fn mentions(self, side: Side, realm: Realm, name: &str) -> Vec<(Node<'a>, usize)> {
         let holds = |slot: &usize| {
-            self.text(side, *slot).is_some_and(|(_, text, own)| {
+            self.holds(side, *slot, name).is_some_and(|own| match realm {
                 // The product's files may hold tests, and would say so.
-                let may_hold = match realm {
-                    Realm::Test => *own == Realm::Test || text.contains("test"),
-                    _ => *own != Realm::Test,
-                };
-                may_hold && file::places(text, name).next().is_some()
+                Realm::Test => {
+                    own == realm
+                        || *self.matching.slots[side as usize][*slot].speaks_of_tests.get_or_init(
+                            || self.text(side, *slot).is_some_and(|it| it.1.contains("test")),
+                        )
+                }
+                _ => own != Realm::Test,
             })
         };
         let files = self.load(side, (0..self.project.paths(side).len()).filter(holds).collect());
