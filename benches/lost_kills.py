@@ -112,7 +112,7 @@ def commits(
     for fix in (fix for fix in earlier(copy, start, 300) if edits_tests(copy, fix.commit)):
         if options.each in (count["commits"], count["blocked"]):
             break
-        stage(copy, fix._replace(red=[]), tested=True)
+        stage(copy, fix, tested=True)
         own = len(mutate(options.binary, copy, "list")["mutants"])
         if own > options.most_mutants:
             continue

@@ -56,7 +56,8 @@ impl<'a> Audience<'a> {
                 users.retain(|it| it.id.slot == item.id.slot || !it.root().defines(&item.name));
                 let group = item.ancestry().skip(1).find(|it| it.is_item() && it.holds_tests());
                 let own = group.or(Some(item.owner()).filter(|_| is_local));
-                users.into_iter().chain(own).for_each(|it| self.add(it));
+                let own = own.map(|group| group.uses_alone(&item.name).unwrap_or(vec![group]));
+                users.into_iter().chain(own.into_iter().flatten()).for_each(|it| self.add(it));
             }
             _ if item.holds_tests() || has_tests && item.has(Mark::Include) => {
                 self.parts.extend(item.lineage());
@@ -98,6 +99,27 @@ impl<'a> View<'a> {
 }
 
 impl<'a> Node<'a> {
+    /// The parts of this group that use one of its helpers. None if none does, or if code outside
+    /// the group may call the helper for the group's tests.
+    fn uses_alone(self, name: &str) -> Option<Vec<Node<'a>>> {
+        let is_use = |(node, at): &(Node<'a>, usize)| {
+            node.file.marks(Mark::Definition, &(*at..at + 1)).is_empty()
+        };
+        let mut files = Vec::from_iter(self.lineage().into_iter().map(Node::root));
+        files.dedup();
+        let uses = files.into_iter().flat_map(|it| it.mentions(name)).filter(is_use).map(|it| it.0);
+        let (inside, outside): (Vec<_>, Vec<_>) =
+            uses.partition(|it| it.ancestry().any(|it| it == self));
+        let is_apart = |it: &Node<'a>| {
+            it.id.slot == self.id.slot
+                && it.ancestry().any(Node::is_test)
+                && it.ancestry().all(|it| !it.is_public || it.is_test())
+        };
+        let is_closed =
+            outside.iter().all(is_apart) && self.subtree().all(|it| it.includers().is_empty());
+        (is_closed && !inside.is_empty()).then_some(inside)
+    }
+
     /// The parts of the base's tests that include this container, or inherit from it.
     fn includers(self) -> Vec<Node<'a>> {
         if self.kind != PartKind::Container || !self.is_public {

@@ -125,6 +125,12 @@ fn removal<'a>(
     edit: Edit,
 ) -> Option<Removal<'a>> {
     let (needed, known) = (was.free_variables(&pieces), home.variables_at(edit.range.start));
+    // A rule for some functions goes with them.
+    let limits = Vec::from_iter(pieces.iter().flat_map(|it| was.file.marked(&[Mark::Only], it)));
+    let has_left = |name: &&str| was.owner().defines(name) && !home.root().defines(name);
+    if !limits.is_empty() && limits.iter().all(has_left) {
+        return None;
+    }
     let can_stand = needed.into_iter().all(|name| known.contains(was.renamed(name)));
     can_stand.then_some(Removal { was, home, pieces, edit, form })
 }

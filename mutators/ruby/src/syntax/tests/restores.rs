@@ -89,6 +89,7 @@ fn what_was_replaced_or_is_needless_or_cannot_stand_does_not() {
         def a; b; end; def c; end =>> def c; end
         def a; if b then c else d end; end =>> def a; if b then c end; end
         def a; b( =>> def a; end
+        class A; before_action :b, only: :c; def c; end; end =>> class A; end; class D; end
     "#]],
     );
     check(

@@ -42,7 +42,7 @@ fn an_insertion_is_for_the_tests_that_run_it() {
             class A⏎def test_a = assert(a(b: 1))⏎end =>> class A⏎def test_a = assert(a(b: 1, c: 2))⏎end
                 Inserts test/a_test.rb:2
             class A⏎ROWS = [1]⏎def test_a = ROWS.each { a _1 }⏎end =>> class A⏎ROWS = [1, 2]⏎def test_a = ROWS.each { a _1 }⏎end
-                Inserts test/a_test.rb:1 test/a_test.rb:3
+                Inserts test/a_test.rb:3
             describe A do⏎it("a") { a }⏎end =>> describe A do⏎it("a") { expect(A).to receive(:b); a }⏎end
                 Inserts test/a_test.rb:2
             describe A do⏎it("a") { a }⏎end =>> describe A do⏎before { allow(A).to receive(:b) }⏎it("a") { a }⏎end
@@ -79,6 +79,12 @@ fn what_removes_replaces_or_stops_is_too() {
                 Replaces test/a_test.rb:2
             class A⏎def test_a = assert_match(a, <<~B)⏎c⏎B⏎end =>> class A⏎def test_a = assert_match(a, <<~B)⏎d⏎B⏎end
                 Replaces test/a_test.rb:2
+            class A⏎def b = 1⏎def test_a = a⏎def test_b = b⏎end =>> class A⏎def b = 2⏎def test_a = a⏎def test_b = b⏎end
+                Replaces test/a_test.rb:4
+                Inserts test/a_test.rb:4
+            describe A do⏎before { a }⏎context "b" do⏎let(:a) { 1 }⏎it("c") { c }⏎end⏎end =>> describe A do⏎before { a }⏎context "b" do⏎let(:a) { 2 }⏎it("c") { c }⏎end⏎end
+                Replaces test/a_test.rb:3
+                Inserts test/a_test.rb:3
             class A⏎def setup = a⏎def test_a = b⏎end =>> class A⏎def setup = c⏎def test_a = b⏎end
                 Replaces test/a_test.rb:1
                 Inserts test/a_test.rb:1
