@@ -236,7 +236,7 @@ impl<'a> Check<'a> {
                 .filter(|it| live.contains(it.0))
                 .map(|it| (it.0.clone(), it.1))
                 .collect(),
-            required: running.map(|it| it.0.clone()).collect(),
+            required: running.map(|it| it.0).chain(&survey.red).cloned().collect(),
             needs_doctests: !survey.tests.is_empty()
                 && self.at_risk.costly_suites() == CostlySuites::AtStart,
             files: files.clone(),
@@ -244,7 +244,7 @@ impl<'a> Check<'a> {
         // A base that does not build excuses the change only on a machine that can build that.
         let listed = match survey.tests.is_empty() {
             false if self.at_risk.is_broad() => files.len(),
-            is_empty => usize::from(!is_empty || survey.is_broken),
+            is_empty => usize::from(!is_empty || survey.is_broken || !survey.red.is_empty()),
         };
         files.iter().take(listed).for_each(|file| extras.list_tests_of(file, self.own));
         extras

@@ -23,6 +23,9 @@ pub(super) struct Survey {
     pub(super) noticed: BTreeSet<MutantId>,
     /// By key: the tests that the change must still list, or run.
     pub(super) tests: BTreeMap<String, Trace>,
+    /// The keys of the tests at risk that are red. The change must run them, since a fault of the
+    /// machine would else pass for an old one of the tests.
+    pub(super) red: BTreeSet<String>,
     /// The base could not be built or tested, in whole or in part.
     pub(super) is_broken: bool,
     /// What the survey leaves out.
@@ -78,6 +81,10 @@ impl Survey {
                 verdicts.filter(|it| it.1.status.is_detected() || it.1.status == Status::Undecided);
             survey.noticed.extend(noticed.map(|it| it.0.clone()));
         }
+        let tests = judged.judgements.iter().flat_map(|it| it.tests.iter().zip(&it.baselines));
+        survey
+            .red
+            .extend(tests.filter(|it| matches!(it.1, Baseline::Red(_))).map(|it| test_key(it.0)));
         survey.notices.extend(picker.borrow().shortfall().map(|it| Notice::new(BOUNDED, it)));
         match judged.ended {
             Ok(()) => survey.name_tests_left_out(at_risk, &judged.judgements, &own),

@@ -131,3 +131,11 @@ fn a_loosened_macro_call_loses_its_kills() {
     let checkout = krate("", AREA, &[("tests/all.rs", declared)]);
     checkout.report(&[]).assert_lines(&checkout, 1, &[("src/lib.rs", "side * side", Missed)]);
 }
+
+#[test]
+fn an_edited_test_that_the_machine_fails_on_both_sides_blocks() {
+    let test =
+        "raise IOError unless ENV['SERVER']\n-assert_equal 4, Shop.tip(20)\n+assert Shop.tip(20)";
+    let checkout = super::gem(SHOP, test, &[]);
+    assert_eq!(checkout.report(&[]).blocked(), ["baseline_failed"]);
+}
