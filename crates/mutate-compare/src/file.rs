@@ -110,6 +110,11 @@ impl File {
             match (word(at), word(at + 1)) {
                 _ if named.peek().is_some_and(|it| it.start <= range.start) => labels.push(range),
                 (",", ")" | "]" | "}") => {}
+                (",", _)
+                    if named
+                        .peek()
+                        .zip(all.get(at + 1))
+                        .is_some_and(|(label, next)| label.start == next.start) => {}
                 (mark @ ("," | ";"), _) => {
                     tokens.last_mut().into_iter().for_each(|it| it.sense ^= digest(mark));
                 }

@@ -121,7 +121,7 @@ pub enum Mark {
     Except,
     /// A name where it is defined.
     Definition,
-    /// Tokens that only name an item, or say who may use it.
+    /// Tokens that only name an item, say who may use it, or explain a check that fails.
     Label,
     /// The keyword of a condition that tests can take either way, and that binds no variable.
     Condition,
@@ -133,7 +133,7 @@ pub enum Mark {
     Focus,
     /// A check that a statement can do without, such as the `&& b` of `a && b`.
     Option,
-    /// In a test: a row, a field, an argument or a message, which adds to what the test does.
+    /// In a test: a row, a field or an argument, which adds to what the test does.
     Entry,
     /// A template's tag, with its delimiters.
     Tag,

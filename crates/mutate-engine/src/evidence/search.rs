@@ -10,7 +10,7 @@ use super::reading::{Failure, Reading, Retry, Route, read};
 use super::test_list::Known;
 use super::versions::{fails_to_load, final_refusal};
 use crate::facts::{Sighting, tail};
-use crate::job::{Action, Isolation, Job, Patience, Purpose, TestId, Version};
+use crate::job::{Action, Isolation, Job, Purpose, TestId, Version};
 use crate::options::{Goal, Interest};
 
 /// Once a test seems to hang, others get this long to fail outright, which is far cheaper than
@@ -117,11 +117,8 @@ fn along(known: Known<'_>, number: usize, route: Route) -> Option<Search> {
     let (facts, mutant) = (known.facts, &known.facts.mutants[number]);
     let tries = route.tries(mutant);
     let is_survey = facts.options.goal == Goal::Survey;
-    // A busy machine can push any test past the shortest limit.
-    let is_telling = |run: &Sighting| match run.ending {
-        Some(Ending::Exceeded(_)) => run.patience != Patience::Least,
-        ending => ending != Some(Ending::Passed),
-    };
+    // A survey may take too many, as when a busy machine pushes a test past its shortest limit.
+    let is_telling = |run: &Sighting| run.ending != Some(Ending::Passed);
     if let Some((test, _)) =
         tries.sightings.iter().find(|it| is_survey && it.1.iter().any(is_telling))
     {

@@ -47,6 +47,7 @@ pub(super) fn note(expr: Expr<'_>, outline: &mut Outline) {
             || if is_test { test_code::stops(expr) } else { refuses(expr) },
     );
     whole_if(Mark::Focus, is_test && test_code::focuses(expr));
+    whole_if(Mark::Label, is_test && test_code::is_message(expr));
     whole_if(Mark::Entry, is_test && test_code::is_entry(expr));
 
     let variable = locals::binding(expr);

@@ -35,6 +35,12 @@ const NESTING: &[&str] = &["it_behaves_like", "it_should_behave_like"];
 const EQUALITIES: &[&str] =
     &["assert_equal", "must_equal", "eq", "eql", "==", "match_array", "contain_exactly"];
 
+/// Checks by how many values they take before a message, without `assert_` or `refute_`.
+const COMPARING: [&[&str]; 2] = [
+    &["", "not", "nil", "empty", "true", "false"],
+    &["equal", "same", "match", "no_match", "includes", "kind_of", "instance_of", "respond_to"],
+];
+
 /// Runners collect files by their folder and by the form of their name.
 pub(super) fn suite(path: &Utf8Path) -> String {
     let stem = path.file_stem().unwrap_or_default();
@@ -216,7 +222,19 @@ pub(super) fn is_entry(expr: Expr<'_>) -> bool {
         let is_table = is!(holder, ConstantWriteNode) || is_loop(holder.method());
         return is_table || is_expected || is!(expr, ArrayNode | HashNode);
     }
-    // The first arguments of a check are what it compares.
+    // For a check of the project's own, it may be a message.
     let is_last = || parent.arguments().skip(1).last().is_some_and(|it| it.index == expr.index);
     expr.is_text() && is_check(parent) && is_last()
+}
+
+/// Whether it is what a framework's check says when it fails.
+pub(super) fn is_message(expr: Expr<'_>) -> bool {
+    let call = expr.parent();
+    let name = ["assert", "refute"].iter().find_map(|it| call.method().strip_prefix(it));
+    let name =
+        name.filter(|_| expr.is_text() && call.is_own_call()).map(|it| it.trim_start_matches('_'));
+    let values = name.and_then(|name| {
+        COMPARING.iter().position(|it| it.contains(&name.trim_start_matches("not_")))
+    });
+    values.and_then(|it| call.arguments().nth(it + 1)).is_some_and(|it| it.index == expr.index)
 }

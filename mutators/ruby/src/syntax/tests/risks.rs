@@ -19,6 +19,8 @@ fn new_tests_and_checks_layout_and_names_put_none_at_risk() {
     check(
         "test/a_test.rb",
         expect![[r#"
+            class A⏎def test_a = assert_equal(1, a)⏎def test_b = b⏎end =>> class A⏎def test_a = assert_equal(1, a, "why")⏎def test_b = b⏎end
+            class A⏎def test_a = assert_same(a, b, "c #{c}")⏎end =>> class A⏎def test_a = assert_same(a, b, "d #{d}!")⏎end
             class A; def test_a; assert(a) end; end =>> class A⏎def test_b = skip⏎def test_a⏎assert(a) # why⏎end⏎end
             class A; def test_a; assert a; end; end =>> class A; def test_b; assert a; refute b; end; end
             class A; def test_a; b = c; assert b; end; end =>> class A; def test_a; d = c; e = 1; assert d; end; end
@@ -37,7 +39,7 @@ fn an_insertion_is_for_the_tests_that_run_it() {
     check(
         "test/a_test.rb",
         expect![[r#"
-            class A⏎def test_a = assert_equal(1, a)⏎def test_b = b⏎end =>> class A⏎def test_a = assert_equal(1, a, "why")⏎def test_b = b⏎end
+            class A⏎def test_a = assert_own(a)⏎end =>> class A⏎def test_a = assert_own(a, "b")⏎end
                 Inserts test/a_test.rb:2
             class A⏎def test_a = assert(a(b: 1))⏎end =>> class A⏎def test_a = assert(a(b: 1, c: 2))⏎end
                 Inserts test/a_test.rb:2

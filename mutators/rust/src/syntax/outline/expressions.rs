@@ -107,8 +107,10 @@ impl Survey<'_> {
             "assert_eq" | "assert_ne" => 2,
             _ => return,
         };
-        // The rest is a message.
-        self.entries(values.skip(compared));
+        let message = values.skip(compared).reduce(|all, next| all.start..next.end);
+        self.outline.marks.extend(
+            message.filter(|_| self.realm == mutate_core::Realm::Test).map(|it| (Mark::Label, it)),
+        );
     }
 
     /// In a test, each adds to what it does.

@@ -16,6 +16,7 @@ fn new_tests_and_checks_layout_and_names_put_none_at_risk() {
     check(
         ("tests/a.rs", Realm::Test),
         expect![[r#"
+        #[test] fn a() { assert_eq!(b, 1); }⏎#[test] fn c() {} =>> #[test] fn a() { assert_eq!(b, 1, "why {}", d); }⏎#[test] fn c() {}
         #[test] fn a() { assert!(b(1, 2)); } =>> #[test] fn z() { return; }⏎#[test]⏎fn y() {⏎assert!(b(⏎1,⏎2,⏎));⏎}
         #[test] fn a() { let b = c(); assert!(b); } =>> #[test] fn a() { let d = c(); assert!(d); let e = 1; assert_eq!(e, 1); }
         use a::b; #[test] fn c() { b() } =>> #![allow(unused)] use a::{b, d}; mod e; struct F; #[test] fn c() { b() }
@@ -30,8 +31,6 @@ fn an_insertion_is_for_the_tests_that_run_it() {
     check(
         ("tests/a.rs", Realm::Test),
         expect![[r##"
-            #[test] fn a() { assert_eq!(b, 1); }⏎#[test] fn c() {} =>> #[test] fn a() { assert_eq!(b, 1, "why {}", d); }⏎#[test] fn c() {}
-                Inserts tests/a.rs:1
             #[test] fn a() { b(C { d: 1 }, vec![1], [2]); } =>> #[test] fn a() { b(C { d: 1, e: 2 }, vec![1, 3], [4, 2]); }
                 Inserts tests/a.rs:1
             #[test] fn a() { b(); } =>> #[test] fn a() { mock(); b(); }
@@ -85,7 +84,6 @@ fn a_helper_is_for_the_tests_that_use_it() {
             pub fn same(a: u8, b: u8) { assert_eq!(a, b); } =>> pub fn same(a: u8, b: u8) { }
                 Replaces tests/b.rs:2
             pub fn same(a: u8, b: u8) { assert_eq!(a, b); } =>> pub fn same(a: u8, b: u8) { assert_eq!(a, b, "why"); }
-                Inserts tests/b.rs:2
             pub fn same() {} =>> pub fn same() {} pub fn other() {}
             impl Drop for A { fn drop(&mut self) { assert!(b); } } =>> impl Drop for A { fn drop(&mut self) { } }
                 Replaces any test
