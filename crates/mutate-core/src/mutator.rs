@@ -178,6 +178,11 @@ pub trait Mutator: Sync {
         None
     }
 
+    /// Where this language would keep a new test of a source file, if the file is its own.
+    fn test_file(&self, _tree: &dyn Tree, _source: &Utf8Path) -> Option<Utf8PathBuf> {
+        None
+    }
+
     /// The files that are no part of the product in `before`, and that the change to `path`
     /// makes part of it in `now`.
     fn brought_in(

@@ -78,6 +78,12 @@ pub(crate) struct Languages {
     newcomers: Vec<Language>,
 }
 
+/// Whether a built-in language reads the file, to judge by its name.
+pub(crate) fn is_built_in(path: &Utf8Path) -> bool {
+    let mutators = [mutate_rust::mutator(), mutate_ruby::mutator(Vec::new(), "".into())];
+    mutators.iter().any(|it| it.reads(&mutate_core::Source::new(path, "")))
+}
+
 /// This binary, to start again.
 pub fn own_path() -> Result<String, Blocked> {
     let path = std::env::current_exe().map_err(|error| Blocked::io("find mutate itself", error))?;

@@ -76,7 +76,7 @@ pub(super) fn loosened(base: &Config, head: &Config, files: &[Utf8PathBuf]) -> V
         note("rust.skip-features", format!("widened by {}", some_of(skipped)));
     }
     let is_parsed_otherwise = |file: &&Utf8PathBuf| match (parser(base, file), parser(head, file)) {
-        (None, Some(_)) => matches!(file.extension(), Some("rs" | "rb")),
+        (None, Some(_)) => crate::languages::is_built_in(file),
         (before, after) => before != after,
     };
     let taken: Vec<_> = files.iter().filter(is_parsed_otherwise).collect();

@@ -131,7 +131,7 @@ impl<'c> BaseFile<'c> {
         let (language, subject) = self.work;
         let renamed = |(place, id): (usize, _)| Mutant { id, ..subject.mutants[place].clone() };
         let mutants = Vec::from_iter(self.pairs.into_iter().map(renamed));
-        (!mutants.is_empty()).then(|| (language, Subject { mutants, ..subject }))
+        (!mutants.is_empty()).then_some((language, Subject { mutants, ..subject }))
     }
 }
 

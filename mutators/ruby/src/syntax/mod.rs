@@ -26,6 +26,7 @@ mod shapes;
 mod skips;
 mod switch;
 mod templates;
+mod test_file;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -34,7 +35,7 @@ mod walk;
 
 use std::process::ExitCode;
 
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use mutate_compare::Excerpt;
 use mutate_core::{
     Blocked, Effect, Lines, Mutations, Mutator, Outline, Proposal, Realm, Request, Restore, Role,
@@ -99,6 +100,10 @@ impl Mutator for Ruby {
 
     fn restores(&self, source: &Source, restores: &[Restore]) -> Vec<Proposal> {
         parse::on_deep_stack(|| restore::mutants(source, restores))
+    }
+
+    fn test_file(&self, tree: &dyn Tree, source: &Utf8Path) -> Option<Utf8PathBuf> {
+        (source.extension() == Some("rb")).then(|| test_file::of(tree.files(), source))
     }
 
     fn setting(&self, path: &Utf8Path, texts: &dyn Fn() -> [String; 2]) -> Option<Effect> {

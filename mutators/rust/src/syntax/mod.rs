@@ -94,6 +94,10 @@ impl Mutator for Rust {
         on_deep_stack(|| Some(restores.iter().map(restore::mutant).collect())).unwrap_or_default()
     }
 
+    fn test_file(&self, _: &dyn Tree, source: &Utf8Path) -> Option<Utf8PathBuf> {
+        (source.extension() == Some("rs")).then(|| source.to_owned())
+    }
+
     fn setting(&self, path: &Utf8Path, texts: &dyn Fn() -> [String; 2]) -> Option<Effect> {
         manifests::effect(path, texts)
     }
