@@ -73,7 +73,9 @@ def functions(language: str, count: int) -> Case:
 
 def edited(language: str, count: int) -> Case:
     """A change that edits each of `count` functions in one file."""
-    path, function = ("lib/a.rb", ruby_function) if language == "Ruby" else ("src/lib.rs", rust_function)
+    path, function = (
+        ("lib/a.rb", ruby_function) if language == "Ruby" else ("src/lib.rs", rust_function)
+    )
     text = "".join(map(function, range(count)))
     base, change = {"Cargo.toml": MANIFEST, path: text}, {path: text.replace(">=", ">")}
     return Case(f"{language}, {count:,} edited functions in one file", base, change)

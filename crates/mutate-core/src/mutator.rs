@@ -178,6 +178,11 @@ pub trait Mutator: Sync {
         None
     }
 
+    /// Whether the tests that a file holds or sets up may run a source file's code.
+    fn may_test(&self, _tree: &dyn Tree, _file: &Utf8Path, _source: &Utf8Path) -> bool {
+        true
+    }
+
     /// Where this language would keep a new test of a source file, if the file is its own.
     fn test_file(&self, _tree: &dyn Tree, _source: &Utf8Path) -> Option<Utf8PathBuf> {
         None

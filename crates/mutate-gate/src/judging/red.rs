@@ -319,7 +319,9 @@ fn lines_of(reds: &[&Red<'_>], file: &Utf8Path) -> Vec<std::ops::RangeInclusive<
 }
 
 fn names(reds: &[Red<'_>]) -> String {
-    some_of(reds.iter().map(|red| format!("`{}`", red.test.name)))
+    some_of(std::collections::BTreeSet::from_iter(
+        reds.iter().map(|red| format!("`{}`", red.test.name)),
+    ))
 }
 
 /// Takes back the verdicts of a run, and keeps what it cost.

@@ -19,6 +19,7 @@ pub(crate) fn near<'c>(change: &'c Change, files: &BTreeSet<&Utf8Path>) -> Vec<&
             BTreeSet::from_iter(files.iter().filter_map(|file| home(change, language, file)))
         });
         homes.iter().any(|home| path.starts_with(home))
+            && files.iter().any(|file| language.mutator.may_test(change.tree(), file, path))
     };
     let mut sources = Vec::from_iter(change.tree().files().iter().filter(is_near));
     sources.sort_by_cached_key(|path| {

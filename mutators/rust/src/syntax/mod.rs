@@ -70,6 +70,7 @@ struct Rust {
     roles: role::Roles,
     /// For the same tree before a change.
     earlier: role::Roles,
+    packages: std::sync::OnceLock<manifests::Packages>,
 }
 
 impl Mutator for Rust {
@@ -92,6 +93,10 @@ impl Mutator for Rust {
 
     fn restores(&self, _: &Source, restores: &[Restore]) -> Vec<Proposal> {
         on_deep_stack(|| Some(restores.iter().map(restore::mutant).collect())).unwrap_or_default()
+    }
+
+    fn may_test(&self, tree: &dyn Tree, file: &Utf8Path, source: &Utf8Path) -> bool {
+        self.packages.get_or_init(|| manifests::Packages::of(tree)).may_test(file, source)
     }
 
     fn test_file(&self, _: &dyn Tree, source: &Utf8Path) -> Option<Utf8PathBuf> {

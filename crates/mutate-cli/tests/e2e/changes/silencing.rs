@@ -139,3 +139,14 @@ fn an_edited_test_that_the_machine_fails_on_both_sides_blocks() {
     let checkout = super::gem(SHOP, test, &[]);
     assert_eq!(checkout.report(&[]).blocked(), ["baseline_failed"]);
 }
+
+#[test]
+fn a_fuzzer_that_does_not_build_neither_blocks_nor_hides_a_loss() {
+    let fuzzer = "[package]\nname = 'fuzz'\nversion = '0.1.0'\n[dependencies]\ndemo.path = '..'\n[workspace]\n";
+    let test =
+        "#[test]\nfn areas() {\n-    assert_eq!(demo::area(3), 9);\n+    demo::area(3);\n}\n";
+    let main = "fn main() {\n    engine::run(1 + 2);\n}\n";
+    let others = [("tests/all.rs", test), ("fuzz/Cargo.toml", fuzzer), ("fuzz/src/main.rs", main)];
+    let checkout = krate("", AREA, &others);
+    checkout.report(&[]).assert_lines(&checkout, 1, &[("src/lib.rs", "side * side", Missed)]);
+}
