@@ -27,7 +27,8 @@ pub(super) fn of(tree: &Tree<'_>, end: usize) -> Vec<Range<usize>> {
         .filter(|it| is!(it, StringNode | XStringNode | RegularExpressionNode));
     let mut wholes: HashMap<_, _> = texts.map(|it| (it.range().start, it.range().end)).collect();
     wholes.extend(tree.heredocs_opened_in(&(0..end)).iter().map(|it| (it.body.start, it.body.end)));
-    let (mut tokens, mut start) = (Vec::new(), 0);
+    let code = tree.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(tree.bytes);
+    let (mut tokens, mut start) = (Vec::new(), tree.bytes.len() - code.len());
     while start < end {
         let rest = &tree.bytes[start..end];
         let (length, counts) = match (tree.comment_at(start), wholes.get(&start)) {

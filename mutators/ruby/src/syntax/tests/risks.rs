@@ -143,3 +143,11 @@ fn rspecs_options_select_tests_or_load_code() {
     assert_eq!(effect("-r a", "-r a\n--tag ~slow"), Some(Effect::Selects));
     assert_eq!(effect("--require a", "--require b"), Some(Effect::Replaces));
 }
+
+#[test]
+fn other_line_ends_and_a_byte_order_mark_put_none_at_risk() {
+    let test = "require 'a'\nclass A\n  def test_é\n    b <<~C\n      ü\n    C\n  end\nend\n";
+    let both = format!("{test} =>> \u{feff}{}", test.replace('\n', "\r\n"));
+    let language = crate::mutator(Vec::new(), "".into());
+    assert_eq!(risks(&*language, ("test/a_test.rb", Realm::Test), &both, &[]), [""; 0]);
+}

@@ -177,6 +177,7 @@ fn a_comment_is_explained_when_it_has_a_line_to_itself() {
         a # b⏎  # c⏎ d # e⏎# f
             {2, 4} comment
         ﻿# a⏎b
+            {1} comment
         =begin⏎a⏎=end⏎b
             {1, 2, 3} comment
     "#]]);
