@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use mutate_core::{Mark, PartKind, Realm};
 
-use crate::file::{Id, Node};
+use crate::file::{Id, Node, as_use};
 use crate::{Side, View};
 
 /// Parts of the base, which stand for the tests in them.
@@ -29,7 +29,7 @@ impl<'a> Audience<'a> {
     }
 
     fn add(&mut self, node: Node<'a>) {
-        let item = if node.is_item() { node } else { node.owner() };
+        let item = node.nearest_item();
         if self.is_everyone || !self.seen.insert(item.id) {
             return;
         }
@@ -85,10 +85,7 @@ impl<'a> View<'a> {
     /// The parts of the base's tests that hold `name`, where it is not being defined.
     pub(crate) fn users(self, name: &str) -> Vec<Node<'a>> {
         let mentions = self.mentions(Side::Base, Realm::Test, name).into_iter();
-        let is_use = |(node, at): &(Node<'a>, usize)| {
-            node.file.marks(Mark::Definition, &(*at..at + 1)).is_empty()
-        };
-        mentions.filter(is_use).map(|it| it.0).filter(|it| it.kind != PartKind::Needless).collect()
+        mentions.filter_map(as_use).filter(|it| it.kind != PartKind::Needless).collect()
     }
 
     /// The containers of this name among the base's tests.
@@ -102,12 +99,9 @@ impl<'a> Node<'a> {
     /// The parts of this group that use one of its helpers. None if none does, or if code outside
     /// the group may call the helper for the group's tests.
     fn uses_alone(self, name: &str) -> Option<Vec<Node<'a>>> {
-        let is_use = |(node, at): &(Node<'a>, usize)| {
-            node.file.marks(Mark::Definition, &(*at..at + 1)).is_empty()
-        };
         let mut files = Vec::from_iter(self.lineage().into_iter().map(Node::root));
         files.dedup();
-        let uses = files.into_iter().flat_map(|it| it.mentions(name)).filter(is_use).map(|it| it.0);
+        let uses = files.into_iter().flat_map(|it| it.mentions(name)).filter_map(as_use);
         let (inside, outside): (Vec<_>, Vec<_>) =
             uses.partition(|it| it.ancestry().any(|it| it == self));
         let is_apart = |it: &Node<'a>| {
@@ -127,7 +121,7 @@ impl<'a> Node<'a> {
         }
         let mentions = self.view.mentions(Side::Base, Realm::Test, &self.name).into_iter();
         mentions
-            .filter(|(node, at)| !node.file.marks(Mark::Include, &(*at..at + 1)).is_empty())
+            .filter(|(node, at)| node.file.is_marked(Mark::Include, *at))
             .map(|it| it.0)
             .collect()
     }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use camino::Utf8Path;
 use mutate_core::{Mark, PartKind, Realm, words};
 
-use crate::file::{Bytes, Id, Node};
+use crate::file::{Bytes, Id, Node, as_use};
 use crate::{Side, View};
 
 /// How many items one search through the calls may visit.
@@ -108,10 +108,7 @@ impl<'a> Node<'a> {
     pub(crate) fn callers(self, side: Side) -> Vec<Node<'a>> {
         let mentions = self.view.mentions(side, Realm::Product, &self.name).into_iter();
         let is_own = |it: &Node<'a>| function_around(*it).is_some_and(|it| it.item == self.item);
-        let defines = |(node, at): &(Node<'a>, usize)| {
-            !node.file.marks(Mark::Definition, &(*at..at + 1)).is_empty()
-        };
-        mentions.filter(|it| !defines(it)).map(|it| it.0).filter(|it| !is_own(it)).collect()
+        mentions.filter_map(as_use).filter(|it| !is_own(it)).collect()
     }
 
     /// `asked` are the functions whose answer waits for this one.

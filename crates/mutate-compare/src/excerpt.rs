@@ -21,9 +21,10 @@ impl<'a> Excerpt<'a> {
     }
 
     pub fn compare<T>(&self, look: impl FnOnce(View<'_>) -> T) -> T {
-        let versions = |path| [Side::Base, Side::Head].map(|side| Project::read(self, side, path));
+        let versions =
+            |path: &Utf8Path| [Side::Base, Side::Head].map(|side| Project::read(self, side, path));
         let is_edited = |path: &&Utf8PathBuf| {
-            let [was, is] = [Side::Base, Side::Head].map(|side| Project::read(self, side, path));
+            let [was, is] = versions(path);
             was.map(|it| it.0.text()) != is.map(|it| it.0.text())
         };
         let paths = std::collections::BTreeSet::from_iter(self.paths.iter().flatten());

@@ -75,9 +75,9 @@ impl<'a> Node<'a> {
     /// Whether this part of the base reads as its partner does, apart from the parts inside it.
     pub(crate) fn is_unedited(self) -> bool {
         let Some(is) = self.partner() else { return false };
-        let function = if self.is_item() { self } else { self.owner() };
+        let function = self.nearest_item();
         let renames = self.view.matching.alignment.renames.get(&function.id);
-        let stays = function.partner() == Some(if is.is_item() { is } else { is.owner() });
+        let stays = function.partner() == Some(is.nearest_item());
         let agree = |(from, to): (&&Token, &&Token)| {
             let renamed =
                 renames.filter(|_| stays).and_then(|it| it.get(self.file.slice(&from.range)));

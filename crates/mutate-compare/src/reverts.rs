@@ -2,9 +2,9 @@
 //! gives the very fault that a fix mends.
 
 use camino::Utf8Path;
-use mutate_core::{Mark, PartKind, Realm, Reversal};
+use mutate_core::{Mark, PartKind, Realm, Reversal, among};
 
-use crate::file::{Bytes, Element, Node, among};
+use crate::file::{Bytes, Element, Node};
 use crate::{Side, View};
 
 /// No two in one row do the same, though they mostly give the same answer.

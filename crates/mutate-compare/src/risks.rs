@@ -111,7 +111,7 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     /// `cause` is a part of the base, if the edit has a place there.
     fn note(&mut self, cause: Node<'a>, effect: Effect, audience: impl FnOnce() -> Audience<'a>) {
-        let item = if cause.is_item() { cause } else { cause.owner() };
+        let item = cause.nearest_item();
         if effect == Effect::Selects || self.noted.insert((item.id, effect == Effect::Inserts)) {
             let risk =
                 Risk { lines: lines_of(item), ..Risk::to_all(&cause.file.source.path, effect) };
@@ -264,14 +264,11 @@ impl<'a> Search<'a> {
                 || !home.is_some_and(|home| home.marked(&[Mark::Definition]).contains(it))
         }));
         let is_use = |(node, at): &(Node<'a>, usize)| {
-            [Mark::Bare, Mark::OwnCall]
-                .iter()
-                .any(|it| !node.file.marks(*it, &(*at..at + 1)).is_empty())
+            [Mark::Bare, Mark::OwnCall].iter().any(|it| node.file.is_marked(*it, *at))
         };
         let mut hidden = Vec::new();
         for name in defined {
-            let lineage =
-                home.map(|it| if it.is_item() { it } else { it.owner() }).map(Node::lineage);
+            let lineage = home.map(Node::nearest_item).map(Node::lineage);
             match lineage {
                 Some(lineage) if is.is_test() => {
                     let members = lineage.into_iter().flat_map(Node::members);

@@ -33,7 +33,7 @@ pub use runner::{
     Batching, Build, Ending, Judge, Loading, Observation, Program, Project, Refusal, Runner,
     Screen, Standing, Suite, Test, TestRun, Trial, Worker,
 };
-pub use source::{Lines, Position, Source, words};
+pub use source::{Lines, Position, Source, among, words};
 pub use undo::{Restore, Reversal};
 pub use usage::{Limit, Limits, Usage};
 pub use verdict::{Control, ControlKind, Engine, Evidence, Notice, Status, Verdict};

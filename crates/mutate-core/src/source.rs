@@ -106,6 +106,11 @@ impl Lines {
     }
 }
 
+/// Whether `word` is one of `names`, which have spaces between them.
+pub fn among(word: &str, names: &str) -> bool {
+    names.split_ascii_whitespace().any(|name| name == word)
+}
+
 /// The names and numbers in some text of any language.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|word| !word.is_empty())

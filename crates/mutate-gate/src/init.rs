@@ -49,7 +49,8 @@ pub fn init(here: &Utf8Path) -> Result<Utf8PathBuf, Blocked> {
 fn folder(change: &Change) -> Result<Utf8PathBuf, Blocked> {
     let list = ignores::place(change)?;
     let holds = |folder: &Utf8Path, name| change.root().join(folder).join(name).is_file();
-    let is_project = |folder: &&Utf8Path| holds(folder, "Cargo.toml") || holds(folder, "Gemfile");
+    let manifests = [mutate_rust::MANIFEST, mutate_ruby::MANIFEST];
+    let is_project = |folder: &&Utf8Path| manifests.into_iter().any(|name| holds(folder, name));
     let beside_list = list.parent().filter(|folder| holds(folder, config::IGNORE_FILE));
     let project = || change.dir.ancestors().filter(is_project).last();
     Ok(beside_list.or_else(project).map(Utf8Path::to_owned).unwrap_or_default())

@@ -9,9 +9,9 @@ use std::iter;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use mutate_core::{Lexicon, Mark, Outline, Part, PartKind, Source};
+use mutate_core::{Lexicon, Mark, Outline, Part, PartKind, Source, among};
 
-pub(crate) use self::node::{Element, Node, shared};
+pub(crate) use self::node::{Element, Node, as_use, shared};
 use crate::Side;
 
 /// Parts that lie deeper count as tokens of the part around them, which bounds the recursion.
@@ -170,6 +170,11 @@ impl File {
         &all[index(range.start)..index(range.end.max(range.start))]
     }
 
+    /// Whether such a mark starts at an offset.
+    pub(crate) fn is_marked(&self, mark: Mark, offset: usize) -> bool {
+        !self.marks(mark, &(offset..offset + 1)).is_empty()
+    }
+
     /// The texts of the marks of these kinds in `range`.
     pub(crate) fn marked(&self, marks: &[Mark], range: &Bytes) -> HashSet<&str> {
         marks.iter().flat_map(|it| self.marks(*it, range)).map(|it| self.slice(it)).collect()
@@ -205,10 +210,6 @@ impl File {
         let all = || self.tokens.iter().map(|it| it.word).collect();
         self.vocabulary.get_or_init(all).contains(&digest(word))
     }
-}
-
-pub(crate) fn among(word: &str, list: &str) -> bool {
-    list.split_ascii_whitespace().any(|it| it == word)
 }
 
 impl Token {

@@ -97,6 +97,11 @@ impl<'a> Node<'a> {
         self.parent().ancestry().find(|it| it.is_item()).unwrap_or(self)
     }
 
+    /// Itself if it is an item, and else its owner.
+    pub(crate) fn nearest_item(self) -> Self {
+        if self.is_item() { self } else { self.owner() }
+    }
+
     pub(crate) fn children(self) -> impl Iterator<Item = Self> {
         self.entry().children.iter().map(move |index| self.at(*index))
     }
@@ -211,7 +216,7 @@ impl<'a> Node<'a> {
         let is_code = |at: &usize| {
             let next = self.file.tokens.partition_point(|it| it.range.end <= *at);
             self.file.tokens.get(next).is_some_and(|it| it.range.start <= *at)
-                || !self.file.marks(Mark::Definition, &(*at..at + 1)).is_empty()
+                || self.file.is_marked(Mark::Definition, *at)
         };
         self.file.places(name).into_iter().filter(is_code).map(|at| (self.around(at), at)).collect()
     }
@@ -231,4 +236,9 @@ impl<'a> Node<'a> {
 pub(crate) fn shared(one: &HashMap<u64, usize>, other: &HashMap<u64, usize>) -> usize {
     let common = one.iter().map(|(word, n)| other.get(word).map_or(0, |m| *m.min(n)));
     200 * common.sum::<usize>() / one.values().chain(other.values()).sum::<usize>().max(1)
+}
+
+/// The part around a mention, unless the name is being defined there.
+pub(crate) fn as_use((node, offset): (Node<'_>, usize)) -> Option<Node<'_>> {
+    (!node.file.is_marked(Mark::Definition, offset)).then_some(node)
 }

@@ -12,7 +12,7 @@ use crate::statements::Vacancy;
 impl<'a> Node<'a> {
     /// The variables that its item has declared by this offset.
     pub(crate) fn variables_at(self, offset: usize) -> HashSet<&'a str> {
-        let item = if self.is_item() { self } else { self.owner() };
+        let item = self.nearest_item();
         self.file.marked(&[Mark::Binding], &(item.range.start..offset))
     }
 

@@ -23,7 +23,7 @@ impl<'a> Removal<'a> {
     /// Whether it was written anew in its item, in something that the item runs, or in every caller.
     /// What ran as its file was loaded may run as any file is.
     pub(super) fn still_runs(&self) -> bool {
-        let item = if self.home.is_item() { self.home } else { self.home.owner() };
+        let item = self.home.nearest_item();
         let is_in = |node: Node<'a>, site| {
             let is_callee = node != item && node.kind == PartKind::Function;
             let least = if is_callee || node == item { LEAST_NEARBY } else { LEAST_ELSEWHERE };
@@ -34,7 +34,7 @@ impl<'a> Removal<'a> {
             !callers.is_empty() && callers.iter().all(|it| is_in(it.owner(), None))
         };
         let start = self.was.range.start;
-        let is_its_own = !self.was.file.marks(Mark::OwnCall, &(start..start + 1)).is_empty();
+        let is_its_own = self.was.file.is_marked(Mark::OwnCall, start);
         let is_loaded = item.is_root() || item.kind == PartKind::Container && !is_its_own;
         let is_anywhere = || {
             let items =

@@ -7,6 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Effect, Tree};
 use toml::{Table, Value};
 
+use super::role::Roles;
 use super::shapes::among;
 
 /// The keys of a target that say whether its tests run.
@@ -19,7 +20,7 @@ type Setting = (Vec<String>, String);
 
 pub(super) fn effect(path: &Utf8Path, texts: &dyn Fn() -> [String; 2]) -> Option<Effect> {
     let name = path.file_name().filter(|it| matches!(*it, "Cargo.toml" | "nextest.toml"))?;
-    let [old, new] = texts().map(|text| settings(&text));
+    let [old, new] = texts().map(|text| settings(text.parse().unwrap_or_default()));
     if name != "Cargo.toml" {
         return (old != new).then_some(Effect::Selects);
     }
@@ -50,9 +51,9 @@ pub(super) fn effect(path: &Utf8Path, texts: &dyn Fn() -> [String; 2]) -> Option
     effects.min()
 }
 
-fn settings(manifest: &str) -> BTreeSet<Setting> {
-    let (mut settings, table) = (BTreeSet::new(), manifest.parse::<Table>().unwrap_or_default());
-    flatten(Vec::new(), Value::Table(table), &mut settings);
+fn settings(manifest: Table) -> BTreeSet<Setting> {
+    let mut settings = BTreeSet::new();
+    flatten(Vec::new(), Value::Table(manifest), &mut settings);
     settings
 }
 
@@ -68,17 +69,17 @@ struct Package {
 }
 
 impl Packages {
-    pub(super) fn of(tree: &dyn Tree) -> Self {
+    pub(super) fn of(roles: &Roles, tree: &dyn Tree) -> Self {
         let mut packages = BTreeMap::<_, Package>::new();
         for manifest in tree.files().iter().filter(|it| it.ends_with("Cargo.toml")) {
-            let text =
-                String::from_utf8_lossy(&tree.read(manifest).unwrap_or_default()).into_owned();
             let folder = manifest.parent().unwrap_or(manifest);
-            let has = |key| text.parse::<Table>().is_ok_and(|it| it.contains_key(key));
+            let table = roles.manifest(tree, folder);
+            let has = |key| table.contains_key(key);
             let package = packages.entry(folder.to_owned()).or_default();
             (package.is_a_workspace, package.has_code) = (has("workspace"), has("package"));
-            for (keys, path) in
-                settings(&text).iter().filter(|it| it.0.last().is_some_and(|it| it == "path"))
+            for (keys, path) in settings(Table::clone(&table))
+                .iter()
+                .filter(|it| it.0.last().is_some_and(|it| it == "path"))
             {
                 if keys.iter().any(|it| it.ends_with("dependencies") || it == "patch") {
                     packages

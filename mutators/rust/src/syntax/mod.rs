@@ -96,7 +96,9 @@ impl Mutator for Rust {
     }
 
     fn may_test(&self, tree: &dyn Tree, file: &Utf8Path, source: &Utf8Path) -> bool {
-        self.packages.get_or_init(|| manifests::Packages::of(tree)).may_test(file, source)
+        self.packages
+            .get_or_init(|| manifests::Packages::of(&self.roles, tree))
+            .may_test(file, source)
     }
 
     fn test_file(&self, _: &dyn Tree, source: &Utf8Path) -> Option<Utf8PathBuf> {

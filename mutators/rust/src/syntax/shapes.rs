@@ -1,12 +1,8 @@
 //! Small questions about the shape of an expression.
 
+pub(super) use mutate_core::among;
 use syn::visit::{self, Visit};
 use syn::{BinOp, Block, Expr, Ident, Lit, Path, Stmt, UnOp};
-
-/// Whether the word is one of `names`, which are separated by spaces.
-pub(super) fn among(word: &str, names: &str) -> bool {
-    names.split_ascii_whitespace().any(|name| name == word)
-}
 
 pub(super) fn last_name(path: &Path) -> String {
     path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default()
