@@ -1,0 +1,4 @@
+test:
+  adapter: sqlite3
+  database: db/test.sqlite3
+  timeout: 5000
