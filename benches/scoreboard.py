@@ -7,6 +7,7 @@ out: it is replayed only with --held-out. Results add up in WORK/scoreboard.json
 """
 
 import argparse
+import itertools
 import json
 import os
 import shutil
@@ -15,7 +16,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from history import check_out, clone
+from history import check_out, clone, mutate
 from peers import PEERS
 from releases import git
 from reports import Report, outcomes
@@ -116,11 +117,19 @@ def agreement(first: Report, second: Report) -> list[int]:
     return [sum(ours[it] == theirs[it] for it in both), len(both)]
 
 
+def with_mutants(options: argparse.Namespace, project: Project, copy: Path) -> Iterator[str]:
+    """The newest first."""
+    walk = ["rev-list", "--first-parent", project.newest, "--", *project.sources]
+    for commit in git(copy, *walk).split():
+        check_out(copy, commit)
+        if mutate(options.binary, copy, "list")["mutants"]:
+            yield commit
+
+
 def replay(options: argparse.Namespace, project: Project) -> Iterator[Row]:
     copy = clone(options.clones / project.name, options.work)
     cache, empty = options.work / f"{project.name}.cache", options.work / "empty.cache"
-    walk = ["rev-list", "--first-parent", f"--max-count={options.commits}", project.newest]
-    commits = git(copy, *walk, "--", *project.sources).split()[::-1]
+    commits = list(itertools.islice(with_mutants(options, project, copy), options.commits))[::-1]
     tuned_on = len(commits) - len(commits) // 3
     floor = None
     for place, commit in enumerate(commits):
@@ -139,9 +148,9 @@ def replay(options: argparse.Namespace, project: Project) -> Iterator[Row]:
         row["cold" if is_cold else "first"], report = judge(options, copy, cache)
         (options.work / f"{project.name}-{commit[:9]}.json").write_text(json.dumps(report))
         row["mutants"] = len(report["mutants"])
-        for name in options.peers if project.kind == "rust" and row["mutants"] else []:
+        for name in options.peers if project.kind == "rust" else []:
             row[name] = PEERS[name](copy, JOBS, options.peer_limit)._asdict()
-        for name in options.against if row["mutants"] else []:
+        for name in options.against:
             engine = "--engine=plain" if name == "plain" else "--engine=fast"
             row[f"agree_{name}"] = agreement(report, judge(options, copy, empty, engine)[1])
             shutil.rmtree(empty, ignore_errors=True)
@@ -162,8 +171,6 @@ def describe(row: Row) -> str:
 
 
 def summarise(rows: list[Row]) -> None:
-    """Commits with no mutant are left out, since they would flatter the medians."""
-    rows = [row for row in rows if row["mutants"] or row.get("first", {}).get("status") == "stopped"]
     for (kind, name), (median, worst) in TARGETS.items():
         ratios = [
             it[name]["seconds"] / it["floor"] for it in rows if it["kind"] == kind and name in it

@@ -25,6 +25,7 @@ pub(crate) fn watch() -> Result<(), Blocked> {
     }
     std::thread::spawn(move || {
         if alarm.read_exact(&mut [0]).is_ok() {
+            crate::progress::last_words();
             mutate_gate::cancel();
             std::process::exit(128 + SIGNALLED.load(Ordering::SeqCst) as i32);
         }

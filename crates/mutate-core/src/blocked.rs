@@ -91,7 +91,7 @@ pub enum Blocked {
     FeatureSet { path: Utf8PathBuf, arguments: String, cause: Box<Blocked> },
 
     #[error(
-        "the budget ran out before the outcome was known. Run again with a larger --budget, or a narrower scope."
+        "the budget ran out before the outcome was known. Run again: a slow suite goes on from what this run saw. Or give a larger --budget, or a narrower scope."
     )]
     BudgetSpent,
 

@@ -30,7 +30,7 @@ pub use mutator::{
 pub use outline::{Effect, Lexicon, Mark, Outline, Part, PartKind, Realm};
 pub use path::normalise;
 pub use runner::{
-    Batching, Build, Ending, Judge, Loading, Observation, Program, Project, Refusal, Runner,
+    Batching, Build, Ending, Gap, Judge, Loading, Observation, Program, Project, Refusal, Remembered, Runner,
     Screen, Standing, Suite, Test, TestRun, Trial, Worker,
 };
 pub use source::{Lines, Position, Source, among, words};

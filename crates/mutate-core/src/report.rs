@@ -99,6 +99,12 @@ impl Report {
         self.mutants.iter().filter(|it| it.status.is_missed() && !it.lost_kill.is_empty())
     }
 
+    /// The mutants that look missed, and that the run ended too soon to confirm.
+    pub fn likely_survivors(&self) -> impl Iterator<Item = &Entry> {
+        let is_likely = |it: &&Entry| it.status == Status::Pending && it.evidence.likely_survivor;
+        self.mutants.iter().filter(is_likely).filter(|it| it.ignore_reason.is_none())
+    }
+
     /// Puts the mutants in order of path and position.
     pub fn sort(&mut self) {
         self.mutants.sort_by(|a, b| (&a.path, a.line, a.column).cmp(&(&b.path, b.line, b.column)));

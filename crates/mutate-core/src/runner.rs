@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -35,13 +36,28 @@ pub trait Judge {
 
     fn status(&self, mutant: &MutantId) -> Status;
 
-    /// The lines of a file whose conditions are worth a further project for a missed mutant.
-    fn lines_of_use(&self, file: &Utf8Path) -> Vec<RangeInclusive<u32>>;
+    /// The lines of a file whose tests a missed mutant must meet, whatever features they need.
+    fn lines_of_use(&self, mutant: &MutantId, file: &Utf8Path) -> Vec<RangeInclusive<u32>>;
 
-    /// Gives a mutant a status that no project's run gave it, with the reason.
-    fn settle(&mut self, mutant: &MutantId, status: Status, why: &str);
+    /// Whether a missed mutant should also meet the other tests that are likely to notice it.
+    fn seeks_any_test(&self) -> bool;
+
+    /// Says why a mutant has not met all the tests that it should.
+    fn note_gap(&mut self, mutant: &MutantId, gap: Gap);
 
     fn notice(&mut self, notice: Notice);
+}
+
+/// What kept a mutant from some tests. The engine says what that makes of its verdict.
+pub enum Gap {
+    /// This platform can compile it, and no build of the tests does.
+    InNoTestBuild,
+    /// It is not known which build compiles it, for this reason.
+    UnknownBuild(String),
+    /// Tests that may notice it cannot run, for this reason.
+    BrokenTests(String),
+    /// The budget ran out before tests that need another build.
+    OutOfTime,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -150,8 +166,25 @@ pub struct Test {
     /// Relative to the checkout's root.
     pub file: Option<Utf8PathBuf>,
     pub line: Option<u32>,
-    /// By what earlier runs saw of it, it passes and reaches none of this build's switches.
-    pub is_bystander: bool,
+    pub remembered: Option<Arc<Remembered>>,
+}
+
+/// What earlier runs saw of a test that passes, and that nothing has changed for since.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Remembered {
+    pub time: Duration,
+    /// All the switches of this build that it reaches or depends on.
+    pub reach: BTreeSet<Number>,
+    /// The mutants that it passed with, and those that it failed with.
+    pub passed: BTreeSet<Number>,
+    pub failed: BTreeSet<Number>,
+}
+
+impl Remembered {
+    /// Whether a traced run reached more. Which test reaches a `lasting` switch depends on their order.
+    pub fn is_belied_by(&self, run: &TestRun, lasting: &BTreeSet<Number>) -> bool {
+        run.reach.iter().any(|number| !self.reach.contains(number) && !lasting.contains(number))
+    }
 }
 
 /// When several tests of a suite may share a process.
@@ -199,6 +232,16 @@ pub trait Build: Send + Sync {
         false
     }
 
+    /// Whether a trial can have [`Trial::others`].
+    fn can_share_runs(&self) -> bool {
+        false
+    }
+
+    /// Whether [`TestRun::depends_on`] shows all the tests that can notice this mutant.
+    fn knows_dependents(&self, _mutant: Number) -> bool {
+        false
+    }
+
     /// Makes a worker ready to run this program.
     fn start(&self, _worker: Worker) -> Result<(), Refusal> {
         Ok(())
@@ -221,6 +264,8 @@ pub struct Trial<'a> {
     pub tests: Vec<&'a Test>,
     /// The switch to turn on. A control names one that no mutant has, and takes the same path.
     pub mutant: Option<Number>,
+    /// More switches to turn on. Such a trial can show that tests miss them all, and never a kill.
+    pub others: &'a [Number],
     /// Record reach. Never together with a mutant.
     pub trace: bool,
     /// Watch whether the mutant's value ever differs. That costs time and memory, so such a trial
@@ -230,6 +275,12 @@ pub struct Trial<'a> {
     pub stop_at_failure: bool,
     /// For the tests together. Time spent on a boot comes on top.
     pub limits: Limits,
+}
+
+impl Trial<'_> {
+    pub fn switches(&self) -> impl Iterator<Item = Number> {
+        self.mutant.into_iter().chain(self.others.iter().copied())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -251,8 +302,16 @@ pub struct TestRun {
     pub ending: Ending,
     /// Its own time, where the runner can tell.
     pub time: Option<Duration>,
-    /// The switches that it reached, when traced.
+    /// The switches that it reached, when traced, or when several were on.
     pub reach: BTreeSet<Number>,
+    /// When traced: the mutants in constants and other declarations that it uses.
+    pub depends_on: BTreeSet<Number>,
+}
+
+impl TestRun {
+    pub fn new(index: usize, ending: Ending, time: Option<Duration>) -> Self {
+        Self { index, ending, time, reach: BTreeSet::new(), depends_on: BTreeSet::new() }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -267,8 +326,26 @@ pub struct Observation {
     pub differed: Option<bool>,
     /// When traced: switches whose effect outlives the test that reached them, because they run
     /// while loading or their result is kept. Any test of the suite may depend on them.
+    /// When several were on: all that fired, in a test or not.
     pub lasting: BTreeSet<Number>,
     pub usage: Usage,
     /// The start and the end of what was printed.
     pub output: String,
+}
+
+impl Observation {
+    /// The mutants that a test was seen to miss while several were on. Each must have fired as it
+    /// would alone. If one fired that the test does not usually reach, another has changed its path.
+    pub fn missed_together(
+        &self,
+        run: &TestRun,
+        reaches: impl Fn(Number) -> bool,
+        lasts: impl Fn(Number) -> bool,
+    ) -> BTreeSet<Number> {
+        let has_passed = matches!(run.ending, Ending::Passed | Ending::Skipped);
+        if !has_passed || !run.reach.iter().all(|it| reaches(*it) || lasts(*it)) {
+            return BTreeSet::new();
+        }
+        run.reach.iter().chain(self.lasting.iter().filter(|it| lasts(**it))).copied().collect()
+    }
 }

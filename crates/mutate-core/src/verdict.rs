@@ -81,6 +81,9 @@ pub struct Evidence {
     pub tests_passed: u32,
     /// Whether the two versions ever gave different values, where that can be seen.
     pub differed: Option<bool>,
+    /// It is still pending, and the tests that were likeliest to notice it have passed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub likely_survivor: bool,
     /// The killing test's output, the compiler's words, or the reason that there is no verdict.
     pub detail: Option<String>,
 }

@@ -1,15 +1,15 @@
 //! The one loop that owns a run: it starts what is wanted, waits, and records what came of it.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
-use mutate_core::{Blocked, Project, Worker};
+use mutate_core::{Blocked, Project, Worker, plural};
 
 use crate::evidence::Findings;
 use crate::execute::{Executed, Executor};
 use crate::facts::{Facts, News};
-use crate::job::{Action, Isolation, Job, Setting, Tick};
-use crate::options::{Hints, Interest, Judgement, Options, Progress};
+use crate::job::{Action, Isolation, Job, Purpose, Run, Setting, Tick, Version};
+use crate::options::{Hints, Interest, Judgement, Options, Progress, Snapshot};
 use crate::pool::Pool;
 use crate::schedule::{Choice, Scheduler};
 
@@ -18,6 +18,8 @@ const SEARCH_SHARE: f64 = 0.75;
 
 /// How often it looks for jobs that have fallen asleep, while a worker is left to take their place.
 const LOOK_FOR_SLEEPERS: Duration = Duration::from_millis(50);
+
+const BETWEEN_REPORTS: Duration = Duration::from_millis(100);
 
 /// A job that has ended.
 pub struct Done<'a> {
@@ -31,8 +33,6 @@ struct ProjectRun<'a> {
     findings: Findings,
     executor: Executor<'a>,
     stages: BTreeMap<&'static str, Duration>,
-    /// The missed mutants that progress has been told of.
-    told: BTreeSet<usize>,
     is_done: bool,
 }
 
@@ -51,7 +51,8 @@ struct Dispatcher<'a, 'p> {
     runs: Vec<ProjectRun<'a>>,
     begun: HashMap<(usize, usize), Begun>,
     tick: Tick,
-    stage: &'static str,
+    /// When progress is next told how the run stands.
+    report_due: Duration,
 }
 
 /// As [`crate::judge`], on any pool, for projects whose mutants are numbered.
@@ -70,7 +71,6 @@ pub fn judge_on<'a>(
             facts,
             executor: Executor::new(project, options.engine),
             stages: BTreeMap::new(),
-            told: BTreeSet::new(),
             is_done: false,
         }
     });
@@ -81,17 +81,17 @@ pub fn judge_on<'a>(
         runs: runs.collect(),
         begun: HashMap::new(),
         tick: 0,
-        stage: "",
+        report_due: Duration::ZERO,
     };
     loop {
         dispatcher.mind(options, budget);
         while dispatcher.start_next() {}
+        dispatcher.report();
         if dispatcher.begun.is_empty() {
             break;
         }
         dispatcher.await_one();
         dispatcher.note_sleepers(options);
-        dispatcher.report();
     }
     let judgement = |run: ProjectRun<'_>| {
         let mut judgement = run.findings.conclude(&run.facts, hints);
@@ -106,7 +106,7 @@ impl Dispatcher<'_, '_> {
     /// Stops the search once time is short, or enough is known.
     fn mind(&mut self, options: &Options<'_>, budget: Option<Duration>) {
         let misses = self.runs.iter().flat_map(|ProjectRun { facts, findings, .. }| {
-            findings.missed(facts).map(|(mutant, _)| &facts.mutants[mutant].mutant.id)
+            findings.missed(facts).map(|mutant| &facts.mutants[mutant].mutant.id)
         });
         let misses = misses.filter(|id| !options.ignored.contains_key(id));
         let is_enough = options.enough_misses.is_some_and(|enough| misses.count() >= enough);
@@ -133,6 +133,7 @@ impl Dispatcher<'_, '_> {
             match self.scheduler.choose(project, findings.capacity(facts), wanted) {
                 _ if is_done => self.close(project),
                 Some(Choice::Start(job)) => {
+                    let job = findings.with_partners(facts, job);
                     for worker in &job.workers {
                         self.place(project, *worker, &job);
                         self.start(project, *worker, &job);
@@ -189,10 +190,7 @@ impl Dispatcher<'_, '_> {
         let ProjectRun { facts, executor, .. } = &mut self.runs[project];
         let task = executor.task(job.clone(), worker, facts.begin(job));
         self.pool.start(Box::new(move || Done { project, worker: index, executed: task() }));
-        let stage = job.stage(facts.renewed.is_some());
-        if std::mem::replace(&mut self.stage, stage) != stage {
-            self.progress.stage(stage);
-        }
+        self.progress.stage(job.stage(facts.renewed.is_some()));
     }
 
     fn await_one(&mut self) {
@@ -248,15 +246,56 @@ impl Dispatcher<'_, '_> {
         }
     }
 
+    /// A job that may take long is always reported. Brief ones are now and then, since that looks at many mutants.
     fn report(&mut self) {
-        let mut counts = [0; 3];
-        for ProjectRun { facts, findings, told, .. } in &mut self.runs {
+        let oldest = self.scheduler.running().min_by_key(|(project, job)| {
+            job.workers.iter().filter_map(|worker| Some(self.begun.get(&(*project, *worker))?.tick)).min()
+        });
+        let is_brief = |job: &Job| job.run().is_some() && job.time < BETWEEN_REPORTS;
+        let are_brief = oldest.is_some() && self.scheduler.running().all(|(_, job)| is_brief(job));
+        if are_brief && self.pool.now() < self.report_due {
+            return;
+        }
+        self.report_due = self.pool.now() + BETWEEN_REPORTS;
+        let (mut counts, mut survivors) = ([0; 3], Vec::new());
+        for ProjectRun { facts, findings, .. } in &self.runs {
             let own = findings.counts(facts);
             counts = std::array::from_fn(|at| counts[at] + own[at]);
-            for (mutant, status) in findings.missed(facts).filter(|it| told.insert(it.0)) {
-                self.progress.missed(&facts.mutants[mutant].mutant.id, status);
-            }
+            let likely = findings.likely_survivors(facts);
+            survivors.extend(likely.map(|it| &facts.mutants[it].mutant.id));
         }
-        self.progress.counts(counts[0], counts[1], counts[2]);
+        let activity = oldest.map(|(project, job)| self.runs[project].activity(job));
+        let [detected, missed, left_out] = counts;
+        self.progress.stands(&Snapshot { detected, missed, left_out, survivors, activity });
+    }
+}
+
+impl ProjectRun<'_> {
+    /// What a job is doing, for a person who waits.
+    fn activity(&self, job: &Job) -> String {
+        let file = |index: usize| &self.facts.subjects[index].source.path;
+        let place = |number: usize| {
+            let mutant = &self.facts.mutants[number];
+            format!("{}:{}", file(mutant.file), mutant.mutant.position.line)
+        };
+        let test = |run: &Run| &self.facts.test(run.focus.unwrap_or(run.tests[0])).test.name;
+        match (&job.action, job.version) {
+            (_, Version::Poisoned(index)) => format!("checking that the tests load {}", file(index)),
+            (Action::Start, Version::Mutant(number)) => format!("building the mutant at {}", place(number)),
+            (Action::Start | Action::Renew, _) => "building or loading the tests".to_owned(),
+            (Action::List(suite), _) => format!("preparing the tests of `{suite}`"),
+            (Action::CheckTree | Action::Locate(_), _) => "checking the sandbox".to_owned(),
+            (Action::Run(run), _) => match run.purpose {
+                Purpose::Baseline => {
+                    let (done, all) = self.findings.baselines();
+                    format!("learning which tests reach the change, {done} of {all} run")
+                }
+                Purpose::Diagnosis { .. } => format!("finding out why `{}` fails without a mutant", test(run)),
+                Purpose::Try { mutant, .. } | Purpose::Probe(mutant) => {
+                    format!("running {} with the mutant at {}", plural(run.tests.len(), "test"), place(mutant))
+                }
+                Purpose::Control | Purpose::Poison(_) => format!("confirming that `{}` passes without a mutant", test(run)),
+            },
+        }
     }
 }

@@ -7,7 +7,7 @@ use mutate_core::{
     Build, Edit, Engine, Notice, Program, Project, Refusal, Runner, Subject, Test, Trial, Worker,
 };
 
-use crate::job::{Action, Answer, Description, Isolation, Job, Outcome, Purpose, Run, Version};
+use crate::job::{Action, Answer, Description, Isolation, Job, MutantInBuild, Outcome, Purpose, Run, Version};
 use crate::pool::Task;
 
 pub(crate) type Built<'a> = Arc<dyn Build + 'a>;
@@ -168,8 +168,14 @@ impl<'a> Call<'a> {
 
     fn describe(&self, build: &dyn Build) -> Description {
         let numbers = self.project.subjects.iter().flat_map(|it| &it.mutants).map(|it| it.number);
+        let mutant = |number| MutantInBuild {
+            standing: build.standing(number),
+            can_probe: build.can_probe(number),
+            has_known_dependents: build.knows_dependents(number),
+        };
         Description {
-            standings: numbers.map(|it| (build.standing(it), build.can_probe(it))).collect(),
+            mutants: numbers.map(mutant).collect(),
+            can_share_runs: build.can_share_runs(),
             suites: build.suites(),
             batching: build.batching(),
             shares_tree: build.shares_tree(),
@@ -181,12 +187,13 @@ fn prepare_all(build: &dyn Build) -> Result<(), Refusal> {
     build.suites().iter().try_for_each(|suite| build.prepare(&suite.name))
 }
 
-fn trial<'t>(version: Version, run: &Run, tests: &'t [Arc<Test>]) -> Trial<'t> {
+fn trial<'t>(version: Version, run: &'t Run, tests: &'t [Arc<Test>]) -> Trial<'t> {
     let is_baseline =
         matches!(run.purpose, Purpose::Baseline | Purpose::Diagnosis { traced: true });
     Trial {
         tests: tests.iter().map(|test| &**test).collect(),
         mutant: run.switch,
+        others: &run.partners,
         trace: is_baseline && version == Version::Woven,
         probe: matches!(run.purpose, Purpose::Probe(_)),
         stop_at_failure: run.stop_at_failure,

@@ -82,6 +82,8 @@ pub(crate) struct Run {
     /// They are not just one test and the company that it always needs.
     pub(crate) is_batch: bool,
     pub(crate) switch: Option<Number>,
+    /// Other mutants that are on too, since the tests are likely to miss them all.
+    pub(crate) partners: Vec<Number>,
     pub(crate) stop_at_failure: bool,
     pub(crate) limits: Limits,
 }
@@ -144,7 +146,13 @@ impl Job {
         }
     }
 
-    /// The name under which progress and statistics know it.
+    /// That mutant, and its partners.
+    pub(crate) fn mutants(&self) -> impl Iterator<Item = usize> {
+        let partners = self.run().into_iter().flat_map(|run| &run.partners);
+        self.mutant().into_iter().chain(partners.map(|it| *it as usize))
+    }
+
+    /// The name under which statistics know it.
     pub(crate) fn stage(&self, is_fresh: bool) -> &'static str {
         match (self.version, &self.action, self.run().map(|run| run.purpose)) {
             (Version::Poisoned(_), ..) => "poison",
@@ -171,11 +179,17 @@ pub(crate) enum Answer {
 }
 
 pub(crate) struct Description {
-    /// For each mutant, with whether it can be probed.
-    pub(crate) standings: Vec<(Standing, bool)>,
+    pub(crate) mutants: Vec<MutantInBuild>,
     pub(crate) suites: Vec<Suite>,
     pub(crate) batching: Batching,
     pub(crate) shares_tree: bool,
+    pub(crate) can_share_runs: bool,
+}
+
+pub(crate) struct MutantInBuild {
+    pub(crate) standing: Standing,
+    pub(crate) can_probe: bool,
+    pub(crate) has_known_dependents: bool,
 }
 
 pub(crate) struct Outcome {

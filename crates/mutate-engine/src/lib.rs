@@ -7,6 +7,7 @@
 //! Internal: the `mutate` command is the supported interface.
 #![doc(hidden)]
 
+mod combine;
 mod dispatch;
 mod evidence;
 mod execute;
@@ -18,9 +19,10 @@ mod schedule;
 
 use mutate_core::{Engine, Project};
 
+pub use crate::combine::{replaces, with_gap};
 pub use crate::dispatch::{Done, judge_on};
 pub use crate::options::{
-    Allowance, Baseline, CostlySuites, Goal, Hints, Interest, Judgement, Options, Progress,
+    Allowance, Baseline, CostlySuites, Goal, Hints, Interest, Judgement, Options, Progress, Snapshot,
 };
 pub use crate::pool::{Pool, Task};
 

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use camino::Utf8PathBuf;
 use mutate_core::{
-    Blocked, Control, Engine, MutantId, Notice, Status, Subject, Test, Usage, Verdict,
+    Blocked, Control, Engine, MutantId, Notice, Subject, Test, Usage, Verdict,
 };
 use serde::{Deserialize, Serialize};
 
@@ -169,13 +169,21 @@ impl Hints {
 
 /// Told what the engine is doing.
 pub trait Progress {
+    /// A job has started that belongs to this stage of the statistics.
     fn stage(&self, _name: &'static str) {}
 
-    /// How many of the mutants look detected, missed, and out of the score so far.
-    fn counts(&self, _detected: usize, _missed: usize, _left_out: usize) {}
+    fn stands(&self, _snapshot: &Snapshot<'_>) {}
+}
 
-    /// Every test of a project has missed this mutant.
-    fn missed(&self, _mutant: &MutantId, _status: Status) {}
+/// How the scored mutants stand so far.
+pub struct Snapshot<'a> {
+    pub detected: usize,
+    pub missed: usize,
+    pub left_out: usize,
+    /// Those that are missed, or likely to be.
+    pub survivors: Vec<&'a MutantId>,
+    /// What the job that has run longest is doing.
+    pub activity: Option<String>,
 }
 
 impl Progress for () {}

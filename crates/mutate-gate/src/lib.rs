@@ -25,7 +25,6 @@ mod recall;
 mod request;
 mod run;
 
-pub use mutate_engine::Progress;
 /// Ends every process of a run, for a caller that is about to exit.
 pub use mutate_sandbox::shut_down as cancel;
 

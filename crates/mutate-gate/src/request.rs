@@ -5,9 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use camino::Utf8PathBuf;
-use mutate_core::report::{Report, Scope, ScopeKind};
+use mutate_core::report::{Entry, Report, Scope, ScopeKind};
 use mutate_core::{Blocked, Engine};
-use mutate_engine::Progress;
 use mutate_scope::Selection;
 
 use crate::config::Threshold;
@@ -63,15 +62,24 @@ pub enum Check {
     Noted,
 }
 
-pub trait Events: Progress {
+pub trait Events {
     /// A line for whoever is waiting.
     fn say(&self, _text: &str) {}
 
-    /// This many mutants are about to be judged, and counted from zero.
+    /// The change has this many mutants to judge.
     fn judging(&self, _mutants: usize) {}
 
-    /// The survivor line of a mutant that every test so far has missed.
-    fn survivor(&self, _line: &str) {}
+    /// Work has started that belongs to this stage of the statistics.
+    fn stage(&self, _name: &'static str) {}
+
+    /// What the run is waiting for now.
+    fn waiting(&self, _activity: &str) {}
+
+    /// How many of the change's mutants look detected, missed, and out of the score so far.
+    fn counts(&self, _detected: usize, _missed: usize, _left_out: usize) {}
+
+    /// All the mutants that look missed now. A later test may still detect one.
+    fn survivors(&self, _mutants: &[&Entry]) {}
 
     fn check(&self, _check: Check, _topic: &str, _text: &str) {}
 }

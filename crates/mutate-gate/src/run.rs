@@ -69,6 +69,7 @@ impl Run<'_> {
         let (mut judged, mut compared) = (Ok(()), Ok(()));
         if request.depth == Depth::Judge {
             plan::scope::require_unchanged_adapters(change, &scope)?;
+            self.events.judging(self.report.mutants.len());
             let mut check = lost::Check::new(&session, request, &own)?;
             let searches = check.as_mut().filter(|_| request.only.is_empty());
             let mut extras = searches.map(|it| it.begin(&mut self.report)).unwrap_or_default();

@@ -34,7 +34,7 @@ pub(crate) fn place(mutant: &Entry) -> String {
 }
 
 /// The line that `mutate list` prints.
-pub(crate) fn label(mutant: &Entry) -> String {
+pub fn label(mutant: &Entry) -> String {
     format!("{}: {} [{}]", place(mutant), description(mutant), inline(&mutant.id.0))
 }
 

@@ -27,7 +27,7 @@ mod visible;
 use mutate_core::report::Report;
 
 pub use advice::advise;
-pub use change::{change, survivor_line};
+pub use change::{change, label, survivor_line};
 pub use show::show;
 pub use visible::block as printable;
 

@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use mutate_core::report::{Blocker, Entry, Ignore, Outcome, Report, ScopeKind};
 use mutate_core::{Action, Control, ControlKind, Status, plural};
 
+pub(crate) const LIKELY_SURVIVORS: &str = "Likely survivors, not yet confirmed";
+
 pub(crate) const HOW_TO_IGNORE: &str =
     "If a mutant changes no behaviour, ignore it: mutate ignore ID --reason TEXT";
 

@@ -25,6 +25,7 @@ pub(crate) fn render(report: &Report, style: Style) -> String {
         page.line(WARNING, &warning);
     }
     survivors(&mut page, report, style);
+    likely_survivors(&mut page, report);
     ignores(&mut page, &summary::new_ignores_title(report), &report.new_ignores);
     if !style.quiet {
         ignores(&mut page, &summary::stale_ignores_title(report), &report.stale_ignores);
@@ -57,6 +58,14 @@ fn survivors(page: &mut Page, report: &Report, style: Style) {
     }
     if summary::missed(report).next().is_some() {
         page.line(PLAIN, summary::HOW_TO_IGNORE);
+    }
+}
+
+fn likely_survivors(page: &mut Page, report: &Report) {
+    if report.likely_survivors().next().is_some() {
+        page.gap();
+        page.line(WARNING, &format!("{}:", summary::LIKELY_SURVIVORS));
+        report.likely_survivors().for_each(|it| page.line(PLAIN, &format!("  {}", label(it))));
     }
 }
 

@@ -24,6 +24,9 @@ pub(crate) fn meaning(mutant: &Entry) -> &'static str {
             "Its line is for another platform or toolchain, or for a feature that is left out."
         }
         Status::Undecided => "No verdict on it can be trusted.",
+        Status::Pending if mutant.evidence.likely_survivor => {
+            "The likeliest tests passed with it, and the run ended before the others had their turn."
+        }
         Status::Pending => "It was not run.",
     }
 }

@@ -9,8 +9,8 @@ use serde::de::DeserializeOwned;
 
 use crate::Checkout;
 
-/// How many of a project's memories are tried, and how many of all projects' are kept.
-const MOST_TRIED: usize = 4;
+/// How many memories are kept of one project, and of all projects.
+const MOST_OF_ONE: usize = 4;
 const MOST_KEPT: usize = 24;
 
 /// Those of one project.
@@ -43,11 +43,11 @@ impl Memories<'_> {
 
     /// The one of this name first. One that is damaged is left out.
     pub fn load<T: DeserializeOwned>(&self, name: u64) -> impl Iterator<Item = T> {
-        let others = self.own().filter(move |it| *it != self.path(name)).take(MOST_TRIED);
+        let others = self.own().filter(move |it| *it != self.path(name));
         [self.path(name)].into_iter().chain(others).filter_map(|path| {
             let bytes = fs::read(&path).ok()?;
-            let (seal, json) = bytes.split_at_checked(blake3::OUT_LEN)?;
-            serde_json::from_slice(Some(json).filter(|_| seal == sealed(&path, json))?).ok()
+            let (seal, body) = bytes.split_at_checked(blake3::OUT_LEN)?;
+            postcard::from_bytes(Some(body).filter(|_| seal == sealed(&path, body))?).ok()
         })
     }
 
@@ -57,9 +57,10 @@ impl Memories<'_> {
         if self.checkout.is_edited_since(self.since) {
             return;
         }
-        let (path, json) = (self.path(name), serde_json::to_vec(memory).unwrap_or_default());
-        let _ = crate::write_atomically(&path, &[&sealed(&path, &json), &json[..]].concat());
-        self.newest_first().iter().skip(MOST_KEPT).for_each(|old| _ = fs::remove_file(old));
+        let (path, body) = (self.path(name), postcard::to_stdvec(memory).unwrap_or_default());
+        let _ = crate::write_atomically(&path, &[&sealed(&path, &body), &body[..]].concat());
+        let old = self.own().skip(MOST_OF_ONE).chain(self.newest_first().into_iter().skip(MOST_KEPT));
+        old.for_each(|old| _ = fs::remove_file(old));
     }
 
     pub fn forget(&self) {
@@ -71,6 +72,6 @@ fn name(path: &Utf8Path) -> &str {
     path.file_name().unwrap_or_default()
 }
 
-fn sealed(path: &Utf8Path, json: &[u8]) -> [u8; blake3::OUT_LEN] {
-    blake3::Hasher::new().update(name(path).as_bytes()).update(json).finalize().into()
+fn sealed(path: &Utf8Path, body: &[u8]) -> [u8; blake3::OUT_LEN] {
+    blake3::Hasher::new().update(name(path).as_bytes()).update(body).finalize().into()
 }

@@ -14,7 +14,7 @@ pub const fn worker(index: usize) -> Worker {
 /// With no mutant, no tracing, and time to spare.
 pub fn trial<'a>(tests: impl IntoIterator<Item = &'a Test>) -> Trial<'a> {
     let (tests, limits) = (tests.into_iter().collect(), Limits::time(Duration::from_secs(60)));
-    Trial { tests, mutant: None, trace: false, probe: false, stop_at_failure: false, limits }
+    Trial { tests, mutant: None, others: &[], trace: false, probe: false, stop_at_failure: false, limits }
 }
 
 /// All but its usage and its output, as in `0 Passed {1, 2}, 1 Failed, fired`.

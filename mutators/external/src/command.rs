@@ -1,6 +1,6 @@
 //! Runs a project's own test command as one test, in a copy for each worker.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Mutex;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -176,7 +176,7 @@ impl Build for CommandBuild<'_, '_> {
             }
         };
         let time = Some(finished.usage.time);
-        let runs = vec![TestRun { index: 0, ending, time, reach: BTreeSet::new() }];
+        let runs = vec![TestRun::new(0, ending, time)];
         let (usage, output) = (finished.usage, finished.output);
         Ok(Observation { runs, usage, output, ..Observation::default() })
     }

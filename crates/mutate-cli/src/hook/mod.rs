@@ -129,6 +129,7 @@ fn answer(report: &Report, project: &Utf8Path) -> Answer {
         Some(blocker) if blocker.message.starts_with(mutate_gate::CRASHED) => {
             crashed(&blocker.message)
         }
+        Some(blocker) if blocker.code == Blocked::BudgetSpent.code() => unfinished(report, project),
         Some(blocker) if is_for_the_agent(blocker) => Answer::SendBack {
             agent: format!("The mutation gate is blocked: {}", shorten(&blocker.message)),
             person: unchecked_text(&blocker.message),
@@ -159,9 +160,8 @@ fn for_review(report: &Report) -> Option<String> {
 }
 
 fn survivors(report: &Report, project: &Utf8Path) -> Answer {
-    let lines: Vec<_> = report.mutants.iter().filter_map(|m| m.message.as_deref()).collect();
     let (score, threshold) = (report.score.unwrap_or_default(), report.threshold);
-    let missed = plural(lines.len(), "mutant");
+    let missed = plural(report.mutants.iter().filter(|it| it.message.is_some()).count(), "mutant");
     let summary = match report.lost_kills().count() {
         0 if !report.complete => {
             format!("the tests miss {missed} so far, which is too many for {threshold}%.")
@@ -169,6 +169,32 @@ fn survivors(report: &Report, project: &Utf8Path) -> Answer {
         0 => format!("the tests miss {missed}: the score is {score}% and must be {threshold}%."),
         lost => format!("the tests miss {missed}, {lost} of which they killed before this change."),
     };
+    let agent = format!("The mutation gate failed, because {summary}\n{}", tasks(report, project));
+    let person =
+        format!("mutate still fails after {ROUNDS} rounds: {summary} `mutate` lists them.");
+    Answer::SendBack { agent, person, rounds: ROUNDS }
+}
+
+/// A slow suite is no reason to let the agent go. Each run goes on from what the last one saw.
+fn unfinished(report: &Report, project: &Utf8Path) -> Answer {
+    let agent = format!(
+        "The mutation gate ran out of time before it had a result, so the change has not passed. \
+         When you stop again, it goes on from what it has seen.\n{}",
+        tasks(report, project)
+    );
+    let person = unchecked_text(&format!("it ran out of time in each of {ROUNDS} rounds. Run `mutate` to finish."));
+    Answer::SendBack { agent, person, rounds: ROUNDS }
+}
+
+/// The missed mutants and the likely ones, as many as there is room for, and what to do about them.
+fn tasks(report: &Report, project: &Utf8Path) -> String {
+    let likely = report.likely_survivors().map(|it| {
+        format!("{} (likely, not yet confirmed): add a test that fails under this change", mutate_report::label(it))
+    });
+    let lines = Vec::from_iter(report.mutants.iter().filter_map(|it| it.message.clone()).chain(likely));
+    if lines.is_empty() {
+        return String::new();
+    }
     let mut shown = String::new();
     let mut left = lines.len();
     for line in lines {
@@ -184,14 +210,8 @@ fn survivors(report: &Report, project: &Utf8Path) -> Answer {
     if project != "" {
         shown += &format!("Run the commands below in the folder `{project}`.\n");
     }
-    let agent = format!(
-        "The mutation gate failed, because {summary}\n{shown}\
-         If a mutant changes no behaviour, ignore it: mutate ignore ID --reason \"...\"\n\
-         `mutate show ID` gives a mutant's patch and tests, and `mutate --only ID` judges it again."
-    );
-    let person =
-        format!("mutate still fails after {ROUNDS} rounds: {summary} `mutate` lists them.");
-    Answer::SendBack { agent, person, rounds: ROUNDS }
+    shown + "If a mutant changes no behaviour, ignore it: mutate ignore ID --reason \"...\"\n\
+             `mutate show ID` gives a mutant's patch and tests, and `mutate --only ID` judges it again."
 }
 
 fn unchecked(why: &str) -> Answer {

@@ -2,14 +2,16 @@
 //!
 //! Likely tests come first. The rest of a slow suite, and costly suites, wait for a missed mutant.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
-use mutate_core::{Batching, Blocked, Control};
+use mutate_core::{Batching, Blocked, Control, Engine};
 
 use super::diagnosis::{Open, Trust};
 use super::red;
 use super::test_list::Known;
 use super::versions::harmless_failed;
+use crate::facts::Facts;
 use crate::job::{Action, Isolation, Job, Purpose, TestId, Version};
 use crate::options::{CostlySuites, Goal, Interest};
 
@@ -21,62 +23,54 @@ const LARGEST_BATCH: usize = 200;
 const FIRST_BATCH: usize = 2;
 const BATCH_TIME: Duration = Duration::from_millis(200);
 
+/// Where reach is known only for a process, tests share one while so few reach a mutant that it
+/// is likely to reach none. It holds this share of the tests that there are for each that does.
+const SHARE_OF_A_GAP: usize = 4;
+
 /// Whether every test has its baseline at the start.
-fn wants_all(known: Known<'_>) -> bool {
-    known.is_plain() || known.facts.options.goal == Goal::Controls
+pub(super) fn wants_all(facts: &Facts<'_>) -> bool {
+    facts.options.engine == Engine::Plain || facts.options.goal == Goal::Controls
 }
 
 fn wants_costly(known: Known<'_>) -> bool {
-    wants_all(known) || known.facts.options.costly_suites == CostlySuites::AtStart
+    wants_all(known.facts) || known.facts.options.costly_suites == CostlySuites::AtStart
 }
 
-/// The tests so far may have been the quick ones, so an earlier run's pace counts too.
+/// The tests so far may have been the quick ones, so what earlier runs saw counts too.
 fn is_quick(known: Known<'_>) -> bool {
     let facts = known.facts;
     let each = known.pace().iter().chain(&facts.earlier_pace).map(|it| it.time).max();
-    let whole = each.unwrap_or_default() * facts.tests.len() as u32;
+    let whole = (each.unwrap_or_default() * facts.tests.len() as u32).max(known.suite_time());
     // Only a scored mutant is likely to be missed, and so to need the other tests.
     facts.files.iter().any(|file| file.has_scored)
         && whole / facts.options.processors as u32 <= facts.options.quick_suite
 }
 
-fn is_unheard(known: Known<'_>, test: TestId) -> bool {
-    known.trust(test) == Trust::Unknown && known.reliability(test).open.is_none()
-}
-
-fn is_likely(known: Known<'_>, test: TestId) -> bool {
-    let is_spared = || known.list.omitted.contains(&test) && known.list.goes_by_reach;
-    let record = known.facts.test(test);
-    wants_all(known) || record.is_required || !record.near.is_empty() && !is_spared()
-}
-
 /// Whether tests that run at the start have yet to, or a test is being examined.
 pub(super) fn is_opening(known: Known<'_>) -> bool {
-    let facts = known.facts;
-    let waits = |test| match is_unheard(known, test) {
-        true => is_likely(known, test),
-        false => known.trust(test) == Trust::Unknown,
-    };
+    let Known { facts, list } = known;
     facts.shared.is_none()
         || facts
             .suites
             .iter()
             .any(|it| it.tests.is_none() && (wants_costly(known) || !it.suite.costly))
-        || known.list.unknown > 0 && (is_quick(known) || facts.test_ids().any(waits))
+        || list.likely.len() + list.examined > 0
+        || list.unlikely.len() + list.omitted.len() > 0 && is_quick(known)
 }
 
 pub(super) fn opening(known: Known<'_>) -> impl Iterator<Item = Job> {
-    let sample = (known.list.measured.0 as usize * SMALLEST_BATCH).max(SMALLEST_BATCH);
-    let unlikely = move |test| is_quick(known) && !is_likely(known, test);
+    let list = known.list;
+    let sample = (list.measured.0 as usize * SMALLEST_BATCH).clamp(SMALLEST_BATCH, LARGEST_BATCH);
+    let others = [&list.unlikely, &list.omitted].into_iter().filter(move |_| is_quick(known));
     lists(known, wants_costly(known))
-        .chain(baselines(known, LARGEST_BATCH, move |test| is_likely(known, test)))
-        .chain(baselines(known, sample.min(LARGEST_BATCH), unlikely))
+        .chain(baselines(known, LARGEST_BATCH, &list.likely))
+        .chain(others.flat_map(move |tests| baselines(known, sample, tests)))
 }
 
 /// For a mutant that is missed so far. Costly suites are prepared once they are sure to be next.
 pub(super) fn widening(known: Known<'_>) -> impl Iterator<Item = Job> {
-    let is_needed = move |test| !known.list.omitted.contains(&test);
-    let mut rest = baselines(known, LARGEST_BATCH, is_needed).peekable();
+    let sets = [&known.list.likely, &known.list.unlikely].into_iter();
+    let mut rest = sets.flat_map(move |tests| baselines(known, LARGEST_BATCH, tests)).peekable();
     let is_next = rest.peek().is_none();
     rest.chain(lists(known, is_next))
 }
@@ -88,30 +82,25 @@ pub(super) fn lists(known: Known<'_>, costly: bool) -> impl Iterator<Item = Job>
     })
 }
 
-fn baselines(
-    known: Known<'_>,
-    most: usize,
-    wanted: impl Fn(TestId) -> bool,
-) -> impl Iterator<Item = Job> {
+fn baselines<'k>(known: Known<'k>, most: usize, tests: &'k BTreeSet<TestId>) -> impl Iterator<Item = Job> {
     let facts = known.facts;
-    let tests = facts.test_ids().take_while(|_| known.list.unknown > 0);
-    let mut tests: Vec<_> =
-        tests.filter(|test| is_unheard(known, *test) && wanted(*test)).collect();
-    let least = known.pace().map_or(FIRST_BATCH, |pace| {
-        (BATCH_TIME.div_duration_f64(pace.time) as usize).clamp(1, SMALLEST_BATCH)
-    });
+    let in_time = known.pace().map(|pace| (BATCH_TIME.div_duration_f64(pace.time) as usize).max(1));
+    let least = in_time.map_or(FIRST_BATCH, |it| it.min(SMALLEST_BATCH));
+    let gap = known.list.measured.0 as usize / (facts.reaching_tests + 1);
     let size = match facts.batching {
         Batching::Never => 1,
         _ if known.is_plain() => usize::MAX,
         Batching::Traced => tests.len().div_ceil(facts.options.workers).clamp(least, most),
-        Batching::Untraced => 1,
+        Batching::Untraced => (gap / SHARE_OF_A_GAP).clamp(1, in_time.unwrap_or(1).min(most)),
     };
-    tests.retain(|test| facts.test(*test).running == 0);
-    let mut tests = tests.into_iter().peekable();
+    let mut tests = tests.iter().copied().filter(|test| facts.test(*test).running == 0).peekable();
     std::iter::from_fn(move || {
-        let suite = facts.test(*tests.peek()?).suite;
-        let batch = std::iter::from_fn(|| tests.next_if(|test| facts.test(*test).suite == suite));
-        let batch: Vec<_> = batch.take(size).collect();
+        let first = tests.next()?;
+        let shares = |test: TestId| {
+            !facts.test(test).needs_own_process && facts.test(test).suite == facts.test(first).suite
+        };
+        let others = std::iter::from_fn(|| tests.next_if(|test| shares(first) && shares(*test)));
+        let batch = Vec::from_iter([first].into_iter().chain(others).take(size));
         Some(known.run(known.shared(), Purpose::Baseline, &batch, Isolation::None))
     })
 }
@@ -122,7 +111,7 @@ pub(super) fn first_control(known: Known<'_>) -> Option<Job> {
     let facts = known.facts;
     let steady = || known.trusted(&[Trust::Full]).map(|test| (test, facts.test(test)));
     let has_mutants = || facts.mutants.iter().any(|it| it.interest != Interest::Reach);
-    let is_wanted = facts.overhead.is_none() && (wants_all(known) || has_mutants());
+    let is_wanted = facts.overhead.is_none() && (wants_all(facts) || has_mutants());
     if !is_wanted || steady().any(|(_, record)| record.running > 0) {
         return None;
     }
@@ -135,7 +124,7 @@ pub(super) fn first_control(known: Known<'_>) -> Option<Job> {
 pub(super) fn diagnosis(known: Known<'_>) -> Option<Job> {
     let facts = known.facts;
     let open =
-        facts.test_ids().filter_map(|test| match known.reliability(test).open.as_deref()? {
+        known.list.troubled.iter().copied().filter_map(|test| match known.reliability(test).open.as_deref()? {
             Open::Rerun { version, tests, traced } => Some((test, *version, tests, *traced)),
             Open::GoneRed(..) => None,
         });
@@ -160,13 +149,13 @@ pub(super) fn blocked(known: Known<'_>) -> Option<(Blocked, Option<Control>)> {
         _ => None,
     };
     let other = || Some((red::blocked(known).or_else(|| only_source_readers(known))?, None));
-    known.facts.test_ids().find_map(gone_red).or_else(other)
+    known.list.troubled.iter().copied().find_map(gone_red).or_else(other)
 }
 
 /// A few tests that read the source are set aside. When they are all that runs the code, it is
 /// more likely that every edit breaks the project.
 fn only_source_readers(known: Known<'_>) -> Option<Blocked> {
-    let reader = known.facts.test(known.trusted(&[Trust::ReadsSource]).next()?);
+    let reader = known.facts.test(known.troubled(Trust::ReadsSource).next()?);
     let has_others = known.trusted(&[Trust::Full]).next().is_some()
         && (!known.facts.has_switches || known.facts.files.iter().any(|file| file.is_reached));
     if has_others || !known.all_heard() || known.list.has_edits_only {

@@ -193,7 +193,7 @@ pub(super) fn passes<'k>(
     let share = PASS_TIME.as_secs_f64() * facts.options.processors.min(2) as f64;
     let affordable = |test| share / killers.len() as f64 / facts.test(test).time().as_secs_f64();
     let most = killers.keys().map(|test| (*test, affordable(*test) as u32));
-    let wavering = known.trusted(&[Trust::Full]).filter(|test| facts.test(*test).wavers);
+    let wavering = known.troubled(Trust::Full).filter(|test| facts.test(*test).wavers);
     let wavering = wavering.filter(|test| version.is_shared() && !killers.contains_key(test));
     let mut rounds = BTreeMap::<u32, VecDeque<TestId>>::new();
     for (test, most) in most.chain(wavering.map(|test| (test, 0))) {

@@ -16,7 +16,7 @@ const MOST_HINTS: usize = 4096;
 pub(super) fn leave(review: Review<'_>, hints: &mut Hints) {
     let Known { facts, list } = review.known;
     // The tests that did not run may be the slow ones.
-    let earlier = facts.earlier_pace.filter(|_| list.unknown > 0);
+    let earlier = facts.earlier_pace.filter(|_| list.awaited() + list.omitted.len() > 0);
     let pace = review.known.pace().into_iter().chain(earlier).max_by_key(|it| it.time);
     hints.runs = facts.earlier_runs + 1;
     for path in facts.subjects.iter().map(|subject| &subject.source.path) {

@@ -1,48 +1,116 @@
-//! When tests may be left out because an earlier run saw that they reach no mutant. That can ask
-//! for a test that exists, and can never make a kill.
+//! When tests may be left out because of what an earlier run saw: that they do not reach a mutant,
+//! or that they pass with it. That can ask for a test that exists, and can never make a kill.
 
-use mutate_core::{Engine, Standing, Status};
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use mutate_core::{Engine, Number, Standing};
 
 use super::reading::Route;
 use super::search::Search;
+use super::searches::Searches;
+use super::sharing::is_long_search;
 use crate::facts::{Facts, MutantRecord};
+use crate::job::TestId;
 use crate::options::{Goal, Interest};
 
 /// About this many of those tests run all the same, as a control, and no more than one in four.
 const CHECKED: usize = 8;
 const LEAST_STRIDE: usize = 4;
 
-/// By test: whether the memory would leave it out.
-pub(super) fn omissions(facts: &Facts<'_>) -> Vec<bool> {
-    let bystanders = || facts.tests.iter().map(|record| record.test.is_bystander);
-    let stride = (bystanders().filter(|it| *it).count() / CHECKED).max(LEAST_STRIDE);
-    let mut place = facts.earlier_runs;
-    let is_omitted = |is_bystander| {
-        place += usize::from(is_bystander);
-        is_bystander && !place.is_multiple_of(stride)
-    };
-    bystanders().map(is_omitted).collect()
+/// A mutant's remembered passes are seen again if they take less than this together.
+const WORTH_SPARING: Duration = Duration::from_millis(500);
+
+/// How far a run leans on memory. It only ever leans less, or the same tests would be wanted and
+/// dropped by turns.
+#[derive(Default)]
+pub(super) struct Reliance {
+    /// The memory has proved wrong, or some mutant needs the whole suite.
+    needs_every_test: bool,
+    /// The mutants that their first tests have missed. Each must meet all that may notice it.
+    pursued: BTreeSet<usize>,
+}
+
+impl Reliance {
+    /// The tests that need not run.
+    pub(super) fn omissions(&self, facts: &Facts<'_>) -> BTreeSet<TestId> {
+        if self.needs_every_test || !is_trusted(facts) {
+            return BTreeSet::new();
+        }
+        let remembered = facts.test_ids().filter(|it| facts.test(*it).test.remembered.is_some());
+        let remembered = Vec::from_iter(remembered);
+        let stride = (remembered.len() / CHECKED).max(LEAST_STRIDE);
+        let unchecked = (facts.earlier_runs + 1..).zip(&remembered).filter(|it| it.0 % stride != 0);
+        let mut omitted = BTreeSet::from_iter(unchecked.map(|it| *it.1).filter(|test| {
+            let record = facts.test(*test);
+            !record.is_required
+                && !record.is_first_choice
+                && record.usage.is_none()
+                && record.incidents.is_empty()
+                && record.hang.is_none()
+        }));
+        for number in &self.pursued {
+            let mutant = &facts.mutants[*number];
+            let is_anyones = !mutant.lasts_in.is_empty() && mutant.dependents.is_none();
+            for test in if is_anyones { &remembered } else { &mutant.remembered_by } {
+                if !has_passed(facts, *number, *test) {
+                    omitted.remove(test);
+                }
+            }
+        }
+        omitted
+    }
+
+    /// Takes in how these mutants stand, once the likely tests have run. Says whether more tests are needed.
+    pub(super) fn reconsider(
+        &mut self,
+        facts: &Facts<'_>,
+        searches: &Searches,
+        mutants: impl Iterator<Item = usize>,
+    ) -> bool {
+        if self.needs_every_test || facts.remembered_time.is_zero() {
+            return false;
+        }
+        let count = self.pursued.len();
+        self.needs_every_test = !is_trusted(facts);
+        for number in mutants {
+            let mutant = &facts.mutants[number];
+            match searches[number] {
+                Search::Missed(Route::Switched | Route::Slow) if may_rest_on_memory(facts, mutant) => {}
+                Search::Open(..) if is_long_search(mutant) => {}
+                _ => {
+                    self.needs_every_test |= searches.missed.contains(&number) || searches.undecided.contains(&number);
+                    continue;
+                }
+            }
+            self.pursued.insert(number);
+        }
+        self.needs_every_test || self.pursued.len() > count
+    }
+}
+
+fn is_trusted(facts: &Facts<'_>) -> bool {
+    let options = facts.options;
+    options.trusts_memory
+        && (options.goal, options.engine) == (Goal::Verdicts, Engine::Fast)
+        && !facts.is_memory_wrong
+}
+
+/// A lost kill fails a run by itself, and a new ignore entry excuses a mutant for good.
+fn may_rest_on_memory(facts: &Facts<'_>, mutant: &MutantRecord<'_>) -> bool {
+    mutant.interest == Interest::Scored && facts.options.ignored.get(&mutant.mutant.id) != Some(&true)
+}
+
+/// Whether an earlier run's pass of the test with this mutant stands for one in this run.
+pub(super) fn has_passed(facts: &Facts<'_>, number: usize, test: TestId) -> bool {
+    let (mutant, known) = (&facts.mutants[number], &facts.test(test).test.remembered);
+    mutant.remembered_passes >= WORTH_SPARING
+        && known.as_ref().is_some_and(|it| it.passed.contains(&(number as Number)))
+        && is_trusted(facts)
+        && may_rest_on_memory(facts, mutant)
 }
 
 /// Whether only the tests that reach its switch can notice it.
 pub(super) fn goes_by_reach(mutant: &MutantRecord<'_>) -> bool {
     mutant.standing != Some(Standing::NeedsEdit) && mutant.lasts_in.is_empty()
-}
-
-/// False once the memory has proved wrong, or some mutant needs the whole suite.
-pub(super) fn suffices(facts: &Facts<'_>, searches: &[Search]) -> bool {
-    let options = facts.options;
-    let needs_all = |(search, mutant): (&Search, &MutantRecord<'_>)| match search {
-        Search::Missed(Route::Switched | Route::Slow) => {
-            !goes_by_reach(mutant)
-                || mutant.interest == Interest::Compared
-                || options.ignored.get(&mutant.mutant.id) == Some(&true)
-        }
-        Search::Missed(_) | Search::LeftOut(Status::Undecided, _) => true,
-        _ => false,
-    };
-    options.trusts_memory
-        && (options.goal, options.engine) == (Goal::Verdicts, Engine::Fast)
-        && !facts.is_memory_wrong
-        && !searches.iter().zip(&facts.mutants).any(needs_all)
 }

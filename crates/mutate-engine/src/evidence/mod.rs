@@ -13,19 +13,24 @@ mod reading;
 mod red;
 mod review;
 mod search;
+mod searches;
+mod sharing;
 mod test_list;
 mod verdicts;
 mod versions;
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use mutate_core::{Batching, Blocked, Control, Status, Test, Verdict};
 
+use self::memory::Reliance;
 use self::proof::by_poison;
 use self::reading::Route;
 use self::review::Review;
 use self::search::{Search, search};
+use self::searches::Searches;
 use self::test_list::{Known, TestList};
 use crate::facts::{Facts, News, SuiteRecord};
 use crate::job::{Capacity, Job, Seat, Spare, Version};
@@ -37,49 +42,42 @@ const EDITS_PER_BUILDER: usize = 2;
 /// What the rules make of the facts. It is kept only to spare working it all out for each job.
 pub(crate) struct Findings {
     list: TestList,
-    searches: Vec<Search>,
+    searches: Searches,
     is_opening: bool,
-    /// It never becomes true again, or the same tests would be wanted and dropped by turns.
-    uses_memory: bool,
+    reliance: Reliance,
+    window: Cell<usize>,
     blocked: Option<(Blocked, Option<Control>)>,
 }
 
 impl Findings {
     pub(crate) fn new(facts: &Facts<'_>) -> Self {
-        let searches = vec![Search::Waiting; facts.mutants.len()];
-        let list = TestList::of(facts, false);
-        Self { list, searches, is_opening: true, uses_memory: true, blocked: None }
+        let (reliance, window) = Default::default();
+        let (list, searches) = (TestList::of(facts, &reliance), Searches::of(facts, |_| Search::Waiting));
+        Self { list, searches, is_opening: true, reliance, window, blocked: None }
     }
 
     pub(crate) fn update(&mut self, facts: &Facts<'_>, news: &News) {
-        let is_wide = matches!(news, News::Reach(_) | News::Everything);
-        if is_wide {
-            self.list = TestList::of(facts, self.uses_memory);
-        }
-        let known = Known { facts, list: &self.list };
-        let is_stale = |number: usize, old: &Search| match news {
-            News::Mutant(mutant) => *mutant == number,
-            News::Reach(_) if known.list.unknown == known.list.omitted.len() => true,
-            News::Reach(mutants) => {
-                let is_exact = facts.mutants[number].lasts_in.is_empty()
-                    && matches!(
-                        old,
-                        Search::Missed(Route::Switched) | Search::Open(Route::Switched, _)
-                    );
-                mutants.contains(&number) || !is_exact && !matches!(old, Search::Suspected(..))
+        // None stands for all.
+        let stale = match news {
+            News::Passes => return,
+            News::Mutants(mutants) => Some(mutants.clone()),
+            News::Reach(tests, mutants) => {
+                tests.iter().for_each(|test| self.list.hear(facts, *test));
+                let some = mutants.union(&self.searches.inexact).copied().collect();
+                Some(some).filter(|_| self.list.awaited() > 0)
             }
-            News::Passes => false,
-            News::Everything => true,
+            News::Everything => {
+                self.list = TestList::of(facts, &self.reliance);
+                None
+            }
         };
-        for (number, old) in self.searches.iter_mut().enumerate().filter(|it| is_stale(it.0, it.1))
-        {
-            *old = search(known, number);
+        let known = Known { facts, list: &self.list };
+        match &stale {
+            Some(stale) => stale.iter().for_each(|it| self.searches.set(facts, *it, search(known, *it))),
+            None => self.searches = Searches::of(facts, |number| search(known, number)),
         }
-        if self.uses_memory && !memory::suffices(facts, &self.searches) {
-            self.uses_memory = false;
-            return self.update(facts, &News::Everything);
-        }
-        if is_wide {
+        let was_opening = self.is_opening;
+        if !matches!(news, News::Mutants(_)) {
             self.is_opening = baseline::is_opening(known);
             let mut poisoned = facts.builds.keys().filter_map(|version| match version {
                 Version::Poisoned(file) => by_poison(known, *file).blocked(known, *file),
@@ -88,11 +86,23 @@ impl Findings {
             let refused = versions::blocked(facts).map(|blocked| (blocked, None));
             self.blocked = refused.or_else(|| baseline::blocked(known)).or_else(|| poisoned.next());
         }
+        let stale = stale.filter(|_| !was_opening).unwrap_or_else(|| match self.is_opening {
+            true => Vec::new(),
+            false => (0..facts.mutants.len()).collect(),
+        });
+        if !self.is_opening && self.reliance.reconsider(facts, &self.searches, stale.into_iter()) {
+            self.update(facts, &News::Everything);
+        }
     }
 
     fn review<'k>(&'k self, facts: &'k Facts<'k>) -> Review<'k> {
-        let known = Known { facts, list: &self.list };
-        Review { known, searches: &self.searches, seats: &[], is_opening: self.is_opening }
+        let (known, Self { searches, window, .. }) = (Known { facts, list: &self.list }, self);
+        Review { known, searches, window, seats: &[], is_opening: self.is_opening }
+    }
+
+    /// For a job that is about to start.
+    pub(crate) fn with_partners(&self, facts: &Facts<'_>, job: Job) -> Job {
+        sharing::with_partners(self.review(facts).known, &self.searches, job)
     }
 
     pub(crate) fn wanted<'k>(
@@ -111,54 +121,45 @@ impl Findings {
             Some(_) => facts.options.workers.min(facts.mutants.len()).max(1),
             None => facts.options.workers,
         };
-        let weight = |search: &Search| match search {
-            Search::Open(route, _) | Search::Suspected(route, _) | Search::Missed(route) => {
-                match route {
-                    Route::Switched => 0,
-                    Route::Slow => EDITS_PER_BUILDER,
-                    Route::Edited | Route::Unwoven => 1,
-                }
-            }
-            _ => 0,
+        let weight = |mutant: usize| match self.searches[mutant] {
+            Search::Open(Route::Slow, _) | Search::Suspected(Route::Slow, _) | Search::Missed(Route::Slow) => EDITS_PER_BUILDER,
+            _ => 1,
         };
-        let builders = self.searches.iter().map(weight).sum::<usize>().div_ceil(EDITS_PER_BUILDER);
+        let edits = self.searches.edited().take(workers * EDITS_PER_BUILDER);
+        let builders = edits.map(weight).sum::<usize>().div_ceil(EDITS_PER_BUILDER);
         let builders = builders.clamp(1, workers.min(facts.options.processors));
         let has_own_trees = boot.is_some() && !facts.shares_tree && workers > 1;
         let spare = if has_own_trees { self.review(facts).spare() } else { Spare::None };
         let is_ending = !self.is_opening
             && self.review(facts).known.all_heard()
-            && self.searches.iter().all(|it| !matches!(it, Search::Open(..)));
+            && self.searches.open.is_empty();
         let is_ending = is_ending || facts.renewed.is_some();
         Capacity { workers, builders, boot: boot.unwrap_or(Duration::ZERO), is_ending, spare }
     }
 
-    /// How many scored mutants look detected, missed and left out.
+    /// How many scored mutants look detected, missed by every test, and left out.
     pub(crate) fn counts(&self, facts: &Facts<'_>) -> [usize; 3] {
-        let mut counts = [0; 3];
-        let searches = self.searches.iter().zip(&facts.mutants);
-        for (search, _) in searches.filter(|it| it.1.interest == Interest::Scored) {
-            match search {
-                Search::Suspected(..) => counts[0] += 1,
-                Search::Missed(_) if !self.is_opening => counts[1] += 1,
-                Search::LeftOut(..) => counts[2] += 1,
-                _ => {}
-            }
-        }
-        counts
+        let [detected, missed, left_out] = self.searches.counts;
+        [detected, if self.review(facts).known.all_heard() { missed } else { 0 }, left_out]
     }
 
     /// The scored mutants that every test has missed.
-    pub(crate) fn missed<'k>(
-        &'k self,
-        facts: &'k Facts<'k>,
-    ) -> impl Iterator<Item = (usize, Status)> + 'k {
+    pub(crate) fn missed(&self, facts: &Facts<'_>) -> impl Iterator<Item = usize> {
         let all_heard = self.review(facts).known.all_heard();
-        let searches = self.searches.iter().enumerate().take_while(move |_| all_heard);
-        let missed = searches.filter(|(number, search)| {
-            matches!(search, Search::Missed(_))
-                && facts.mutants[*number].interest == Interest::Scored
-        });
-        missed.map(|(number, _)| (number, verdicts::missed(&facts.mutants[number])))
+        let missed = self.searches.missed.iter().copied().take_while(move |_| all_heard);
+        missed.filter(|number| facts.mutants[*number].interest == Interest::Scored)
+    }
+
+    /// The scored mutants that are missed, or likely to be.
+    pub(crate) fn likely_survivors<'k>(&'k self, facts: &'k Facts<'k>) -> impl Iterator<Item = usize> {
+        let (review, mutants) = (self.review(facts), self.searches.missed.union(&self.searches.open));
+        mutants.copied().filter(move |it| verdicts::is_likely_missed(review, *it))
+    }
+
+    /// How many tests have run without a mutant, of those that must for a mutant to be missed.
+    pub(crate) fn baselines(&self) -> (usize, usize) {
+        let done = self.list.measured.0 as usize;
+        (done, done + self.list.awaited())
     }
 
     /// What a survey's tests reach, once all have run and it has yet to be told what to try.
@@ -189,7 +190,7 @@ impl Findings {
             blocked: blocked.or(facts.halt.clone()),
             tests: facts.tests.iter().map(|record| Test::clone(&record.test)).collect(),
             controls: failed.flatten().into_iter().collect(),
-            notices: notices::notices(known, self.counts(facts)[1] > 0),
+            notices: notices::notices(known, self.searches.counts[1] > 0 && !self.is_opening),
             ..Judgement::default()
         };
         if judgement.blocked.as_ref().is_some_and(|it| *it != Blocked::BudgetSpent) {

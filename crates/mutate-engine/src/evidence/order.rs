@@ -7,6 +7,7 @@ use std::time::Duration;
 use mutate_core::Batching;
 
 use super::diagnosis::Trust;
+use super::memory;
 use super::reading::{Reading, Route, read};
 use super::test_list::Known;
 use crate::facts::{MutantRecord, Tries};
@@ -22,6 +23,17 @@ const WORTH_A_PROCESS: u32 = 10;
 
 const LONG_SLEEP: Duration = Duration::from_secs(1);
 
+/// In a suite that takes longer than this, a declaration meets only the tests that use it.
+const SLOW_SUITE: Duration = Duration::from_secs(2);
+
+/// A suite that takes longer than this is not run in one process for a mutant.
+const LONGEST_IN_ORDER: Duration = Duration::from_secs(30);
+
+/// The tests that use a mutant's declaration, where those stand for the whole suite.
+fn dependents<'k>(known: Known<'k>, mutant: &'k MutantRecord<'k>) -> Option<&'k BTreeSet<TestId>> {
+    mutant.dependents.as_ref().filter(|_| !mutant.lasts_in.is_empty() && known.suite_time() > SLOW_SUITE)
+}
+
 /// The suites in which any test may notice the mutant, whatever it was seen to reach.
 fn whole_suites<'k>(
     known: Known<'k>,
@@ -30,39 +42,43 @@ fn whole_suites<'k>(
 ) -> impl Iterator<Item = usize> + 'k {
     (0..known.facts.suites.len()).filter(move |suite| match route {
         Route::Edited => true,
-        Route::Switched | Route::Slow => mutant.lasts_in.contains(suite),
+        Route::Switched | Route::Slow => {
+            mutant.lasts_in.contains(suite) && dependents(known, mutant).is_none()
+        }
         Route::Unwoven => false,
     })
 }
 
 /// The tests that could notice it, and have not passed with it as far apart as `level`. Until
-/// every test has had its baseline, only the likely ones of a whole suite count.
-fn untried<'k>(
-    known: Known<'k>,
-    mutant: &'k MutantRecord<'k>,
+/// every test has had its baseline, only the likely ones of a whole suite count. Remembered passes
+/// count once the mutant has fired in this run.
+pub(super) fn untried(
+    known: Known<'_>,
+    number: usize,
     route: Route,
     level: Isolation,
-) -> impl Iterator<Item = TestId> + 'k {
-    let (facts, tries) = (known.facts, route.tries(mutant));
+) -> impl Iterator<Item = TestId> {
+    let (facts, mutant) = (known.facts, &known.facts.mutants[number]);
+    let tries = route.tries(mutant);
     let of_suite = move |suite: usize| {
         let all = facts.suites[suite].tests.clone().unwrap_or_default();
         let near = facts.files[mutant.file].near.range(all.clone()).copied();
-        near.chain(all.take_while(move |_| known.list.unknown == 0))
+        near.chain(all.take_while(move |_| known.list.awaited() == 0))
     };
-    let unwoven = facts.test_ids().take_while(move |_| known.list.has_edits_only);
-    let reached = mutant.reached_by.iter().rev().copied();
+    let reached = mutant.reached_by.iter().rev().chain(dependents(known, mutant).into_iter().flatten());
     let judges = move |test: &TestId| match known.trust(*test) {
         Trust::Full | Trust::Flaky => route != Route::Unwoven,
         Trust::EditsOnly => route != Route::Switched,
         Trust::Unknown | Trust::ReadsSource | Trust::Red | Trust::Unused => false,
     };
-    let is_clear = move |test: &TestId| {
-        let runs = tries.sightings.get(test);
-        runs.is_none_or(|runs| matches!(read(known, route, *test, runs), Reading::Clear))
+    let is_clear = move |test: &TestId| match tries.sightings.get(test) {
+        Some(runs) => matches!(read(known, route, *test, runs), Reading::Clear),
+        None => !(tries.fired && memory::has_passed(facts, number, *test)),
     };
     reached
+        .copied()
         .chain(whole_suites(known, mutant, route).flat_map(of_suite))
-        .chain(unwoven.filter(move |test| known.trust(*test) == Trust::EditsOnly))
+        .chain(known.troubled(Trust::EditsOnly))
         .filter(move |test| judges(test) && tries.passed.get(test) < Some(&level) && is_clear(test))
 }
 
@@ -74,21 +90,18 @@ fn unordered_suite(
     route: Route,
     level: Isolation,
 ) -> Option<usize> {
-    let applies = known.facts.batching == Batching::Traced && known.list.unknown == 0;
+    let applies = known.facts.batching == Batching::Traced
+        && known.list.awaited() + known.list.omitted.len() == 0
+        && (route == Route::Edited || known.suite_time() <= LONGEST_IN_ORDER);
     whole_suites(known, mutant, route).find(|suite| {
         let has_run = route.tries(mutant).in_order.get(suite) >= Some(&level);
         applies && !has_run && known.list.sharing[*suite].len() > 1
     })
 }
 
-pub(super) fn has_tests_left(
-    known: Known<'_>,
-    mutant: &MutantRecord<'_>,
-    route: Route,
-    level: Isolation,
-) -> bool {
-    untried(known, mutant, route, level).next().is_some()
-        || unordered_suite(known, mutant, route, level).is_some()
+pub(super) fn has_tests_left(known: Known<'_>, number: usize, route: Route, level: Isolation) -> bool {
+    untried(known, number, route, level).next().is_some()
+        || unordered_suite(known, &known.facts.mutants[number], route, level).is_some()
 }
 
 /// For a mutant that [`has_tests_left`].
@@ -99,11 +112,14 @@ pub(super) fn next_tests(known: Known<'_>, number: usize, route: Route, level: I
         let purpose = Purpose::Try { mutant: number, patience, in_order };
         known.run(route.version(known, number), purpose, tests, level)
     };
-    let tests: BTreeSet<_> = untried(known, mutant, route, level).collect();
+    let mut tests: BTreeSet<_> = untried(known, number, route, level).collect();
+    if !tests.is_disjoint(&mutant.tests_to_meet_alone) {
+        tests = &tests & &mutant.tests_to_meet_alone;
+    }
     let (flaky, mut steady): (Vec<_>, Vec<_>) =
         tests.into_iter().partition(|test| known.trust(*test) == Trust::Flaky);
     if let Some(suite) = unordered_suite(known, mutant, route, level) {
-        let all = &known.list.sharing[suite];
+        let all = &Vec::from_iter(known.list.sharing[suite].iter().copied());
         let has_had_start = tries.expected > known.usage(all).time / HEAD_START;
         if known.is_plain() || steady.is_empty() || has_had_start {
             return job(all, Patience::Some, true);
@@ -132,12 +148,12 @@ pub(super) fn next_tests(known: Known<'_>, number: usize, route: Route, level: I
 }
 
 /// More tests for a switched mutant, other than those that are running with it.
-pub(super) fn tests_beside(known: Known<'_>, number: usize) -> Option<Job> {
-    let (mutant, route, level) = (&known.facts.mutants[number], Route::Switched, Isolation::None);
+pub(super) fn tests_beside(known: Known<'_>, number: usize, level: Isolation) -> Option<Job> {
+    let (mutant, route) = (&known.facts.mutants[number], Route::Switched);
     let running: BTreeSet<_> = mutant.running.iter().flat_map(|tests| tests.iter()).collect();
     let is_free = |test: &TestId| !running.contains(test) && known.trust(*test) == Trust::Full;
-    let tests: BTreeSet<_> = untried(known, mutant, route, level).filter(is_free).collect();
-    if tests.is_empty() || !mutant.lasts_in.is_empty() {
+    let tests: BTreeSet<_> = untried(known, number, route, level).filter(is_free).collect();
+    if tests.is_empty() || unordered_suite(known, mutant, route, level).is_some() {
         return None;
     }
     let mut tests = Vec::from_iter(tests);
@@ -172,7 +188,7 @@ pub(super) fn rank(
         let record = facts.test(*test);
         let was_slow = route == Route::Slow && mutant.switched.sightings.contains_key(test);
         let here = record.kills.get(&mutant.function).copied().unwrap_or(0);
-        let rate = (record.kills.values().sum::<u32>() + 1) as f64 / (record.tries + 2) as f64;
+        let rate = (record.all_kills + 1) as f64 / (record.tries + 2) as f64;
         let near = if record.near.contains(&mutant.file) { 4.0 } else { 1.0 };
         let party = known.reliability(*test).company.as_deref();
         let cost = known.usage(party.unwrap_or(&[*test])).time + Duration::from_millis(1);

@@ -32,7 +32,7 @@ pub(super) fn by_poison(known: Known<'_>, file: usize) -> Proof {
     let mut steady: Vec<_> = known.trusted(&[Trust::Full, Trust::EditsOnly]).collect();
     steady.sort_by_key(|test| !facts.test(*test).near.contains(&file));
     let steady = known.batches(steady.into(), Duration::MAX).map(|batch| (batch, CHANCES));
-    let flaky = known.trusted(&[Trust::Flaky]).map(|test| (vec![test], FLAKY_CHANCES));
+    let flaky = known.troubled(Trust::Flaky).map(|test| (vec![test], FLAKY_CHANCES));
     let mut batches = steady.chain(flaky).peekable();
     if batches.peek().is_none() {
         return Proof::Unloaded;

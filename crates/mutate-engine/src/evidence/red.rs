@@ -72,7 +72,7 @@ pub(super) fn blocked(known: Known<'_>) -> Option<Blocked> {
             || record.near.iter().any(|file| facts.files[*file].has_scored);
         are_too_many(known) || (facts.options.stops_at)(&record.test, is_related)
     };
-    known.reliability(known.trusted(&[Trust::Red]).find(stops)?).red.as_deref().cloned()
+    known.reliability(known.troubled(Trust::Red).find(stops)?).red.as_deref().cloned()
 }
 
 /// One for each test.

@@ -1,16 +1,19 @@
 //! The rules that take in all of a project's mutants: cross-examination, the files that need proof,
 //! and the order of the work.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use mutate_core::{Batching, Ending, Status};
+use mutate_core::{Batching, Ending};
 
 use super::controls::{self, SuspectedKill};
 use super::order::tests_beside;
 use super::proof::{Proof, by_poison};
 use super::reading::{Retry, Route};
 use super::search::{Search, Step, again};
+use super::searches::Searches;
+use super::sharing::is_long_search;
 use super::test_list::Known;
 use super::{baseline, red, versions};
 use crate::facts::MutantRecord;
@@ -26,12 +29,17 @@ const SHARED_SEARCH: u32 = 3;
 /// A mutant whose tests take longer than this is not probed.
 const PROBE_TIME: Duration = Duration::from_secs(2);
 
+/// Kills are confirmed in windows of this many mutants, so that finding a job costs the same in any run.
+const WINDOW: usize = 256;
+
 type Jobs<'k> = Box<dyn Iterator<Item = Job> + 'k>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Review<'k> {
     pub(super) known: Known<'k>,
-    pub(super) searches: &'k [Search],
+    pub(super) searches: &'k Searches,
+    /// The window of mutants in which a kill was last found to need a job.
+    pub(super) window: &'k Cell<usize>,
     /// By worker. They bear on the order of the work alone.
     pub(super) seats: &'k [Seat],
     pub(super) is_opening: bool,
@@ -63,7 +71,13 @@ impl<'k> Review<'k> {
             [known.job(version, Action::Start, versions::isolation(facts, version))]
         };
         let first_control = move || baseline::first_control(known);
-        let is_held = move |mutant: &usize| self.is_held(Version::Mutant(*mutant));
+        let held_edits = move || {
+            let held = self.seats.iter().filter_map(|seat| match seat.holds {
+                Some(Version::Mutant(mutant)) => Some(mutant),
+                _ => None,
+            });
+            self.idle(held).filter_map(move |mutant| self.edit(mutant))
+        };
         let is_harmless = move |worker: &usize| {
             self.seats.get(*worker).is_some_and(|it| it.holds == Some(Version::Harmless))
         };
@@ -72,7 +86,7 @@ impl<'k> Review<'k> {
                 .filter(move |job| job.workers.iter().all(is_harmless))
         };
         let edits = move |is_sole: bool| {
-            let jobs = self.mutants().filter_map(move |mutant| self.edit(mutant));
+            let jobs = self.idle(self.searches.edited()).filter_map(move |mutant| self.edit(mutant));
             jobs.filter(move |job| (job.isolation == Isolation::OnlyWorker) == is_sole)
         };
         [
@@ -80,17 +94,16 @@ impl<'k> Review<'k> {
             later(is_built, move || red::counting(known)),
             later(is_built, move || baseline::diagnosis(known)),
             // A worker's own build is not given up while it has work.
-            later(is_built, move || {
-                self.mutants().filter(is_held).filter_map(move |it| self.edit(it))
-            }),
+            later(is_built, held_edits),
             later(!is_opening && self.is_held(Version::Harmless), held_controls),
             later(!searches, move || self.tree_checks()),
             later(is_built && is_opening, move || baseline::opening(known)),
             later(is_built && !facts.shares_tree, first_control),
-            later(searches, move || self.switched(false)),
+            later(searches, move || self.switched(false).filter(move |job| !self.can_wait(job))),
             // Where workers are dear to boot, they finish with the switches before they take edits.
             later(!is_opening && !is_dear, move || edits(false)),
             later(searches && !is_opening, move || self.widening()),
+            later(searches, move || self.switched(false).filter(move |job| self.can_wait(job))),
             later(searches && !is_opening, move || self.beside()),
             later(!is_opening && facts.shares_tree, first_control),
             later(searches && facts.shares_tree, move || self.switched(true)),
@@ -112,13 +125,17 @@ impl<'k> Review<'k> {
         self.seats.iter().any(|seat| seat.holds == Some(version))
     }
 
-    /// Those that have no job under way, the scored ones first.
-    fn mutants(self) -> impl Iterator<Item = usize> + 'k {
-        let mutants = &self.known.facts.mutants;
-        [Interest::Scored, Interest::Compared].into_iter().flat_map(move |interest| {
-            let all = (0..mutants.len()).filter(move |it| mutants[*it].interest == interest);
-            all.filter(|mutant| mutants[*mutant].running.is_empty())
-        })
+    /// Those of the mutants that have no job under way.
+    fn idle(self, mutants: impl Iterator<Item = usize> + 'k) -> impl Iterator<Item = usize> + 'k {
+        mutants.filter(move |mutant| self.known.facts.mutants[*mutant].running.is_empty())
+    }
+
+    /// A likely survivor needs every baseline anyway, and its tests make fewer runs once all are known.
+    fn can_wait(self, job: &Job) -> bool {
+        let (facts, is_try) = (self.known.facts, |it: usize| matches!(self.searches[it], Search::Open(_, Step::Tests(_))));
+        facts.can_share_runs
+            && self.known.list.awaited() > 0
+            && job.mutant().is_some_and(|it| is_try(it) && is_long_search(&facts.mutants[it]))
     }
 
     pub(super) fn kill(self, mutant: usize) -> Option<SuspectedKill<'k>> {
@@ -127,14 +144,11 @@ impl<'k> Review<'k> {
     }
 
     fn kills(self) -> impl Iterator<Item = SuspectedKill<'k>> + 'k {
-        (0..self.searches.len()).filter_map(move |mutant| self.kill(mutant))
+        self.searches.suspected.iter().filter_map(move |mutant| self.kill(*mutant))
     }
 
-    /// Those that have hung before go first, since they take longest.
     fn switched(self, is_exclusive: bool) -> impl Iterator<Item = Job> + 'k {
-        let has_hung = move |mutant: &usize| self.known.facts.mutants[*mutant].has_hung;
-        let mutants =
-            self.mutants().filter(has_hung).chain(self.mutants().filter(move |it| !has_hung(it)));
+        let mutants = self.idle(self.searches.open_switched());
         mutants.filter_map(move |mutant| match &self.searches[mutant] {
             Search::Open(Route::Switched, step) if step.is_exclusive() == is_exclusive => {
                 Some(step.job(self.known, mutant, Route::Switched))
@@ -145,12 +159,14 @@ impl<'k> Review<'k> {
 
     /// Workers that have nothing else to search share the tests of a mutant that is hard to kill.
     fn beside(self) -> impl Iterator<Item = Job> + 'k {
-        let mutants = self.known.facts.mutants.iter().zip(self.searches).enumerate();
-        mutants.filter_map(move |(number, (mutant, search))| match search {
-            Search::Open(Route::Switched, Step::Tests(Isolation::None))
-                if !mutant.running.is_empty() && mutant.switched.runs >= SHARED_SEARCH =>
+        let mutants = self.searches.open_switched().map(move |it| (it, &self.known.facts.mutants[it]));
+        mutants.filter_map(move |(number, mutant)| match self.searches[number] {
+            Search::Open(Route::Switched, Step::Tests(level))
+                if level < Isolation::Exclusive
+                    && !mutant.running.is_empty()
+                    && mutant.switched.runs >= SHARED_SEARCH =>
             {
-                tests_beside(self.known, number)
+                tests_beside(self.known, number, level)
             }
             _ => None,
         })
@@ -183,19 +199,18 @@ impl<'k> Review<'k> {
 
     /// A miss that rests on memory says nothing of the sandbox.
     fn any_missed(self) -> bool {
-        self.known.list.omitted.is_empty()
-            && self.searches.iter().any(|search| matches!(search, Search::Missed(_)))
+        self.known.list.omitted.is_empty() && !self.searches.missed.is_empty()
     }
 
     fn wants_more_tests(self) -> bool {
-        let mut searches = self.searches.iter().zip(&self.known.facts.mutants);
-        let goal = self.known.facts.options.goal;
+        let (facts, Searches { open, missed, undecided, .. }) = (self.known.facts, self.searches);
+        let is_long = |it: &usize| {
+            facts.mutants[*it].switched.runs >= LONG_SEARCH || is_long_search(&facts.mutants[*it])
+        };
         !self.known.all_heard()
-            && searches.any(|(search, mutant)| match search {
-                Search::Missed(_) | Search::LeftOut(Status::Undecided, _) => true,
-                Search::Open(..) => goal == Goal::Verdicts && mutant.switched.runs >= LONG_SEARCH,
-                _ => false,
-            })
+            && (!missed.is_empty()
+                || !undecided.is_empty()
+                || facts.options.goal == Goal::Verdicts && open.iter().any(is_long))
     }
 
     fn widening(self) -> Jobs<'k> {
@@ -212,10 +227,7 @@ impl<'k> Review<'k> {
     /// How likely that is to come. Misses mean little before the likely tests have had their baseline.
     pub(super) fn spare(self) -> Spare {
         let Known { facts, list } = self.known;
-        let is_likely_killed = |(search, mutant): (&Search, &MutantRecord<'_>)| {
-            matches!(search, Search::Suspected(..) | Search::LeftOut(..) | Search::Waiting)
-                || mutant.last_killer.is_some()
-        };
+        let mut unkilled = self.searches.open.iter().chain(&self.searches.missed);
         let has_mutants = facts.files.iter().any(|it| it.has_scored || it.has_compared);
         let has_switches = facts.has_switches && has_mutants && !self.known.is_plain();
         match self.needs_fresh_sandbox() {
@@ -228,7 +240,7 @@ impl<'k> Review<'k> {
             _ if self.is_opening => Spare::Possible,
             false => Spare::None,
             true if !list.omitted.is_empty() => Spare::Wanted,
-            true if self.searches.iter().zip(&facts.mutants).all(is_likely_killed) => Spare::Wanted,
+            true if unkilled.all(|it| facts.mutants[*it].last_killer.is_some()) => Spare::Wanted,
             true => Spare::Kept,
         }
     }
@@ -240,15 +252,18 @@ impl<'k> Review<'k> {
 
     fn renewal(self) -> Option<Job> {
         let known = self.known;
-        let has_switched = self.kills().any(|kill| Self::is_repeated_afresh(&kill));
-        let is_awaited = |search: &Search| matches!(search, Search::Open(route, _) if *route == Route::Switched || !has_switched);
-        let is_searching = self.searches.iter().any(is_awaited) || self.wants_more_tests();
+        let has_switched = || self.kills().any(|kill| Self::is_repeated_afresh(&kill));
+        let is_searching = || {
+            self.searches.open_switched().next().is_some()
+                || !self.searches.open.is_empty() && !has_switched()
+                || self.wants_more_tests()
+        };
         let is_ready = |kill: SuspectedKill<'_>| match Self::is_repeated_afresh(&kill) {
             true => kill.has_lone_control(known),
             false => kill.is_controlled(known),
         };
         let is_wanted = self.needs_fresh_sandbox()
-            && (known.facts.is_closing || !is_searching)
+            && (known.facts.is_closing || !is_searching())
             && self.kills().next().is_some()
             && self.kills().all(is_ready);
         is_wanted.then(|| known.job(known.shared(), Action::Renew, Isolation::OnlyWorker))
@@ -270,9 +285,33 @@ impl<'k> Review<'k> {
     }
 
     /// The repeats and the controls that take place on one version.
-    fn confirming(self, version: Version) -> impl Iterator<Item = Job> + 'k {
+    fn confirming(self, version: Version) -> Jobs<'k> {
+        if !version.is_shared() {
+            let edited = move || self.searches.edited();
+            return Box::new(self.confirming_among(version, edited));
+        }
+        let (count, first) = (self.known.facts.mutants.len().div_ceil(WINDOW), self.window.get());
+        let mut is_first = true;
+        let jobs = (first..count).chain(0..first).flat_map(move |window| {
+            let mutants = move || self.searches.suspected.range(window * WINDOW..(window + 1) * WINDOW).copied();
+            self.confirming_among(version, mutants).map(move |job| (window, job))
+        });
+        Box::new(jobs.map(move |(window, job)| {
+            if std::mem::take(&mut is_first) {
+                self.window.set(window);
+            }
+            job
+        }))
+    }
+
+    fn confirming_among<I: Iterator<Item = usize> + 'k>(
+        self,
+        version: Version,
+        mutants: impl Fn() -> I + Copy + 'k,
+    ) -> impl Iterator<Item = Job> + 'k {
         let (known, is_early) = (self.known, self.needs_fresh_sandbox());
-        let all = move || self.kills().filter(move |kill| kill.version == version);
+        let kills = move || mutants().filter_map(move |mutant| self.kill(mutant));
+        let all = move || kills().filter(move |kill| kill.version == version);
         let due = move || all().filter(move |kill| !(is_early && Self::is_repeated_afresh(kill)));
         controls::lone(known, all())
             .chain(later(true, move || controls::repeats(known, self.seats, due())))
@@ -293,7 +332,7 @@ impl<'k> Review<'k> {
     fn probes(self) -> impl Iterator<Item = Job> + 'k {
         let known = self.known;
         let is_wanted = known.all_heard() && known.facts.options.goal == Goal::Verdicts;
-        self.mutants().take_while(move |_| is_wanted).filter_map(move |number| {
+        self.idle(self.searches.missed.iter().copied()).take_while(move |_| is_wanted).filter_map(move |number| {
             let mutant = &known.facts.mutants[number];
             if !mutant.can_probe
                 || mutant.interest != Interest::Scored
@@ -321,13 +360,14 @@ impl<'k> Review<'k> {
         };
         let mut files: BTreeSet<_> = match facts.options.goal {
             Goal::Verdicts => {
-                self.searches.iter().zip(&facts.mutants).filter_map(is_unproven).collect()
+                let missed = self.searches.missed.iter();
+                missed.map(|it| (&self.searches[*it], &facts.mutants[*it])).filter_map(is_unproven).collect()
             }
             Goal::Controls => [0].into(),
             Goal::Kills(_) | Goal::Survey => BTreeSet::new(),
         };
-        for kill in
-            self.kills().filter(|it| it.route != Route::Switched && it.failure.repeat.is_none())
+        let edits = self.searches.edited().filter_map(|mutant| self.kill(mutant));
+        for kill in edits.filter(|it| it.route != Route::Switched && it.failure.repeat.is_none())
         {
             files.remove(&facts.mutants[kill.mutant].file);
         }

@@ -147,7 +147,7 @@ fn along(known: Known<'_>, number: usize, route: Route) -> Option<Search> {
     let deciding = known.list.deciding;
     let is_free = deciding == Isolation::Restored && !facts.shares_tree;
     let first = if is_free || facts.options.workers == 1 { deciding } else { Isolation::None };
-    let left = [first, deciding].into_iter().find(|it| has_tests_left(known, mutant, route, *it));
+    let left = [first, deciding].into_iter().find(|it| has_tests_left(known, number, route, *it));
     let suspect = suspects.into_iter().min_by_key(|(since, _)| *since).filter(|(since, _)| {
         left != Some(first) || route == Route::Slow || tries.elapsed - *since >= DETOUR
     });

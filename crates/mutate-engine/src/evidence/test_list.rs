@@ -4,12 +4,13 @@ use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
-use mutate_core::{Batching, Engine, Limits, Number, Usage};
+use mutate_core::{Batching, Engine, Limits, Number, Standing, Usage};
 
 use super::diagnosis::{Reliability, Trust, diagnose};
+use super::memory::Reliance;
 use super::red::Failures;
-use super::{memory, versions};
-use crate::facts::{Facts, TestRecord};
+use super::{baseline, versions};
+use crate::facts::Facts;
 use crate::job::{Action, Isolation, Job, Patience, Purpose, Run, TestId, Version};
 use crate::options::{Allowance, Interest};
 
@@ -27,12 +28,14 @@ const LEAST_SLEEP: Duration = Duration::from_millis(20);
 
 pub(super) struct TestList {
     reliability: Vec<Reliability>,
-    /// How many of the listed tests have no trust yet.
-    pub(super) unknown: usize,
-    /// Those of them that are left out by memory.
+    /// The tests that have yet to run: those that go first, the others, and those that memory leaves out.
+    pub(super) likely: BTreeSet<TestId>,
+    pub(super) unlikely: BTreeSet<TestId>,
     pub(super) omitted: BTreeSet<TestId>,
-    /// Only a test that reaches a switch can notice any of the mutants.
-    pub(super) goes_by_reach: bool,
+    /// The tests that have failed with nothing mutated, or both failed and passed with one mutant.
+    pub(super) troubled: Vec<TestId>,
+    /// How many of those are still being examined.
+    pub(super) examined: usize,
     /// How many have had their baseline, and what they used together.
     pub(super) measured: (u32, Usage),
     pub(super) has_edits_only: bool,
@@ -41,25 +44,12 @@ pub(super) struct TestList {
     /// What a run must be kept apart from, for its result to decide a verdict.
     pub(super) deciding: Isolation,
     /// By suite: the trusted tests that can share a process.
-    pub(super) sharing: Vec<Vec<TestId>>,
+    pub(super) sharing: Vec<BTreeSet<TestId>>,
 }
 
 impl TestList {
-    pub(super) fn of(facts: &Facts<'_>, uses_memory: bool) -> Self {
+    pub(super) fn of(facts: &Facts<'_>, reliance: &Reliance) -> Self {
         let reliability: Vec<_> = facts.test_ids().map(|test| diagnose(facts, test)).collect();
-        let (mut measured, mut sharing) =
-            ((0, Usage::default()), vec![Vec::new(); facts.suites.len()]);
-        let mut failures = Failures::default();
-        for ((id, record), found) in (0..).zip(&facts.tests).zip(&reliability) {
-            failures.count(record, found.trust);
-            if let Some(usage) = record.usage {
-                measured.0 += 1;
-                measured.1.time += usage.time;
-                measured.1.cpu += usage.cpu;
-            }
-            sharing[record.suite]
-                .extend((found.trust == Trust::Full && shares(found)).then_some(id));
-        }
         let one_worker = versions::one_worker(facts);
         let deciding = if one_worker.is_some() || reliability.iter().any(|it| it.collides) {
             Isolation::Exclusive
@@ -68,29 +58,68 @@ impl TestList {
         } else {
             Isolation::None
         };
-        let omissions = if uses_memory { memory::omissions(facts) } else { Vec::new() };
-        let is_unrun = |test: &TestRecord| {
-            !test.is_required
-                && test.usage.is_none()
-                && test.incidents.is_empty()
-                && test.hang.is_none()
-        };
-        let omitted = (0..).zip(&facts.tests).zip(omissions).filter(|it| it.1 && is_unrun(it.0.1));
-        Self {
-            omitted: omitted.map(|it| it.0.0).collect(),
-            unknown: reliability.iter().filter(|it| it.trust == Trust::Unknown).count(),
-            goes_by_reach: facts
-                .mutants
-                .iter()
-                .all(|it| it.interest == Interest::Reach || memory::goes_by_reach(it)),
+        let (likely, unlikely, troubled, examined, measured, failures) = Default::default();
+        let mut list = Self {
+            omitted: reliance.omissions(facts),
             has_edits_only: reliability.iter().any(|it| it.trust == Trust::EditsOnly),
+            sharing: vec![BTreeSet::new(); facts.suites.len()],
             reliability,
+            likely,
+            unlikely,
+            troubled,
+            examined,
             failures,
             measured,
             one_worker,
             deciding,
-            sharing,
+        };
+        // A mutant with no switch has no first choice among the remembered tests.
+        let has_edits = facts.mutants.iter().any(|it| {
+            it.interest != Interest::Reach && it.standing == Some(Standing::NeedsEdit)
+        });
+        for (test, record) in (0..).zip(&facts.tests) {
+            list.add(facts, test);
+            let found = &list.reliability[test as usize];
+            list.failures.count(record, found.trust);
+            let is_near = !record.near.is_empty() && (has_edits || record.test.remembered.is_none());
+            if found.open.is_some() {
+                list.examined += 1;
+            } else if found.trust == Trust::Unknown {
+                if baseline::wants_all(facts) || record.is_required || record.is_first_choice || is_near {
+                    list.omitted.remove(&test);
+                    list.likely.insert(test);
+                } else if !list.omitted.contains(&test) {
+                    list.unlikely.insert(test);
+                }
+            }
+            let is_troubled = !record.incidents.is_empty() || record.hang.is_some() || record.wavers;
+            list.troubled.extend(is_troubled.then_some(test));
         }
+        list
+    }
+
+    /// Takes in a test that has just passed its baseline.
+    pub(super) fn hear(&mut self, facts: &Facts<'_>, test: TestId) {
+        let sets = [&mut self.likely, &mut self.unlikely, &mut self.omitted];
+        if sets.into_iter().any(|set| set.remove(&test)) {
+            self.reliability[test as usize] = diagnose(facts, test);
+            self.add(facts, test);
+        }
+    }
+
+    fn add(&mut self, facts: &Facts<'_>, test: TestId) {
+        let (record, found) = (facts.test(test), &self.reliability[test as usize]);
+        if let Some(usage) = record.usage {
+            self.measured.0 += 1;
+            self.measured.1.time += usage.time;
+            self.measured.1.cpu += usage.cpu;
+        }
+        self.sharing[record.suite].extend((found.trust == Trust::Full && shares(found)).then_some(test));
+    }
+
+    /// How many tests must still run, or be examined, before they can judge.
+    pub(super) fn awaited(&self) -> usize {
+        self.likely.len() + self.unlikely.len() + self.examined
     }
 }
 
@@ -119,6 +148,16 @@ impl<'k> Known<'k> {
         self.facts.test_ids().filter(move |test| trust.contains(&self.trust(*test)))
     }
 
+    /// The same, at less cost, among the tests that have been in trouble.
+    pub(super) fn troubled(self, trust: Trust) -> impl Iterator<Item = TestId> + 'k {
+        self.list.troubled.iter().copied().filter(move |test| self.trust(*test) == trust)
+    }
+
+    /// The least that all the tests take together, by this run and by memory.
+    pub(super) fn suite_time(self) -> Duration {
+        self.list.measured.1.time.max(self.facts.remembered_time)
+    }
+
     pub(super) fn is_plain(self) -> bool {
         self.facts.options.engine == Engine::Plain
     }
@@ -130,7 +169,7 @@ impl<'k> Known<'k> {
     /// No test is left that might yet notice a mutant.
     pub(super) fn all_heard(self) -> bool {
         let is_listed = self.facts.suites.iter().all(|suite| suite.tests.is_some());
-        self.facts.shared.is_some() && is_listed && self.list.unknown == self.list.omitted.len()
+        self.facts.shared.is_some() && is_listed && self.list.awaited() == 0
     }
 
     /// What a test uses on average, if this run or an earlier one has shown that.
@@ -154,7 +193,7 @@ impl<'k> Known<'k> {
         )
     }
 
-    fn limits(self, tests: &[TestId], patience: Patience) -> Limits {
+    pub(super) fn limits(self, tests: &[TestId], patience: Patience) -> Limits {
         let Allowance { time, memory, written, baseline_time } = self.facts.options.allowance;
         if tests.iter().any(|test| self.facts.test(*test).usage.is_none()) {
             // Not all is known yet, so these only keep the machine safe.
@@ -256,6 +295,7 @@ impl<'k> Known<'k> {
                 .map(|number| number as Number),
             stop_at_failure: stops && focus.is_none(),
             limits: self.limits(&tests, patience),
+            partners: Vec::new(),
             purpose,
             tests,
             focus,

@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 
 use mutate_core::{Ending, Engine, Evidence, Standing, Status, Verdict};
 
+use super::memory;
 use super::proof::Proof;
 use super::reading::Route;
 use super::review::{Review, probed_tests};
-use super::search::Search;
+use super::search::{Search, Step};
+use super::sharing::is_long_search;
 use crate::facts::MutantRecord;
 use crate::job::{TestId, Version};
+use crate::options::Interest;
 
 /// `proofs` are for the files that need one.
 pub(super) fn verdicts(review: Review<'_>, proofs: &BTreeMap<usize, Proof>) -> Vec<Verdict> {
@@ -20,6 +23,7 @@ pub(super) fn verdicts(review: Review<'_>, proofs: &BTreeMap<usize, Proof>) -> V
         let is_tidy = unchecked_from.is_none_or(|from| mutant.switched.until < *from);
         let mut verdict = Verdict::new(Status::Pending);
         verdict.covered_by.extend(&mutant.reached_by);
+        verdict.covered_by.extend(remembered_passes(review, number).filter(|_| mutant.lasts_in.is_empty()));
         verdict.evidence = evidence(review, number);
         match (search, review.kill(number)) {
             (Search::LeftOut(status, why), _) => {
@@ -52,12 +56,33 @@ pub(super) fn verdicts(review: Review<'_>, proofs: &BTreeMap<usize, Proof>) -> V
             (Search::Waiting, _) if facts.has_picked => verdict.status = Status::Uncovered,
             _ => {}
         }
+        verdict.evidence.likely_survivor = verdict.status == Status::Pending && is_likely_missed(review, number);
         verdict.covered_by.sort_unstable();
         verdict.covered_by.dedup();
         tracing::debug!(id = %mutant.mutant.id, "{}: {search:?}", verdict.status.name());
         verdict
     };
     review.searches.iter().zip(&facts.mutants).enumerate().map(verdict).collect()
+}
+
+/// Whether a scored mutant has been missed by the tests that were likeliest to notice it.
+pub(super) fn is_likely_missed(review: Review<'_>, number: usize) -> bool {
+    let mutant = &review.known.facts.mutants[number];
+    let is_likely = match review.searches[number] {
+        Search::Missed(_) if review.known.all_heard() => true,
+        Search::Missed(_) if !review.is_opening => passed(mutant).next().is_some(),
+        Search::Missed(_) | Search::Open(_, Step::Tests(_)) => is_long_search(mutant),
+        _ => false,
+    };
+    is_likely && mutant.interest == Interest::Scored
+}
+
+/// The tests that did not run with a mutant, because an earlier run saw them pass with it.
+fn remembered_passes(review: Review<'_>, number: usize) -> impl Iterator<Item = TestId> {
+    let (facts, mutant) = (review.known.facts, &review.known.facts.mutants[number]);
+    mutant.remembered_by.iter().copied().filter(move |test| {
+        !mutant.switched.passed.contains_key(test) && memory::has_passed(facts, number, *test)
+    })
 }
 
 /// The status of a mutant that every test has missed.
@@ -79,12 +104,13 @@ fn evidence(review: Review<'_>, number: usize) -> Evidence {
     };
     let is_switched = mutant.standing == Some(Standing::Switched);
     let probes = || mutant.probes.iter();
-    let is_whole = probes().map(|it| it.0).sum::<usize>() == probed_tests(mutant).count();
+    let is_whole = probes().map(|it| it.0).sum::<usize>() == probed_tests(mutant).count()
+        && remembered_passes(review, number).next().is_none();
     let is_known = is_whole && probes().all(|it| it.1.is_some());
     Evidence {
         engine: is_edit.then_some(Engine::Plain).or(is_switched.then_some(Engine::Fast)),
         fired: mutant.switched.fired,
-        tests_passed: passed(mutant).count() as u32,
+        tests_passed: passed(mutant).chain(remembered_passes(review, number)).count() as u32,
         differed: probes().filter_map(|it| it.1).max().filter(|differed| *differed || is_known),
         ..Evidence::default()
     }

@@ -4,9 +4,11 @@
 mod mutants;
 mod project;
 mod runs;
+mod shared_runs;
 mod tests;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -17,8 +19,8 @@ pub(crate) use self::mutants::{MutantRecord, Sighting, Tries};
 pub(crate) use self::project::{Facts, News, SuiteRecord};
 pub(crate) use self::runs::tail;
 pub(crate) use self::tests::{Incident, Pass, Rerun, TestRecord};
-use crate::job::{Action, Answer, Description, Isolation, Job, Outcome, Setting, Version};
-use crate::options::CostlySuites;
+use crate::job::{Action, Answer, Description, Isolation, Job, Outcome, Setting, TestId, Version};
+use crate::options::{CostlySuites, Interest};
 
 impl Facts<'_> {
     /// Notes that a job is under way, and gives the tests that it runs.
@@ -30,12 +32,14 @@ impl Facts<'_> {
 
     fn mark(&mut self, job: &Job, is_running: bool) {
         match (job.mutant(), &job.action) {
-            (Some(mutant), _) => {
+            (Some(_), _) => {
                 let tests = job.run().map(|run| Arc::clone(&run.tests)).unwrap_or_default();
-                let running = &mut self.mutants[mutant].running;
-                match is_running {
-                    true => running.push(tests),
-                    false => running.retain(|it| *it != tests),
+                for mutant in job.mutants() {
+                    let running = &mut self.mutants[mutant].running;
+                    match is_running {
+                        true => running.push(Arc::clone(&tests)),
+                        false => running.retain(|it| *it != tests),
+                    }
                 }
             }
             (_, Action::List(name)) => {
@@ -68,7 +72,7 @@ impl Facts<'_> {
         if job.version.is_shared() && (looks || matches!(job.action, Action::CheckTree)) {
             self.trees.unchecked.retain(|worker, _| !self.shares_tree && *worker != setting.worker);
         }
-        let mut news = job.mutant().map_or(News::Everything, News::Mutant);
+        let mut news = job.mutant().map_or(News::Everything, |it| News::Mutants(vec![it]));
         match (outcome.answer, &job.action) {
             (Err(Refusal::Blocked(blocked)), _) => drop(self.halt.get_or_insert(blocked)),
             (Err(refusal), _) => {
@@ -112,10 +116,12 @@ impl Facts<'_> {
         if self.shared.is_some() {
             return;
         }
-        let Description { standings, suites, batching, shares_tree } = description;
-        self.has_switches = standings.iter().any(|it| it.0 == Standing::Switched);
-        for (mutant, (standing, can_probe)) in self.mutants.iter_mut().zip(standings) {
-            (mutant.standing, mutant.can_probe) = (Some(standing), can_probe);
+        let Description { mutants, suites, batching, shares_tree, can_share_runs } = description;
+        self.has_switches = mutants.iter().any(|it| it.standing == Standing::Switched);
+        self.can_share_runs = can_share_runs;
+        for (mutant, built) in self.mutants.iter_mut().zip(mutants) {
+            (mutant.standing, mutant.can_probe) = (Some(built.standing), built.can_probe);
+            mutant.dependents = built.has_known_dependents.then(BTreeSet::new);
         }
         let suite = |suite| SuiteRecord { suite, tests: None, is_running: false };
         let takes_costly = self.options.costly_suites != CostlySuites::Never;
@@ -140,13 +146,45 @@ impl Facts<'_> {
             self.tests.push(TestRecord { test, suite, near, is_required, ..TestRecord::default() });
         }
         self.suites[suite].tests = Some(first..self.test_ids().end);
+        self.recall(first..self.test_ids().end);
+    }
+
+    /// Notes what is remembered of these tests, and which of them each mutant should meet first.
+    fn recall(&mut self, tests: Range<TestId>) {
+        let mut first_choices = HashMap::new();
+        for id in tests {
+            let test = &self.tests[id as usize].test;
+            let Some(known) = &test.remembered else { continue };
+            self.remembered_time += known.time;
+            for number in &known.reach {
+                let Some(mutant) = self.mutants.get_mut(*number as usize) else { continue };
+                mutant.remembered_by.push(id);
+                if known.passed.contains(number) {
+                    mutant.remembered_passes += known.time;
+                }
+                if known.failed.contains(number) {
+                    mutant.last_killer.get_or_insert_with(|| test.name.clone());
+                }
+                if mutant.interest != Interest::Reach {
+                    let rank = (mutant.last_killer.as_ref() != Some(&test.name), known.time, id);
+                    let best = first_choices.entry(*number).or_insert(rank);
+                    *best = rank.min(*best);
+                }
+            }
+        }
+        for (.., id) in first_choices.into_values() {
+            self.tests[id as usize].is_first_choice = true;
+        }
     }
 
     /// A test is likely to judge a file if it changed with it, is named after it, or reached it
     /// last time.
     fn is_near(&self, test: &Test, file: usize) -> bool {
         let stem = test.file.as_ref().and_then(|file| file.file_stem()).unwrap_or_default();
-        let name = self.subjects[file].source.path.file_stem();
+        let path = &self.subjects[file].source.path;
+        // A template, such as `orders/show.html.erb`, is known by its folder.
+        let name = path.file_stem().filter(|it| !it.contains('.'));
+        let name = name.or_else(|| path.parent()?.file_name());
         let FileRecord { has_scored, has_compared, .. } = self.files[file];
         has_scored && name.is_some_and(|name| stem.contains(name))
             || (has_scored || has_compared)

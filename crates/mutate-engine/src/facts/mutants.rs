@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use mutate_core::{Ending, Limits, Loading, Mutant, Standing};
+use mutate_core::{Ending, Limits, Loading, Mutant, Observation, Standing};
 
-use crate::job::{Isolation, Patience, Setting, TestId, Tick};
+use crate::job::{Isolation, Job, Patience, Setting, TestId, Tick};
 use crate::options::Interest;
 
 pub(crate) struct MutantRecord<'a> {
@@ -23,6 +23,15 @@ pub(crate) struct MutantRecord<'a> {
     pub(crate) reached_by: BTreeSet<TestId>,
     /// The suites in which its effect outlives the test that reaches it.
     pub(crate) lasts_in: BTreeSet<usize>,
+    /// It is in a constant or another declaration, and these tests are all that use that.
+    pub(crate) dependents: Option<BTreeSet<TestId>>,
+    /// The tests that are remembered to reach it.
+    pub(crate) remembered_by: Vec<TestId>,
+    /// What those of them take that are remembered to pass with it.
+    pub(crate) remembered_passes: Duration,
+    /// The tests that gave it no answer in a run that it shared, and the mutants that got in its way.
+    pub(crate) tests_to_meet_alone: BTreeSet<TestId>,
+    pub(crate) rivals: BTreeSet<usize>,
     pub(crate) switched: Tries,
     pub(crate) edited: Tries,
     pub(crate) can_probe: bool,
@@ -77,4 +86,13 @@ pub(crate) struct FileRecord {
     /// Whether the tests passed, for each run with it poisoned.
     pub(crate) poisoned: Vec<bool>,
     pub(crate) loading: Option<Loading>,
+}
+
+impl Tries {
+    pub(super) fn count_run(&mut self, job: &Job, setting: Setting, seen: &Observation) {
+        self.runs += 1;
+        self.until = setting.ended;
+        self.expected += job.time;
+        self.elapsed += seen.usage.time;
+    }
 }

@@ -7,7 +7,7 @@ use mutate_core::{Batching, Blocked, MutantId, Refusal, Subject, Suite, Test, Us
 
 use super::mutants::{FileRecord, MutantRecord, Tries};
 use super::tests::TestRecord;
-use crate::job::{Setting, TestId, Tick, Version};
+use crate::job::{Isolation, Job, Setting, TestId, Tick, Version};
 use crate::options::{Goal, Hints, Interest, Options};
 
 pub(crate) struct Facts<'a> {
@@ -20,6 +20,7 @@ pub(crate) struct Facts<'a> {
     pub(crate) suites: Vec<SuiteRecord>,
     pub(crate) batching: Batching,
     pub(crate) shares_tree: bool,
+    pub(crate) can_share_runs: bool,
     /// The shared version that was built, and how long that took.
     pub(crate) shared: Option<(Version, Duration)>,
     pub(crate) has_switches: bool,
@@ -43,6 +44,10 @@ pub(crate) struct Facts<'a> {
     pub(crate) halt: Option<Blocked>,
     /// A test that was remembered to reach no mutant has reached one.
     pub(crate) is_memory_wrong: bool,
+    /// What all the remembered tests take.
+    pub(crate) remembered_time: Duration,
+    /// How many baselines have reached a mutant.
+    pub(crate) reaching_tests: usize,
     pub(crate) earlier_runs: usize,
     /// What a test used on average in an earlier run.
     pub(crate) earlier_pace: Option<Usage>,
@@ -77,11 +82,21 @@ pub(crate) struct Trees {
     pub(crate) are_written: bool,
 }
 
+impl Trees {
+    /// A job has tried a switched mutant.
+    pub(super) fn note_use(&mut self, job: &Job, setting: Setting) {
+        self.used.insert(setting.worker);
+        if job.isolation == Isolation::None {
+            self.unchecked.entry(setting.worker).or_insert(setting.ended);
+        }
+    }
+}
+
 /// What a job's outcome bears on.
 pub(crate) enum News {
-    Mutant(usize),
-    /// Some tests have had their baseline, and reach these mutants.
-    Reach(BTreeSet<usize>),
+    Mutants(Vec<usize>),
+    /// These tests have had their baseline, and reach these mutants.
+    Reach(Vec<TestId>, BTreeSet<usize>),
     Passes,
     Everything,
 }
@@ -118,6 +133,11 @@ impl<'a> Facts<'a> {
                     has_hung: hints.hangs.contains(&mutant.id),
                     reached_by: BTreeSet::new(),
                     lasts_in: BTreeSet::new(),
+                    dependents: None,
+                    remembered_by: Vec::new(),
+                    remembered_passes: Duration::ZERO,
+                    tests_to_meet_alone: BTreeSet::new(),
+                    rivals: BTreeSet::new(),
                     switched: Tries::default(),
                     edited: Tries::default(),
                     can_probe: false,
@@ -137,6 +157,7 @@ impl<'a> Facts<'a> {
             suites: Vec::new(),
             batching: Batching::Never,
             shares_tree: false,
+            can_share_runs: false,
             shared: None,
             has_switches: false,
             builds: BTreeMap::new(),
@@ -150,6 +171,8 @@ impl<'a> Facts<'a> {
             is_closing: false,
             halt: None,
             is_memory_wrong: false,
+            remembered_time: Duration::ZERO,
+            reaching_tests: 0,
             earlier_runs: hints.runs,
             earlier_pace: hints.pace_of(subjects),
             hinted: subjects.iter().map(hinted).collect(),

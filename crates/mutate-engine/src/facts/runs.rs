@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use mutate_core::{Blocked, Ending, Observation, Usage};
+use mutate_core::{Batching, Blocked, Ending, Engine, Observation, Usage};
 
 use super::mutants::Sighting;
 use super::project::{Facts, News};
+use super::shared_runs;
 use super::tests::{Pass, Rerun};
 use crate::job::{Isolation, Job, Patience, Purpose, Run, Setting, TestId};
 use crate::options::Interest;
@@ -36,6 +37,9 @@ pub(super) fn record(
         Purpose::Baseline => result.baseline(facts),
         Purpose::Diagnosis { traced } => result.diagnosis(facts, traced),
         Purpose::Control => result.control(facts),
+        Purpose::Try { .. } if !run.partners.is_empty() => {
+            shared_runs::record(facts, job, run, setting, seen)
+        }
         Purpose::Try { mutant, patience, in_order } => {
             result.try_of(facts, mutant, patience, in_order)
         }
@@ -83,7 +87,16 @@ impl RunResult<'_> {
     }
 
     fn baseline(&self, facts: &mut Facts<'_>) -> News {
-        let mut news = News::Reach(self.learn(facts));
+        let is_plain = facts.options.engine == Engine::Plain;
+        if facts.batching == Batching::Untraced && self.run.tests.len() > 1 && !is_plain {
+            // Reach is known for the process alone, so it says something of each test only if it is none.
+            let reaches = self.seen.runs.iter().any(|run| !run.reach.is_empty());
+            if reaches || self.passed().count() < self.run.tests.len() {
+                self.run.tests.iter().for_each(|it| facts.tests[*it as usize].needs_own_process = true);
+                return News::Passes;
+            }
+        }
+        let mut news = self.learn(facts);
         for (test, ending) in self.failed() {
             let runs = self.seen.runs.iter().filter(|it| self.run.tests[it.index] == test);
             let mut reached =
@@ -111,9 +124,9 @@ impl RunResult<'_> {
         news
     }
 
-    /// Notes the cost and the reach of the tests that passed, and gives the mutants reached.
-    fn learn(&self, facts: &mut Facts<'_>) -> BTreeSet<usize> {
-        let (seen, mut reached) = (self.seen, BTreeSet::new());
+    /// Notes the cost and the reach of the tests that passed.
+    fn learn(&self, facts: &mut Facts<'_>) -> News {
+        let (seen, mut reached, mut lasts) = (self.seen, BTreeSet::new(), false);
         let share = seen.usage.time / seen.runs.len().max(1) as u32;
         let busy = seen.usage.cpu.div_duration_f64(seen.usage.time.max(Duration::from_nanos(1)));
         for test in self.passed() {
@@ -125,10 +138,18 @@ impl RunResult<'_> {
             record.usage = Some(Usage { time, cpu: time.mul_f64(busy), ..seen.usage });
             record.clean_passes += 1;
             record.has_skipped = runs.clone().all(|run| run.ending == Ending::Skipped);
+            let known = record.test.remembered.as_ref();
+            facts.is_memory_wrong |=
+                known.is_some_and(|it| runs.clone().any(|run| it.is_belied_by(run, &seen.lasting)));
+            facts.reaching_tests += usize::from(runs.clone().any(|run| !run.reach.is_empty()));
+            for number in runs.clone().flat_map(|run| &run.depends_on).map(|it| *it as usize) {
+                facts.mutants[number].dependents.get_or_insert_default().insert(test);
+                reached.insert(number);
+            }
             for number in runs.flat_map(|run| &run.reach) {
                 let Some(mutant) = facts.mutants.get_mut(*number as usize) else { continue };
                 mutant.reached_by.insert(test);
-                facts.is_memory_wrong |= record.test.is_bystander;
+                facts.files[mutant.file].is_reached = true;
                 record.near.insert(mutant.file);
                 facts.files[mutant.file].near.insert(test);
                 reached.insert(*number as usize);
@@ -136,12 +157,11 @@ impl RunResult<'_> {
         }
         let suite = facts.test(self.run.tests[0]).suite;
         for number in seen.lasting.iter().map(|number| *number as usize) {
-            if facts.mutants.get_mut(number).is_some_and(|it| it.lasts_in.insert(suite)) {
-                reached.insert(number);
-            }
+            let Some(mutant) = facts.mutants.get_mut(number) else { continue };
+            lasts |= mutant.lasts_in.insert(suite);
+            facts.files[mutant.file].is_reached = true;
         }
-        reached.iter().for_each(|it| facts.files[facts.mutants[*it].file].is_reached = true);
-        reached
+        if lasts { News::Everything } else { News::Reach(self.passed().collect(), reached) }
     }
 
     fn diagnosis(&self, facts: &mut Facts<'_>, traced: bool) -> News {
@@ -191,7 +211,7 @@ impl RunResult<'_> {
         in_order: bool,
     ) -> News {
         let Self { job, run, setting, seen, .. } = *self;
-        let (mut news, is_switched) = (News::Mutant(number), job.version.is_shared());
+        let (mut news, is_switched) = (News::Mutants(vec![number]), job.version.is_shared());
         let suite = facts.test(run.tests[0]).suite;
         let mutant = &mut facts.mutants[number];
         let tries = if is_switched { &mut mutant.switched } else { &mut mutant.edited };
@@ -201,6 +221,7 @@ impl RunResult<'_> {
             record.tries += 1;
             if ending == Some(Ending::Failed) {
                 *record.kills.entry(mutant.function).or_default() += 1;
+                record.all_kills += 1;
             }
             let since = record.doubted_until();
             let earlier = tries.sightings.get(&test).into_iter().flatten();
@@ -242,15 +263,9 @@ impl RunResult<'_> {
         }
         tries.in_order.extend(in_order.then_some((suite, setting.isolation)));
         tries.fired |= seen.fired;
-        tries.runs += 1;
-        tries.until = setting.ended;
-        tries.expected += job.time;
-        tries.elapsed += seen.usage.time;
+        tries.count_run(job, setting, seen);
         if is_switched {
-            facts.trees.used.insert(setting.worker);
-        }
-        if is_switched && job.isolation == Isolation::None {
-            facts.trees.unchecked.entry(setting.worker).or_insert(setting.ended);
+            facts.trees.note_use(job, setting);
         }
         news
     }

@@ -17,6 +17,10 @@ pub(crate) struct TestRecord {
     pub(crate) near: BTreeSet<usize>,
     /// It must have its baseline, even if no mutant needs that.
     pub(crate) is_required: bool,
+    /// It is remembered, and is some mutant's likeliest killer or else the cheapest to reach it.
+    pub(crate) is_first_choice: bool,
+    /// Its baseline needs a process of its own, since a shared one reached a mutant or failed.
+    pub(crate) needs_own_process: bool,
     pub(crate) has_skipped: bool,
     /// It reached a scored mutant in a baseline that it did not pass.
     pub(crate) fails_after_reach: bool,
@@ -35,6 +39,7 @@ pub(crate) struct TestRecord {
     pub(crate) tries: u32,
     /// How often it failed with the mutants of each function.
     pub(crate) kills: HashMap<usize, u32>,
+    pub(crate) all_kills: u32,
 }
 
 /// A control that held.

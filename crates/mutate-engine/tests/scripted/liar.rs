@@ -177,7 +177,11 @@ impl Built<'_> {
         seen.usage.time = world.process_time;
         for (index, test) in trial.tests.iter().enumerate() {
             let test: usize = test.selector.parse().unwrap();
-            let effect = mutant.map_or(Effect::Unreached, |mutant| world.effects[mutant][test]);
+            let on = Vec::from_iter(mutant.into_iter().chain(trial.others.iter().map(|it| *it as usize)));
+            let is_hidden = |it: &usize| world.hides.is_some_and(|(by, hidden)| hidden == *it && on.contains(&by));
+            let shown = || on.iter().copied().filter(|it| !is_hidden(it));
+            let worst = shown().map(|it| world.effects[it][test]).max_by_key(|it| *it as usize);
+            let effect = worst.unwrap_or(Effect::Unreached);
             seen.fired |= self.has_switches() && effect.reaches();
             idle |= effect == Effect::Idles;
             if effect == Effect::Faults {
@@ -218,8 +222,11 @@ impl Built<'_> {
                 (0..switched.len()).filter(reaches).map(|mutant| mutant as Number)
             };
             seen.lasting.extend(reached(Kind::Lasting));
-            let reach = reached(Kind::Switched).collect();
-            seen.runs.push(TestRun { index, ending, time: Some(time), reach });
+            let fired = shown().filter(|it| on.len() > 1 && world.effects[*it][test].reaches());
+            let fired = BTreeSet::from_iter(fired.map(|it| it as Number));
+            seen.lasting.extend(&fired);
+            let reach = reached(Kind::Switched).chain(fired).collect();
+            seen.runs.push(TestRun { reach, ..TestRun::new(index, ending, Some(time)) });
             if matches!(ending, Ending::Exceeded(_))
                 || (ending == Ending::Failed && trial.stop_at_failure)
             {
@@ -261,7 +268,7 @@ impl Build for Built<'_> {
             selector: test.to_string(),
             file: files.get(test).map(Into::into),
             line: None,
-            is_bystander: self.liar.world.bystanders.contains(&test),
+            remembered: self.liar.world.remembered(test),
         };
         Ok(tests.map(test).collect())
     }
@@ -272,6 +279,10 @@ impl Build for Built<'_> {
 
     fn shares_tree(&self) -> bool {
         self.shares_tree
+    }
+
+    fn can_share_runs(&self) -> bool {
+        self.liar.world.shares_runs
     }
 
     fn can_probe(&self, mutant: Number) -> bool {

@@ -9,6 +9,7 @@ mod memory;
 mod rates;
 mod resources;
 mod rules;
+mod sharing;
 mod world;
 
 use std::sync::Arc;

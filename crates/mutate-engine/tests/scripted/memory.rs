@@ -35,6 +35,20 @@ fn a_survivor_that_rests_on_memory_does_not_cancel_the_fresh_sandbox() {
 }
 
 #[test]
+fn a_survivor_meets_one_of_the_tests_that_it_is_remembered_to_pass_and_all_the_others() {
+    let mut world = World { remembers_passes: true, ..remembered(&["ppp", "ppp"]) };
+    world.bystanders = 0..399;
+    world.effects[1][399] = crate::world::Effect::Fails;
+    for jobs in WIDTHS {
+        let judgement = judge(&world, jobs, Options::default());
+        let statuses = Vec::from_iter(judgement.verdicts.iter().map(|it| it.status));
+        assert_eq!(statuses, [Status::Survived, Status::Killed]);
+        assert_eq!(judgement.verdicts[0].covered_by.len(), 400);
+        assert!(judgement.verdicts[0].evidence.fired && judgement.test_runs < 60, "{}", judgement.test_runs);
+    }
+}
+
+#[test]
 fn a_bystander_that_reaches_a_mutant_discards_the_memory() {
     let mut world = remembered(&["ppp"]);
     world.effects[0][399] = crate::world::Effect::Fails;
@@ -67,7 +81,5 @@ fn edits_load_time_mutants_new_ignores_and_lost_kills_meet_every_test() {
 fn quick_tests_at_the_start_do_not_hide_that_an_earlier_run_found_the_suite_slow() {
     let times = Vec::from_iter((0..400).map(|test| if test == 399 { 60_000 } else { 1 }));
     let world = remembered(&["pp."]).taking(&times);
-    let (setup, mut hints) = (Setup::lying(Lie::None), Hints::default());
-    let mut run = || omits(&setup.judge_with(&world, Options::default(), &mut hints));
-    assert_eq!([run(), run(), run()], [false, true, true]);
+    assert!(omits(&Setup::lying(Lie::None).judge(&world)));
 }

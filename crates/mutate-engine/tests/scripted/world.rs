@@ -1,9 +1,11 @@
 //! A made-up project whose true verdicts are known.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
-use mutate_core::{Edit, Identity, Proposal, Source, Subject, Switch, identify};
+use mutate_core::{Edit, Identity, Proposal, Remembered, Source, Subject, Switch, identify};
 
 /// What a test does under a mutant, when nothing lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,6 +80,12 @@ pub(crate) struct World {
     pub(crate) sleeps: bool,
     /// The tests that are remembered to reach no mutant, rightly or not.
     pub(crate) bystanders: Range<usize>,
+    /// They are also remembered to pass with the mutants that they do pass with.
+    pub(crate) remembers_passes: bool,
+    /// Several mutants can be on in one run.
+    pub(crate) shares_runs: bool,
+    /// While the first of these mutants is on, no test reaches the second.
+    pub(crate) hides: Option<(usize, usize)>,
 }
 
 impl World {
@@ -123,6 +131,9 @@ impl World {
             process_time: Duration::ZERO,
             sleeps: false,
             bystanders: 0..0,
+            remembers_passes: false,
+            shares_runs: false,
+            hides: None,
             effects,
         }
     }
@@ -177,6 +188,13 @@ impl World {
         self.effects.iter().map(|row| row.iter().any(notices)).collect()
     }
 
+    pub(crate) fn remembered(&self, test: usize) -> Option<Arc<Remembered>> {
+        let passed = (0..).zip(&self.effects).filter(|it| it.1[test] == Effect::Passes);
+        let passed = BTreeSet::from_iter(passed.map(|it| it.0).filter(|_| self.remembers_passes));
+        let known = Remembered { time: self.times[test], reach: passed.clone(), passed, failed: [].into() };
+        self.bystanders.contains(&test).then(|| Arc::new(known))
+    }
+
     /// The same project, if one test reached nothing.
     pub(crate) fn without(&self, test: usize) -> Self {
         let mut world = self.clone();
@@ -201,7 +219,7 @@ impl World {
             operator: "constant".to_owned(),
             function: None,
             identity: Identity::default(),
-            switch: self.kinds[at].has_switch().then(Switch::default),
+            switch: self.kinds[at].has_switch().then(|| Switch { span: at..at + 1, ..Switch::default() }),
         };
         Subject {
             mutants: identify(&source, mutants.map(proposal).collect()),

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::report::{Entry, Report};
-use mutate_core::{Blocked, Judge, MutantId, Notice, Project, Status, Subject};
+use mutate_core::{Blocked, Gap, Judge, MutantId, Notice, Project, Status, Subject};
 use mutate_external::Adapter;
 use mutate_sandbox::Sandbox;
 
@@ -107,12 +107,16 @@ impl Judge for Joined<'_, '_> {
         self.judge.status(mutant)
     }
 
-    fn lines_of_use(&self, file: &Utf8Path) -> Vec<RangeInclusive<u32>> {
-        self.judge.lines_of_use(file)
+    fn lines_of_use(&self, mutant: &MutantId, file: &Utf8Path) -> Vec<RangeInclusive<u32>> {
+        self.judge.lines_of_use(mutant, file)
     }
 
-    fn settle(&mut self, mutant: &MutantId, status: Status, why: &str) {
-        self.judge.settle(mutant, status, why);
+    fn seeks_any_test(&self) -> bool {
+        self.judge.seeks_any_test()
+    }
+
+    fn note_gap(&mut self, mutant: &MutantId, gap: Gap) {
+        self.judge.note_gap(mutant, gap);
     }
 
     fn notice(&mut self, notice: Notice) {

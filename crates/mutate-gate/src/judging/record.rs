@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::report::{Entry, Location, Report};
-use mutate_core::{Blocked, Judge, MutantId, Notice, Project, Status, Test, Verdict};
-use mutate_engine::{Baseline, Goal, Hints, Interest, Judgement, Options, Progress};
+use mutate_core::{Blocked, Gap, Judge, MutantId, Notice, Project, Status, Test, Verdict};
+use mutate_engine::{Baseline, Goal, Hints, Interest, Judgement, Options, Progress, Snapshot};
 
 use crate::notes::Notes;
 use crate::request::Events;
@@ -17,20 +17,7 @@ const HINTS: &str = "hints.json";
 /// reach would otherwise take gigabytes.
 const MOST_NAMES: usize = 200_000;
 
-/// Of two projects' verdicts on one mutant, the later in this list holds. Any kill wins, and a
-/// mutant that some project could not judge is not known to be missed.
-const PRECEDENCE: [Status; 8] = [
-    Status::NotBuilt,
-    Status::Unviable,
-    Status::Uncovered,
-    Status::Survived,
-    Status::Undecided,
-    Status::Pending,
-    Status::Timeout,
-    Status::Killed,
-];
-
-/// For each file, the lines whose features a missed mutant is tried with too.
+/// For each file, the lines whose tests a missed mutant must meet, whatever features they need.
 pub(crate) type FeatureLines<'a> = &'a dyn Fn(&Utf8Path) -> Vec<RangeInclusive<u32>>;
 
 /// What a pass came to, and all that the engine said of each of its projects.
@@ -100,10 +87,9 @@ impl<'a> Recorder<'a> {
         }
         notices.iter().for_each(|notice| self.notice(notice.clone()));
         let report = &mut *self.report;
-        let rank = |status| PRECEDENCE.iter().position(|it| *it == status);
         for (id, verdict) in ids.iter().zip(verdicts).filter(|_| stands) {
             let mutant = &mut report.mutants[self.places[id]];
-            if mutant.status == Status::Pending || rank(verdict.status) >= rank(mutant.status) {
+            if mutate_engine::replaces(verdict.status, mutant.status) {
                 let covering = verdict.covering(tests);
                 let is_idle = self.options.goal == Goal::Survey
                     || self.options.interests.get(id) == Some(&Interest::Reach);
@@ -133,7 +119,8 @@ impl Judge for Recorder<'_> {
         // A mutant counts once, in the last projects that judge it.
         let others = self.report.mutants.iter().filter(|it| !own.contains(&it.id));
         let others = others.filter(|it| !self.options.interests.contains_key(&it.id));
-        let mut earlier = [0; 3];
+        let missed = others.clone().filter(|it| it.status.is_missed());
+        let (mut earlier, missed_earlier) = ([0; 3], missed.map(|it| self.places[&it.id]).collect());
         for status in others.map(|it| it.status).filter(|it| *it != Status::Pending) {
             earlier[[status.is_detected(), status.is_missed()]
                 .iter()
@@ -141,7 +128,7 @@ impl Judge for Recorder<'_> {
                 .unwrap_or(2)] += 1;
         }
         let mut hints = std::mem::take(&mut self.hints);
-        let relay = Relay { recorder: self, earlier };
+        let relay = Relay { recorder: self, earlier, missed_earlier };
         let judgements = mutate_engine::judge(projects, self.options, &mut hints, &relay);
         // Hints only save time, so losing them is no reason to lose the verdicts.
         let _ = self.notes.save(HINTS, &hints);
@@ -166,13 +153,22 @@ impl Judge for Recorder<'_> {
         self.report.mutants[self.places[mutant]].status
     }
 
-    fn lines_of_use(&self, file: &Utf8Path) -> Vec<RangeInclusive<u32>> {
-        (self.features_in)(file)
+    /// A lost kill fails a run by itself, so any test may save a compared mutant.
+    fn lines_of_use(&self, mutant: &MutantId, file: &Utf8Path) -> Vec<RangeInclusive<u32>> {
+        match self.options.interests.get(mutant) {
+            Some(Interest::Compared) => vec![0..=u32::MAX],
+            _ => (self.features_in)(file),
+        }
     }
 
-    fn settle(&mut self, mutant: &MutantId, status: Status, why: &str) {
-        let mutant = &mut self.report.mutants[self.places[mutant]];
-        (mutant.status, mutant.evidence.detail) = (status, Some(why.to_owned()));
+    fn seeks_any_test(&self) -> bool {
+        self.options.goal == Goal::Verdicts
+    }
+
+    fn note_gap(&mut self, mutant: &MutantId, gap: Gap) {
+        let (mutant, (status, why)) = (&mut self.report.mutants[self.places[mutant]], mutate_engine::with_gap(gap));
+        mutant.evidence.likely_survivor = status == Status::Pending && mutant.status.is_missed();
+        (mutant.status, mutant.evidence.detail) = (status, Some(why));
     }
 
     fn notice(&mut self, notice: Notice) {
@@ -191,6 +187,8 @@ struct Relay<'r> {
     recorder: &'r Recorder<'r>,
     /// Detected, missed and left out by earlier projects.
     earlier: [usize; 3],
+    /// The places in the report of those that were missed.
+    missed_earlier: Vec<usize>,
 }
 
 impl Progress for Relay<'_> {
@@ -200,18 +198,19 @@ impl Progress for Relay<'_> {
         }
     }
 
-    fn counts(&self, detected: usize, missed: usize, left_out: usize) {
-        let [a, b, c] = self.earlier;
-        if self.recorder.options.goal == Goal::Verdicts {
-            self.recorder.events.counts(a + detected, b + missed, c + left_out);
-        }
-    }
-
-    fn missed(&self, mutant: &MutantId, status: Status) {
+    fn stands(&self, snapshot: &Snapshot<'_>) {
         let Recorder { report, places, options, events, .. } = self.recorder;
-        let entry = &report.mutants[places[mutant]];
-        if options.goal == Goal::Verdicts && entry.status == Status::Pending {
-            events.survivor(&mutate_report::survivor_line(&Entry { status, ..entry.clone() }));
+        if let Some(activity) = &snapshot.activity {
+            let side = if options.goal == Goal::Verdicts { "" } else { "comparing with the base: " };
+            events.waiting(&format!("{side}{activity}"));
+        }
+        if options.goal == Goal::Verdicts {
+            let [a, b, c] = self.earlier;
+            events.counts(a + snapshot.detected, b + snapshot.missed, c + snapshot.left_out);
+            let earlier = self.missed_earlier.iter().map(|it| &report.mutants[*it]);
+            let own = snapshot.survivors.iter().map(|id| &report.mutants[places[*id]]);
+            let survivors = earlier.chain(own).filter(|it| !options.ignored.contains_key(&it.id));
+            events.survivors(&Vec::from_iter(survivors));
         }
     }
 }

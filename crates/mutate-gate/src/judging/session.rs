@@ -3,11 +3,12 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
 use std::time::Instant;
 
-use camino::Utf8PathBuf;
-use mutate_core::report::Report;
-use mutate_core::{Blocked, Engine, MutantId, Test};
+use camino::{Utf8Path, Utf8PathBuf};
+use mutate_core::report::{Report, ScopeKind};
+use mutate_core::{Blocked, Engine, Lines, MutantId, Test};
 use mutate_engine::{CostlySuites, Goal, Interest, Judgement, Options};
 use mutate_sandbox::Sandbox;
 
@@ -34,8 +35,12 @@ pub(crate) struct Session<'a> {
     pub(crate) tests: Vec<Utf8PathBuf>,
     options: Options<'static>,
     start: Instant,
+    /// The lines of a file that the change edits.
+    edited_lines: LinesOf<'a>,
     pub(super) set_aside: RefCell<SetAside>,
 }
+
+type LinesOf<'a> = Box<dyn Fn(&Utf8Path) -> Vec<RangeInclusive<u32>> + 'a>;
 
 static ALL_SCORED: BTreeMap<MutantId, Interest> = BTreeMap::new();
 
@@ -84,7 +89,14 @@ impl<'a> Session<'a> {
             options.quick_suite /= ONLY_IS_QUICKER;
         }
         let (tests, set_aside) = (change.resolve(&request.tests)?, RefCell::default());
-        Ok(Self { change, events, tests, options, start, set_aside })
+        let edited_lines = Box::new(|file: &Utf8Path| {
+            match change.diff.files.get(file).filter(|_| change.diff.scope.kind != ScopeKind::All) {
+                Some(Lines::All) => vec![0..=u32::MAX],
+                Some(Lines::Only(lines)) => lines.iter().map(|line| *line..=*line).collect(),
+                None => Vec::new(),
+            }
+        });
+        Ok(Self { change, events, tests, options, start, edited_lines, set_aside })
     }
 
     /// Tells the engine of the ignore list's entries, each with whether the change adds it.
@@ -108,7 +120,7 @@ impl<'a> Session<'a> {
             interests: &ALL_SCORED,
             costly_suites: CostlySuites::AfterMiss,
             deadline: self.options.deadline,
-            features_in: &|_| vec![0..=u32::MAX],
+            features_in: &self.edited_lines,
             trusts_memory: false,
             enough_misses: None,
         }
@@ -137,6 +149,7 @@ impl<'a> Session<'a> {
             return Ok(()).into();
         }
         let start = Instant::now();
+        self.events.waiting("preparing the sandbox");
         let sandbox = match self.open_sandbox(pass) {
             Ok(sandbox) => sandbox,
             Err(blocked) => return Err(blocked).into(),
@@ -144,9 +157,6 @@ impl<'a> Session<'a> {
         report.confinement = Some(sandbox.confinement());
         *report.stats.stages.entry("sandbox".to_owned()).or_default() +=
             start.elapsed().as_secs_f64();
-        if pass.goal == Goal::Verdicts {
-            self.events.judging(report.mutants.len() - pass.interests.len());
-        }
         self.judge_on(&sandbox, pass, work, report)
     }
 

@@ -12,7 +12,7 @@ fn left_after(meanwhile: impl FnOnce(&Scene)) -> Vec<u8> {
     std::thread::sleep(Duration::from_millis(20));
     meanwhile(&scene);
     let memories = sandbox.memories("settings").unwrap();
-    memories.save(1, &7);
+    memories.save(1, &7_u8);
     memories.load(1).collect()
 }
 

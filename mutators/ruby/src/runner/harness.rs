@@ -52,6 +52,10 @@ const FILES: &[(&str, &str)] = embed![
     "switch.rb",
     "trial.rb",
     "usage.rb",
+    "usage/libraries.rb",
+    "usage/rails.rb",
+    "usage/reads.rb",
+    "usage/script.rb",
     "warm_up.rb",
 ];
 

@@ -44,12 +44,26 @@ pub(super) enum Event {
     Autoloaded(Vec<String>),
     /// A test ran again: the switches whose count changed, and the seconds that it saved.
     Again(usize, Vec<Number>, f64),
-    /// A file, and a method in it. It has the next number.
-    Unit(Utf8PathBuf, String),
+    /// Something that a test or the boot used. It has the next number.
+    Unit(Seen),
     /// A test, the numbers of the units that it used, and whether it ran another process.
     Used(usize, Vec<usize>, bool),
     /// An edited file, and the place that its code really came from.
     Copy(Utf8PathBuf, String),
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Seen {
+    /// The method or the block that starts at this line ran.
+    Line(Utf8PathBuf, u32),
+    AnyLine(Utf8PathBuf),
+    Loaded(Utf8PathBuf),
+    Read(Utf8PathBuf),
+    /// The loader of templates, translations or fixtures read it, or code that this called.
+    ReadByRails(Utf8PathBuf),
+    /// A class, a table, a translation or an environment variable.
+    Name(String),
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -137,7 +151,7 @@ impl Account {
         self.running = None;
         let earlier = self.runs.pop_if(|run| run.index == index).map(|run| run.ending);
         let ending = earlier.filter(|it| *it == Ending::Failed).unwrap_or(ending);
-        self.runs.push(TestRun { index, ending, time, reach: std::mem::take(&mut self.reach) });
+        self.runs.push(TestRun { reach: std::mem::take(&mut self.reach), ..TestRun::new(index, ending, time) });
     }
 }
 

@@ -13,6 +13,7 @@ use super::environment::Pace;
 use super::harness;
 use super::journal::{Account, Event};
 use super::layout::Framework;
+use super::memory;
 use super::project::{RubyRunner, lock};
 use super::server::RunOptions;
 use super::worker::Boot;
@@ -141,12 +142,11 @@ impl<'b, 'a> RubyBuild<'b, 'a> {
                     file.as_ref().and_then(|file| Some(file.strip_prefix(root).ok()?.to_owned()));
                 let suite = framework.name().to_owned();
                 let (selector, line) = (selector.clone(), *line);
-                tests.push(Test { name, suite, selector, file, line, is_bystander: false });
+                tests.push(Test { name, suite, selector, file, line, remembered: None });
             }
         }
         runner.known.get_or_init(|| {
-            let events = Vec::from_iter(boots.iter().flat_map(|boot| &boot.events));
-            runner.memory.get().inspect(|memory| lock(memory).mark(&mut tests, &events));
+            runner.memory.get().inspect(|memory| lock(memory).mark(&mut tests));
             let of = |it: Framework| tests.iter().filter(move |test| test.suite == it.name());
             let suites = runner.environment.layout.suites.iter();
             suites
@@ -177,6 +177,14 @@ impl Build for RubyBuild<'_, '_> {
 
     fn can_probe(&self, mutant: Number) -> bool {
         self.text.probed.contains(&mutant)
+    }
+
+    fn can_share_runs(&self) -> bool {
+        true
+    }
+
+    fn knows_dependents(&self, mutant: Number) -> bool {
+        self.runner.memory.get().is_some_and(|memory| lock(memory).declared().any(|it| it == mutant))
     }
 
     fn start(&self, worker: Worker) -> Result<(), Refusal> {
@@ -241,7 +249,7 @@ impl RubyBuild<'_, '_> {
         let fault = Some("the tests loaded once, and do not load again".to_owned());
         let unloaded = Observation { fault, output, ..Observation::default() };
         let Some(server) = ruby_worker.server(framework) else { return Ok(unloaded) };
-        let branch = link.or(server.branch_for(trial.mutant));
+        let branch = link.or(server.branch_for(trial.switches()));
         let lazy_time = match text.switched() && branch.is_none() {
             true => runner.findings().lazy_time * 2,
             false => server.boot_time(),
@@ -262,8 +270,8 @@ impl RubyBuild<'_, '_> {
         let (mut observation, events) = run?;
 
         self.remember(ruby_worker.root(), &options, &observation, &events);
-        if let Some(memory) = runner.memory.get().filter(|_| trial.trace && text.switched()) {
-            lock(memory).learn(ruby_worker.root(), trial, &mut observation, &events);
+        if let Some(memory) = runner.memory.get().filter(|_| text.switched()) {
+            memory::learn(&mut lock(memory), ruby_worker.root(), trial, &mut observation, &events);
         }
         let checkout = &runner.environment.sandbox.checkout().root;
         observation.output =

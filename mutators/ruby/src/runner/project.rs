@@ -13,7 +13,7 @@ use mutate_sandbox::Sandbox;
 use super::environment::{Environment, Pace};
 use super::journal::Event;
 use super::layout::{Framework, Layout};
-use super::memory::Memory;
+use super::memory::{self, Loaded, Memory};
 use super::program::{RubyBuild, Text};
 use super::worker::{Boot, RubyWorker};
 
@@ -189,7 +189,11 @@ impl Runner for RubyRunner<'_> {
             && text.switched()
             && self.memory.get().is_none()
         {
-            let memory = Memory::recall(&self.environment, subjects, |it| text.has_switch(it))?;
+            let ruby_worker = self.ruby_worker(worker)?;
+            let is_foreign = |name: &str| lock(&ruby_worker).is_foreign(name);
+            let events = boots.iter().flat_map(|boot| &boot.events).collect();
+            let loaded = Loaded { root: &root, events, is_foreign: &is_foreign };
+            let memory = memory::recall(&self.environment, subjects, &|it| text.has_switch(it), loaded)?;
             self.memory.get_or_init(|| Mutex::new(memory));
         }
         Ok(Box::new(RubyBuild::new(self, text, &root, boots)))

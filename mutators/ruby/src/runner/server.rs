@@ -31,8 +31,8 @@ pub(super) struct Server {
     knows_tests: bool,
     /// They may need rewinding before a run.
     has_databases: bool,
-    /// Whether the newest branch of each link fired as it booted.
-    fired: BTreeMap<usize, bool>,
+    /// The switches that fired as the newest branch of each link booted.
+    fired: BTreeMap<usize, BTreeSet<Number>>,
     /// Gems' constants that runs have needed, and those of them that the links have yet to load.
     autoloaded: BTreeSet<String>,
     unloaded: Vec<String>,
@@ -90,8 +90,15 @@ impl Server {
         self.usage.time
     }
 
-    pub(super) fn branch_for(&self, mutant: Option<Number>) -> Option<usize> {
-        mutant.and_then(|number| self.branches.get(&number).copied())
+    pub(super) fn is_foreign(&self, worker_dir: &mut WorkerDir<'_>, name: &str) -> bool {
+        let request = format!("foreign\t{}\t-\t{name}", self.last_link);
+        let answer = worker_dir.ask_and_keep(&request, self.boot_limits(Limits::time(PRELOAD_TIME)));
+        self.is_live || !answer.is_ok_and(|it| it.line.as_deref() == Some("false"))
+    }
+
+    /// The last link at which none of these switches had been reached, if the boot reaches any.
+    pub(super) fn branch_for(&self, switches: impl Iterator<Item = Number>) -> Option<usize> {
+        switches.filter_map(|number| self.branches.get(&number).copied()).min()
     }
 
     /// Gives the run's events too, for what they say besides its tests.
@@ -105,7 +112,7 @@ impl Server {
         let trial = options.trial;
         let setting = match trial.mutant {
             Some(number) if trial.probe => format!("probe{number}"),
-            Some(number) => number.to_string(),
+            Some(_) => Vec::from_iter(trial.switches().map(|it| it.to_string())).join(","),
             None => if trial.trace { "trace" } else { "off" }.to_owned(),
         };
         harness::write(&folder.join("setting"), &setting)?;
@@ -209,20 +216,23 @@ impl Server {
                 "the test framework ran {ran} of the {asked} tests that it was given"
             ));
         }
+        let booting = branch.and_then(|link| self.fired.get(&link)).into_iter().flatten();
+        let fired = &fired(trial, events) | &booting.copied().collect();
         if trial.trace {
             account.lasting.extend(self.branches.keys());
             // A server that the boot started, or a hook at the end, sees the work of every test.
             let runs = account.runs.iter().filter(|_| self.is_live || options.has_hooks);
             account.lasting.extend(runs.flat_map(|run| &run.reach));
+        } else if !trial.others.is_empty() {
+            account.lasting.clone_from(&fired);
         } else {
             account.lasting.clear();
             account.runs.iter_mut().for_each(|run| run.reach.clear());
         }
-        let fired_booting = branch.is_some_and(|link| self.fired.get(&link) == Some(&true));
         Observation {
             runs: account.runs,
             fault,
-            fired: fired_booting || fired(trial, events),
+            fired: !fired.is_empty(),
             differed: differed(events),
             lasting: account.lasting,
             usage: answer.usage,
@@ -231,8 +241,9 @@ impl Server {
     }
 }
 
-fn fired(trial: &Trial<'_>, events: &[Event]) -> bool {
-    events.iter().any(|event| matches!(event, Event::Hit(number) if Some(*number) == trial.mutant))
+fn fired(trial: &Trial<'_>, events: &[Event]) -> BTreeSet<Number> {
+    let has_fired = |number: &Number| events.iter().any(|it| matches!(it, Event::Hit(hit) if hit == number));
+    trial.switches().filter(has_fired).collect()
 }
 
 fn differed(events: &[Event]) -> Option<bool> {

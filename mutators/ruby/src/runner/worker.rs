@@ -176,6 +176,13 @@ impl<'a> RubyWorker<'a> {
         Some(server.as_mut()?.run(worker_dir, &self.folder, options))
     }
 
+    /// Whether a library that the tests load has a class or a method of this name, or may have.
+    pub(super) fn is_foreign(&mut self, name: &str) -> bool {
+        self.suites.values_mut().any(|SuiteState { worker_dir, server, .. }| {
+            server.as_ref().is_none_or(|server| server.is_foreign(worker_dir, name))
+        })
+    }
+
     pub(super) fn restore(&mut self) -> Result<bool, Blocked> {
         if self.held.is_none() {
             return Ok(false);

@@ -8,7 +8,6 @@ mod flatten;
 mod identity;
 mod locals;
 mod marks;
-mod methods;
 mod misnamed;
 mod mutations;
 mod names;
@@ -16,6 +15,7 @@ mod operators;
 mod outline;
 mod own_methods;
 mod parse;
+pub(crate) mod pieces;
 mod platform;
 mod restore;
 mod role;
@@ -45,7 +45,6 @@ use mutate_external::Adapter;
 use mutate_external::protocol::{OwnMethods, ParseError};
 
 pub(crate) use self::dialect::Dialect;
-pub(crate) use self::methods::Methods;
 pub(crate) use self::switch::{PROBE, TEST};
 
 /// The built-in parser, run as the adapter `command`, in `dir`.

@@ -84,9 +84,10 @@ impl<'a> Lane<'a> {
             || seal::is_broken(&tools, &self.built())
         {
             empty(&target)?;
-            if seeds.any(|seed| seed.plant(&target).is_err()) {
-                empty(&target)?;
-            }
+        }
+        // The user may have built other dependencies since the last run.
+        if seeds.any(|seed| seed.plant(&target).is_err()) {
+            empty(&target)?;
         }
         self.install(stamp, plan).map_err(cannot("write in", &tools))
     }
@@ -129,7 +130,7 @@ impl<'a> Lane<'a> {
     /// The folders that a later run relies on.
     fn built(&self) -> Vec<Utf8PathBuf> {
         let all = names(&self.target()).into_iter().map(|name| self.target().join(name));
-        let ours = [self.tools().join("runtime")];
+        let ours = ["runtime", "merged", "doctests"].map(|name| self.tools().join(name));
         all.filter(|path| !path.ends_with("tmp") && holds_build(path, 2)).chain(ours).collect()
     }
 

@@ -59,7 +59,10 @@ impl<'a, 'sandbox> Built<'a, 'sandbox> {
         let marked = Marked::of(subjects, &cargo.watched);
         let weaving = weaving::build(cargo, &lane, worker, &marked.subjects)?;
         let (standings, renumbering) = (weaving.standings, weaving.renumbering);
-        cargo.memory.get_or_init(|| Memory::of(cargo, marked, &standings));
+        if cargo.memory.get().is_none() && standings.values().any(|it| *it == Standing::Switched) {
+            let memory = Memory::recall(cargo, subjects, marked, &standings)?;
+            cargo.memory.get_or_init(|| memory);
+        }
         let mutants = subjects.iter().flat_map(|subject| &subject.mutants);
         let watches = |it: &&Mutant| it.switch.as_ref().is_some_and(|it| it.then.contains(PROBE));
         let probed = mutants.filter(watches).map(|mutant| mutant.number).collect();
@@ -250,7 +253,7 @@ impl Build for Built<'_, '_> {
                 selector: key.clone(),
                 file: place.and_then(|(file, _)| self.lane.locate(Utf8Path::new(file))),
                 line: place.map(|(_, line)| line),
-                is_bystander: false,
+                remembered: None,
             });
         }
         Ok(tests)
@@ -270,9 +273,9 @@ impl Build for Built<'_, '_> {
 
     fn run(&self, worker: Worker, trial: &Trial<'_>) -> Result<Observation, Blocked> {
         match (Tester { built: self, worker: worker.number }).observe(trial) {
-            Ok(observation) => {
-                let memory = self.cargo.memory.get().filter(|_| trial.trace);
-                memory.inspect(|memory| memory.learn(trial, &observation));
+            Ok(mut observation) => {
+                let memory = self.cargo.memory.get().filter(|_| self.edited.is_none());
+                memory.inspect(|memory| memory.learn(trial, &mut observation));
                 Ok(observation)
             }
             Err(Refusal::Blocked(blocked)) => Err(blocked),

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, Limits, Refusal, Test};
-use mutate_sandbox::{Command, Exit, Finished};
+use mutate_sandbox::{Command, Exit, Finished, write_atomically};
 
 use super::callback::{Launch, RUNNER};
 use super::doctests::{self, Doctest};
@@ -222,6 +222,25 @@ impl Built<'_, '_> {
         }
     }
 
+    /// A digest of what doctests are made from: the command, the libraries that it links, and the
+    /// files that rustdoc may read and the compiler does not.
+    fn doctest_inputs(&self, launch: &Launch) -> String {
+        let mut hasher = blake3::Hasher::new();
+        for word in &launch.argv {
+            let library = word.split_once('=').and_then(|it| std::fs::metadata(it.1).ok());
+            let built = library.filter(|it| it.is_file()).and_then(|it| it.modified().ok());
+            hasher.update(format!("{word:?} {built:?}").as_bytes());
+        }
+        let is_test = |path: &Utf8Path| path.extension() == Some("rs") && path.iter().any(|it| it == "tests");
+        let (top, package) = (self.lane.copy.root(), Utf8Path::new(&launch.env["CARGO_MANIFEST_DIR"]));
+        for path in self.cargo.sandbox.checkout().files.iter().filter(|it| !is_test(it)).map(|it| top.join(it)) {
+            if path.starts_with(package) || path.extension() == Some("md") {
+                hasher.update(path.as_str().as_bytes()).update(&std::fs::read(&path).unwrap_or_default());
+            }
+        }
+        hasher.finalize().to_string()
+    }
+
     fn compile_doctests(
         &self,
         launch: &Launch,
@@ -229,6 +248,11 @@ impl Built<'_, '_> {
     ) -> Result<BTreeMap<String, Doctest>, Refusal> {
         let (tools, package) = (self.lane.tools(), &launch.env["CARGO_PKG_NAME"]);
         let folder = tools.join(if merge { "merged" } else { "doctests" }).join(package);
+        let (inputs, saved) = (self.doctest_inputs(launch), folder.join("report"));
+        let report = std::fs::read_to_string(&saved).unwrap_or_default();
+        if let Some(kept) = report.strip_prefix(&inputs).and_then(|it| doctests::collect(&folder, it)) {
+            return Ok(kept);
+        }
         empty(&folder)?;
         let target = launch.argv.iter().skip_while(|word| *word != "--target").nth(1);
         let mut argv = vec![self.cargo.toolchain.rustdoc.clone()];
@@ -261,6 +285,7 @@ impl Built<'_, '_> {
             Exit::Code(_) => match faults::in_words(&[&*report, &finished.output].join("\n")) {
                 Some(fault) => Err(fault.into()),
                 None => {
+                    write_atomically(&saved, format!("{inputs}{report}").as_bytes())?;
                     doctests::collect(&folder, &report).ok_or(Refusal::Rejected(finished.output))
                 }
             },

@@ -256,10 +256,8 @@ impl Outcome {
         match endings {
             Err(fault) => seen.fault = Some(fault),
             Ok(endings) => seen.runs.extend(endings.iter().map(|(index, ending)| TestRun {
-                index: offset + index,
-                ending: *ending,
-                time: (endings.len() == 1).then_some(usage.time),
                 reach: if trial.trace { record.reached.clone() } else { Default::default() },
+                ..TestRun::new(offset + index, *ending, (endings.len() == 1).then_some(usage.time))
             })),
         }
     }

@@ -13,7 +13,7 @@ mod definitions;
 mod effects;
 mod exits;
 mod extent;
-mod functions;
+mod pieces;
 mod guards;
 mod legacy;
 mod locals;
@@ -49,7 +49,7 @@ use rayon::prelude::*;
 pub(crate) use self::constants::{MUTANT_CONSTANT, made_static};
 pub(crate) use self::crates::Crates;
 use self::definitions::{Definitions, package_of};
-pub(crate) use self::functions::{Function, Functions};
+pub(crate) use self::pieces::Pieces;
 pub(crate) use self::guards::all;
 pub(crate) use switch::PROBE;
 

@@ -75,7 +75,7 @@ fn tests_behind_a_feature_have_their_say_unless_they_cannot_run() {
     let library = r#"+pub fn tested(n: u32) -> u32 { n + 2 }
 +pub fn untested(n: u32) -> u32 { n + 3 }
 +#[cfg(feature = "slow")] #[test] fn checks() { assert_eq!(tested(5), 7); }
-#[cfg(feature = "cuda")] #[test] fn on_a_card() { absent(); }
++#[cfg(feature = "cuda")] #[test] fn on_a_card() { absent(); }
 "#;
     let checkout = krate("[features]\nslow = []\ncuda = []\n", library, &[ARITHMETIC]);
     let report = checkout.report(&[]);
@@ -131,8 +131,8 @@ fn a_set_that_is_broken_is_no_news_once_the_set_beside_it_has_killed_the_mutant(
         let library = format!(
             r#"+fn rate(n: u32) -> u32 {{ n + 2 }}
 pub fn outer(n: u32) -> u32 {{ rate(n) }}
-#[cfg(feature = "{good}")] #[test] fn good() {{ assert_eq!(outer(5), 7); }}
-#[cfg(feature = "{broken}")] #[test] fn broken() {{ let _: u8 = "no"; }}
++#[cfg(feature = "{good}")] #[test] fn good() {{ assert_eq!(outer(5), 7); }}
++#[cfg(feature = "{broken}")] #[test] fn broken() {{ let _: u8 = "no"; }}
 "#
         );
         let checkout = krate("[features]\na = []\nb = []\n", &library, &[ARITHMETIC]);
@@ -159,4 +159,21 @@ fn code_behind_a_build_scripts_option_or_without_debug_assertions_is_judged() {
     let checkout = krate("[features]\nbulk = []\n", library, &[("build.rs", script), ARITHMETIC]);
     let lines = [(LIB, "n + 2", Caught), (LIB, "n + 3", Missed), (LIB, "n + 4", Unscored)];
     checkout.report(&[]).assert_lines(&checkout, 1, &lines);
+}
+
+#[test]
+fn an_unrelated_feature_is_named_and_not_built_unless_the_users_own_tests_built_it() {
+    let library = r#"+fn rate(n: u32) -> u32 { n + 2 }
+pub fn outer(n: u32) -> u32 { rate(n) }
+#[cfg(feature = "more")] #[test] fn far() { assert_eq!(outer(5), 7); }
+"#;
+    let checkout = krate("[features]\nmore = []\n", library, &[ARITHMETIC]);
+    let report = checkout.report(&[]);
+    report.assert_lines(&checkout, 1, &[(LIB, "n + 2", Missed)]);
+    assert!(report.json["notices"].to_string().contains(r#"features = [\"more\"]"#));
+
+    let mut cargo = std::process::Command::new("cargo");
+    cargo.args(["test", "--no-run", "--features=more"]).env_remove("CARGO_TARGET_DIR");
+    assert!(cargo.current_dir(&checkout.root).output().unwrap().status.success());
+    checkout.report(&[]).assert_lines(&checkout, 0, &[(LIB, "n + 2", Caught)]);
 }

@@ -86,9 +86,11 @@ fn red_tests_go_to_the_agent_and_what_it_cannot_fix_goes_to_the_person() {
     let red = stop(&checkout, &[], "one", false);
     assert_eq!(red.code, 2);
     assert_has(&red.stderr, "fails before any mutation");
+    let slow = stop(&checkout, &["--budget", "1ms"], "two", false);
+    assert_eq!(slow.code, 2);
+    assert_has(&slow.stderr, "ran out of time");
     for (args, words) in [
         (&["--since", "nowhere"][..], "nowhere"),
-        (&["--budget", "1ms"], "budget"),
         (&["--bogus"], "--bogus"),
     ] {
         let run = stop(&checkout, args, "one", false);

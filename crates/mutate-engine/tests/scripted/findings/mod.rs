@@ -18,7 +18,7 @@ use crate::world::World;
 fn describe(judgement: &Judgement) -> String {
     let mut lines = Vec::new();
     for verdict in &judgement.verdicts {
-        let Evidence { engine, fired, failures, clean_passes, tests_passed, differed, detail } =
+        let Evidence { engine, fired, failures, clean_passes, tests_passed, differed, detail, .. } =
             &verdict.evidence;
         let parts = [
             Some(verdict.status.name().to_owned()),

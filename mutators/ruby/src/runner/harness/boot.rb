@@ -42,6 +42,7 @@ module MUTATE__
 
     # Takes every step after `depth` that the tests need.
     def finish(depth)
+      Usage.stop
       (depth...STEPS.index(:warm_up)).each { |next_depth| step(next_depth) }
     end
 
@@ -107,6 +108,7 @@ module MUTATE__
 
     def warm_up
       WarmUp.run(@framework) if @pace == 'fast'
+      Usage.finish_boot
     end
   end
 end

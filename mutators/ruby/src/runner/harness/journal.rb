@@ -19,6 +19,7 @@ module MUTATE__
       case value
       when nil then 'null'
       when Array then "[#{value.map { |item| json(item) }.join(',')}]"
+      when Hash then "{#{value.map { |key, item| "#{json(key)}:#{json(item)}" }.join(',')}}"
       when String, Symbol then "\"#{escape(value.to_s)}\""
       else value.to_s
       end

@@ -11,7 +11,7 @@ module MUTATE__
   # gets a branch: a fork of the last link that had not reached it, which boots on with it on.
   #
   # A request is tab-separated: a verb, the depth of the link that it is for, the switch's
-  # setting, and the verb's own fields. The verbs are `ready`, `run` and `preload`.
+  # setting, and the verb's own fields. The verbs are `ready`, `run`, `preload` and `foreign`.
   # The line `stop` ends the chain.
   class Server
     def initialize(boot, channel, depth = 0)
@@ -77,6 +77,7 @@ module MUTATE__
       verb, depth, setting, *rest = line.split("\t")
       return @next.channel.ask(line) if depth.to_i > @depth
       return preload(rest) if verb == 'preload'
+      return Usage::Libraries.have?(rest.first).to_s if verb == 'foreign'
       return verb == 'run' ? run(setting, rest) : rewind if booted?
       return @branch.channel.ask(line) if verb == 'run'
 

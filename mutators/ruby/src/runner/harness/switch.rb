@@ -18,20 +18,20 @@ module MUTATE__
   class << self
     # While tracing, how often each switch has been reached.
     attr_reader :hits
-    # The number of the switch that is on.
-    attr_reader :mutant
     # While tracing, it is told the place where a test first reaches a switch.
     attr_writer :observer
 
     def on(number)
-      if number == @mutant
-        ON[number] = (@fired ||= fire)
+      if @firing.key?(number)
+        ON[number] = (@fired[number] ||= fire(number))
       elsif @hits
         count(number)
       else
         !(OFF[number] = true)
       end
     end
+
+    def any_on? = !@firing.empty?
 
     def clear_hits
       OFF.clear
@@ -44,13 +44,17 @@ module MUTATE__
       yield left, right
     end
 
-    # Takes a mutant's number, perhaps after `probe`; or `trace`; or anything else for none of them.
+    # With several switches on, each test shows which of them it reaches.
+    def fire_anew
+      [ON, @fired].each(&:clear) if @firing.size > 1
+    end
+
+    # Takes mutants' numbers, perhaps after `probe`; or `trace`; or anything else for none of them.
     def turn(setting)
-      mutant = Integer(setting.delete_prefix('probe'), exception: false)
-      @fired = false unless mutant == @mutant
-      @mutant = mutant
+      numbers = setting.delete_prefix('probe').split(',').filter_map { |word| Integer(word, exception: false) }
+      @fired = {} unless numbers == @firing&.keys
       [OFF, ON].each(&:clear)
-      @firing = Journal.line(:hit, mutant)
+      @firing = numbers.to_h { |number| [number, Journal.line(:hit, number)] }
       PROBE[0] = setting.start_with?('probe') ? {} : nil
       @hits = setting == 'trace' ? {} : nil
     end
@@ -73,9 +77,8 @@ module MUTATE__
     end
 
     # It allocates nothing, since a test may be counting.
-    def fire
-      @fired = true
-      Journal::APPEND.call(@firing)
+    def fire(number)
+      Journal::APPEND.call(@firing[number])
       true
     end
 

@@ -12,7 +12,7 @@ module MUTATE__
 
     # `flags` may hold `stop`, to stop at a failure; `copies`, to say what was loaded; `heirs`, to
     # run the tests that a mutant adds; `hooks`, to end as the whole suite does; and `usage`, to say
-    # which methods each test calls.
+    # what each test uses.
     def initialize(framework, setting, flags, *selectors)
       @framework = framework
       @setting = setting
@@ -31,6 +31,7 @@ module MUTATE__
 
     def started(test)
       watch_state if MUTATE__.hits
+      MUTATE__.fire_anew
       Usage.before_test
       Journal.note(:start, @indexes[test]) unless @again
       @start = CLOCK.call(Process::CLOCK_MONOTONIC)
@@ -64,7 +65,7 @@ module MUTATE__
     private
 
     def run_tests
-      Usage.start if @flags.include?('usage')
+      Usage.start_tests if @flags.include?('usage')
       @framework.run(find_tests, self)
       Usage.stop if @flags.include?('usage') && !@hits.empty?
       end_suite if @flags.include?('hooks') && !@failed

@@ -1,100 +1,100 @@
 # frozen_string_literal: true
 
+require_relative 'usage/libraries'
+require_relative 'usage/rails'
+require_relative 'usage/reads'
+require_relative 'usage/script'
+
 module MUTATE__
-  # Sees which of the project's methods each traced test calls, so that a later run can tell which
+  # Sees what the boot and each traced test use of the project, so that a later run can tell which
   # tests an edit concerns. Gems are not watched, and run at their usual speed.
   module Usage
     TIMES = Process.method(:times)
-
-    # One loaded file. Its hook allocates nothing, since a test may be counting.
-    class Script
-      # After this many calls in one test, the test is taken to use all of the file.
-      MOST_CALLS = 3000
-
-      def initialize(compiled, touched)
-        @compiled = compiled
-        @names = {}.compare_by_identity
-        @calls = 0
-        @hook = TracePoint.new(:call, :b_call) do |point|
-          touched[self] = @names[point.method_id] = true
-          rest if (@calls += 1) > MOST_CALLS
-        end
-      end
-
-      def path = @compiled.path
-
-      def watch
-        @hook.enable(target: @compiled) unless @hook.enabled?
-      rescue ArgumentError
-        nil # It has no method and no block.
-      end
-
-      def rest = @hook.disable
-
-      # The names of the methods that were called since the last time.
-      def take
-        names = @calls > MOST_CALLS ? ['*all'] : @names.keys
-        watch if @calls > MOST_CALLS
-        @names.clear
-        @calls = 0
-        names
-      end
-    end
+    # Its one item is how many bodies of classes are running.
+    BODIES = [0] # rubocop:disable Style/MutableConstant
 
     @scripts = []
     @touched = {}.compare_by_identity
+    @names = {}
 
     class << self
+      # From here until `finish_boot`, all that is used is noted as the boot's.
       def install
-        TracePoint.new(:script_compiled) do |point|
-          add(point.instruction_sequence) unless point.eval_script
-        end.enable
+        TracePoint.new(:script_compiled) { |point| add(point.instruction_sequence, point.eval_script) }.enable
+        TracePoint.new(:class, :end) { |point| BODIES[0] += point.event == :class ? 1 : -1 }.enable
+        start
       end
 
-      def start
-        @numbers = {}
-        @count = -1
-        @ambient = []
-        @scripts.each(&:watch)
+      def finish_boot = @numbers && take.then { stop }
+
+      def start_tests
+        start
+        Rails.watch
+        @testing = true
       end
 
       def stop
-        @numbers = nil
+        @numbers = @testing = nil
         @scripts.each(&:rest)
+        Reads.stop
       end
+
+      def testing? = @testing
+
+      def tracks?(path) = MUTATE__.project_code?(path) && !path.b.start_with?(FOLDER.b)
 
       # What is called between tests, as by a group's hooks, counts for all that follow.
       def before_test
-        return unless @numbers
+        return unless @testing
 
-        @ambient |= take
+        BODIES[0] = 0
+        take.each { |number| @ambient[number] = true }
         @children = children
       end
 
       # What another process uses cannot be seen.
       def after_test(index)
-        Journal.note(:used, [index, take | @ambient, children != @children]) if @numbers
+        Journal.note(:used, [index, take | @ambient.keys, children != @children]) if @testing
+      end
+
+      def note_name(name) = @names[name] = true
+
+      # What is loaded or read once may serve every later test of the process.
+      def from_now_on(kind, what)
+        @ambient[number(kind, what)] = true if @numbers
+      end
+
+      def number(kind, what)
+        @numbers[[kind, what]] ||= @numbers.size.tap { Journal.note(:unit, { kind => what }) }
       end
 
       private
 
-      def add(compiled)
-        return unless MUTATE__.project_code?(compiled.path) && !compiled.path.b.start_with?(FOLDER.b)
+      def start
+        @numbers = {}
+        @ambient = {}
+        @touched.clear
+        @scripts.each(&:forget_numbers).select!(&:watch)
+        Reads.start
+      end
 
-        @scripts << Script.new(compiled, @touched)
-        @scripts.last.watch if @numbers
+      # Evaluated text belongs to its file only if that is a template.
+      def add(compiled, text)
+        path = compiled.path
+        return unless tracks?(path) && !(text && path.end_with?('.rb'))
+
+        script = Script.new(compiled, path, @touched)
+        @scripts << script if !@numbers || script.watch
+        text ? (@templates ||= []) << path : from_now_on(:loaded, path)
       end
 
       def children = TIMES.call.then { |times| times.cutime + times.cstime }
 
       def take
-        scripts = @touched.keys
-        @touched.clear
-        scripts.flat_map { |script| script.take.map { |name| number(script, name) } }
-      end
-
-      def number(script, name)
-        (@numbers[script] ||= {})[name] ||= (@count += 1).tap { Journal.note(:unit, [script.path, name.to_s]) }
+        own, loading = @touched.keys.tap { @touched.clear }.map(&:take).transpose
+        loading&.flatten&.each { |number| @ambient[number] = true }
+        names = @names.keys.tap { @names.clear }.map { |name| number(:name, name) }
+        [*own&.flatten, *names, *@templates&.slice!(0..)&.map { |path| number(:any_line, path) }]
       end
     end
   end

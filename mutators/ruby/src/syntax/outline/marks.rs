@@ -71,7 +71,7 @@ pub(super) fn note(expr: Expr<'_>, outline: &mut Outline) {
 }
 
 /// That of a method, a class, a module or a constant.
-pub(super) fn defined_name(expr: Expr<'_>) -> Option<Range<usize>> {
+pub(in crate::syntax) fn defined_name(expr: Expr<'_>) -> Option<Range<usize>> {
     let node = expr.node();
     let name = node.as_def_node().map(|it| it.name_loc());
     let name = name.or_else(|| node.as_constant_write_node().map(|it| it.name_loc()));

@@ -12,6 +12,8 @@ use std::mem::discriminant;
 use mutate_core::{Lexicon, Mark, Outline, Part, PartKind, Realm, Source};
 use mutate_external::protocol::OwnMethods;
 
+pub(super) use self::marks::defined_name;
+pub(super) use self::product::is_access;
 use super::dialect::Dialect;
 use super::parse::{Parser, end_of_code};
 use super::shapes::is;
@@ -83,6 +85,11 @@ fn of_ruby(source: &Source, realm: Realm, own: &OwnMethods) -> Option<Outline> {
     let mut survey = Survey { source, outline, marked, hidden: HashSet::new(), groups: Vec::new() };
     survey.visit(tree.root(), !settings::applies(tree.dialect));
     Some(survey.outline)
+}
+
+/// What a statement in a test file is, if it is a group, a test or a helper with a block.
+pub(super) fn test_item(statement: Expr<'_>) -> Option<PartKind> {
+    test_code::item(statement, &mut Vec::new()).map(|part| part.kind)
 }
 
 struct Survey<'a> {

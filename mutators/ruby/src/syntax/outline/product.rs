@@ -90,7 +90,7 @@ fn hides(statement: Expr<'_>) -> bool {
 }
 
 /// A `private` that stands alone.
-pub(super) fn is_access(statement: Expr<'_>) -> bool {
+pub(in crate::syntax) fn is_access(statement: Expr<'_>) -> bool {
     hides(statement) && statement.arguments().next().is_none()
 }
 

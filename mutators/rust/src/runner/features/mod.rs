@@ -1,6 +1,7 @@
 //! Judges a workspace's mutants under the features that they need, in as few builds as cover them.
 //! Each set of features is a project of its own.
 
+mod built;
 mod needs;
 mod probe;
 mod rounds;
@@ -49,7 +50,8 @@ pub(super) fn judge(
     let needs = Vec::from_iter(each().zip(&features).map(|((workspace, toolchain), features)| {
         let is_nightly = toolchain.version.contains("nightly")
             || sandbox.policy().variable("RUSTC_BOOTSTRAP").is_some();
-        Needs { workspace, features, crates: workspace.crates(sandbox.checkout()), is_nightly }
+        let built = built::sets(&sandbox.checkout().root.join(&workspace.outputs[1]), &workspace.members);
+        Needs { workspace, features, crates: workspace.crates(sandbox.checkout()), is_nightly, built }
     }));
     let mutants = Vec::from_iter(needs.iter().zip(workspaces).map(|(needs, (_, subjects))| {
         Vec::from_iter(subjects.iter().flat_map(|subject| needs.of(subject)))
@@ -62,6 +64,8 @@ pub(super) fn judge(
     let judged = in_waves(tests, &mut all, judge);
     if judged == Err(Blocked::BudgetSpent) {
         all.iter().for_each(|rounds| rounds.leave_pending(judge));
+    } else if judged.is_ok() {
+        all.iter().for_each(|rounds| rounds.name_untried_features(judge));
     }
     judged
 }

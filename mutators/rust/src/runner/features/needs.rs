@@ -18,6 +18,8 @@ pub(super) struct Needs<'a> {
     pub(super) features: &'a Features<'a>,
     pub(super) crates: Crates<'a>,
     pub(super) is_nightly: bool,
+    /// The sets that the user's own `cargo test` has built.
+    pub(super) built: Vec<Set>,
 }
 
 /// What a build must be like to compile one mutant.
@@ -36,6 +38,8 @@ pub(super) struct Chance {
     pub(super) ways: Vec<Way>,
     /// It is a test, and it names the mutant's function.
     pub(super) is_direct: bool,
+    /// Something ties it to the change, or its dependencies are built already.
+    pub(super) is_worth: bool,
 }
 
 /// What one member's build must keep clear of.
@@ -138,11 +142,14 @@ impl<'a> Needs<'a> {
         for (index, member) in users {
             let crates = &self.crates;
             let files = crates.files_of(&member.dir).into_iter();
-            let files = Vec::from_iter(files.map(|file| (judge.lines_of_use(&file), file)));
-            let found = files.par_iter().filter(|(lines, _)| !lines.is_empty());
-            let found: BTreeSet<_> =
-                found.flat_map_iter(|(lines, file)| places(crates, file, lines, name)).collect();
-            for (condition, kind) in found {
+            let files = Vec::from_iter(files.map(|file| (judge.lines_of_use(&need.mutant.id, &file), file)));
+            let seeks_any = judge.seeks_any_test();
+            let found = files.par_iter().flat_map_iter(|(lines, file)| {
+                let of_use = places(crates, file, lines, name).into_iter().map(|it| (it, true));
+                let all = if seeks_any { &[0..=u32::MAX][..] } else { &[] };
+                of_use.chain(places(crates, file, all, name).into_iter().map(|it| (it, false)))
+            });
+            for ((condition, kind), is_of_use) in found.collect::<BTreeSet<_>>() {
                 let mut ways = self.features.ways(index, &condition, true);
                 let simplest = own.first().map(|way| &way.set);
                 ways.retain(|way| {
@@ -151,10 +158,12 @@ impl<'a> Needs<'a> {
                             || simplest.is_some_and(|set| self.features.meets(set, way)))
                 });
                 let ways = self.possible(index, both(own, &ways));
-                chances.extend(
-                    (!ways.is_empty())
-                        .then_some(Chance { ways, is_direct: kind == Place::DirectTest }),
-                );
+                let is_direct = kind == Place::DirectTest;
+                let as_built = self.built.iter().find(|set| {
+                    self.features.is_possible(set) && ways.iter().any(|way| self.features.meets(set, way))
+                });
+                let is_worth = is_of_use || is_direct || kind == Place::Code || as_built.is_some();
+                chances.extend((!ways.is_empty()).then_some(Chance { ways, is_direct, is_worth }));
             }
         }
         chances
@@ -175,7 +184,7 @@ fn places(
     lines: &[RangeInclusive<u32>],
     name: Option<&str>,
 ) -> Vec<(CfgExpr, Place)> {
-    let Some(reads) = crates.file(file) else { return Vec::new() };
+    let Some(reads) = crates.file(file).filter(|_| !lines.is_empty()) else { return Vec::new() };
     let (text, guards) = (crates.text(file), crates.guards(file));
     let at = |offset: usize| all([reads.clone(), guards.around(&(offset..offset))]);
     let breaks = Vec::from_iter(text.match_indices('\n').map(|(at, _)| at));
@@ -192,17 +201,16 @@ fn places(
             && !text[..*at].ends_with("fn ")
     });
 
-    let mut places: Vec<_> = guards
-        .tests
-        .iter()
-        .filter(|(offset, _)| is_wanted(offset))
-        .map(|(offset, more)| (all([at(*offset), more.clone()]), Place::TestOrCaller))
-        .collect();
     // What follows a test's attribute, up to a line that closes an item at the margin, is its own.
-    let is_in_test = |offset: usize| {
-        let test = guards.tests.iter().map(|(at, _)| *at).filter(|at| *at <= offset).max();
-        test.is_some_and(|at| text[at..].starts_with('#') && !text[at..offset].contains("\n}"))
+    let test_around = |offset: usize| {
+        let test = guards.tests.iter().filter(|(at, _)| *at <= offset).max_by_key(|it| it.0);
+        test.filter(|(at, _)| text[*at..].starts_with('#') && !text[*at..offset].contains("\n}"))
     };
+    let is_in_test = |offset: usize| test_around(offset).is_some();
+    let ends = lines.iter().filter_map(|it| breaks.get(it.start().checked_sub(1)? as usize));
+    let tests = guards.tests.iter().filter(|it| is_wanted(&it.0)).chain(ends.filter_map(|it| test_around(*it)));
+    let mut places =
+        Vec::from_iter(tests.map(|(offset, more)| (all([at(*offset), more.clone()]), Place::TestOrCaller)));
     places.extend(mentions.map(|(offset, _)| {
         (at(offset), if is_in_test(offset) { Place::DirectTest } else { Place::TestOrCaller })
     }));

@@ -4,7 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 
 use camino::Utf8PathBuf;
-use mutate_core::{Blocked, Judge, Notice, Project, Status, Subject};
+use mutate_core::{Blocked, Gap, Judge, Notice, Project, Status, Subject};
 use mutate_sandbox::Sandbox;
 
 use super::needs::{Limits, Need, Needs};
@@ -111,7 +111,7 @@ impl<'a> Rounds<'a> {
             return wave;
         }
         if self.test_sets.is_none() {
-            self.queue = self.cover(self.chances(judge));
+            self.queue = self.cover(self.chances(judge, true));
         }
         let (mut count, mut wave) = (*self.test_sets.get_or_insert(0), Vec::<Round>::new());
         while let Some(mut round) = self.queue.pop_front() {
@@ -192,9 +192,25 @@ impl<'a> Rounds<'a> {
     }
 
     pub(super) fn leave_pending(&self, judge: &mut dyn Judge) {
-        let why = "tests behind a feature have yet to run with it";
-        for want in self.chances(judge) {
-            judge.settle(&self.mutants[want.mutant].mutant.id, Status::Pending, why);
+        for want in self.chances(judge, true) {
+            judge.note_gap(&self.mutants[want.mutant].mutant.id, Gap::OutOfTime);
+        }
+    }
+
+    /// Names the features whose tests the missed mutants have not met, and how to add them.
+    pub(super) fn name_untried_features(&self, judge: &mut dyn Judge) {
+        let wants = self.chances(judge, false);
+        let settings = wants.iter().map(|want| {
+            let round = Round { set: want.ways[0].set.clone(), wants: vec![want.clone()], alone: false, rescue: None };
+            self.settings(&round)
+        });
+        let more = settings.filter(|it| !it.no_default_features).flat_map(|it| it.features);
+        let names = Vec::from_iter(BTreeSet::from_iter(more));
+        if !names.is_empty() {
+            let message = format!(
+                "Tests behind other features did not run, since nothing ties them to this change. To have them judge too, set `features = {names:?}` under `[rust]` in mutate.toml, or run `cargo test` with those features first."
+            );
+            judge.notice(Notice::new("features_not_tried", message));
         }
     }
 
@@ -232,11 +248,7 @@ impl<'a> Rounds<'a> {
             return Some(alone);
         }
         for want in round.wants {
-            judge.settle(
-                &self.mutants[want.mutant].mutant.id,
-                Status::Uncovered,
-                "no build of the tests compiles it, though this platform can",
-            );
+            judge.note_gap(&self.mutants[want.mutant].mutant.id, Gap::InNoTestBuild);
         }
         None
     }
@@ -268,7 +280,7 @@ impl<'a> Rounds<'a> {
                 Found::Unknown => {
                     let why =
                         "`cargo check` fails here, so it is not known which build compiles it";
-                    judge.settle(&need.mutant.id, Status::Undecided, why);
+                    judge.note_gap(&need.mutant.id, Gap::UnknownBuild(why.to_owned()));
                 }
             }
         }
@@ -283,16 +295,17 @@ impl<'a> Rounds<'a> {
         self.probed.get(&mutant).unwrap_or(&self.mutants[mutant].ways)
     }
 
-    /// What each missed mutant still wants.
-    fn chances(&self, judge: &dyn Judge) -> Vec<Want> {
+    /// The builds that could still detect each missed mutant: those that are worth it, or the others.
+    fn chances(&self, judge: &dyn Judge, is_worth: bool) -> Vec<Want> {
         let (mut wants, mut known) = (Vec::new(), HashMap::new());
         for (mutant, need) in self.mutants.iter().enumerate() {
             if self.status(mutant, judge).is_missed() {
                 let ways = self.ways(mutant);
-                let key = (need.member, &need.mutant.function, format!("{ways:?}"));
+                let lines = judge.lines_of_use(&need.mutant.id, &need.subject.source.path);
+                let key = (need.member, &need.mutant.function, format!("{ways:?}"), lines);
                 let chances =
                     known.entry(key).or_insert_with(|| self.needs.chances(need, ways, judge));
-                wants.extend(chances.iter().map(|it| Want {
+                wants.extend(chances.iter().filter(|it| it.is_worth == is_worth).map(|it| Want {
                     mutant,
                     ways: it.ways.clone(),
                     is_direct: it.is_direct,
@@ -316,7 +329,7 @@ impl<'a> Rounds<'a> {
             self.describe(round)
         );
         for want in round.wants.iter().filter(|want| want.is_direct) {
-            judge.settle(&self.mutants[want.mutant].mutant.id, Status::Undecided, &message);
+            judge.note_gap(&self.mutants[want.mutant].mutant.id, Gap::BrokenTests(message.clone()));
         }
         judge.notice(Notice::new("feature_tests_left_out", message));
     }

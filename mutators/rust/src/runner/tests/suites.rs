@@ -145,15 +145,16 @@ const MODE: &str = "log $(basename \"${MUTATE_DOCTESTS%/*}\") $(ls \"$MUTATE_DOC
 #[test]
 fn doctests_are_compiled_again_only_when_their_crate_was() {
     let scene = documented("", MODE);
-    let sandbox = scene.open();
-    let cargo = runner(&sandbox);
-    for _build in 0..2 {
-        built(&cargo).prepare("doc").unwrap();
-    }
-    assert_eq!(scene.log(), "merged\n");
-    cargo_does(&scene, &[&LIBRARY.documented(""), &LIBRARY.rebuilt()]);
-    built(&cargo).prepare("doc").unwrap();
-    assert_eq!(scene.log(), "merged\n");
+    let library = scene.top.join("libdemo.rlib");
+    cargo_does(&scene, &[&LIBRARY.documented(&format!("--extern demo={library}"))]);
+    let logs = ["one", "one", "two"].map(|text| {
+        if std::fs::read_to_string(&library).ok().as_deref() != Some(text) {
+            write(&library, text);
+        }
+        built(&runner(&scene.open())).prepare("doc").unwrap();
+        scene.log()
+    });
+    assert_eq!(logs, ["merged\n", "", "merged\n"]);
 }
 
 #[test]

@@ -199,6 +199,7 @@ fn a_doctest_runs_in_its_packages_folder_or_is_known_already() {
         "#]]
         .assert_eq(&scene.log());
     });
+    let scene = project();
     write(&scene.top.join("unmergeable"), "");
     with_worker(&scene, |run| {
         let seen = run(&trial(&doctests(&["broken"])));

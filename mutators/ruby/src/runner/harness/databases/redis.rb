@@ -59,7 +59,7 @@ module MUTATE__
         attr_reader :stood_in
 
         # A control is guarded as a mutant is, so that the guard can never make a kill.
-        def guarding? = EDITED || (MUTATE__.respond_to?(:mutant) && MUTATE__.mutant)
+        def guarding? = EDITED || (MUTATE__.respond_to?(:any_on?) && MUTATE__.any_on?)
       end
 
       # The block makes another connection to the same server, as something to call with a command.

@@ -1,11 +1,10 @@
-//! A file as its tests, its other functions and the rest. An edit to a function concerns only the
-//! tests that enter it, which a switch at its start can show.
+//! Cuts a file into its tests, its other functions and the rest, for the memory of what tests use.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
-use camino::Utf8PathBuf;
-use mutate_core::{MutantId, Source, Switch, Tree, fingerprint, words};
+use mutate_core::{MutantId, Source, Switch, fingerprint};
+use mutate_memory::{Kind, Piece};
 use rayon::prelude::*;
 use syn::visit::Visit;
 use syn::{AttrStyle, Attribute, Block, ImplItem, Item, Signature, TraitItem};
@@ -21,80 +20,40 @@ use super::{attributes, deep_stacks, on_deep_stack};
 const PLAIN_ATTRIBUTES: &str =
     "doc cfg cfg_attr allow expect warn deny deprecated inline cold must_use track_caller skip";
 
+/// The rest of a file is at no line, so that nothing is taken to run it.
+const NOWHERE: RangeInclusive<u32> = 0..=0;
+
 #[derive(Default)]
-pub(crate) struct Functions {
-    /// With their lines. A test's digest takes in the imports of test code around it.
-    pub(crate) tests: Vec<(RangeInclusive<u32>, Piece)>,
-    pub(crate) others: Vec<Function>,
-    /// None if there is nothing else.
-    pub(crate) rest: Option<Piece>,
+pub(crate) struct Pieces {
+    all: Vec<Piece>,
+    /// For each function that only a running program enters, a switch that does nothing but record that.
+    pub(crate) entrances: Vec<(MutantId, Switch)>,
 }
 
-pub(crate) struct Piece {
-    pub(crate) digest: u64,
-    /// The digests of its words, in order.
-    words: Vec<u64>,
-}
-
-/// One that only a running program enters.
-pub(crate) struct Function {
-    /// It outlasts edits to the function.
-    pub(crate) id: MutantId,
-    pub(crate) name: String,
-    pub(crate) body: Bytes,
-    pub(crate) text: Piece,
-}
-
-impl Piece {
-    fn of<'t>(seed: u64, tokens: impl Iterator<Item = &'t str>) -> Self {
-        let (tokens, seed) = (Vec::from_iter(tokens), seed.to_le_bytes());
-        let named = tokens.iter().flat_map(|it| words(it)).map(|it| fingerprint(&[it.as_bytes()]));
-        let mut words = Vec::from_iter(named);
-        words.sort_unstable();
-        words.dedup();
-        let parts = tokens.iter().map(|it| it.as_bytes()).chain([&seed[..]]);
-        Self { digest: fingerprint(&Vec::from_iter(parts)), words }
-    }
-
-    pub(crate) fn mentions(&self, word: &str) -> bool {
-        self.words.binary_search(&fingerprint(&[word.as_bytes()])).is_ok()
-    }
-}
-
-impl Function {
-    /// It does nothing but record that it was reached.
-    pub(crate) fn entrance(&self) -> Switch {
-        let (at, open, then) = (self.body.start + 1, ON.to_owned(), "); ".to_owned());
-        Switch { span: at..at, open, then, ..Switch::default() }
-    }
-}
-
-impl Functions {
-    /// Of every file. One that is not Rust is all rest.
-    pub(crate) fn in_each(tree: &(dyn Tree + Sync)) -> BTreeMap<Utf8PathBuf, Self> {
-        let file = |path: &Utf8PathBuf| {
-            let source = Source::new(path, tree.read(path).unwrap_or_default());
-            let whole = || Piece { digest: fingerprint(&[source.bytes()]), words: Vec::new() };
-            let parsed = (path.extension() == Some("rs")).then(|| Self::parsed(&source)).flatten();
-            (
-                path.clone(),
-                parsed.unwrap_or_else(|| Self { rest: Some(whole()), ..Self::default() }),
-            )
-        };
-        let pool =
-            deep_stacks(tree.files().len()).expect("the system starts a thread for each core");
-        pool.install(|| tree.files().par_iter().map(file).collect())
-    }
-
+impl Pieces {
     pub(crate) fn of(source: &Source) -> Self {
         on_deep_stack(|| Self::parsed(source)).unwrap_or_default()
+    }
+
+    /// Any test may depend on a file that is not Rust, unless it is prose that no code names.
+    pub(crate) fn of_each(sources: &[Source]) -> Vec<Vec<Piece>> {
+        let cut = |source: &Source| {
+            let path = &source.path;
+            let is_data = path.iter().any(|part| among(part, "src tests examples data fixtures"));
+            let is_prose = path.extension() == Some("md") && !is_data || path.starts_with(".github");
+            let whole = || Piece::whole_file(if is_prose { Kind::Text } else { Kind::Setting }, source.bytes());
+            let parsed = (path.extension() == Some("rs")).then(|| Self::parsed(source)).flatten();
+            parsed.map_or_else(|| vec![whole()], |it| it.all)
+        };
+        let pool = deep_stacks(sources.len()).expect("the system starts a thread for each core");
+        pool.install(|| sources.par_iter().map(cut).collect())
     }
 
     fn parsed(source: &Source) -> Option<Self> {
         proc_macro2::extra::invalidate_current_thread_spans();
         let (text, Syntax::File(file)) = parse(source).ok()? else { return None };
-        let (all, taken, namesakes) = Default::default();
-        let mut found = Found { source, text: &text, all, taken, namesakes };
+        let (pieces, taken, namesakes) = Default::default();
+        let mut found = Found { source, text: &text, pieces, taken, namesakes };
         let is_of_tests = source.path.with_extension("").iter().any(|part| part == "tests");
         found.module(&file.items, source.path.as_str(), is_of_tests, 0);
         found.taken.sort_by_key(|it| it.start);
@@ -103,32 +62,29 @@ impl Functions {
             found.taken.get(next).is_some_and(|it| it.contains(&token.start))
         };
         let rest = text.tokens().iter().filter(|it| !is_taken(it));
-        let mut rest = rest.map(|it| text.slice(it.clone())).peekable();
-        Some(Self { rest: rest.peek().is_some().then(|| Piece::of(0, rest)), ..found.all })
+        let rest = Vec::from_iter(rest.map(|it| text.slice(it.clone())));
+        found.pieces.all.extend((!rest.is_empty()).then(|| piece(Kind::Setting, NOWHERE, 0, &rest)));
+        Some(found.pieces)
     }
+}
 
-    pub(crate) fn test_at(&self, line: u32) -> Option<&Piece> {
-        self.tests.iter().find(|(lines, _)| lines.contains(&line)).map(|it| &it.1)
-    }
-
-    pub(crate) fn pieces(&self) -> impl Iterator<Item = &Piece> {
-        let tests = self.tests.iter().map(|it| &it.1);
-        tests.chain(self.others.iter().map(|it| &it.text)).chain(&self.rest)
-    }
+fn piece(kind: Kind, lines: RangeInclusive<u32>, seed: u64, tokens: &[&str]) -> Piece {
+    let bytes = Vec::from_iter(tokens.iter().map(|it| it.as_bytes()));
+    Piece::new(kind, lines, seed, &bytes).mentioning(tokens)
 }
 
 struct Found<'a> {
     source: &'a Source,
     text: &'a Text<'a>,
-    all: Functions,
+    pieces: Pieces,
     taken: Vec<Bytes>,
     namesakes: HashMap<String, usize>,
 }
 
 impl Found<'_> {
-    fn take(&mut self, code: Bytes, seed: u64) -> Piece {
+    fn take(&mut self, kind: Kind, code: Bytes, seed: u64) -> Piece {
         self.taken.push(code.clone());
-        Piece::of(seed, self.text.words(&code))
+        piece(kind, self.source.lines_of(&code), seed, &Vec::from_iter(self.text.words(&code)))
     }
 
     /// `imports` stands for those of the test code around it.
@@ -137,13 +93,13 @@ impl Found<'_> {
         let is_private = |item: &&Item| matches!(item, Item::Use(it) if matches!(it.vis, syn::Visibility::Inherited));
         let holds_tests = is_of_tests && items.iter().any(is_test);
         for import in items.iter().take_while(|_| holds_tests).filter(is_private) {
-            imports = self.take(bytes(import), imports).digest;
+            imports = self.take(Kind::Block, bytes(import), imports).digest;
         }
         for item in items {
             match item {
                 _ if is_test(item) => {
-                    let test = self.take(bytes(item), imports);
-                    self.all.tests.push((self.source.lines_of(&bytes(item)), test));
+                    let test = self.take(Kind::Block, bytes(item), imports);
+                    self.pieces.all.push(test);
                 }
                 Item::Mod(syn::ItemMod { attrs, ident, content: Some((_, items)), .. }) => {
                     let is_of_tests = is_of_tests || attributes::exemption(attrs).is_some();
@@ -184,9 +140,13 @@ impl Found<'_> {
         let name = signature.ident.to_string();
         let count = self.namesakes.entry(format!("{path} {name}")).or_default();
         *count += 1;
-        let id = fingerprint(&[path.as_bytes(), name.as_bytes(), &count.to_le_bytes()]);
-        let (id, text) = (MutantId(format!("{id:x}")), self.take(own, 0));
-        self.all.others.push(Function { id, name, body: bytes(body), text });
+        let key = fingerprint(&[path.as_bytes(), name.as_bytes(), &count.to_le_bytes()]);
+        let mut function = self.take(Kind::Function, own, 0).defining([name]);
+        function.key = key;
+        self.pieces.all.push(function);
+        let (at, open, then) = (bytes(body).start + 1, ON.to_owned(), "); ".to_owned());
+        let entrance = Switch { span: at..at, open, then, ..Switch::default() };
+        self.pieces.entrances.push((MutantId(format!("{key:x}")), entrance));
     }
 }
 
@@ -222,10 +182,10 @@ mod tests {
     /// Which of the rest, the two tests and the two functions an edit changes.
     fn changed(from: &str, to: &str) -> String {
         let digests = |text: &str| {
-            let file = Functions::of(&Source::new("src/lib.rs", text));
-            let named = |name| Some(&file.others.iter().find(|it| it.name == name)?.text);
-            [file.rest.as_ref(), file.test_at(6), file.test_at(7), named("add"), named("drop")]
-                .map(|piece| piece.map(|it| it.digest))
+            let file = Pieces::of(&Source::new("src/lib.rs", text)).all;
+            let at = |line| file.iter().find(|it| it.lines.contains(&line));
+            let named = |name| file.iter().find(|it| it.defines == [name]);
+            [at(0), at(6), at(7), named("add"), named("drop")].map(|it| it.map(|it| it.digest))
         };
         let (was, is) = (digests(FILE), digests(&FILE.replace(from, to)));
         let names = ["rest", "one", "two", "add", "drop"].into_iter().enumerate();
@@ -253,7 +213,7 @@ mod tests {
 
     #[test]
     fn a_new_file_of_tests_adds_nothing_to_the_rest() {
-        let rest = |path| Functions::of(&Source::new(path, "use a::b; #[test] fn c() {}")).rest;
-        assert_eq!([rest("tests/a.rs"), rest("src/a.rs")].map(|it| it.is_some()), [false, true]);
+        let count = |path| Pieces::of(&Source::new(path, "use a::b; #[test] fn c() {}")).all.len();
+        assert_eq!([count("tests/a.rs"), count("src/a.rs")], [1, 2]);
     }
 }

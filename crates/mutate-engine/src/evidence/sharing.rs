@@ -1,0 +1,75 @@
+//! Lets mutants that are likely to survive share their runs, since each must meet every test that
+//! reaches it. Two mutants could hide each other, which would at worst ask for a test that exists.
+
+use std::time::Duration;
+
+use mutate_core::Number;
+
+use super::order::untried;
+use super::reading::Route;
+use super::search::{Search, Step};
+use super::searches::Searches;
+use super::test_list::Known;
+use crate::facts::MutantRecord;
+use crate::job::{Action, Job, Patience, Purpose};
+
+/// A mutant is likely to survive once its likeliest tests have passed in this many runs, which
+/// took this long. Quicker searches end by themselves.
+const LONG_RUNS: u32 = 3;
+const LONG_TIME: Duration = Duration::from_millis(400);
+
+/// This many open mutants are asked to join a run.
+const MOST_ASKED: usize = 200;
+
+pub(super) fn is_long_search(mutant: &MutantRecord<'_>) -> bool {
+    mutant.switched.runs >= LONG_RUNS && mutant.switched.expected >= LONG_TIME
+}
+
+/// The job, with each other likely survivor on that has yet to meet some of its tests.
+pub(super) fn with_partners(known: Known<'_>, searches: &Searches, mut job: Job) -> Job {
+    let (facts, Some(run)) = (known.facts, job.run()) else { return job };
+    let Purpose::Try { mutant: first, in_order: false, .. } = run.purpose else { return job };
+    let level = |number: usize| match searches[number] {
+        Search::Open(Route::Switched, Step::Tests(level)) => Some(level),
+        _ => None,
+    };
+    let may_share = |number: usize| {
+        let mutant = &facts.mutants[number];
+        let mut running = mutant.running.iter().flat_map(|tests| tests.iter());
+        is_long_search(mutant)
+            && !mutant.tests_to_meet_alone.iter().any(|it| !mutant.switched.passed.contains_key(it))
+            && !running.any(|it| run.tests.contains(it))
+    };
+    let has_company = run.focus.is_some() && run.tests.len() > 1;
+    let can_share = facts.can_share_runs && !has_company && may_share(first);
+    let Some(wanted) = level(first).filter(|_| can_share) else { return job };
+
+    let mut members = vec![first];
+    for other in searches.open_switched().filter(|it| may_share(*it)).take(MOST_ASKED) {
+        let mut tests = untried(known, other, Route::Switched, wanted);
+        if level(other) == Some(wanted)
+            && members.iter().all(|it| go_together(known, *it, other))
+            && tests.any(|test| run.tests.contains(&test))
+        {
+            members.push(other);
+        }
+    }
+    if let (Action::Run(run), [_, partners @ ..]) = (&mut job.action, &members[..])
+        && !partners.is_empty()
+    {
+        run.partners = partners.iter().map(|it| *it as Number).collect();
+        (run.limits, run.stop_at_failure) = (known.limits(&run.tests, Patience::Some), true);
+    }
+    job
+}
+
+/// A switch that is on hides those inside it.
+fn go_together(known: Known<'_>, one: usize, other: usize) -> bool {
+    let [a, b] = [one, other].map(|it| &known.facts.mutants[it]);
+    let spans = a.mutant.switch.as_ref().zip(b.mutant.switch.as_ref());
+    let overlap = spans.is_none_or(|(a, b)| a.span.start < b.span.end && b.span.start < a.span.end);
+    one != other
+        && !(a.file == b.file && overlap)
+        && !a.rivals.contains(&other)
+        && !b.rivals.contains(&one)
+}
