@@ -21,6 +21,8 @@ pub struct Options<'a> {
     pub deadline: Option<Instant>,
     /// Every file that the change touched. Tests in them are tried first.
     pub changed: BTreeSet<Utf8PathBuf>,
+    /// Whether the change adds or edits a test. Those go before all others.
+    pub is_edited: &'a dyn Fn(&Test) -> bool,
     pub costly_suites: CostlySuites,
     /// Any mutant that is not here is [`Interest::Scored`].
     pub interests: BTreeMap<MutantId, Interest>,
@@ -58,6 +60,7 @@ impl Default for Options<'_> {
             allowance: Allowance::default(),
             deadline: None,
             changed: BTreeSet::new(),
+            is_edited: &|_| false,
             costly_suites: CostlySuites::AfterMiss,
             interests: BTreeMap::new(),
             quick_suite: Duration::from_secs(3),

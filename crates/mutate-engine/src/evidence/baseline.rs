@@ -5,10 +5,11 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use mutate_core::{Batching, Blocked, Control, Engine};
+use mutate_core::{Batching, Blocked, Control, Engine, Usage};
 
 use super::diagnosis::{Open, Trust};
 use super::red;
+use super::searches::Searches;
 use super::test_list::Known;
 use super::versions::harmless_failed;
 use crate::facts::Facts;
@@ -22,6 +23,11 @@ const LARGEST_BATCH: usize = 200;
 /// It holds fewer while tests may be slow, or take longer than this together.
 const FIRST_BATCH: usize = 2;
 const BATCH_TIME: Duration = Duration::from_millis(200);
+
+/// A process takes about half as long as all before it, within these bounds, so that the first
+/// results come soon and the last ones come cheaply.
+const SHORT_BATCH: Duration = Duration::from_secs(2);
+const LONG_BATCH: Duration = Duration::from_secs(15);
 
 /// Where reach is known only for a process, tests share one while so few reach a mutant that it
 /// is likely to reach none. It holds this share of the tests that there are for each that does.
@@ -46,31 +52,42 @@ fn is_quick(known: Known<'_>) -> bool {
         && whole / facts.options.processors as u32 <= facts.options.quick_suite
 }
 
-/// Whether tests that run at the start have yet to, or a test is being examined.
-pub(super) fn is_opening(known: Known<'_>) -> bool {
+/// Whether the tests near the change are too slow to run before the mutants are tried.
+pub(super) fn are_likely_tests_slow(known: Known<'_>) -> bool {
+    let (facts, each) = (known.facts, known.pace().unwrap_or_default().time);
+    each * known.list.likely.len() as u32 / facts.options.processors as u32 > facts.options.quick_suite
+}
+
+/// Whether tests that run at the start have yet to, or a test is being examined. Slow ones are
+/// spared once every mutant looks killed.
+pub(super) fn is_opening(known: Known<'_>, searches: &Searches) -> bool {
     let Known { facts, list } = known;
+    let is_searching = searches.open.len() + searches.missed.len() + searches.undecided.len() > 0;
     facts.shared.is_none()
         || facts
             .suites
             .iter()
             .any(|it| it.tests.is_none() && (wants_costly(known) || !it.suite.costly))
-        || list.likely.len() + list.examined > 0
+        || list.first.len() + list.examined > 0
+        || !list.likely.is_empty() && (is_searching || !are_likely_tests_slow(known))
         || list.unlikely.len() + list.omitted.len() > 0 && is_quick(known)
+}
+
+/// What runs before any mutant does.
+pub(super) fn first(known: Known<'_>) -> impl Iterator<Item = Job> {
+    lists(known, wants_costly(known)).chain(baselines(known, &known.list.first))
 }
 
 pub(super) fn opening(known: Known<'_>) -> impl Iterator<Item = Job> {
     let list = known.list;
-    let sample = (list.measured.0 as usize * SMALLEST_BATCH).clamp(SMALLEST_BATCH, LARGEST_BATCH);
     let others = [&list.unlikely, &list.omitted].into_iter().filter(move |_| is_quick(known));
-    lists(known, wants_costly(known))
-        .chain(baselines(known, LARGEST_BATCH, &list.likely))
-        .chain(others.flat_map(move |tests| baselines(known, sample, tests)))
+    [&list.likely].into_iter().chain(others).flat_map(move |tests| baselines(known, tests))
 }
 
 /// For a mutant that is missed so far. Costly suites are prepared once they are sure to be next.
 pub(super) fn widening(known: Known<'_>) -> impl Iterator<Item = Job> {
-    let sets = [&known.list.likely, &known.list.unlikely].into_iter();
-    let mut rest = sets.flat_map(move |tests| baselines(known, LARGEST_BATCH, tests)).peekable();
+    let sets = [&known.list.first, &known.list.likely, &known.list.unlikely].into_iter();
+    let mut rest = sets.flat_map(move |tests| baselines(known, tests)).peekable();
     let is_next = rest.peek().is_none();
     rest.chain(lists(known, is_next))
 }
@@ -82,10 +99,16 @@ pub(super) fn lists(known: Known<'_>, costly: bool) -> impl Iterator<Item = Job>
     })
 }
 
-fn baselines<'k>(known: Known<'k>, most: usize, tests: &'k BTreeSet<TestId>) -> impl Iterator<Item = Job> {
+fn baselines<'k>(known: Known<'k>, tests: &'k BTreeSet<TestId>) -> impl Iterator<Item = Job> {
     let facts = known.facts;
     let in_time = known.pace().map(|pace| (BATCH_TIME.div_duration_f64(pace.time) as usize).max(1));
     let least = in_time.map_or(FIRST_BATCH, |it| it.min(SMALLEST_BATCH));
+    let Usage { time: spent, .. } = known.list.measured.1;
+    let most = match known.pace().filter(|_| known.list.measured.0 > 0) {
+        Some(pace) => (spent / 2).clamp(SHORT_BATCH, LONG_BATCH).div_duration_f64(pace.time) as usize,
+        None => 0,
+    };
+    let most = most.clamp(SMALLEST_BATCH, LARGEST_BATCH);
     let gap = known.list.measured.0 as usize / (facts.reaching_tests + 1);
     let size = match facts.batching {
         Batching::Never => 1,

@@ -77,8 +77,8 @@ impl Findings {
             None => self.searches = Searches::of(facts, |number| search(known, number)),
         }
         let was_opening = self.is_opening;
+        self.is_opening = baseline::is_opening(known, &self.searches);
         if !matches!(news, News::Mutants(_)) {
-            self.is_opening = baseline::is_opening(known);
             let mut poisoned = facts.builds.keys().filter_map(|version| match version {
                 Version::Poisoned(file) => by_poison(known, *file).blocked(known, *file),
                 _ => None,

@@ -66,6 +66,7 @@ impl<'k> Review<'k> {
         let facts = known.facts;
         let (is_built, searches) = (facts.shared.is_some(), !facts.is_closing);
         let is_dear = facts.batching == Batching::Traced;
+        let is_slow = baseline::are_likely_tests_slow(known);
         let first = move || {
             let version = versions::first(facts);
             [known.job(version, Action::Start, versions::isolation(facts, version))]
@@ -97,9 +98,11 @@ impl<'k> Review<'k> {
             later(is_built, held_edits),
             later(!is_opening && self.is_held(Version::Harmless), held_controls),
             later(!searches, move || self.tree_checks()),
-            later(is_built && is_opening, move || baseline::opening(known)),
+            later(is_built && is_opening, move || baseline::first(known)),
+            later(is_built && is_opening && !is_slow, move || baseline::opening(known)),
             later(is_built && !facts.shares_tree, first_control),
             later(searches, move || self.switched(false).filter(move |job| !self.can_wait(job))),
+            later(is_built && is_opening && is_slow, move || baseline::opening(known)),
             // Where workers are dear to boot, they finish with the switches before they take edits.
             later(!is_opening && !is_dear, move || edits(false)),
             later(searches && !is_opening, move || self.widening()),

@@ -28,7 +28,9 @@ const LEAST_SLEEP: Duration = Duration::from_millis(20);
 
 pub(super) struct TestList {
     reliability: Vec<Reliability>,
-    /// The tests that have yet to run: those that go first, the others, and those that memory leaves out.
+    /// The tests that have yet to run: those that always do, those near the change, the others, and
+    /// those that memory leaves out.
+    pub(super) first: BTreeSet<TestId>,
     pub(super) likely: BTreeSet<TestId>,
     pub(super) unlikely: BTreeSet<TestId>,
     pub(super) omitted: BTreeSet<TestId>,
@@ -58,12 +60,13 @@ impl TestList {
         } else {
             Isolation::None
         };
-        let (likely, unlikely, troubled, examined, measured, failures) = Default::default();
+        let (first, likely, unlikely, troubled, examined, measured, failures) = Default::default();
         let mut list = Self {
             omitted: reliance.omissions(facts),
             has_edits_only: reliability.iter().any(|it| it.trust == Trust::EditsOnly),
             sharing: vec![BTreeSet::new(); facts.suites.len()],
             reliability,
+            first,
             likely,
             unlikely,
             troubled,
@@ -85,7 +88,10 @@ impl TestList {
             if found.open.is_some() {
                 list.examined += 1;
             } else if found.trust == Trust::Unknown {
-                if baseline::wants_all(facts) || record.is_required || record.is_first_choice || is_near {
+                if baseline::wants_all(facts) || record.is_required || record.is_first_choice {
+                    list.omitted.remove(&test);
+                    list.first.insert(test);
+                } else if is_near {
                     list.omitted.remove(&test);
                     list.likely.insert(test);
                 } else if !list.omitted.contains(&test) {
@@ -100,7 +106,7 @@ impl TestList {
 
     /// Takes in a test that has just passed its baseline.
     pub(super) fn hear(&mut self, facts: &Facts<'_>, test: TestId) {
-        let sets = [&mut self.likely, &mut self.unlikely, &mut self.omitted];
+        let sets = [&mut self.first, &mut self.likely, &mut self.unlikely, &mut self.omitted];
         if sets.into_iter().any(|set| set.remove(&test)) {
             self.reliability[test as usize] = diagnose(facts, test);
             self.add(facts, test);
@@ -119,7 +125,7 @@ impl TestList {
 
     /// How many tests must still run, or be examined, before they can judge.
     pub(super) fn awaited(&self) -> usize {
-        self.likely.len() + self.unlikely.len() + self.examined
+        self.first.len() + self.likely.len() + self.unlikely.len() + self.examined
     }
 }
 

@@ -136,14 +136,18 @@ impl Facts<'_> {
         let first = self.test_ids().end;
         let (chosen, unchosen): (Vec<_>, Vec<_>) = tests.into_iter().partition(self.options.chosen);
         self.unchosen.extend(unchosen);
+        let tried = self.mutants.iter().filter(|it| it.interest != Interest::Reach);
+        let killers = BTreeSet::from_iter(tried.filter_map(|it| it.last_killer.clone()));
         for (id, test) in (first..).zip(chosen) {
             let near = (0..self.files.len()).filter(|file| self.is_near(&test, *file));
             let near: BTreeSet<_> = near.collect();
             near.iter().for_each(|file| _ = self.files[*file].near.insert(id));
             let is_required =
                 (self.options.required)(&test) || self.known_callers.contains(&test.name);
+            let is_first_choice = !near.is_empty()
+                && (killers.contains(&test.name) || test.remembered.is_none() && (self.options.is_edited)(&test));
             let test = Arc::new(test);
-            self.tests.push(TestRecord { test, suite, near, is_required, ..TestRecord::default() });
+            self.tests.push(TestRecord { test, suite, near, is_required, is_first_choice, ..TestRecord::default() });
         }
         self.suites[suite].tests = Some(first..self.test_ids().end);
         self.recall(first..self.test_ids().end);

@@ -17,7 +17,8 @@ pub(crate) struct TestRecord {
     pub(crate) near: BTreeSet<usize>,
     /// It must have its baseline, even if no mutant needs that.
     pub(crate) is_required: bool,
-    /// It is remembered, and is some mutant's likeliest killer or else the cheapest to reach it.
+    /// The change edits it, or it is some mutant's last killer, or else the cheapest that is
+    /// remembered to reach one.
     pub(crate) is_first_choice: bool,
     /// Its baseline needs a process of its own, since a shared one reached a mutant or failed.
     pub(crate) needs_own_process: bool,

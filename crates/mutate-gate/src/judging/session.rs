@@ -196,6 +196,7 @@ impl<'a> Session<'a> {
             trusts_memory: pass.trusts_memory,
             enough_misses: pass.enough_misses,
             chosen: &chosen,
+            is_edited: &|test| pass.side == Side::Head && self.edits(test),
             required: pass.required,
             stops_at: pass.stops_at,
             pick: pass.pick,

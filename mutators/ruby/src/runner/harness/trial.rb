@@ -9,6 +9,8 @@ module MUTATE__
   # Runs some tests in this process, and notes how each ends. The framework calls back.
   class Trial
     CLOCK = Process.method(:clock_gettime)
+    # The seconds that one process spends on tests that run again and reach nothing new.
+    AGAIN_TIME = 0.5
 
     # `flags` may hold `stop`, to stop at a failure; `copies`, to say what was loaded; `heirs`, to
     # run the tests that a mutant adds; `hooks`, to end as the whole suite does; and `usage`, to say
@@ -106,15 +108,22 @@ module MUTATE__
 
     # A switch that a test reaches more or less often on a second run feeds some cache, which other
     # tests may read without reaching it. A test that was first to reach a switch goes twice more,
-    # in case another has emptied the cache since.
+    # in case another has emptied the cache since. The others go again while that is cheap.
     def find_lasting
       @again = true
-      seen = {}
-      @hits.each_value.chunk_while { |_, (_, hits)| known?(hits, seen) }.each do |entries|
-        tests = entries.map(&:first)
-        @framework.run(tests.first(1), self)
-        @framework.run(tests, self)
+      seen = @hits.each_value.first[1].dup
+      @time_left = AGAIN_TIME
+      @hits.each_value.chunk_while { |_, (_, hits)| known?(hits, seen) }.each do |first, *others|
+        @framework.run([first.first], self)
+        @framework.run([first, *others.select { |entry| affordable?(*entry) }].map(&:first), self)
       end
+    end
+
+    def affordable?(test, _hits, time)
+      return true if (@time_left -= time).positive?
+
+      Journal.note(:again, [@indexes[test], [], 0])
+      false
     end
 
     def known?(hits, seen)
