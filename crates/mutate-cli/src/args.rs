@@ -21,7 +21,8 @@ Examples:
   mutate --all src/price.rs             judge one whole file
   mutate --only 3fa9c1d2e4b7            judge one mutant again
   mutate --report html=mutants.html     also write a page to read
-  mutate show 3fa9c1d2e4b7              see why a mutant survived
+  mutate show 3fa9c1d2e4b7              see a mutant's patch and tests
+  mutate explain 3fa9c1d2e4b7           see the values that its tests saw
 
 Exit codes: 0 passed, 1 failed, 2 blocked (no score can be trusted).";
 
@@ -74,6 +75,9 @@ pub(crate) enum Command {
         #[arg(value_parser = id_prefix)]
         id: String,
     },
+    /// Run one mutant, and show the values that the tests saw with it and without
+    #[command(after_help = "Example:\n  mutate explain 3fa9c1")]
+    Explain(ExplainArgs),
     /// Excuse a mutant that changes no behaviour, in mutate-ignore.toml
     #[command(after_help = "Examples:
   mutate ignore 3fa9c1d2e4b7 --reason \"Both branches give the same value for equal inputs.\"
@@ -165,6 +169,18 @@ pub(crate) struct HookArgs {
     /// Gate only the project in this folder, named from the repository's root
     #[arg(long, value_name = "DIR")]
     pub(crate) project: Option<Utf8PathBuf>,
+    #[command(flatten)]
+    pub(crate) check: CheckArgs,
+}
+
+#[derive(Args)]
+pub(crate) struct ExplainArgs {
+    /// The mutant's id, or a unique prefix
+    #[arg(value_parser = id_prefix)]
+    pub(crate) id: String,
+    /// What standard output holds
+    #[arg(long, default_value = "text", value_parser = ["text", "json"])]
+    pub(crate) format: String,
     #[command(flatten)]
     pub(crate) check: CheckArgs,
 }

@@ -1,5 +1,6 @@
 //! The way from the arguments to the gate, and from its answer to the terminal.
 
+use std::io::IsTerminal;
 use std::process::ExitCode;
 
 use bytesize::ByteSize;
@@ -12,7 +13,7 @@ use mutate_report::{Format, Style};
 use mutate_sandbox::Cache;
 
 use crate::args::{
-    self, BuiltInAdapter, CheckArgs, Cli, Command, Global, IgnoreArgs, MergeArgs, OutputArgs,
+    self, BuiltInAdapter, CheckArgs, Cli, Command, ExplainArgs, Global, IgnoreArgs, MergeArgs, OutputArgs,
     RunArgs, words,
 };
 use crate::input::{self, enter};
@@ -40,6 +41,7 @@ pub(crate) fn dispatch() -> ExitCode {
             None => Ok(gate(&run, Depth::Judge, &global)),
             Some(Command::List(args)) => Ok(gate(&args, Depth::List, &global)),
             Some(Command::Show { id }) => show(&id, style),
+            Some(Command::Explain(args)) => explain(&args, &global),
             Some(Command::Ignore(args)) => ignore(&args, style),
             Some(Command::Merge(args)) => Ok(merge(&args, style)),
             Some(Command::Hook(_)) => unreachable!("the hook reports its own failures"),
@@ -90,10 +92,25 @@ fn show(prefix: &str, style: Style) -> Result<ExitCode, Blocked> {
     Ok(ExitCode::SUCCESS)
 }
 
+fn explain(args: &ExplainArgs, global: &Global) -> Result<ExitCode, Blocked> {
+    let (CheckArgs { scope, gate, judging }, style) = (&args.check, console::style(global));
+    let request = input::request(Depth::Judge, (scope, gate, judging), global);
+    let mut request = Request { only: vec![args.id.clone()], ..request };
+    input::read_diff(scope, &mut request)?;
+    let explanation = mutate_gate::explain(request, &Meter::new(style))?;
+    interrupt::halt_if_signalled();
+    console::result(&match args.format.as_str() {
+        "json" => format!("{:#}\n", serde_json::json!(explanation)),
+        _ => mutate_report::explain(&explanation, style),
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
 fn ignore(args: &IgnoreArgs, style: Style) -> Result<ExitCode, Blocked> {
     let mut said = Vec::new();
     if let Some((prefix, reason)) = args.id.as_ref().zip(args.reason.as_ref()) {
-        said.push(mutate_gate::ignore(here(), prefix, reason.trim(), &Meter::new(style))?);
+        let is_a_person = std::io::stdin().is_terminal() && style.is_terminal;
+        said.push(mutate_gate::ignore(here(), prefix, reason.trim(), is_a_person, &Meter::new(style))?);
     }
     if args.prune {
         said.push(mutate_gate::prune(here())?);

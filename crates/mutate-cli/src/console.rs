@@ -1,7 +1,7 @@
 //! Standard output and standard error. A reader that has gone away is no error.
 
 use std::fmt::Display;
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, IsTerminal, Write};
 
 use anstream::{AutoStream, ColorChoice};
 use mutate_core::Blocked;
@@ -17,7 +17,7 @@ pub(crate) fn style(global: &Global) -> Style {
         clap::ColorChoice::Never => false,
         clap::ColorChoice::Auto => AutoStream::choice(&std::io::stdout()) != ColorChoice::Never,
     };
-    Style { color, quiet: global.quiet, verbose: global.verbose }
+    Style { color, quiet: global.quiet, verbose: global.verbose, is_terminal: std::io::stdout().is_terminal() }
 }
 
 /// `MUTATE_LOG=debug` explains each verdict, and `trace` each job too.

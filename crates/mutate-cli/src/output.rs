@@ -49,7 +49,7 @@ fn is_stream(path: &Utf8Path) -> bool {
 /// Writes the report everywhere, and gives the exit code.
 pub(crate) fn deliver(mut report: Report, output: &OutputArgs, style: Style) -> ExitCode {
     interrupt::halt_if_signalled();
-    let plain = Style { color: false, quiet: false, ..style };
+    let plain = Style { color: false, quiet: false, is_terminal: false, ..style };
     for (format, path) in &output.reports {
         let written = check_path(path).and_then(|()| write(path, &render(&report, *format, plain)));
         if let Err(blocked) = written

@@ -7,8 +7,11 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Mark, PartKind, Realm};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use crate::file::{Bytes, Id, Node, Token};
+use crate::file::{Bytes, Id, Node, Token, shared};
 use crate::{Side, View};
+
+/// In per cent. A statement that shares less with the base's is written anew, whatever words recur.
+const LEAST_LIKENESS: usize = 60;
 
 /// How the conditions around a statement have changed, from the least to the most.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -163,6 +166,28 @@ impl View<'_> {
             lines[usize::from(is_kept)].extend(root.file.source.lines_of(token));
         }
         &lines[1] - &lines[0]
+    }
+
+    /// Whether these bytes of the head read as they did, in a statement that runs where it ran.
+    /// With `and_neighbours`, so must the token on each side.
+    pub fn is_untouched(self, path: &Utf8Path, range: &Bytes, and_neighbours: bool) -> bool {
+        let untouched = || {
+            let root = self.root(Side::Head, path).filter(|it| !it.file.lexicon.is_markup)?;
+            let is = root.around(range.start);
+            let was = is.partner().filter(|it| it.realm == Realm::Product && it.runs_as_before())?;
+            let (old_path, old_range) = self.origin(path, range)?;
+            let words = |node: Node<'_>, range: &Bytes| {
+                let (tokens, more) = (node.tokens(), usize::from(and_neighbours));
+                let [first, end] = [range.start, range.end].map(|at| tokens.partition_point(|it| it.range.start < at));
+                let tokens = &tokens[first.saturating_sub(more)..(end + more).min(tokens.len())];
+                Vec::from_iter(tokens.iter().map(|it| it.word))
+            };
+            let is_alike = shared(&was.vocabulary(), &is.vocabulary()) >= LEAST_LIKENESS;
+            let is_inside = range.end <= is.range.end && old_path == was.file.source.path;
+            let now = words(is, range);
+            Some(is_alike && is_inside && !now.is_empty() && now == words(was, &old_range))
+        };
+        untouched() == Some(true)
     }
 
     /// Where these bytes of an edited file stood at the base. An end that lies between two tokens

@@ -72,6 +72,9 @@ fn is_telling((old, was): (Node<'_>, &Word<'_>), (new, is): (Node<'_>, &Word<'_>
             true => there.variables_at(other.range.start).contains(word.text),
             false => number(word.text).is_some() || among(word.text, lexicon.empty),
         };
+    if variables == [true, true] && is_made_from(new, is, was.text) {
+        return true;
+    }
     if variables.contains(&true) {
         return is_value(was, variables[0], is, new) && is_value(is, variables[1], was, old);
     }
@@ -81,6 +84,16 @@ fn is_telling((old, was): (Node<'_>, &Word<'_>), (new, is): (Node<'_>, &Word<'_>
     OPERATORS.iter().chain(lexicon.near_misses).any(|row| names.iter().all(|name| among(name, row)))
         || is_label(old, was) && is_label(new, is) && has(old, is.text) && has(new, was.text)
         || [old, new].iter().all(|side| are_two_functions(*side, names))
+}
+
+/// Whether a new statement gives a variable its value by a call on `source`, as in `safe = escape(name)`.
+fn is_made_from(user: Node<'_>, variable: &Word<'_>, source: &str) -> bool {
+    let before = user.nearest_item().statements().filter(|it| it.range.end <= variable.range.start);
+    before.filter(|it| it.is_single()).any(|it| {
+        it.marked(&[Mark::Binding]).contains(variable.text)
+            && it.marked(&[Mark::Read]).contains(source)
+            && [Mark::Call, Mark::OwnCall, Mark::TypeCall].into_iter().any(|mark| it.has(mark))
+    })
 }
 
 fn is_read(node: Node<'_>, range: &Bytes) -> bool {

@@ -5,6 +5,7 @@
 
 mod blocked;
 mod digest;
+pub mod explanation;
 mod gate;
 mod mutant;
 mod mutator;
@@ -13,6 +14,7 @@ mod path;
 pub mod report;
 mod runner;
 mod source;
+mod tuning;
 mod undo;
 mod usage;
 mod verdict;
@@ -21,6 +23,7 @@ mod wording;
 
 pub use blocked::{Action, Blocked};
 pub use digest::fingerprint;
+pub use explanation::Value;
 pub use gate::{Gate, Tally};
 pub use mutant::{Edit, Identity, Mutant, MutantId, Number, Proposal, Subject, Switch, identify};
 pub use mutator::{
@@ -34,6 +37,7 @@ pub use runner::{
     Screen, Standing, Suite, Test, TestRun, Trial, Worker,
 };
 pub use source::{Lines, Position, Source, among, words};
+pub use tuning::is_tuning_name;
 pub use undo::{Restore, Reversal};
 pub use usage::{Limit, Limits, Usage};
 pub use verdict::{Control, ControlKind, Engine, Evidence, Notice, Status, Verdict};

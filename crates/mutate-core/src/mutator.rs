@@ -8,7 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Blocked, Edit, Effect, Lines, Outline, Proposal, Realm, Restore, Reversal, Source};
+use crate::{Blocked, Edit, Effect, Lines, Outline, Proposal, Realm, Restore, Reversal, Source, Switch};
 
 /// The family of mutants that put back what a change only removed.
 pub const RESTORE: &str = "restore";
@@ -100,6 +100,8 @@ impl Skip {
     pub const COMMENT: &str = "comment";
     pub const MARKED: &str = "marked to have no mutants";
     pub const INHERITED: &str = "the base's logic, laid out, renamed or moved";
+    pub const TUNING: &str = "a time limit, a size or another tuning value";
+    pub const REPEATED: &str = "the same call as in another view, which has the mutant";
     pub const NO_OPERATOR: &str = "no operator applies";
 }
 
@@ -169,6 +171,12 @@ pub trait Mutator: Sync {
 
     /// The mutants of those that can stand in the file, with a switch where one fits.
     fn restores(&self, _source: &Source, _restores: &[Restore]) -> Vec<Proposal> {
+        Vec::new()
+    }
+
+    /// Switches that show the values around a mutant, the outermost first. Each list is tried if the
+    /// one before it does not build. None are of use for a mutant with no switch.
+    fn probes(&self, _source: &Source, _mutant: &Switch) -> Vec<Vec<Switch>> {
         Vec::new()
     }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::{
-    Blocked, Edit, Limit, Limits, MutantId, Notice, Number, Source, Status, Subject, Usage,
+    Blocked, Edit, Limit, Limits, MutantId, Notice, Number, Source, Status, Subject, Usage, Value,
 };
 
 /// One thing that is built and tested as a whole, such as a Cargo workspace or a gem.
@@ -306,11 +306,13 @@ pub struct TestRun {
     pub reach: BTreeSet<Number>,
     /// When traced: the mutants in constants and other declarations that it uses.
     pub depends_on: BTreeSet<Number>,
+    /// When probed: what [`crate::Mutator::probes`] showed, in order.
+    pub values: Vec<Value>,
 }
 
 impl TestRun {
     pub fn new(index: usize, ending: Ending, time: Option<Duration>) -> Self {
-        Self { index, ending, time, reach: BTreeSet::new(), depends_on: BTreeSet::new() }
+        Self { index, ending, time, reach: BTreeSet::new(), depends_on: BTreeSet::new(), values: Vec::new() }
     }
 }
 

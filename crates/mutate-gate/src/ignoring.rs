@@ -2,7 +2,7 @@
 
 use camino::Utf8Path;
 use mutate_core::report::{Entry, Ignore, Report, ScopeKind};
-use mutate_core::{Blocked, RESTORE, REVERT};
+use mutate_core::{Blocked, MutantId, RESTORE, REVERT};
 
 use crate::change::Change;
 use crate::ignores::{self, Editor, IgnoreList};
@@ -10,11 +10,20 @@ use crate::notes::Notes;
 use crate::recall::{blank_report, unjudged};
 use crate::request::Events;
 
+/// The note of the entries that were added at a terminal.
+const BY_PEOPLE: &str = "ignored-by-people.json";
+
+/// Whether a person added this mutant's entry in this checkout.
+pub fn is_a_persons(notes: &Notes, mutant: &MutantId) -> bool {
+    notes.load::<Vec<MutantId>>(BY_PEOPLE).is_some_and(|ids| ids.contains(mutant))
+}
+
 /// Adds an entry, and says so.
 pub fn ignore(
     here: &Utf8Path,
     prefix: &str,
     reason: &str,
+    is_a_person: bool,
     events: &dyn Events,
 ) -> Result<String, Blocked> {
     let change = &Change::open_any(here)?;
@@ -25,12 +34,16 @@ pub fn ignore(
             "{reason:?} is no real reason, so nothing was ignored. Say in --reason why no test could or should notice this change."
         )));
     }
-    let saved = notes.map(|notes| notes.recall(prefix)).transpose()?.flatten();
+    let saved = notes.as_ref().map(|notes| notes.recall(prefix)).transpose()?.flatten();
     let mutant = current(change, saved, prefix)?;
     if mutant.status.is_detected() {
         events.say("this mutant was killed when last judged, so its entry is stale");
     }
     let (id, edit) = (mutant.id.clone(), mutate_report::change(&mutant));
+    if let Some(notes) = notes.filter(|_| is_a_person) {
+        let earlier = notes.load::<Vec<MutantId>>(BY_PEOPLE).unwrap_or_default();
+        notes.save(BY_PEOPLE, &[earlier, vec![id.clone()]].concat())?;
+    }
     let list = ignores::place(change)?;
     let said = format!("Ignored {id} in {list}: {}:{}: {edit}", mutant.path, mutant.line);
     let mut editor = Editor::open(change.root(), &list)?;

@@ -11,6 +11,7 @@ mod change;
 mod compare;
 mod config;
 mod doctor;
+mod explain;
 mod ignores;
 mod ignoring;
 mod init;
@@ -30,7 +31,8 @@ pub use mutate_sandbox::shut_down as cancel;
 
 pub use crate::change::locate;
 pub use crate::config::Threshold;
-pub use crate::ignoring::{ignore, prune};
+pub use crate::explain::explain;
+pub use crate::ignoring::{ignore, is_a_persons, prune};
 pub use crate::init::{existing_config, init};
 pub use crate::languages::own_path;
 pub use crate::merge::merge;

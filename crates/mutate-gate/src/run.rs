@@ -15,7 +15,7 @@ use crate::ignores::IgnoreList;
 use crate::judging::{Extras, Judged, Pass, Session, sources};
 use crate::notes::Notes;
 use crate::plan::scope::Scope;
-use crate::plan::{self, Plan, Unmatched};
+use crate::plan::{self, Parsed, Plan, Unmatched};
 use crate::request::{Depth, Events, Request, guard};
 use crate::{doctor, lost, outcome};
 
@@ -41,6 +41,18 @@ pub fn run(request: &Request, events: &dyn Events) -> Report {
         events.say(&format!("`mutate show` will not know this run: {blocked}"));
     }
     report
+}
+
+/// Finds the one mutant that `--only` names, and lends it out with its change and a report of it.
+pub(crate) fn with_mutant<T>(
+    request: &Request,
+    events: &dyn Events,
+    work: impl FnOnce(&Change, &Report, &Parsed<'_>) -> Result<T, Blocked>,
+) -> Result<T, Blocked> {
+    let mut run = Run { request, events, start: Instant::now(), report: request.blank_report() };
+    let change = &run.open()?;
+    let (plan, _) = run.plan(change, &plan::scope::of(change), &IgnoreList::load(change)?)?;
+    work(change, &run.report, &plan.files[0])
 }
 
 struct Run<'a> {

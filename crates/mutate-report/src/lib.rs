@@ -8,6 +8,7 @@
 mod advice;
 mod change;
 mod code;
+mod explanation;
 mod github;
 mod gitlab;
 mod html;
@@ -20,6 +21,7 @@ mod show;
 mod stryker;
 mod summary;
 mod tasks;
+mod terminal;
 mod text;
 mod verdict;
 mod visible;
@@ -28,6 +30,7 @@ use mutate_core::report::Report;
 
 pub use advice::advise;
 pub use change::{change, label, survivor_line};
+pub use explanation::explain;
 pub use show::show;
 pub use visible::block as printable;
 
@@ -75,6 +78,8 @@ pub struct Style {
     pub color: bool,
     pub quiet: bool,
     pub verbose: bool,
+    /// A person reads it at a terminal, so survivors need not be one line each.
+    pub is_terminal: bool,
 }
 
 pub fn render(report: &Report, format: Format, style: Style) -> String {

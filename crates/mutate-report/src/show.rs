@@ -1,4 +1,4 @@
-//! One mutant in full. The patch comes last and unindented, so that `git apply` takes the output.
+//! One mutant in full. The patch comes first and unindented, so that `git apply` takes the output.
 
 use std::collections::BTreeSet;
 
@@ -16,10 +16,12 @@ const TESTS: usize = 30;
 /// One mutant in full, for `mutate show`.
 pub fn show(report: &Report, mutant: &Entry, style: Style) -> String {
     let mut page = Page::new(style.color);
+    diff(&mut page, report, mutant);
+    page.gap();
     let title = if mutant.status.is_missed() { survivor_line(mutant) } else { label(mutant) };
     page.led_line(BOLD, place(mutant).len(), &title);
     page.gap();
-    facts(&mut page, report, mutant);
+    facts(&mut page, report, mutant, style);
     tests(&mut page, report, mutant, if style.verbose { usize::MAX } else { TESTS });
     if let Some(advice) = &mutant.advice {
         if let Some(file) = &advice.test_file {
@@ -32,12 +34,10 @@ pub fn show(report: &Report, mutant: &Entry, style: Style) -> String {
         page.gap();
         page.output(detail);
     }
-    page.gap();
-    diff(&mut page, report, mutant);
     page.finish()
 }
 
-fn facts(page: &mut Page, report: &Report, mutant: &Entry) {
+fn facts(page: &mut Page, report: &Report, mutant: &Entry, style: Style) {
     let checkout = &report.checkout;
     let fields = [
         ("status", Some(mutant.status.name().to_owned())),
@@ -47,7 +47,7 @@ fn facts(page: &mut Page, report: &Report, mutant: &Entry) {
         ("lost kill of", mutant.lost_kill.first().map(|test| located(report, test))),
         ("operator", Some(mutant.operator.clone())),
         ("evidence", evidence(mutant)),
-        ("controls", controls(report)),
+        ("controls", controls(report).filter(|_| style.verbose)),
         ("commit", checkout.head.clone()),
         ("fingerprint", checkout.fingerprint.clone()),
     ];

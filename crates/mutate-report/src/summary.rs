@@ -1,6 +1,6 @@
 //! What every format says about a run as a whole, worded once. Each format escapes it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use mutate_core::report::{Blocker, Entry, Ignore, Outcome, Report, ScopeKind};
 use mutate_core::{Action, Control, ControlKind, Status, plural};
@@ -184,19 +184,14 @@ pub(crate) fn control(control: &Control) -> String {
 /// Why a pass with no missed mutant can be believed.
 pub(crate) fn assurance(report: &Report) -> Option<String> {
     let tally = report.tally();
-    let mut held: BTreeSet<_> = report.controls.iter().map(|control| control.kind).collect();
-    for control in report.controls.iter().filter(|control| !control.held) {
-        held.remove(&control.kind);
-    }
-    let name = |kind| match kind {
-        ControlKind::Baseline if report.stats.tests_run.is_some() => {
-            format!("{} ({})", control_name(kind), tests_run(report))
-        }
-        _ => control_name(kind).to_owned(),
+    let has_held = |kind| {
+        let mut controls = report.controls.iter().filter(|it| it.kind == kind).peekable();
+        controls.peek().is_some() && controls.all(|it| it.held)
     };
-    let names: Vec<_> = held.into_iter().map(name).collect();
-    let all_detected = report.status == Outcome::Passed && tally.missed == 0 && tally.detected > 0;
-    (all_detected && !names.is_empty()).then(|| format!("Controls held: {}", names.join(", ")))
+    let is_checked = report.status == Outcome::Passed && tally.missed == 0 && has_held(ControlKind::Unmutated);
+    let fresh = if has_held(ControlKind::FreshSandbox) { ", also in a fresh sandbox" } else { "" };
+    (is_checked && tally.detected > 0)
+        .then(|| format!("Each killing test passes without its mutant{fresh} ({}).", tests_run(report)))
 }
 
 /// How many changed lines gave no mutant, and why.

@@ -1,6 +1,7 @@
 //! Missed mutants that one test would detect together, and changed lines where none is detected.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mutate_core::report::{Entry, Outcome, Report};
 use mutate_core::{Status, plural, some_of};
@@ -31,13 +32,27 @@ pub(crate) fn of(report: &Report) -> Vec<Task<'_>> {
     missed.chunk_by(together).map(|mutants| Task { mutants: mutants.to_vec() }).collect()
 }
 
+/// The missed mutants of each function, in their order. The most serious function comes first: one
+/// that lost a kill, then one that no test reaches, then by its most telling mutant and by their number.
+pub(crate) fn by_function(report: &Report) -> Vec<Vec<&Entry>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    for mutant in crate::summary::missed(report) {
+        groups.entry((&mutant.path, &mutant.function)).or_default().push(mutant);
+    }
+    let mut groups = Vec::from_iter(groups.into_values());
+    let weight = |it: &&Entry| (it.lost_kill.is_empty(), it.status != Status::Uncovered, rank(it));
+    groups.sort_by_cached_key(|group| (group.iter().map(weight).min(), Reverse(group.len())));
+    groups
+}
+
+fn rank(mutant: &Entry) -> usize {
+    TELLING.iter().position(|family| *family == mutant.operator).unwrap_or(TELLING.len())
+}
+
 impl<'a> Task<'a> {
     /// The most telling.
     pub(crate) fn lead(&self) -> &'a Entry {
-        let rank = |it: &&Entry| {
-            TELLING.iter().position(|family| *family == it.operator).unwrap_or(TELLING.len())
-        };
-        self.mutants.iter().copied().min_by_key(rank).expect("a task has a mutant")
+        self.mutants.iter().copied().min_by_key(|it| rank(it)).expect("a task has a mutant")
     }
 
     /// None for a mutant by itself.

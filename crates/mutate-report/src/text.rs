@@ -6,7 +6,7 @@ use mutate_core::{Status, plural};
 use crate::change::{label, place, survivor_line};
 use crate::page::{BAD, BOLD, GOOD, PLAIN, Page, WARNING};
 use crate::visible::flat;
-use crate::{Style, summary, tasks};
+use crate::{Style, summary, tasks, terminal};
 
 /// More undecided mutants than this are only counted, unless the output is verbose.
 const UNDECIDED: usize = 10;
@@ -48,6 +48,11 @@ pub(crate) fn render(report: &Report, style: Style) -> String {
 }
 
 fn survivors(page: &mut Page, report: &Report, style: Style) {
+    if style.is_terminal && !style.quiet && summary::missed(report).next().is_some() {
+        terminal::survivors(page, report);
+        page.line(PLAIN, "For each, add a test that fails under that change.");
+        return page.line(PLAIN, summary::HOW_TO_IGNORE);
+    }
     for task in tasks::of(report) {
         if let Some(title) = task.title().filter(|_| !style.quiet) {
             page.line(WARNING, &title);
@@ -142,7 +147,7 @@ fn account(page: &mut Page, report: &Report) {
         page.prose(&sentence);
     }
     if summary::missed(report).next().is_some() {
-        page.line(PLAIN, "`mutate show ID` gives a mutant's patch, its tests and why it survived.");
+        page.line(PLAIN, "`mutate show ID` gives a mutant's patch, and `mutate explain ID` what tests saw.");
     }
 }
 

@@ -66,7 +66,7 @@ pub(crate) fn evidence(mutant: &Entry) -> Option<String> {
     let counted = |count: u32, noun| (count > 0).then(|| plural(count as usize, noun));
     let facts = [
         evidence.engine.map(|engine| match engine {
-            Engine::Fast => "put in behind a switch".to_owned(),
+            Engine::Fast => "turned on at run time".to_owned(),
             Engine::Plain => "written into the file".to_owned(),
         }),
         evidence.fired.then(|| "seen to run".to_owned()),

@@ -156,7 +156,7 @@ impl Build for CommandBuild<'_, '_> {
         self.runner.copy(worker)?.hold([(loader.clone(), poisoned)].into())?;
         Ok(match self.run_command(worker, Limits::time(sandbox.policy().build_time))?.exit {
             Exit::Code(0) => {
-                Loading::Elsewhere(format!("{loader} mentions it, and may be poisoned too"))
+                Loading::Elsewhere(format!("{loader} mentions it, and may be broken on purpose too"))
             }
             _ => Loading::Nowhere,
         })

@@ -101,6 +101,10 @@ pub struct Mutant {
     pub identity: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub switch: Option<Switch>,
+    /// It only stands in for want of a better, and is left out if another mutant in scope starts
+    /// between these two offsets.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub needless_beside: Option<[usize; 2]>,
 }
 
 /// Makes the bytes from `start` to `end` behave as mutated while the mutant's number is on. They

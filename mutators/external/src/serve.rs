@@ -1,7 +1,9 @@
 //! The adapter's end of the protocol.
 
+use std::collections::HashMap;
 use std::error::Error;
 use std::io::{self, BufWriter, Write};
+use std::ops::Range;
 use std::process::ExitCode;
 
 use mutate_core::{Edit, Lines, Mutations, Proposal, Request, Source, Switch};
@@ -53,7 +55,7 @@ fn answer(path: String, mutations: Mutations) -> Answer {
     });
     Answer {
         path,
-        mutants: mutations.proposals.into_iter().map(mutant).collect(),
+        mutants: mutations.proposals.into_iter().map(|it| mutant(it, &mutations.spares)).collect(),
         skipped: skipped.collect(),
         functions: mutations.functions,
         harmless: Some(edit(mutations.harmless)),
@@ -62,8 +64,9 @@ fn answer(path: String, mutations: Mutations) -> Answer {
     }
 }
 
-fn mutant(proposal: Proposal) -> protocol::Mutant {
+fn mutant(proposal: Proposal, spares: &HashMap<Edit, Range<usize>>) -> protocol::Mutant {
     protocol::Mutant {
+        needless_beside: spares.get(&proposal.edit).map(|beside| [beside.start, beside.end]),
         start: proposal.edit.range.start,
         end: proposal.edit.range.end,
         replacement: proposal.edit.replacement,

@@ -4,13 +4,14 @@
 
 mod command;
 mod event;
+mod explaining;
 mod install;
 mod reply;
 mod rounds;
 mod start;
 
 use std::process::ExitCode;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use camino::Utf8Path;
 use mutate_core::report::{Blocker, Outcome, Report};
@@ -18,6 +19,7 @@ use mutate_core::{Action, Blocked, normalise, plural, some_of};
 use mutate_sandbox::{Command, Exit};
 
 use self::event::Event;
+use self::explaining::Explainer;
 pub(crate) use self::install::{Agent, install};
 use self::reply::{Answer, reply};
 use self::rounds::Rounds;
@@ -111,21 +113,28 @@ fn run_gate(args: &HookArgs, event: &Event, project: &Utf8Path) -> Result<Answer
         Command::new([mutate_gate::own_path()?].into_iter().chain(own).chain(words), ".");
     command.env.insert("GITHUB_ACTIONS".to_owned(), None);
     let time = budget.saturating_add(GRACE);
+    let explainer = Explainer { deadline: Instant::now() + time.min(BUDGET * 100) };
     let reply = mutate_sandbox::converse(&command, b"", time, MOST_REPORT_BYTES)?;
     Ok(match (serde_json::from_slice(&reply.stdout), reply.exit) {
         (Ok(report), _) => {
+            let report: Report = report;
+            let is_judged = report.status == Outcome::Passed && !args.gate.accept_policy_change;
+            let refused = if is_judged { explainer.refused_ignores(&report) } else { Vec::new() };
+            if !refused.is_empty() {
+                return Ok(refuse_ignores(&refused));
+            }
             session.iter().for_each(|session| session.note(&report));
-            answer(&report, project)
+            answer(&report, project, &explainer)
         }
         (_, Exit::Exceeded(limit)) => unchecked(&format!("it ran past the hook's {limit} limit.")),
         (_, exit) => crashed(&format!("it ended without a report ({exit:?}).\n{}", reply.stderr)),
     })
 }
 
-fn answer(report: &Report, project: &Utf8Path) -> Answer {
+fn answer(report: &Report, project: &Utf8Path, explainer: &Explainer) -> Answer {
     match report.blocked.iter().find(|it| is_for_the_agent(it)).or(report.blocked.first()) {
         None if report.status == Outcome::Passed => Answer::Stop(for_review(report)),
-        None => survivors(report, project),
+        None => survivors(report, project, &explainer.first_tasks(report)),
         Some(blocker) if blocker.message.starts_with(mutate_gate::CRASHED) => {
             crashed(&blocker.message)
         }
@@ -159,7 +168,19 @@ fn for_review(report: &Report) -> Option<String> {
     (!lines.is_empty()).then(|| format!("mutate passed. {}", shorten(&lines.join(" "))))
 }
 
-fn survivors(report: &Report, project: &Utf8Path) -> Answer {
+fn refuse_ignores(refused: &[String]) -> Answer {
+    let (count, lines) = (plural(refused.len(), "new ignore"), shorten(&refused.join("\n")));
+    let agent = format!(
+        "The mutation gate does not accept {count}, since a test could detect each:\n{lines}\n\
+         Remove each from mutate-ignore.toml, and add a test that fails under its change. Only a person may ignore such a mutant."
+    );
+    let person = unchecked_text(&format!(
+        "it rests on {count} that a test could make needless. To accept one, run `mutate ignore` for it yourself.\n{lines}"
+    ));
+    Answer::SendBack { agent, person, rounds: ROUNDS }
+}
+
+fn survivors(report: &Report, project: &Utf8Path, explained: &[String]) -> Answer {
     let (score, threshold) = (report.score.unwrap_or_default(), report.threshold);
     let missed = plural(report.mutants.iter().filter(|it| it.message.is_some()).count(), "mutant");
     let summary = match report.lost_kills().count() {
@@ -169,7 +190,7 @@ fn survivors(report: &Report, project: &Utf8Path) -> Answer {
         0 => format!("the tests miss {missed}: the score is {score}% and must be {threshold}%."),
         lost => format!("the tests miss {missed}, {lost} of which they killed before this change."),
     };
-    let agent = format!("The mutation gate failed, because {summary}\n{}", tasks(report, project));
+    let agent = format!("The mutation gate failed, because {summary}\n{}", tasks(report, project, explained));
     let person =
         format!("mutate still fails after {ROUNDS} rounds: {summary} `mutate` lists them.");
     Answer::SendBack { agent, person, rounds: ROUNDS }
@@ -180,14 +201,14 @@ fn unfinished(report: &Report, project: &Utf8Path) -> Answer {
     let agent = format!(
         "The mutation gate ran out of time before it had a result, so the change has not passed. \
          When you stop again, it goes on from what it has seen.\n{}",
-        tasks(report, project)
+        tasks(report, project, &[])
     );
     let person = unchecked_text(&format!("it ran out of time in each of {ROUNDS} rounds. Run `mutate` to finish."));
     Answer::SendBack { agent, person, rounds: ROUNDS }
 }
 
 /// The missed mutants and the likely ones, as many as there is room for, and what to do about them.
-fn tasks(report: &Report, project: &Utf8Path) -> String {
+fn tasks(report: &Report, project: &Utf8Path, explained: &[String]) -> String {
     let likely = report.likely_survivors().map(|it| {
         format!("{} (likely, not yet confirmed): add a test that fails under this change", mutate_report::label(it))
     });
@@ -195,10 +216,11 @@ fn tasks(report: &Report, project: &Utf8Path) -> String {
     if lines.is_empty() {
         return String::new();
     }
+    let values = String::from_iter(explained.iter().map(|it| format!("{}\n", shorten(it))));
     let mut shown = String::new();
     let mut left = lines.len();
     for line in lines {
-        if shown.len() + line.len() >= ROOM {
+        if shown.len() + line.len() + values.len() >= ROOM {
             break;
         }
         shown += &format!("{line}\n");
@@ -207,11 +229,12 @@ fn tasks(report: &Report, project: &Utf8Path) -> String {
     if left > 0 {
         shown += &format!("... and {left} more.\n");
     }
+    shown += &values;
     if project != "" {
         shown += &format!("Run the commands below in the folder `{project}`.\n");
     }
     shown + "If a mutant changes no behaviour, ignore it: mutate ignore ID --reason \"...\"\n\
-             `mutate show ID` gives a mutant's patch and tests, and `mutate --only ID` judges it again."
+             `mutate show ID` gives a mutant's patch and tests, `mutate explain ID` the values that they saw, and `mutate --only ID` judges it again."
 }
 
 fn unchecked(why: &str) -> Answer {

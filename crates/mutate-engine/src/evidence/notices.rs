@@ -23,7 +23,7 @@ const KINDS: [Kind; 6] = [
     (
         "unwoven_test",
         |it, _| it.trust == Trust::EditsOnly,
-        "Tests that fail when switches are woven in judge by one build for each missed mutant",
+        "Tests that fail in the one build that holds all mutants get a build of each missed mutant",
     ),
     (
         "order_dependent_test",

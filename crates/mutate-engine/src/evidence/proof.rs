@@ -57,10 +57,10 @@ impl Proof {
     pub(super) fn control(&self, known: Known<'_>, file: usize) -> Option<Control> {
         let path = &known.facts.subjects[file].source.path;
         let detail = match self {
-            Self::Noticed => format!("poisoning {path} failed the tests"),
+            Self::Noticed => format!("breaking {path} on purpose failed the tests"),
             Self::Unloaded => format!("no test loads {path}"),
             Self::Elsewhere(_) => format!(
-                "the tests pass even with {path} poisoned, so no mutant in it could be killed"
+                "the tests pass even when {path} is broken on purpose, so no mutant in it could be killed"
             ),
             Self::Wanted(_) | Self::Blocked(_) => return None,
         };

@@ -57,7 +57,7 @@ pub(super) fn fallback_notice(facts: &Facts<'_>) -> Option<Notice> {
     let refusal =
         final_refusal(facts, Version::Woven).filter(|_| facts.was_started(Version::Bare))?;
     let message = format!(
-        "The project does not work with switches woven in, so each mutant gets a build of its own. {}",
+        "The project does not work with all mutants in one build, so each mutant gets a build of its own. {}",
         tail(refusal.output())
     );
     Some(Notice::new("plain_fallback", message))

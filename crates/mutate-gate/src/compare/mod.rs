@@ -59,6 +59,11 @@ impl<'a> Comparison<'a> {
         self.view().kept_lines(path)
     }
 
+    /// Whether the change leaves these bytes of an edited statement as they were.
+    pub(crate) fn is_untouched(self, path: &Utf8Path, range: &Range<usize>, and_neighbours: bool) -> bool {
+        self.view().is_untouched(path, range, and_neighbours)
+    }
+
     /// Empty if no test can notice less than it did.
     pub(crate) fn risks(self) -> &'a [Risk] {
         self.memo.risks.get_or_init(|| {

@@ -31,7 +31,7 @@ pub(crate) fn narrowed<'a>(
 }
 
 /// `tests` are the `--tests` paths.
-pub(super) fn judge_each(
+pub(crate) fn judge_each(
     sandbox: &Sandbox,
     config: &Config,
     work: &[Work<'_>],

@@ -7,6 +7,7 @@ mod parse;
 pub(crate) mod scope;
 mod search;
 mod skipped;
+mod surplus;
 mod test_file;
 mod unclaimed;
 mod waking;
@@ -90,15 +91,17 @@ impl<'a> Plan<'a> {
         }
         plan.notices.extend(advice_on_marks(&plan.files));
         inherited::drop_mutants(change, &mut plan.files);
+        plan.files.sort_by(|a, b| a.path().as_str().cmp(b.path().as_str()));
+        surplus::drop_repeats(&mut plan.files);
         for file in &mut plan.files {
             let offered = lines_with_mutants(file);
             file.subject.mutants.retain(|mutant| change.policy.uses(&mutant.operator));
             let offered = &offered - &lines_with_mutants(file);
+            surplus::drop_old_debt(change, file);
             drop_spares(file);
             plan.skipped.extend(skipped::account(file, &offered));
         }
         plan.files.retain(|file| !file.subject.mutants.is_empty());
-        plan.files.sort_by(|a, b| a.path().as_str().cmp(b.path().as_str()));
         plan.skipped.sort_by(|a, b| (&a.path, &a.lines).cmp(&(&b.path, &b.lines)));
         Ok(plan)
     }

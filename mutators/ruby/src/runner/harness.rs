@@ -56,6 +56,7 @@ const FILES: &[(&str, &str)] = embed![
     "usage/rails.rb",
     "usage/reads.rb",
     "usage/script.rb",
+    "values.rb",
     "warm_up.rb",
 ];
 

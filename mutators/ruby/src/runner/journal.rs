@@ -5,7 +5,7 @@ use std::fs;
 use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_core::{Blocked, Ending, Number, TestRun};
+use mutate_core::{Blocked, Ending, Number, TestRun, Value};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -16,6 +16,7 @@ pub(super) enum Event {
     Hit(Number),
     /// Whether the sides of a mutated comparison were equal, if they are plain values.
     Equal(Option<bool>),
+    Value(Value),
     /// A process stayed behind, this many steps into the boot.
     Link(usize),
     /// A file that does not parse, with Ruby's words.
@@ -97,6 +98,7 @@ pub(super) struct Account {
     pub(super) done: bool,
     running: Option<usize>,
     reach: BTreeSet<Number>,
+    values: Vec<Value>,
 }
 
 impl Account {
@@ -116,6 +118,7 @@ impl Account {
                 Event::Gone(index) => account.end(index, Ending::Skipped, None),
                 Event::Spoiled(ref indexes) => account.spoil(indexes),
                 Event::Lasting(ref numbers) => account.lasting.extend(numbers),
+                Event::Value(ref value) => account.values.push(value.clone()),
                 Event::Done => account.done = true,
                 Event::Again(index, ref lasting, seconds) => {
                     unchecked.remove(&index);
@@ -151,7 +154,8 @@ impl Account {
         self.running = None;
         let earlier = self.runs.pop_if(|run| run.index == index).map(|run| run.ending);
         let ending = earlier.filter(|it| *it == Ending::Failed).unwrap_or(ending);
-        self.runs.push(TestRun { reach: std::mem::take(&mut self.reach), ..TestRun::new(index, ending, time) });
+        let (reach, values) = (std::mem::take(&mut self.reach), std::mem::take(&mut self.values));
+        self.runs.push(TestRun { reach, values, ..TestRun::new(index, ending, time) });
     }
 }
 

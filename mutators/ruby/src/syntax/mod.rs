@@ -17,6 +17,8 @@ mod own_methods;
 mod parse;
 pub(crate) mod pieces;
 mod platform;
+mod pointless;
+mod probes;
 mod restore;
 mod role;
 mod rspec_options;
@@ -39,7 +41,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutate_compare::Excerpt;
 use mutate_core::{
     Blocked, Effect, Lines, Mutations, Mutator, Outline, Proposal, Realm, Request, Restore, Role,
-    Source, Tree,
+    Source, Switch, Tree,
 };
 use mutate_external::Adapter;
 use mutate_external::protocol::{OwnMethods, ParseError};
@@ -99,6 +101,10 @@ impl Mutator for Ruby {
 
     fn restores(&self, source: &Source, restores: &[Restore]) -> Vec<Proposal> {
         parse::on_deep_stack(|| restore::mutants(source, restores))
+    }
+
+    fn probes(&self, source: &Source, mutant: &Switch) -> Vec<Vec<Switch>> {
+        probes::of(source, mutant)
     }
 
     fn test_file(&self, tree: &dyn Tree, source: &Utf8Path) -> Option<Utf8PathBuf> {

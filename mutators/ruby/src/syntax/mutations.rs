@@ -1,6 +1,6 @@
 //! One file's mutants, checked by the parser.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use mutate_core::{Lines, Mutations, Proposal, Request, Skip, SkipKind, Source};
 use mutate_external::protocol::{OwnMethods, ParseError};
@@ -41,7 +41,7 @@ pub(super) fn unscreened(
     let mut walk =
         Walk::over(source, tree.root(), &request.reversals, request.lines != Lines::NONE);
     note_what_is_no_code(&mut walk, source, &tree, end_of_code(&parsed));
-    let Walk { mut proposals, mut skipped, .. } = walk;
+    let Walk { mut proposals, mut skipped, spares, .. } = walk;
     proposals.sort_by_key(|proposal| YIELDING.contains(&proposal.operator.as_str()));
     skipped.extend(marks::of(source, &tree).into_iter().chain(platform::foreign(source, &tree)));
     // Of several reasons for a line, the first wins.
@@ -50,7 +50,7 @@ pub(super) fn unscreened(
     Ok(Mutations {
         proposals,
         skipped,
-        spares: HashMap::new(),
+        spares,
         functions: Vec::new(),
         harmless,
         poison,

@@ -3,7 +3,7 @@
 use mutate_core::Skip;
 
 use super::dialect::Dialect;
-use super::platform;
+use super::{platform, pointless};
 use super::shapes::is;
 use super::tree::Expr;
 
@@ -55,7 +55,7 @@ type Applies = fn(Expr<'_>) -> bool;
 
 /// Why its names say to pass it over, with all that is inside it. [`super::misnamed`] checks them.
 pub(super) fn reason(expr: Expr<'_>) -> Option<&'static str> {
-    let tests: [(Applies, _); 13] = [
+    let tests: [(Applies, _); 15] = [
         (is_logging, LOGGING),
         (is_pause, PAUSE),
         (is_measuring, METRICS),
@@ -69,6 +69,8 @@ pub(super) fn reason(expr: Expr<'_>) -> Option<&'static str> {
         (is_table, TABLE),
         (platform::is_a_question, "depends on the platform"),
         (is_help, "help text"),
+        (pointless::is_flash, WORDING),
+        (pointless::is_tuning, Skip::TUNING),
     ];
     tests.into_iter().find_map(|(applies, why)| applies(expr).then_some(why))
 }

@@ -1,9 +1,9 @@
 //! Walks a file's tree, offers each node to the operators, and keeps the account of each line.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use mutate_core::{Identity, Proposal, REVERT, Reversal, Skip, SkipKind, Source, Switch};
+use mutate_core::{Edit, Identity, Proposal, REVERT, Reversal, Skip, SkipKind, Source, Switch};
 
 use super::change::{Change, Form};
 use super::dialect::Dialect;
@@ -14,7 +14,7 @@ use super::operators::{
 };
 use super::shapes::is;
 use super::tree::{Expr, range};
-use super::{effects, misnamed, names, settings, skips, switch, templates};
+use super::{effects, misnamed, names, pointless, settings, skips, switch, templates};
 
 pub(super) struct Walk<'a> {
     source: &'a Source,
@@ -23,6 +23,8 @@ pub(super) struct Walk<'a> {
     identities: Identities,
     pub(super) proposals: Vec<Proposal>,
     pub(super) skipped: Vec<Skip>,
+    pub(super) spares: HashMap<Edit, Range<usize>>,
+    is_for_pages: bool,
     /// The statements that can hold no switch.
     fixed: HashSet<usize>,
     /// The node lies under a name that seems to excuse it. Ids count twins, and count these apart,
@@ -47,6 +49,8 @@ impl<'a> Walk<'a> {
             identities: Identities::default(),
             proposals: Vec::new(),
             skipped: Vec::new(),
+            spares: HashMap::new(),
+            is_for_pages: pointless::is_for_pages(&source.path),
             fixed: fixed.map(|expr| expr.statement().index).collect(),
             apart: false,
             proposes,
@@ -60,7 +64,9 @@ impl<'a> Walk<'a> {
     }
 
     fn visit(&mut self, expr: Expr<'a>) {
-        match skips::reason(expr).or_else(|| templates::reason(expr)) {
+        let is_words = || self.is_for_pages && expr.place().is_some() && is!(expr, CallNode) && pointless::is_words(expr);
+        let words = || is_words().then_some(pointless::WORDS);
+        match skips::reason(expr).or_else(|| templates::reason(expr)).or_else(words) {
             Some(why) if misnamed::is_logic(expr, why) => {
                 self.set_apart(why, |walk| walk.mutate(expr))
             }
@@ -181,6 +187,12 @@ impl<'a> Walk<'a> {
         let Some(edit) = change.whole_edit() else { return };
         if self.locals.needs(&change.dropped) || templates::is_looks(operator, change.expr) {
             return;
+        }
+        if pointless::is_pointless(operator, change, self.is_for_pages) {
+            return;
+        }
+        if pointless::is_defensive(operator, change) && Reversal::near(self.reversals, &change.edit.range).is_empty() {
+            self.spares.insert(edit.clone(), 0..self.source.bytes().len());
         }
         let function = names::of(change.expr);
         let identity = Identity {

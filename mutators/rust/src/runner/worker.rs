@@ -257,6 +257,7 @@ impl Outcome {
             Err(fault) => seen.fault = Some(fault),
             Ok(endings) => seen.runs.extend(endings.iter().map(|(index, ending)| TestRun {
                 reach: if trial.trace { record.reached.clone() } else { Default::default() },
+                values: record.values.clone(),
                 ..TestRun::new(offset + index, *ending, (endings.len() == 1).then_some(usage.time))
             })),
         }

@@ -6,7 +6,7 @@ use std::os::unix::fs::FileExt;
 use std::sync::Mutex;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_core::{Blocked, Limits, Number};
+use mutate_core::{Blocked, Limits, Number, Value};
 use mutate_sandbox::{Command, Finished, Sandbox, WorkerDir};
 
 use super::{cannot, lock};
@@ -42,6 +42,7 @@ pub(super) struct Record {
     /// Reached before `main`.
     pub(super) lasting: BTreeSet<Number>,
     pub(super) differed: Option<bool>,
+    pub(super) values: Vec<Value>,
 }
 
 impl<'a> WorkerDirs<'a> {
@@ -110,7 +111,13 @@ impl Connected<'_> {
         bytes[..AGREED].copy_from_slice(&selected.to_ne_bytes());
         bytes[PROBING] = probe.into();
         self.channel.write_all_at(&bytes, 0).map_err(cannot("write", &self.path))?;
-        let result = job(self)?;
+        let shown = self.path.with_file_name("values");
+        if probe {
+            File::create(&shown).map_err(cannot("create", &shown))?;
+        }
+        let result = job(self);
+        let values = if probe { take_values(&shown) } else { Vec::new() };
+        let result = result?;
         self.channel.read_exact_at(&mut bytes, 0).map_err(cannot("read", &self.path))?;
         self.channel.write_all_at(&[0; AGREED], 0).map_err(cannot("write", &self.path))?;
 
@@ -125,7 +132,7 @@ impl Connected<'_> {
         };
         Ok((
             result,
-            Record { reached: marked(REACHED), lasting: marked(REACHED_AT_START), differed },
+            Record { reached: marked(REACHED), lasting: marked(REACHED_AT_START), differed, values },
         ))
     }
 
@@ -133,4 +140,16 @@ impl Connected<'_> {
     pub(super) fn connect(&self, command: Command) -> Command {
         command.env("MUTATE_CHANNEL", self.path.as_str())
     }
+}
+
+/// Removes the file, since values may be secrets.
+fn take_values(path: &Utf8Path) -> Vec<Value> {
+    let bytes = fs::read(path).unwrap_or_default();
+    fs::remove_file(path).ok();
+    let value = |line: &str| {
+        let mut fields = line.splitn(3, '\t').map(str::to_owned);
+        let moment = serde_json::from_value(fields.next()?.into()).ok()?;
+        Some(Value { moment, name: fields.next()?, text: fields.next() })
+    };
+    String::from_utf8_lossy(&bytes).lines().filter_map(value).collect()
 }

@@ -24,7 +24,9 @@ mod needless;
 mod operators;
 mod outline;
 mod parse;
+mod probes;
 mod restore;
+mod restyled;
 mod role;
 mod secrets;
 mod shapes;
@@ -42,7 +44,7 @@ use std::collections::{BTreeSet, HashMap};
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{
     Blocked, Edit, Effect, Mutations, Mutator, Outline, Proposal, Realm, Request, Restore, Role,
-    Source, Tree,
+    Source, Switch, Tree,
 };
 use rayon::prelude::*;
 
@@ -93,6 +95,10 @@ impl Mutator for Rust {
 
     fn restores(&self, _: &Source, restores: &[Restore]) -> Vec<Proposal> {
         on_deep_stack(|| Some(restores.iter().map(restore::mutant).collect())).unwrap_or_default()
+    }
+
+    fn probes(&self, source: &Source, mutant: &Switch) -> Vec<Vec<Switch>> {
+        probes::of(source, mutant)
     }
 
     fn may_test(&self, tree: &dyn Tree, file: &Utf8Path, source: &Utf8Path) -> bool {

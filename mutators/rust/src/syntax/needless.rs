@@ -1,6 +1,7 @@
 //! What nobody should test, and the reason that the report gives for leaving it alone. Most is known
 //! by its name, unless the project gives that name a meaning of its own.
 
+use mutate_core::{Skip, is_tuning_name};
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, Lit, Macro, Member, Stmt};
 
@@ -8,7 +9,7 @@ use super::context::Context;
 use super::definitions::Definitions;
 use super::secrets;
 use super::shapes::{
-    among, callee, calls, is_comparison, is_constant, is_place, last_name, literal, operands,
+    among, callee, calls, is_comparison, is_constant, is_place, last_name, literal, number, operands,
 };
 
 pub(super) const LOGGING: &str = "logging";
@@ -243,8 +244,22 @@ pub(super) fn constant(name: &str, value: &Expr) -> Option<&'static str> {
     match name {
         "_" if !holds_code => Some("compile-time assertion"),
         _ if is_text && name.split('_').any(|word| among(word, HELP)) => Some("help text"),
+        _ if is_tuning(name, value) => Some(Skip::TUNING),
         _ => None,
     }
+}
+
+/// A constant, a field or a variable that only tunes the code.
+pub(super) fn is_tuning(name: &str, value: &Expr) -> bool {
+    fn is_amount(value: &Expr) -> bool {
+        let is_sum = matches!(value, Expr::Binary(_) | Expr::Paren(_) | Expr::Cast(_));
+        let is_made_of_amounts = match value {
+            Expr::Call(it) => calls(value, "from_secs from_millis Some") && it.args.iter().all(is_amount),
+            _ => is_sum && operands(value).into_iter().all(is_amount),
+        };
+        number(value).is_some_and(|it| it > 0.0) || is_made_of_amounts
+    }
+    is_tuning_name(name) && is_amount(value)
 }
 
 /// Whether the strings among the operands of `expr` word a failure.

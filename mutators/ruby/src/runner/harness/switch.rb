@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative 'journal'
+require_relative 'values'
 
 # The switch that woven code asks. A woven file loads this itself, so a Ruby process that a test
 # starts has it too, whatever its environment.

@@ -34,6 +34,7 @@ module MUTATE__
     def started(test)
       watch_state if MUTATE__.hits
       MUTATE__.fire_anew
+      Values.start_test
       Usage.before_test
       Journal.note(:start, @indexes[test]) unless @again
       @start = CLOCK.call(Process::CLOCK_MONOTONIC)

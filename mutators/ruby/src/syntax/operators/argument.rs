@@ -63,12 +63,16 @@ pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
     .collect()
 }
 
+pub(in crate::syntax) fn is_conversion(call: Expr<'_>) -> bool {
+    CONVERSIONS.contains(&call.method())
+}
+
 /// Interpolation makes a string by itself, and a literal's copy is only unfrozen.
 fn unconverted(call: Expr<'_>) -> Option<Change<'_>> {
     let receiver = call
         .receiver()
         .filter(|it| !it.is_literal() && !is!(it, SelfNode) && it.constant().is_empty())?;
-    let matters = CONVERSIONS.contains(&call.method())
+    let matters = is_conversion(call)
         && call.call()?.block().is_none()
         && !is!(call.parent(), EmbeddedStatementsNode)
         && !matches!(call.fate(), Fate::Discarded | Fate::Ending)

@@ -26,7 +26,7 @@ const KEYED: &[&str] = &[
     "find_or_create_by",
 ];
 /// They say how a page looks.
-const LOOKS: &[&str] = &["class", "style", "id", "title", "placeholder", "label", "alt", "size"];
+pub(in crate::syntax) const LOOKS: &[&str] = &["class", "style", "id", "title", "placeholder", "label", "alt", "size"];
 
 pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
     if is!(expr, BeginNode) {

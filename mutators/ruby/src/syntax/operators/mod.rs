@@ -64,6 +64,8 @@ pub(super) const FAMILIES: &[(&str, Family)] = &[
 pub(super) const YIELDING: &[&str] =
     &["argument", "control", "entry", "operand", "regexp", "value", mutate_core::REVERT];
 
+pub(super) use self::argument::is_conversion;
+pub(super) use self::entry::LOOKS;
 pub(super) use self::chain::is_refining;
 pub(super) use self::declaration::{each_left_out, is_removable_option, is_structural};
 pub(super) use self::revert::reverted;

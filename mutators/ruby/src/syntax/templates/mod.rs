@@ -7,6 +7,8 @@ mod outline;
 mod script;
 mod strict_locals;
 
+use std::collections::HashMap;
+
 use mutate_core::{Edit, Mutations, Proposal, Request, Reversal, Skip, SkipKind, Source, Switch};
 use mutate_external::protocol::{OwnMethods, ParseError};
 
@@ -55,8 +57,15 @@ pub(super) fn mutations(request: &Request, own: &OwnMethods) -> Result<Mutations
     };
     let reversals = request.reversals.iter().filter_map(in_script).collect();
     let inner = Request { reversals, ..Request::new(now.source(), request.lines.clone()) };
+    let mut spares = HashMap::new();
     let (proposals, mut skipped, unread) = match of_ruby(&inner, own) {
-        Ok(Mutations { proposals, skipped, .. }) => (proposals, skipped, now.unread.clone()),
+        Ok(Mutations { proposals, skipped, spares: in_script, .. }) => {
+            for edit in in_script.into_keys() {
+                let range = now.range(&edit.range, false);
+                spares.extend(range.map(|range| (Edit { range, ..edit }, 0..template.bytes().len())));
+            }
+            (proposals, skipped, now.unread.clone())
+        }
         Err(error) if is_erb && is_in_views(template) => {
             return Err(ParseError { column: None, ..error });
         }
@@ -88,7 +97,7 @@ pub(super) fn mutations(request: &Request, own: &OwnMethods) -> Result<Mutations
     Ok(Mutations {
         proposals: proposals.into_iter().filter_map(carry).collect(),
         skipped,
-        spares: Default::default(),
+        spares,
         functions: Vec::new(),
         harmless: now.harmless(),
         poison,

@@ -16,6 +16,10 @@ const FAMILY: &str = "argument";
 const SYMMETRIC: &str = "eq ne equal equals same max min add mul sum gcd lcm swap xor and or union \
     intersect intersects intersection overlap overlaps distance mid midpoint";
 
+/// Borrowed text, its owned form, and the path of its type.
+const TEXTS: &[(&str, &str, &str)] =
+    &[("&str", "String", "str"), ("&[u8]", "Vec<u8>", "<[u8]>"), ("&Path", "PathBuf", "::std::path::Path")];
+
 pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
     let Node::Expr(call) = node else { return None };
     let arguments: Vec<_> = match call {
@@ -30,7 +34,10 @@ pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
         [only] => unlinked(call, &function).or_else(|| unwrapped(call, only, &function, cx)),
         _ => swapped(call, &arguments, &function, cx),
     };
-    Some(vec![change?])
+    // Text that goes in with options and comes out as text has been escaped, cleaned or cut.
+    let takes_text = arguments.len() > 1 && TEXTS.iter().any(|it| it.0 == function.parameters[0]);
+    let unwrapped = takes_text.then(|| unwrapped(call, arguments[0], &function, cx)).flatten();
+    Some(change.into_iter().chain(unwrapped).collect())
 }
 
 fn swapped(call: &Expr, arguments: &[&Expr], function: &Function, cx: &Context) -> Option<Change> {
@@ -63,8 +70,16 @@ fn unwrapped(call: &Expr, argument: &Expr, function: &Function, cx: &Context) ->
         _ if !wraps || literal(argument).is_some() => return None,
         (taken, given) if taken == given && is_simple => text,
         (taken, given) if taken == given => format!("({text})"),
-        ("&str", "String") => format!("str::to_owned({text})"),
-        _ => return None,
+        (taken, given) => {
+            let (_, owned, path) = TEXTS.iter().find(|it| it.0 == taken)?;
+            match given {
+                _ if given == *owned => format!("{path}::to_owned({text})"),
+                _ if given.starts_with("Cow<") && given.ends_with(&format!("{}>", &taken[1..])) => {
+                    format!("::std::borrow::Cow::<{}>::Borrowed({text})", path.trim_matches(['<', '>']))
+                }
+                _ => return None,
+            }
+        }
     };
     Some(
         Change::new(FAMILY, extent(call), replacement)

@@ -1,7 +1,7 @@
 //! A match arm disabled, so that a wildcard after it takes its values, and a pattern narrowed.
 
 use syn::visit::{self, Visit};
-use syn::{Arm, Pat, PatOr};
+use syn::{Arm, Lit, Pat, PatOr};
 
 use super::Node;
 use crate::syntax::change::{Change, Shape};
@@ -10,6 +10,8 @@ use crate::syntax::extent::{bytes, extent};
 use crate::syntax::needless;
 use crate::syntax::shapes::capitalised;
 use crate::syntax::text::Bytes;
+
+const LEAST_TABLE: usize = 4;
 
 pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
     match node {
@@ -30,6 +32,9 @@ fn narrowed(pattern: &Pat) -> Vec<Change> {
     struct Alternatives(Vec<Bytes>);
     impl Visit<'_> for Alternatives {
         fn visit_pat_or(&mut self, pattern: &PatOr) {
+            if is_table(&Vec::from_iter(&pattern.cases)) {
+                return;
+            }
             let cases: Vec<_> = pattern.cases.iter().map(bytes).collect();
             self.0.extend(cases.windows(2).map(|pair| pair[0].start..pair[1].start));
             if let [.., before, last] = &cases[..] {
@@ -43,6 +48,15 @@ fn narrowed(pattern: &Pat) -> Vec<Change> {
     found.visit_pat(pattern);
     let dropped = found.0.into_iter();
     dropped.map(|case| Change::new("match-arm", case, "").shaped(Shape::Scope)).collect()
+}
+
+/// Whether they are so many characters or numbers that a test can only sample them.
+pub(super) fn is_table(alternatives: &[&Pat]) -> bool {
+    let is_entry = |it: &&Pat| match it {
+        Pat::Lit(it) => matches!(it.lit, Lit::Char(_) | Lit::Byte(_) | Lit::Int(_)),
+        other => matches!(other, Pat::Range(_)),
+    };
+    alternatives.len() >= LEAST_TABLE && alternatives.iter().all(is_entry)
 }
 
 fn disabled(arm: &Arm, later: &[Arm], cx: &Context) -> Option<Vec<Change>> {

@@ -3,7 +3,7 @@
 use syn::{Expr, ExprRange, Pat, RangeLimits};
 
 use super::Node;
-use super::match_arm::{alternatives, fallback};
+use super::match_arm::{alternatives, fallback, is_table};
 use crate::syntax::change::{Change, Shape};
 use crate::syntax::context::Context;
 use crate::syntax::extent::{bytes, extent, rightmost};
@@ -59,5 +59,6 @@ fn of_pattern(pattern: &Pat) -> Vec<Change> {
         Pat::Range(range) if range.end.is_some() => Some(other_limits(range)),
         _ => None,
     };
-    alternatives(pattern).into_iter().filter_map(bounded).collect()
+    let all = Some(alternatives(pattern)).filter(|all| !is_table(all));
+    all.into_iter().flatten().filter_map(bounded).collect()
 }

@@ -1,5 +1,5 @@
-//! What the change edited within a statement, as the base had it: a word, the text of a literal, or
-//! a number without the term that was added to it.
+//! What the change edited within a statement, as the base had it: a word, the text of a literal, a
+//! number without the term that was added to it, or a value without the call that was put around it.
 
 use mutate_core::{REVERT, Reversal};
 use syn::{Expr, Lit, Pat};
@@ -10,7 +10,7 @@ use super::swap::swap;
 use crate::syntax::change::{Change, Shape};
 use crate::syntax::context::{Context, Mode};
 use crate::syntax::extent::{bytes, extent};
-use crate::syntax::shapes::{is_assignment, is_comparison, is_lazy};
+use crate::syntax::shapes::{among, callee, capitalised, is_assignment, is_comparison, is_lazy};
 
 /// A constant's next value already asks for a test of it.
 pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
@@ -26,7 +26,6 @@ pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
     Some(reversals.iter().filter_map(change).collect())
 }
 
-/// A call that is only added mostly serves a change of type, so none is taken away.
 fn stretch(node: Node, edit: &Reversal, cx: &Context) -> Option<Change> {
     let Node::Expr(expr) = node else { return None };
     let source = cx.text.source();
@@ -50,8 +49,34 @@ fn stretch(node: Node, edit: &Reversal, cx: &Context) -> Option<Change> {
             })?;
             Some(Change::new(REVERT, cut, ""))
         }
+        Expr::Call(_) | Expr::MethodCall(_) | Expr::Reference(_) => unwrapped(expr, edit, cx),
         _ => None,
     }
+}
+
+/// `&escape(name)` for `name`, and `name.trim()` for `name`. The type may change, as from a `Cow` to
+/// a `&str`, so the whole scope is switched.
+fn unwrapped(whole: &Expr, edit: &Reversal, cx: &Context) -> Option<Change> {
+    let call = if let Expr::Reference(it) = whole { &*it.expr } else { whole };
+    let inner: Vec<_> = match call {
+        _ if callee(call).is_none_or(|it| capitalised(&it) || only_changes_the_type(&it)) => return None,
+        Expr::Call(it) => it.args.iter().collect(),
+        Expr::MethodCall(it) => [&*it.receiver].into_iter().chain(&it.args).collect(),
+        _ => return None,
+    };
+    let unborrowed = inner.iter().filter_map(|it| if let Expr::Reference(it) = it { Some(&*it.expr) } else { None });
+    let (source, range) = (cx.text.source(), extent(whole));
+    let is_the_bases = |it: &&Expr| edit.gives(source[extent(it)].as_bytes(), &range, source.as_bytes());
+    let kept = inner.iter().copied().chain(unborrowed).find(is_the_bases)?;
+    let change = Change::new(REVERT, range, cx.text.one_line(&extent(kept), &[]));
+    Some(change.shaped(Shape::Scope))
+}
+
+fn only_changes_the_type(name: &str) -> bool {
+    const NAMES: &str = "clone cloned copied into from new default borrow borrow_mut deref iter iter_mut \
+        collect unwrap expect ok ok_or ok_or_else map_err context with_context lock get get_mut pin";
+    among(name, NAMES) || ["as_", "to_", "into_", "from_", "try_"].iter().any(|it| name.starts_with(it))
+        && !among(name, "to_lowercase to_uppercase to_ascii_lowercase to_ascii_uppercase")
 }
 
 fn word(node: Node, Reversal { range, was, .. }: &Reversal, cx: &Context) -> Option<Change> {

@@ -1,6 +1,6 @@
 //! Expressions: what each operand's surroundings are.
 
-use mutate_core::SkipKind;
+use mutate_core::{Skip, SkipKind};
 use syn::{Expr, ExprClosure, ExprStruct};
 
 use super::Walk;
@@ -78,6 +78,10 @@ impl Walk<'_> {
     fn fields(&mut self, whole: &Expr, expr: &ExprStruct, cx: &Context) {
         let cx = &Context { wording: cx.wording || needless::words_a_failure(whole), ..cx.clone() };
         for field in &expr.fields {
+            if needless::is_tuning(cx.text.slice(bytes(&field.member)), &field.expr) {
+                self.skip(extent(&field.expr), Skip::TUNING);
+                continue;
+            }
             let bytes = bytes(&field.member).start..extent(&field.expr).end;
             self.element(&field.expr, &field.attrs, &cx.in_statement(bytes));
         }

@@ -1,6 +1,6 @@
 //! Items: names what owns each piece of code, and knows whether it runs or is evaluated.
 
-use syn::{Attribute, Block, Expr, Ident, ImplItem, Item, ItemEnum, ItemImpl, ItemTrait};
+use syn::{Attribute, Block, Expr, Fields, Ident, ImplItem, Item, ItemEnum, ItemImpl, ItemTrait};
 use syn::{ReturnType, Signature, TraitItem, Type};
 
 use super::Walk;
@@ -9,7 +9,7 @@ use crate::syntax::extent::{bytes, extent};
 use crate::syntax::locals::Locals;
 use crate::syntax::operators::{Node, plain_results};
 use crate::syntax::shapes::last_name;
-use crate::syntax::{effects, exits, needless};
+use crate::syntax::{attributes, effects, exits, needless};
 
 impl Walk<'_> {
     pub(super) fn item(&mut self, item: &Item, cx: &Context) {
@@ -32,7 +32,15 @@ impl Walk<'_> {
         match item {
             Item::Const(it) => self.constant(&it.ident, &it.expr, cx),
             Item::Static(it) => self.constant(&it.ident, &it.expr, cx),
-            Item::Enum(it) => self.discriminants(it, cx),
+            Item::Struct(it) => self.derived(&it.ident, &it.attrs, &it.fields, cx),
+            Item::Enum(it) => {
+                self.derived(&it.ident, &it.attrs, &Fields::Unit, cx);
+                let owner = member(&it.ident.to_string(), cx);
+                for variant in it.variants.iter().filter(|it| attributes::exemption(&it.attrs).is_none()) {
+                    self.derived(&variant.ident, &variant.attrs, &variant.fields, &owned_by(&owner, cx));
+                }
+                self.discriminants(it, cx);
+            }
             Item::Fn(it) => self.function(&it.sig, &it.block, "", cx),
             Item::Impl(it) => self.implementation(it, cx),
             Item::Trait(it) => self.provided_items(it, cx),

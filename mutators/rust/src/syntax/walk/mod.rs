@@ -1,5 +1,6 @@
 //! Walks a file, shows each node to the operators, and turns their changes into proposals.
 
+mod derives;
 mod expressions;
 mod items;
 mod macros;
@@ -7,9 +8,10 @@ mod reach;
 mod skipping;
 mod statements;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use mutate_core::{Edit, Identity, Lines, Proposal, REVERT, Request, Skip, Switch};
+use syn::Expr;
 
 use self::reach::REACH;
 use super::change::Change;
@@ -17,7 +19,8 @@ use super::context::{Context, Mode, Owner};
 use super::definitions::Definitions;
 use super::operators::{self, NUDGE, Node};
 use super::parse::Syntax;
-use super::secrets;
+use super::extent::extent;
+use super::{restyled, secrets};
 use super::switch::switch;
 use super::text::{Bytes, Text};
 
@@ -34,6 +37,8 @@ struct Walk<'a> {
     proposals: Vec<Proposal>,
     skipped: Vec<Skip>,
     spares: HashMap<Edit, Bytes>,
+    /// What the base already passed a failure on from, without `?`.
+    passed_on: HashSet<String>,
     /// Where the statement that is being walked does something, outside the statements in it.
     work: Vec<usize>,
     digests: HashMap<Bytes, blake3::Hash>,
@@ -51,6 +56,7 @@ pub(super) fn file(
         proposals: Vec::new(),
         skipped: Vec::new(),
         spares: HashMap::new(),
+        passed_on: request.before.as_ref().map(restyled::passed_on).unwrap_or_default(),
         work: Vec::new(),
         digests: HashMap::new(),
         switches_around: HashMap::new(),
@@ -99,7 +105,11 @@ impl Walk<'_> {
                     ..at + cx.text.source()[at..].find('\n').unwrap_or(0)
             };
             let is_spare = change.family == NUDGE || operators::is_idle(&change, node, cx);
-            self.propose(&change, at, Some(node), is_spare.then(line), cx);
+            let is_restyled = matches!(node, Node::Expr(Expr::Try(it))
+                if self.passed_on.contains(&cx.text.normalised(&extent(&it.expr))));
+            if !is_restyled {
+                self.propose(&change, at, Some(node), is_spare.then(line), cx);
+            }
         }
     }
 
