@@ -1,0 +1,1 @@
+"""Measurements of mutate. See README.md."""
