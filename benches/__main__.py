@@ -2,10 +2,30 @@
 
 import argparse
 
-from benches.commands import labels
+from benches.commands import (
+    durations,
+    faults,
+    growth,
+    kill,
+    labels,
+    lost_kills,
+    restores,
+    scoreboard,
+    stripped,
+    sweep,
+)
 
 COMMANDS = {
+    "scoreboard": scoreboard,
     "labels": labels,
+    "faults": faults,
+    "stripped": stripped,
+    "sweep": sweep,
+    "restores": restores,
+    "lost-kills": lost_kills,
+    "growth": growth,
+    "durations": durations,
+    "kill": kill,
 }
 
 

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
-from releases import git
-from timing import timed
+from benches.git import git
+from benches.timing import timed
 
 # Its exit codes for all caught, some missed, and some timed out.
 JUDGED_BY_CARGO_MUTANTS = (0, 2, 3)

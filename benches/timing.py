@@ -15,7 +15,6 @@ from pathlib import Path
 @dataclass(frozen=True)
 class Timed:
     seconds: float
-    cpu_seconds: float
     # Of the process itself, on Linux.
     own_mb: float
     code: int
@@ -51,17 +50,15 @@ def timed(
         alarm.start()
         peaks = [0.0]
         threading.Thread(target=watch_memory, args=(child.pid, peaks), daemon=True).start()
-        _, status, usage = os.wait4(child.pid, 0)
+        code = child.wait()
         seconds = time.monotonic() - start
         alarm.cancel()
-        child.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
         errors.seek(0)
         return Timed(
             seconds=min(seconds, limit),
-            cpu_seconds=usage.ru_utime + usage.ru_stime,
             own_mb=peaks[-1],
-            code=child.returncode,
+            code=code,
             output=output.read(),
             errors=errors.read(),
             stopped=seconds >= limit,

@@ -11,6 +11,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
+from benches.arguments import add_clones
 from benches.git import git
 from benches.reports import Mutant, Report, detected, missed
 
@@ -34,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True)
     sheets = actions.add_parser("sheets", help="write a Markdown sheet for each saved report")
     sheets.add_argument("work", type=Path, help="the scoreboard's scratch folder")
-    sheets.add_argument("clones", type=Path, help="a folder with a clone of each repository")
+    add_clones(sheets)
     sheets.add_argument("out", type=Path, help="the folder for the sheets")
     tally = actions.add_parser("tally", help="count the labels")
     tally.add_argument("file", type=Path, help="such as benches/data/labels.jsonl")

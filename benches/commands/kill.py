@@ -1,6 +1,6 @@
-"""Kills `mutate` at seeded moments, and checks what each death leaves behind. Needs Linux.
+"""Kills mutate at seeded moments, and checks what each death leaves behind.
 
-python3 benches/kill.py target/release/mutate
+It needs Linux, and exits with 1 if anything is left or harmed.
 """
 
 import argparse
@@ -16,8 +16,9 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from releases import git
-from timing import timed
+from benches.arguments import add_binary
+from benches.git import create
+from benches.timing import timed
 
 FILES = {
     ".gitignore": "/target\n.env\n",
@@ -69,12 +70,7 @@ def verdicts(report: str) -> list[tuple[str, str]]:
 class Trial:
     def __init__(self, mutate: Path, top: Path) -> None:
         self.checkout, self.cache, self.report = top / "demo", top / "cache", top / "report.json"
-        for name, text in FILES.items():
-            (self.checkout / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.checkout / name).write_text(text)
-        git(self.checkout, "init", "-q")
-        git(self.checkout, "add", "--all")
-        git(self.checkout, "commit", "-qm", "A crate")
+        create(self.checkout, FILES)
         self.before = contents(self.checkout)
         self.env = {"MUTATE_CACHE_DIR": str(self.cache)}
         self.command = [str(mutate), "--all", "--format", "json"]
@@ -121,25 +117,23 @@ class Trial:
         return [fault for fault, happened in found.items() if happened]
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("mutate", type=Path)
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_binary(parser)
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
-    args = parser.parse_args()
-    chance, kills, faults = random.Random(args.seed), Counter[str](), 0
+
+
+def run(options: argparse.Namespace) -> None:
+    chance, kills, faults = random.Random(options.seed), Counter[str](), 0
     with tempfile.TemporaryDirectory() as top:
-        trial = Trial(args.mutate.resolve(), Path(top))
+        trial = Trial(options.binary, Path(top))
         print("verdicts:", dict(Counter(status for _, status in trial.right)), flush=True)
-        while kills.total() < args.kills:
+        while kills.total() < options.kills:
             if ending := trial.kill(chance):
                 kills[ending.name] += 1
                 found = trial.faults()
                 faults += len(found)
                 print(f"{kills.total()}: {ending.name}: {', '.join(found) or 'ok'}", flush=True)
     print(f"{kills.total()} kills {dict(kills)}, {faults} faults")
-    return 1 if faults else 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    if faults:
+        sys.exit(1)

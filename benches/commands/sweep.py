@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Says how much of the logic in a repository's last commits `mutate list` shows a mutant for.
 
 A changed line is logic if its text has a call, an operator or a branch, and is no declaration. That
@@ -12,8 +11,9 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from history import check_out, clone, commits, mutate
-from reports import Report
+from benches.arguments import add_binary_and_work
+from benches.git import check_out, clone, commits
+from benches.reports import Report, mutate
 
 LOGIC = re.compile(
     r"[\w!?>]\(|\.[a-z_]\w*[?!]?(\s|$)|\s([-+*/%&|^]|[<>=!]=?|&&|\|\||<<|>>)=?\s"
@@ -85,17 +85,13 @@ def sweep(options: argparse.Namespace, repository: Path) -> None:
     )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("binary", type=lambda text: Path(text).resolve(), help="mutate itself")
-    parser.add_argument("work", type=lambda text: Path(text).resolve(), help="a scratch folder")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_binary_and_work(parser)
     parser.add_argument("repositories", type=Path, nargs="+")
     parser.add_argument("--commits", type=int, default=100, help="how many of each")
     parser.add_argument("--verbose", action="store_true", help="print each line with no mutant")
-    options = parser.parse_args()
+
+
+def run(options: argparse.Namespace) -> None:
     for repository in options.repositories:
         sweep(options, repository)
-
-
-if __name__ == "__main__":
-    main()

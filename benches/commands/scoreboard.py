@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Replays consecutive commits of real projects, and gives mutate's time over the floor.
 
 The floor is the project's own test command, after the changed files are touched. Each commit
@@ -16,13 +15,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from history import check_out, clone, mutate
-from peers import PEERS
-from releases import git
-from reports import Report, outcomes
-from timing import Timed, timed
+from benches.arguments import DATA, add_binary_and_work, add_clones
+from benches.git import check_out, check_out_change, clone, git, write_tree
+from benches.peers import PEERS
+from benches.reports import Report, mutate, outcomes
+from benches.timing import Timed, timed
 
-HERE = Path(__file__).parent
 JOBS = os.cpu_count() or 1
 LOAD_TESTS = 'Dir["test/**/{*_test,spec_*}.rb"].each { |file| require "./#{file}" }'
 TEST_COMMANDS = {
@@ -66,12 +64,10 @@ def stage(copy: Path, project: Project, commit: str) -> None:
         if project.kind != "rust":
             git(copy, "rm", "-qf", "--ignore-unmatch", "Gemfile", "Gemfile.lock")
         if project.kind == "redmine":
-            shutil.copytree(HERE / "redmine", copy, dirs_exist_ok=True)
-        git(copy, "add", "--all")
-        return git(copy, "write-tree").strip()
+            shutil.copytree(DATA / "redmine", copy, dirs_exist_ok=True)
+        return write_tree(copy)
 
-    base = git(copy, "commit-tree", "-m", "base", tree(f"{commit}~1")).strip()
-    check_out(copy, git(copy, "commit-tree", "-m", commit, "-p", base, tree(commit)).strip())
+    check_out_change(copy, tree(f"{commit}~1"), tree(commit))
 
 
 def measure_floor(copy: Path, project: Project) -> Timed:
@@ -200,13 +196,11 @@ def summarise(rows: list[Row]) -> None:
     print(f"mutate's own peak memory: {max((it.get('mb', 0) for it in runs), default=0):.0f} MB")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("binary", type=lambda text: Path(text).resolve(), help="mutate itself")
-    parser.add_argument("work", type=lambda text: Path(text).resolve(), help="a scratch folder")
-    parser.add_argument("clones", type=Path, help="a folder with a clone of each repository")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_binary_and_work(parser)
+    add_clones(parser)
     parser.add_argument("names", nargs="*", help="only these projects")
-    parser.add_argument("--projects", type=Path, default=HERE / "scoreboard.txt")
+    parser.add_argument("--projects", type=Path, default=DATA / "scoreboard.txt")
     parser.add_argument("--commits", type=int, default=10, help="how many of each project")
     parser.add_argument("--skip", type=int, default=0, help="go on after this many of them")
     parser.add_argument("--held-out", action="store_true", help="replay the newest third too")
@@ -214,16 +208,16 @@ def main() -> None:
     parser.add_argument("--peers", nargs="+", default=[], choices=list(PEERS))
     parser.add_argument("--peer-limit", type=float, default=900, help="the same for a peer")
     parser.add_argument("--against", nargs="+", default=[], choices=["plain", "cold"])
-    options = parser.parse_args()
+
+
+def run(options: argparse.Namespace) -> None:
     results = options.work / "scoreboard.jsonl"
     for project in read_projects(options.projects):
-        for row in replay(options, project) if project.name in (options.names or project) else []:
+        if options.names and project.name not in options.names:
+            continue
+        for row in replay(options, project):
             print(describe(row), flush=True)
             with results.open("a") as file:
                 print(json.dumps(row), file=file)
     rows = [json.loads(line) for line in results.read_text().splitlines()]
     summarise(list({(row["project"], row["commit"]): row for row in rows}.values()))
-
-
-if __name__ == "__main__":
-    main()

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Prints each restore mutant in a repository's last commits that delete source, to be labelled.
 
 Nothing is run. Any restore mutant survives in a project whose tests do not show the removal, so
@@ -8,9 +7,10 @@ each must be worth a test.
 import argparse
 from pathlib import Path
 
-from fixes import TEST_FILE
-from history import check_out, clone, commits, mutate
-from releases import git
+from benches.arguments import add_binary_and_work
+from benches.fixes import TEST_FILE
+from benches.git import check_out, clone, commits, git
+from benches.reports import mutate
 
 SOURCE = ["*.rs", "*.rb", "*.erb"]
 
@@ -38,16 +38,12 @@ def replay(options: argparse.Namespace, repository: Path) -> None:
     print(f"{repository.name}: {restores} restore mutants in {replayed} commits", flush=True)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("binary", type=lambda text: Path(text).resolve(), help="mutate itself")
-    parser.add_argument("work", type=lambda text: Path(text).resolve(), help="a scratch folder")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_binary_and_work(parser)
     parser.add_argument("repositories", type=Path, nargs="+")
     parser.add_argument("--commits", type=int, default=30, help="how many of each")
-    options = parser.parse_args()
+
+
+def run(options: argparse.Namespace) -> None:
     for repository in options.repositories:
         replay(options, repository)
-
-
-if __name__ == "__main__":
-    main()

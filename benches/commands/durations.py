@@ -1,6 +1,6 @@
-#!/usr/bin/env python3
-"""Runs mutate in a checkout, and prints how long its jobs took, as a line of the engine's
-durations.txt. Further arguments go to mutate.
+"""Prints how long the jobs of one run took, for the engine's simulation.
+
+The output is a line of crates/mutate-engine/tests/scripted/durations.txt.
 """
 
 import argparse
@@ -8,7 +8,10 @@ import os
 import re
 import statistics
 import subprocess
+import sys
 from pathlib import Path
+
+from benches.arguments import add_binary
 
 JOB = re.compile(r"([\d.]+)s TRACE (starts|ends) (.*) (project=\d+ worker=\d+)")
 ONE_TEST = re.compile(r"purpose: (Try|Control|Baseline).* tests: \[(\d+)\]")
@@ -26,25 +29,28 @@ def jobs(log: str) -> list[tuple[str, float]]:
     return ended
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("binary", type=lambda text: Path(text).resolve(), help="mutate itself")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_binary(parser)
     parser.add_argument("checkout", type=Path)
-    options, rest = parser.parse_known_args()
+    parser.add_argument("rest", nargs=argparse.REMAINDER, help="arguments for mutate")
+
+
+def run(options: argparse.Namespace) -> None:
     env = os.environ | {"MUTATE_LOG": "trace"}
-    command = [options.binary, *rest]
-    run = subprocess.run(command, cwd=options.checkout, env=env, capture_output=True, check=False)
-    ended = jobs(run.stderr.decode(errors="replace"))
-    first, *later = (time for job, time in ended if "Woven, action: Start" in job)
+    command = [options.binary, *options.rest]
+    traced = subprocess.run(
+        command, cwd=options.checkout, env=env, capture_output=True, check=False
+    )
+    ended = jobs(traced.stderr.decode(errors="replace"))
+    boots = [time for job, time in ended if "Woven, action: Start" in job]
     by_test: dict[str, list[float]] = {}
     for job, time in ended:
         if found := ONE_TEST.search(job):
             by_test.setdefault(found[2], []).append(time)
     times = [statistics.median(each) for each in by_test.values()]
+    if len(boots) < 2 or len(times) < 2:
+        sys.exit(f"The log shows {len(boots)} boots and {len(times)} tests. It needs two of each.")
+    first, *later = boots
     tests = statistics.quantiles(times, n=QUANTILES + 1, method="inclusive")
     figures = [first, statistics.median(later), min(times), *(it - min(times) for it in tests)]
     print(options.checkout.resolve().name, *(round(it) for it in figures))
-
-
-if __name__ == "__main__":
-    main()

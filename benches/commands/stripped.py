@@ -1,17 +1,16 @@
-#!/usr/bin/env python3
-"""Runs the gate on bug fixes whose tests still run the code, and assert nothing. None may pass.
+"""Runs the gate on bug fixes whose tests still run the code, and assert nothing.
 
-It takes the fixes of faults.txt in the repositories named, which use libtest or Minitest.
+It takes the listed fixes of the repositories named, which must use libtest or Minitest.
 """
 
 import argparse
 import re
 from pathlib import Path
 
-from faults import NO_DOCTESTS, read_fixes, stage
-from fixes import TEST_FILE
-from history import check_out, clone, mutate
-from releases import git
+from benches.arguments import add_binary_and_work, add_fixes
+from benches.fixes import NO_DOCTESTS, TEST_FILE, read_fixes, stage
+from benches.git import check_out, check_out_change, clone, git, write_tree
+from benches.reports import mutate
 
 RUST = """
 macro_rules! assert { ($a:expr $(, $($rest:tt)*)?) => {{ let _ = $a; }} }
@@ -45,33 +44,28 @@ def strip(copy: Path) -> None:
 
 def strip_both_sides(copy: Path) -> None:
     """So that the change is still the fix alone, and loses no kill by this."""
-    parents: list[str] = []
+    trees = []
     for commit in git(copy, "rev-parse", "HEAD~1", "HEAD").split():
         check_out(copy, commit)
         strip(copy)
-        git(copy, "add", "--all", "--", ".")
-        tree = git(copy, "write-tree").strip()
-        parents = ["-p", git(copy, "commit-tree", "-m", "stripped", *parents, tree).strip()]
-    check_out(copy, parents[1])
+        trees.append(write_tree(copy))
+    check_out_change(copy, *trees)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("binary", type=lambda text: Path(text).resolve(), help="mutate itself")
-    parser.add_argument("work", type=lambda text: Path(text).resolve(), help="a scratch folder")
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_binary_and_work(parser)
     parser.add_argument("repositories", type=Path, nargs="+")
-    options = parser.parse_args()
-    for fix in read_fixes(Path(__file__).with_name("faults.txt")):
+    add_fixes(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    for fix in read_fixes(options.fixes):
         for repository in options.repositories:
-            if repository.name == Path(fix.repository).name:
+            if repository.name == fix.name:
                 copy = clone(repository, options.work)
-                stage(copy, fix, tested=True)
+                stage(copy, fix.commit, fix.red, tested=True)
                 strip_both_sides(copy)
                 report = mutate(options.binary, copy)
                 print(fix.repository, fix.commit, report["status"], report["score"], flush=True)
                 for mutant in report["mutants"] if report["status"] == "passed" else []:
                     print(" ", mutant["line"], mutant["original"], "->", mutant["replacement"])
-
-
-if __name__ == "__main__":
-    main()
