@@ -59,8 +59,8 @@ fn facts(page: &mut Page, report: &Report, mutant: &Entry, style: Style) {
 }
 
 fn controls(report: &Report) -> Option<String> {
-    let results: BTreeSet<_> = report.controls.iter().map(summary::control_result).collect();
-    results.into_iter().reduce(|all, next| format!("{all}, {next}"))
+    let results: BTreeSet<_> = report.controls.iter().map(summary::control).collect();
+    results.into_iter().reduce(|all, next| format!("{all}; {next}"))
 }
 
 fn tests(page: &mut Page, report: &Report, mutant: &Entry, limit: usize) {

@@ -163,22 +163,15 @@ fn tests_run(report: &Report) -> String {
     }
 }
 
-fn control_name(kind: ControlKind) -> &'static str {
-    match kind {
-        ControlKind::Baseline => "baseline",
-        ControlKind::Unmutated => "unmutated",
-        ControlKind::Harmless => "harmless edit",
-        ControlKind::Poisoned => "poisoned file",
-        ControlKind::FreshSandbox => "fresh sandbox",
-    }
-}
-
-pub(crate) fn control_result(control: &Control) -> String {
-    format!("{} {}", control_name(control.kind), if control.held { "held" } else { "failed" })
-}
-
 pub(crate) fn control(control: &Control) -> String {
-    format!("{}: {}", control_result(control), control.detail)
+    let claim = match control.kind {
+        ControlKind::Baseline => "The tests pass as they are",
+        ControlKind::Unmutated => "Killing tests pass without their mutants",
+        ControlKind::Harmless => "The tests pass after a harmless edit",
+        ControlKind::Poisoned => "The tests notice a file that is broken on purpose",
+        ControlKind::FreshSandbox => "The kills repeat in a fresh sandbox",
+    };
+    format!("{claim}: {} ({})", if control.held { "yes" } else { "no" }, control.detail)
 }
 
 /// Why a pass with no missed mutant can be believed.

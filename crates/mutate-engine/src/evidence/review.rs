@@ -200,9 +200,14 @@ impl<'k> Review<'k> {
         }
     }
 
-    /// A miss that rests on memory says nothing of the sandbox.
+    /// A miss that rests on memory alone says nothing of the sandbox. A test must have passed with
+    /// the mutant in this run.
     fn any_missed(self) -> bool {
-        self.known.list.omitted.is_empty() && !self.searches.missed.is_empty()
+        let Known { facts, list } = self.known;
+        self.searches.missed.iter().any(|it| {
+            let tries = &facts.mutants[*it].switched;
+            list.omitted.is_empty() || tries.fired && !tries.passed.is_empty()
+        })
     }
 
     fn wants_more_tests(self) -> bool {

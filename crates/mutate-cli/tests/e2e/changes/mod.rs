@@ -16,6 +16,7 @@ mod silencing;
 mod state;
 mod waking;
 mod weakening;
+mod worth;
 
 use serde_json::Value;
 
@@ -48,13 +49,13 @@ fn change_in(checkout: Checkout, files: &[(&str, &str)]) -> Checkout {
 }
 
 /// A crate with this library, and these lines after the head of its manifest.
-fn krate(manifest: &str, library: &str, others: &[(&str, &str)]) -> Checkout {
+pub(crate) fn krate(manifest: &str, library: &str, others: &[(&str, &str)]) -> Checkout {
     let manifest = format!("{MANIFEST}{manifest}");
     change(&[&[("Cargo.toml", &*manifest), ("src/lib.rs", library)], others].concat())
 }
 
 /// A gem with `lib/shop.rb`, and one Minitest test with this body.
-fn gem(library: &str, test: &str, others: &[(&str, &str)]) -> Checkout {
+pub(crate) fn gem(library: &str, test: &str, others: &[(&str, &str)]) -> Checkout {
     let test = format!(
         "require 'minitest/autorun'\nrequire 'shop'\nclass ShopTest < Minitest::Test\ndef test_it\n{test}\nend\nend\n"
     );

@@ -3,6 +3,7 @@
 mod arguments;
 mod compatibility;
 mod config;
+mod explain;
 mod gate;
 mod hook;
 mod hook_setup;

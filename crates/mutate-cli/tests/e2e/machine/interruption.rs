@@ -119,3 +119,24 @@ fn adapter_and_its_children_die_with_a_killed_run() {
     signal(run, "KILL");
     eventually(|| processes(&checkout).is_empty());
 }
+
+#[test]
+fn interrupted_run_prints_its_likely_survivors() {
+    let tests = "require 'minitest/autorun'\nrequire 'shop'\nclass ShopTest < Minitest::Test
+  def test_fee = Shop.fee(1)\nend\n";
+    let slow = "require 'minitest/autorun'\nclass SlowTest < Minitest::Test
+  400.times { |n| define_method(:\"test_#{n}\") { sleep 0.5 } }\nend\n";
+    let checkout = Checkout::new(&[
+        ("mutate.toml", "operators = ['arithmetic']\n"),
+        ("lib/shop.rb", "module Shop\n  def self.fee(n) = n + 1\nend\n"),
+        ("test/shop_test.rb", tests),
+        ("test/slow_test.rb", slow),
+    ]);
+    let mut run = start(&checkout, &[]);
+    let mut said = BufReader::new(run.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let early = said.find(|line| line.contains("lib/shop.rb:2:")).unwrap();
+    assert!(early.contains("not yet confirmed"), "{early}");
+    assert_eq!(signal(run, "INT").code(), Some(130));
+    let last_words = Vec::from_iter(said).join("\n");
+    assert!(last_words.contains("`+` -> `-`"), "{last_words}");
+}

@@ -117,3 +117,23 @@ fn memory_serves_another_checkout_but_not_a_new_ignore_and_not_once_it_is_damage
     );
     assert!(!is_remembered(&judge(checkout.write("mutate-ignore.toml", entry), "warm")));
 }
+
+/// A test that never ran `Calc.b` comes to check it, through something that the memory must notice.
+#[test]
+fn new_environment_and_new_override_of_a_librarys_method_are_noticed() {
+    let checkout = routed();
+    let tests = "class Pair\n  include Enumerable\n  def each = yield(5)\nend\nrequire 'pair'
+class OtherTest < Minitest::Test
+  def test_pair = assert_equal([5], Pair.new.to_a)
+  def test_mode = assert_equal(5, ENV['SHOP_MODE'] ? Calc.c(2, 3) : 5)
+end\n";
+    checkout.write("test/other_test.rb", tests).write("lib/pair.rb", "class Pair\n  def size = 1\nend\n");
+    assert_eq!(verdicts(&judge(&checkout, "warm")), ["2 survived", "3 uncovered", "4 uncovered", "5 uncovered"]);
+
+    checkout.write("lib/pair.rb", "class Pair\n  def size = 1\n  def to_a = [Calc.b(2, 3)]\nend\n");
+    assert_eq!(verdicts(&judge(&checkout, "warm"))[1], "3 killed");
+
+    let mut mutate = checkout.mutate_command(&["--all", "-j1", "lib/calc.rb", "--format", "json"]);
+    mutate.env("MUTATE_CACHE_DIR", checkout.scratch.path().join("warm")).env("SHOP_MODE", "on");
+    assert_eq!(verdicts(&Run::of(&mut mutate).report())[2], "4 killed");
+}

@@ -1,5 +1,5 @@
-//! Calls of the project's own functions: two arguments of one type swapped, and a call that gives
-//! what it takes replaced by its argument.
+//! Calls of the project's own functions: two arguments of one type swapped, a flag turned off, and
+//! a call that gives what it takes replaced by its argument.
 
 use syn::Expr;
 
@@ -37,7 +37,14 @@ pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
     // Text that goes in with options and comes out as text has been escaped, cleaned or cut.
     let takes_text = arguments.len() > 1 && TEXTS.iter().any(|it| it.0 == function.parameters[0]);
     let unwrapped = takes_text.then(|| unwrapped(call, arguments[0], &function, cx)).flatten();
-    Some(change.into_iter().chain(unwrapped).collect())
+    let flags = arguments.iter().zip(&function.parameters).filter(|(_, kind)| *kind == "bool");
+    let flags = flags.filter_map(|(flag, _)| turned_off(flag));
+    Some(change.into_iter().chain(unwrapped).chain(flags).collect())
+}
+
+/// A literal or a comparison has mutants of its own.
+fn turned_off(flag: &Expr) -> Option<Change> {
+    matches!(flag, Expr::Path(_) | Expr::Field(_)).then(|| Change::new(FAMILY, extent(flag), "false"))
 }
 
 fn swapped(call: &Expr, arguments: &[&Expr], function: &Function, cx: &Context) -> Option<Change> {

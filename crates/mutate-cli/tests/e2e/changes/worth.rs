@@ -1,0 +1,105 @@
+//! A change fails only for what a reviewer would ask a test for, and its point has a mutant.
+
+use super::Line::{Bare, Caught, Missed};
+use super::{change_in, gem, krate};
+use crate::checkout::Checkout;
+
+#[test]
+fn table_of_characters_needs_samples_and_no_copy() {
+    let library = r"pub fn is_blank(c: char) -> bool {
+-    c == '\u{A0}'
++    matches!(c, '\u{A0}' | '\u{1680}' | '\u{2000}'..='\u{200A}' | '\u{2028}'..='\u{2029}' | '\u{3000}')
+}
+#[test] fn samples() { assert!(is_blank('\u{A0}') && !is_blank('x')); }
+";
+    let checkout = krate("", library, &[]);
+    checkout.report(&[]).assert_lines(&checkout, 0, &[("src/lib.rs", "matches!", Caught)]);
+}
+
+#[test]
+fn attribute_of_a_derive_can_be_taken_away() {
+    let derive = r#"use proc_macro::TokenStream;
+#[proc_macro_derive(Shown, attributes(serde))]
+pub fn shown(item: TokenStream) -> TokenStream {
+    format!("pub const HIDDEN: usize = {};", item.to_string().matches("skip").count()).parse().unwrap()
+}"#;
+    let manifest = "[package]\nname = 'shown'\nversion = '0.1.0'\nedition = '2021'\n[lib]\nproc-macro = true\n";
+    let library = "#[derive(shown::Shown)]\npub struct Account {\n+    #[serde(skip_serializing)]\n    pub token: u8,\n}\n#[test] fn builds() {}\n";
+    let others = [("shown/Cargo.toml", manifest), ("shown/src/lib.rs", derive)];
+    let checkout = krate("[dependencies]\nshown = { path = 'shown' }\n", library, &others);
+    checkout.report(&[]).assert_lines(&checkout, 1, &[("src/lib.rs", "skip_serializing", Missed)]);
+    let checked = checkout.read("src/lib.rs").replace("builds() {}", "hides() { assert_eq!(HIDDEN, 1); }");
+    let report = checkout.write("src/lib.rs", checked).report(&[]);
+    report.assert_lines(&checkout, 0, &[("src/lib.rs", "skip_serializing", Caught)]);
+}
+
+#[test]
+fn call_that_a_change_puts_around_a_value_can_be_taken_away_or_turned_off() {
+    let library = r#"use std::borrow::Cow;
+pub fn masked(text: &str, is_public: bool) -> Cow<'_, str> {
+    if is_public { Cow::Owned(text.replace('@', "*")) } else { Cow::Borrowed(text) }
+}
+pub fn signature(address: &str, is_public: bool) -> String {
+-    format!("-- {address} {is_public}")
++    let shown = masked(address, is_public);
++    format!("-- {shown} {is_public}")
+}
+#[test] fn signs() { assert_eq!(signature("a@b", false), "-- a@b false"); }
+"#;
+    let report = krate("", library, &[]).report(&[]);
+    let expected = [
+        "6: masked(address, is_public) -> ::std::borrow::Cow::<str>::Borrowed(address)",
+        "6: is_public -> false",
+    ];
+    assert_eq!((report.code, report.with_status("survived")), (1, expected.map(String::from).into()));
+}
+
+#[test]
+fn tuning_needs_no_test_and_the_price_beside_it_does() {
+    let library = "require 'timeout'
+module Shop
++  def self.fields(row, max: 100)
++    row.count(';') >= max ? nil : row.split(';')
++  end
+  def self.total(prices)
+-    Timeout.timeout(5) { prices.sum }
++    Timeout.timeout(20) { prices.sum }
+  end
++  def self.fee(total) = total > 5000 ? 0 : 490
+end
+";
+    let test = "assert_equal [%w[a b], nil, %w[a b]], [Shop.fields('a;b'), Shop.fields('a;b;c', max: 2), Shop.fields('a;b', max: 2)]
+assert_nil Shop.fields(';' * 999)
+assert_equal [3, 0, 490], [Shop.total([1, 2]), Shop.fee(9000), Shop.fee(1)]";
+    let checkout = gem(library, test, &[]);
+    let report = checkout.report(&[]);
+    assert!(report.with_status("survived").iter().all(|it| it.starts_with("9: ")), "{:?}", report.outcomes());
+    assert!(report.with_status("survived").contains(&"9: > -> >=".to_owned()));
+    assert!(report.on(&checkout, "lib/shop.rb", "Timeout.timeout").is_empty());
+}
+
+#[test]
+fn words_in_a_view_need_no_test_and_the_permission_beside_them_does() {
+    let view = "app/views/receipts/new.html.erb";
+    let checkout = change_in(
+        Checkout::example("rails-shop"),
+        &[
+            (
+                "app/controllers/receipts_controller.rb",
+                "class ReceiptsController < ActionController::Base\n  def new = @is_admin = false\nend\n",
+            ),
+            (
+                view,
+                "+<h2><%= t(:title) %></h2>\n+<%= link_to t(:cancel), '/' %>\n+<% if @is_admin %>\n+<b>Refund</b>\n+<% end %>\n",
+            ),
+            ("config/routes.rb", "Rails.application.routes.draw { get '/new', to: 'receipts#new' }\n"),
+            (
+                "test/receipts_test.rb",
+                "require 'test_helper'\nclass ReceiptsTest < ActionDispatch::IntegrationTest\n  test('opens') { get '/new'; assert_response :ok }\nend\n",
+            ),
+        ],
+    );
+    let report = checkout.report(&["--tests", "test/receipts_test.rb"]);
+    let lines = [(view, ":title", Bare), (view, ":cancel", Bare), (view, "@is_admin", Missed)];
+    report.assert_lines(&checkout, 1, &lines);
+}
