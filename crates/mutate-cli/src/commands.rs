@@ -13,8 +13,8 @@ use mutate_report::{Format, Style};
 use mutate_sandbox::Cache;
 
 use crate::args::{
-    self, BuiltInAdapter, CheckArgs, Cli, Command, ExplainArgs, Global, IgnoreArgs, MergeArgs, OutputArgs,
-    RunArgs, words,
+    self, BuiltInAdapter, CheckArgs, Cli, Command, ExplainArgs, Global, IgnoreArgs, MergeArgs,
+    OutputArgs, RunArgs, words,
 };
 use crate::input::{self, enter};
 use crate::progress::Meter;
@@ -35,7 +35,7 @@ pub(crate) fn dispatch() -> ExitCode {
     console::start_log();
     let style = console::style(&global);
     let outcome = interrupt::guard(|| {
-        interrupt::watch()?;
+        interrupt::watch(crate::progress::last_words)?;
         global.dir.as_deref().map(enter).transpose()?;
         match command {
             None => Ok(gate(&run, Depth::Judge, &global)),
@@ -110,7 +110,13 @@ fn ignore(args: &IgnoreArgs, style: Style) -> Result<ExitCode, Blocked> {
     let mut said = Vec::new();
     if let Some((prefix, reason)) = args.id.as_ref().zip(args.reason.as_ref()) {
         let is_a_person = std::io::stdin().is_terminal() && style.is_terminal;
-        said.push(mutate_gate::ignore(here(), prefix, reason.trim(), is_a_person, &Meter::new(style))?);
+        said.push(mutate_gate::ignore(
+            here(),
+            prefix,
+            reason.trim(),
+            is_a_person,
+            &Meter::new(style),
+        )?);
     }
     if args.prune {
         said.push(mutate_gate::prune(here())?);

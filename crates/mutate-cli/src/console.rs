@@ -17,7 +17,12 @@ pub(crate) fn style(global: &Global) -> Style {
         clap::ColorChoice::Never => false,
         clap::ColorChoice::Auto => AutoStream::choice(&std::io::stdout()) != ColorChoice::Never,
     };
-    Style { color, quiet: global.quiet, verbose: global.verbose, is_terminal: std::io::stdout().is_terminal() }
+    Style {
+        color,
+        quiet: global.quiet,
+        verbose: global.verbose,
+        is_terminal: std::io::stdout().is_terminal(),
+    }
 }
 
 /// `MUTATE_LOG=debug` explains each verdict, and `trace` each job too.

@@ -11,7 +11,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 static SIGNALLED: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
 /// From now on, a signal ends every child process and then this one.
-pub(crate) fn watch() -> Result<(), Blocked> {
+pub(crate) fn watch(last_words: fn()) -> Result<(), Blocked> {
     let failed = |error| Blocked::io("handle signals", error);
     let mut watched = vec![SIGINT, SIGQUIT, SIGTERM];
     watched.extend((!outlives_terminal()).then_some(SIGHUP));
@@ -25,7 +25,7 @@ pub(crate) fn watch() -> Result<(), Blocked> {
     }
     std::thread::spawn(move || {
         if alarm.read_exact(&mut [0]).is_ok() {
-            crate::progress::last_words();
+            last_words();
             mutate_gate::cancel();
             std::process::exit(128 + SIGNALLED.load(Ordering::SeqCst) as i32);
         }

@@ -1,5 +1,6 @@
 //! The `mutate` binary: arguments, signals, the terminal, and the hooks' dialects.
 
+mod agent;
 mod args;
 mod commands;
 mod console;

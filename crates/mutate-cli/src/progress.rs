@@ -51,7 +51,18 @@ impl State {
         let style = ProgressStyle::with_template(TEMPLATE).expect("the template is valid");
         bar.set_style(style.progress_chars("=> "));
         let (last_line, is_running) = (start, false);
-        Self { bar, start, last_line, is_running, total, counts, activity, stages, survivors, shown }
+        Self {
+            bar,
+            start,
+            last_line,
+            is_running,
+            total,
+            counts,
+            activity,
+            stages,
+            survivors,
+            shown,
+        }
     }
 
     fn say(&self, text: &str) {
@@ -145,7 +156,8 @@ impl Events for Meter {
     fn counts(&self, detected: usize, missed: usize, left_out: usize) {
         let mut state = state();
         let [done, most_detected, most_missed] = state.counts;
-        let (done, detected) = (done.max(detected + missed + left_out), most_detected.max(detected));
+        let (done, detected) =
+            (done.max(detected + missed + left_out), most_detected.max(detected));
         let missed = most_missed.max(missed).min(done.saturating_sub(detected));
         state.counts = [done.min(state.total), detected, missed];
     }

@@ -106,7 +106,7 @@ fn mark_renamed(function: Node<'_>, other: Node<'_>) {
         if declared.contains(name)
             && !theirs.contains(name)
             && !name.starts_with(char::is_uppercase)
-            && file.marks(Mark::Pun, range).is_empty()
+            && file.marks(Mark::Shorthand, range).is_empty()
         {
             file.tokens_in(range).iter().for_each(|token| _ = token.is_renamed.set(()));
         }

@@ -174,11 +174,13 @@ impl View<'_> {
         let untouched = || {
             let root = self.root(Side::Head, path).filter(|it| !it.file.lexicon.is_markup)?;
             let is = root.around(range.start);
-            let was = is.partner().filter(|it| it.realm == Realm::Product && it.runs_as_before())?;
+            let was =
+                is.partner().filter(|it| it.realm == Realm::Product && it.runs_as_before())?;
             let (old_path, old_range) = self.origin(path, range)?;
             let words = |node: Node<'_>, range: &Bytes| {
                 let (tokens, more) = (node.tokens(), usize::from(and_neighbours));
-                let [first, end] = [range.start, range.end].map(|at| tokens.partition_point(|it| it.range.start < at));
+                let [first, end] = [range.start, range.end]
+                    .map(|at| tokens.partition_point(|it| it.range.start < at));
                 let tokens = &tokens[first.saturating_sub(more)..(end + more).min(tokens.len())];
                 Vec::from_iter(tokens.iter().map(|it| it.word))
             };

@@ -31,8 +31,8 @@ fn reversal(old: Node<'_>, new: Node<'_>) -> Option<Reversal> {
     let head = before[..ends[0]].iter().zip(&after[..ends[1]]).take_while(is_same).count();
     match (&before[head..ends[0]], &after[head..ends[1]]) {
         ([], []) => None,
-        ([was], [is]) if is_telling((old, was), (new, is)) => {
-            Some(Reversal { range: is.range.clone(), was: was.text.to_owned(), is_telling: true })
+        ([was], [is]) if changes_meaning((old, was), (new, is)) => {
+            Some(Reversal { range: is.range.clone(), was: was.text.to_owned(), is_one_word: true })
         }
         (was, is) if was.iter().chain(is).any(|word| word.text.is_empty()) => None,
         _ => {
@@ -57,10 +57,10 @@ fn stretch((old, was): (Node<'_>, Bytes), (new, range): (Node<'_>, Bytes)) -> Op
     let (was, is) = (&was[..was.len() - tail], &is[..is.len() - tail]);
     let head = shared(was.chars().zip(is.chars()));
     let range = range.start + head..range.end - tail;
-    Some(Reversal { range, was: was[head..].to_owned(), is_telling: false })
+    Some(Reversal { range, was: was[head..].to_owned(), is_one_word: false })
 }
 
-fn is_telling((old, was): (Node<'_>, &Word<'_>), (new, is): (Node<'_>, &Word<'_>)) -> bool {
+fn changes_meaning((old, was): (Node<'_>, &Word<'_>), (new, is): (Node<'_>, &Word<'_>)) -> bool {
     if let Some((was, is)) = number(was.text).zip(number(is.text)) {
         return was != is;
     }

@@ -4,50 +4,12 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use camino::{Utf8Path, Utf8PathBuf};
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Blocked, Edit, Effect, Lines, Outline, Proposal, Realm, Restore, Reversal, Source, Switch};
-
-/// The family of mutants that put back what a change only removed.
-pub const RESTORE: &str = "restore";
-
-/// The family of mutants that undo an edit within one statement.
-pub const REVERT: &str = "revert";
-
-/// The built-in operator families. All are in the `default` set.
-pub const OPERATORS: &[&str] = &[
-    "argument",
-    "arithmetic",
-    "assignment",
-    "bitwise",
-    "chain",
-    "comparison",
-    "condition",
-    "constant",
-    "control",
-    "declaration",
-    "entry",
-    "fallback",
-    "logical",
-    "match-arm",
-    "method",
-    "nudge",
-    "operand",
-    "range",
-    "reach",
-    "regexp",
-    RESTORE,
-    "result",
-    REVERT,
-    "safe-navigation",
-    "shift",
-    "statement",
-    "string",
-    "unary",
-    "value",
-];
+use crate::{
+    Blocked, Edit, Effect, Lines, Outline, Proposal, Realm, Restore, Reversal, Source, Switch,
+};
 
 /// The files being judged: the working tree, or the index for `--staged`.
 pub trait Tree: Sync {
@@ -136,7 +98,7 @@ pub struct Mutations {
     pub skipped: Vec<Skip>,
     /// The edits of mutants that stand in for want of a better, each with the bytes where any
     /// other mutant in scope makes it needless.
-    pub spares: HashMap<Edit, Range<usize>>,
+    pub stand_ins: HashMap<Edit, Range<usize>>,
     /// From an adapter, which gives no outline: each function, so that one which moved is known.
     pub functions: Vec<Fingerprint>,
     pub harmless: Edit,
@@ -152,7 +114,7 @@ pub struct Fingerprint {
     pub digest: String,
 }
 
-pub trait Mutator: Sync {
+pub trait Mutator: Send + Sync {
     fn role(&self, tree: &dyn Tree, path: &Utf8Path) -> Role;
 
     /// One answer for each request, in order. A file that does not parse blocks.

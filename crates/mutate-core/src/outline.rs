@@ -106,7 +106,7 @@ pub enum Mark {
     Write,
     Read,
     /// Where a variable's name is also that of a field or a keyword, so that it cannot be renamed.
-    Pun,
+    Shorthand,
     /// A name that stands alone and is no variable. A new variable or helper could take it.
     Bare,
     /// The name in a call on any value, in one on the caller's own, and from a type's name to the

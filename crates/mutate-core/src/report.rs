@@ -251,13 +251,14 @@ impl Entry {
     /// Whether no test reaches it, be it ignored or not.
     pub fn is_unreached(&self) -> bool {
         let Evidence { tests_passed, detail, .. } = &self.evidence;
-        self.status == Status::Uncovered || self.status == Status::Ignored && *tests_passed == 0 && detail.is_none()
+        self.status == Status::Uncovered
+            || self.status == Status::Ignored && *tests_passed == 0 && detail.is_none()
     }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Advice {
-    /// Shared by the missed mutants that one test may detect together: the id of the most telling.
+    /// Shared by the missed mutants that one test may detect together: the id of the most serious.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub task: Option<MutantId>,
     /// Why it survived, as far as can be told.

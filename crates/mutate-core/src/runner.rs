@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
-use std::sync::Arc;
 use std::time::Duration;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 
+use crate::test::{Remembered, Test};
 use crate::{
     Blocked, Edit, Limit, Limits, MutantId, Notice, Number, Source, Status, Subject, Usage, Value,
 };
@@ -154,36 +154,10 @@ pub struct Suite {
     pub costly: bool,
 }
 
-/// A test. One that a build lists can be run on any build of the same runner.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Test {
-    /// For people, and unique in the project.
-    pub name: String,
-    /// The name of its [`Suite`].
-    pub suite: String,
-    /// Whatever the runner needs to select it.
-    pub selector: String,
-    /// Relative to the checkout's root.
-    pub file: Option<Utf8PathBuf>,
-    pub line: Option<u32>,
-    pub remembered: Option<Arc<Remembered>>,
-}
-
-/// What earlier runs saw of a test that passes, and that nothing has changed for since.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Remembered {
-    pub time: Duration,
-    /// All the switches of this build that it reaches or depends on.
-    pub reach: BTreeSet<Number>,
-    /// The mutants that it passed with, and those that it failed with.
-    pub passed: BTreeSet<Number>,
-    pub failed: BTreeSet<Number>,
-}
-
 impl Remembered {
-    /// Whether a traced run reached more. Which test reaches a `lasting` switch depends on their order.
-    pub fn is_belied_by(&self, run: &TestRun, lasting: &BTreeSet<Number>) -> bool {
-        run.reach.iter().any(|number| !self.reach.contains(number) && !lasting.contains(number))
+    /// Whether a traced run reached more. Which test reaches a `persistent` switch depends on their order.
+    pub fn is_belied_by(&self, run: &TestRun, persistent: &BTreeSet<Number>) -> bool {
+        run.reach.iter().any(|number| !self.reach.contains(number) && !persistent.contains(number))
     }
 }
 
@@ -193,7 +167,7 @@ pub enum Batching {
     Never,
     /// Reach is known for a process, so a test whose reach is wanted runs alone.
     Untraced,
-    /// Reach is known for each test, and processes are dear.
+    /// Reach is known for each test, and processes are slow to start.
     Traced,
 }
 
@@ -275,6 +249,8 @@ pub struct Trial<'a> {
     pub stop_at_failure: bool,
     /// For the tests together. Time spent on a boot comes on top.
     pub limits: Limits,
+    /// The least number that no other running trial of its [`Concurrency::Group`] has.
+    pub group_slot: usize,
 }
 
 impl Trial<'_> {
@@ -312,7 +288,14 @@ pub struct TestRun {
 
 impl TestRun {
     pub fn new(index: usize, ending: Ending, time: Option<Duration>) -> Self {
-        Self { index, ending, time, reach: BTreeSet::new(), depends_on: BTreeSet::new(), values: Vec::new() }
+        Self {
+            index,
+            ending,
+            time,
+            reach: BTreeSet::new(),
+            depends_on: BTreeSet::new(),
+            values: Vec::new(),
+        }
     }
 }
 
@@ -329,7 +312,7 @@ pub struct Observation {
     /// When traced: switches whose effect outlives the test that reached them, because they run
     /// while loading or their result is kept. Any test of the suite may depend on them.
     /// When several were on: all that fired, in a test or not.
-    pub lasting: BTreeSet<Number>,
+    pub persistent: BTreeSet<Number>,
     pub usage: Usage,
     /// The start and the end of what was printed.
     pub output: String,
@@ -342,12 +325,16 @@ impl Observation {
         &self,
         run: &TestRun,
         reaches: impl Fn(Number) -> bool,
-        lasts: impl Fn(Number) -> bool,
+        persists: impl Fn(Number) -> bool,
     ) -> BTreeSet<Number> {
         let has_passed = matches!(run.ending, Ending::Passed | Ending::Skipped);
-        if !has_passed || !run.reach.iter().all(|it| reaches(*it) || lasts(*it)) {
+        if !has_passed || !run.reach.iter().all(|it| reaches(*it) || persists(*it)) {
             return BTreeSet::new();
         }
-        run.reach.iter().chain(self.lasting.iter().filter(|it| lasts(**it))).copied().collect()
+        run.reach
+            .iter()
+            .chain(self.persistent.iter().filter(|it| persists(**it)))
+            .copied()
+            .collect()
     }
 }

@@ -5,8 +5,9 @@ use crate::among;
 
 const TUNING: &str = "timeout interval delay backoff ttl batch chunk buffer buf pool capacity";
 const LIMITS: &str = "max limit default initial";
-/// A limit on one of these spares the machine. One on anything else may be a rule of the business.
-const RESOURCES: &str = "bytes bytesize depth threads workers connections retries cache memory stack";
+/// A limit on one of these protects the machine. One on anything else may be a rule of the business.
+const RESOURCES: &str =
+    "bytes bytesize depth threads workers connections retries cache memory stack";
 
 pub fn is_tuning_name(name: &str) -> bool {
     let name = name.to_lowercase();

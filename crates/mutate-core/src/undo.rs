@@ -24,7 +24,7 @@ pub struct Reversal {
     pub was: String,
     /// It is one word, which does something else than the base's. Of any other stretch, only a
     /// parser can say so.
-    pub is_telling: bool,
+    pub is_one_word: bool,
 }
 
 impl Reversal {

@@ -24,10 +24,13 @@ pub fn replaces(new: Status, old: Status) -> bool {
 /// The status of a mutant that no test has detected, given what it did not meet, with the reason.
 pub fn with_gap(gap: Gap) -> (Status, String) {
     match gap {
-        Gap::InNoTestBuild => {
-            (Status::Uncovered, "no build of the tests compiles it, though this platform can".to_owned())
-        }
+        Gap::InNoTestBuild => (
+            Status::Uncovered,
+            "no build of the tests compiles it, though this platform can".to_owned(),
+        ),
         Gap::UnknownBuild(why) | Gap::BrokenTests(why) => (Status::Undecided, why),
-        Gap::OutOfTime => (Status::Pending, "tests behind a feature have yet to run with it".to_owned()),
+        Gap::OutOfTime => {
+            (Status::Pending, "tests behind a feature have yet to run with it".to_owned())
+        }
     }
 }

@@ -11,7 +11,7 @@ use crate::facts::{Facts, News};
 use crate::job::{Action, Isolation, Job, Purpose, Run, Setting, Tick, Version};
 use crate::options::{Hints, Interest, Judgement, Options, Progress, Snapshot};
 use crate::pool::Pool;
-use crate::schedule::{Choice, Scheduler};
+use crate::schedule::{Choice, Scheduler, in_order};
 
 /// The share of a budget that may go to finding kills. The rest is for confirming them.
 const SEARCH_SHARE: f64 = 0.75;
@@ -126,8 +126,9 @@ impl Dispatcher<'_, '_> {
             let ProjectRun { facts, findings, is_done: false, .. } = &self.runs[project] else {
                 continue;
             };
-            let seats = self.scheduler.seats(project);
-            let mut wanted = findings.wanted(facts, &seats).peekable();
+            let workers = self.scheduler.states(project);
+            let mut wanted =
+                findings.lacks(facts, &workers).into_iter().flat_map(in_order).peekable();
             let is_idle = self.scheduler.running().all(|(other, _)| other != project);
             let is_done = is_idle && wanted.peek().is_none();
             match self.scheduler.choose(project, findings.capacity(facts), wanted) {
@@ -135,6 +136,7 @@ impl Dispatcher<'_, '_> {
                 Some(Choice::Start(job)) => {
                     let job = findings.with_partners(facts, job);
                     for worker in &job.workers {
+                        let job = self.scheduler.with_group_slot(job.clone());
                         self.place(project, *worker, &job);
                         self.start(project, *worker, &job);
                     }
@@ -249,7 +251,10 @@ impl Dispatcher<'_, '_> {
     /// A job that may take long is always reported. Brief ones are now and then, since that looks at many mutants.
     fn report(&mut self) {
         let oldest = self.scheduler.running().min_by_key(|(project, job)| {
-            job.workers.iter().filter_map(|worker| Some(self.begun.get(&(*project, *worker))?.tick)).min()
+            job.workers
+                .iter()
+                .filter_map(|worker| Some(self.begun.get(&(*project, *worker))?.tick))
+                .min()
         });
         let is_brief = |job: &Job| job.run().is_some() && job.time < BETWEEN_REPORTS;
         let are_brief = oldest.is_some() && self.scheduler.running().all(|(_, job)| is_brief(job));
@@ -280,8 +285,12 @@ impl ProjectRun<'_> {
         };
         let test = |run: &Run| &self.facts.test(run.focus.unwrap_or(run.tests[0])).test.name;
         match (&job.action, job.version) {
-            (_, Version::Poisoned(index)) => format!("checking that the tests load {}", file(index)),
-            (Action::Start, Version::Mutant(number)) => format!("building the mutant at {}", place(number)),
+            (_, Version::Poisoned(index)) => {
+                format!("checking that the tests load {}", file(index))
+            }
+            (Action::Start, Version::Mutant(number)) => {
+                format!("building the mutant at {}", place(number))
+            }
             (Action::Start | Action::Renew, _) => "building or loading the tests".to_owned(),
             (Action::List(suite), _) => format!("preparing the tests of `{suite}`"),
             (Action::CheckTree | Action::Locate(_), _) => "checking the sandbox".to_owned(),
@@ -290,11 +299,19 @@ impl ProjectRun<'_> {
                     let (done, all) = self.findings.baselines();
                     format!("learning which tests reach the change, {done} of {all} run")
                 }
-                Purpose::Diagnosis { .. } => format!("finding out why `{}` fails without a mutant", test(run)),
-                Purpose::Try { mutant, .. } | Purpose::Probe(mutant) => {
-                    format!("running {} with the mutant at {}", plural(run.tests.len(), "test"), place(mutant))
+                Purpose::Diagnosis { .. } => {
+                    format!("finding out why `{}` fails without a mutant", test(run))
                 }
-                Purpose::Control | Purpose::Poison(_) => format!("confirming that `{}` passes without a mutant", test(run)),
+                Purpose::Try { mutant, .. } | Purpose::Probe(mutant) => {
+                    format!(
+                        "running {} with the mutant at {}",
+                        plural(run.tests.len(), "test"),
+                        place(mutant)
+                    )
+                }
+                Purpose::Control | Purpose::Poison(_) => {
+                    format!("confirming that `{}` passes without a mutant", test(run))
+                }
             },
         }
     }

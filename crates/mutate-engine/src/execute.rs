@@ -7,7 +7,9 @@ use mutate_core::{
     Build, Edit, Engine, Notice, Program, Project, Refusal, Runner, Subject, Test, Trial, Worker,
 };
 
-use crate::job::{Action, Answer, Description, Isolation, Job, MutantInBuild, Outcome, Purpose, Run, Version};
+use crate::job::{
+    Action, Answer, Description, Isolation, Job, JobResult, MutantInBuild, Purpose, Run, Version,
+};
 use crate::pool::Task;
 
 pub(crate) type Built<'a> = Arc<dyn Build + 'a>;
@@ -25,7 +27,7 @@ pub(crate) struct Executor<'a> {
 
 /// A job's outcome, and the build that its worker has afterwards.
 pub(crate) struct Executed<'a> {
-    pub(crate) outcome: Outcome,
+    pub(crate) outcome: JobResult,
     pub(crate) build: Option<Built<'a>>,
 }
 
@@ -56,7 +58,7 @@ impl<'a> Executor<'a> {
             let answer = call.perform(&job, &tests, &mut build, &mut restored);
             let shared_state = call.project.runner.shared_state();
             let build = build.filter(|_| answer.is_ok());
-            Executed { outcome: Outcome { answer, restored, shared_state }, build }
+            Executed { outcome: JobResult { answer, restored, shared_state }, build }
         })
     }
 
@@ -191,6 +193,7 @@ fn trial<'t>(version: Version, run: &'t Run, tests: &'t [Arc<Test>]) -> Trial<'t
     let is_baseline =
         matches!(run.purpose, Purpose::Baseline | Purpose::Diagnosis { traced: true });
     Trial {
+        group_slot: run.group_slot,
         tests: tests.iter().map(|test| &**test).collect(),
         mutant: run.switch,
         others: &run.partners,

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use mutate_core::{Batching, Limits, Loading, Number, Observation, Refusal, Standing, Suite, Test};
+use mutate_core::{
+    Batching, Concurrency, Limits, Loading, Number, Observation, Refusal, Standing, Suite, Test,
+};
 
 /// A test's place in its project's list.
 pub(crate) type TestId = u32;
@@ -77,15 +79,18 @@ pub(crate) enum Action {
 pub(crate) struct Run {
     pub(crate) purpose: Purpose,
     pub(crate) tests: Arc<[TestId]>,
-    /// The one that matters, if the others only keep it company.
+    /// The one that matters, if the others only run because it needs them.
     pub(crate) focus: Option<TestId>,
-    /// They are not just one test and the company that it always needs.
+    /// They are not just one test and those that it always needs first.
     pub(crate) is_batch: bool,
     pub(crate) switch: Option<Number>,
     /// Other mutants that are on too, since the tests are likely to miss them all.
     pub(crate) partners: Vec<Number>,
     pub(crate) stop_at_failure: bool,
     pub(crate) limits: Limits,
+    pub(crate) concurrency: Concurrency,
+    /// Set as it starts.
+    pub(crate) group_slot: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -192,7 +197,7 @@ pub(crate) struct MutantInBuild {
     pub(crate) has_known_dependents: bool,
 }
 
-pub(crate) struct Outcome {
+pub(crate) struct JobResult {
     pub(crate) answer: Result<Answer, Refusal>,
     /// The tree had to be restored first.
     pub(crate) restored: bool,
@@ -211,7 +216,7 @@ pub(crate) struct Setting {
 
 /// The use for a worker that boots in a fresh sandbox and runs nothing, so that a renewal finds it ready.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Spare {
+pub(crate) enum Standby {
     None,
     /// A worker that boots anyway may be one, and takes any work.
     Possible,
@@ -223,7 +228,7 @@ pub(crate) enum Spare {
 
 /// A worker as it is now.
 #[derive(Clone, Copy)]
-pub(crate) struct Seat {
+pub(crate) struct WorkerState {
     pub(crate) holds: Option<Version>,
     pub(crate) is_idle: bool,
 }
@@ -238,5 +243,5 @@ pub(crate) struct Capacity {
     pub(crate) boot: Duration,
     /// The jobs that wait are all that is left, and lead to no more.
     pub(crate) is_ending: bool,
-    pub(crate) spare: Spare,
+    pub(crate) standby: Standby,
 }

@@ -22,7 +22,8 @@ use mutate_core::{Engine, Project};
 pub use crate::combine::{replaces, with_gap};
 pub use crate::dispatch::{Done, judge_on};
 pub use crate::options::{
-    Allowance, Baseline, CostlySuites, Goal, Hints, Interest, Judgement, Options, Progress, Snapshot,
+    Allowance, Baseline, CostlySuites, Goal, Hints, Interest, Judgement, Options, Progress,
+    Snapshot,
 };
 pub use crate::pool::{Pool, Task};
 

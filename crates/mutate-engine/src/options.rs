@@ -4,9 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use camino::Utf8PathBuf;
-use mutate_core::{
-    Blocked, Control, Engine, MutantId, Notice, Subject, Test, Usage, Verdict,
-};
+use mutate_core::{Blocked, Control, Engine, MutantId, Notice, Subject, Test, Usage, Verdict};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone)]

@@ -5,9 +5,10 @@ use mutate_core::report::ScopeKind;
 use mutate_core::{Blocked, Notice, Role, Tree, normalise, some_of};
 use mutate_scope::{Checkout, Selection};
 
-use crate::compare::{Comparison, Memo};
-use crate::config::{self, Config, Document, Policy};
+use crate::config;
+use crate::config::{Config, Document, Policy};
 use crate::languages::{Language, Languages};
+use crate::memo::Memo;
 
 pub(crate) struct Change {
     pub(crate) checkout: Checkout,
@@ -20,7 +21,7 @@ pub(crate) struct Change {
     pub(crate) languages: Languages,
     /// The same, for the files as the change found them.
     pub(crate) languages_before: Languages,
-    compared: Memo,
+    pub(crate) compared: Memo,
 }
 
 /// The checkout that holds the working folder, and that folder from its root.
@@ -78,10 +79,6 @@ impl Change {
     }
 
     /// The base, matched with the change. Each answer is worked out when it is first asked for.
-    pub(crate) fn comparison(&self) -> Comparison<'_> {
-        Comparison { change: self, memo: &self.compared }
-    }
-
     /// Whether there is a commit to compare with.
     pub(crate) fn has_past(&self) -> bool {
         self.checkout.head().is_some()
@@ -93,7 +90,7 @@ impl Change {
 
     /// The file's language and what it is there. A change cannot put source out of reach by a
     /// header, a manifest or a move.
-    pub(crate) fn claim(&self, path: &Utf8Path) -> Option<(&Language, Role)> {
+    pub(crate) fn claim(&self, path: &Utf8Path) -> Option<(&dyn Language, Role)> {
         let (language, role) = self.languages.claim(self.tree(), path)?;
         let is_held = !self.policy.accepted && self.hides(path, &role);
         Some((language, if is_held { Role::Source } else { role }))

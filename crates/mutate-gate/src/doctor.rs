@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_core::{Blocked, Control, ControlKind, Role, Source, Subject, plural};
-use mutate_core::{Test, some_of};
+use mutate_core::{Blocked, Control, ControlKind, Role, Source, Subject, Test, plural, some_of};
 use mutate_engine::{Baseline, Goal};
 use mutate_sandbox::{Command, Exit, Sandbox};
 use mutate_scope::Selection;
@@ -14,8 +13,9 @@ use mutate_scope::Selection;
 use crate::change::Change;
 use crate::ignores::IgnoreList;
 use crate::judging::{Pass, Session};
-use crate::languages::{Language, Tester};
-use crate::plan::{self, Parsed};
+use crate::languages::Tester;
+use crate::plan;
+use crate::plan::Parsed;
 use crate::request::{Check, Events, Request};
 
 /// How many files of a language are read, and how many of them tried, to find one that tests load.
@@ -123,12 +123,7 @@ fn sources<'a>(change: &'a Change, paths: &[Utf8PathBuf]) -> BTreeMap<Tester, Ve
 }
 
 fn has_tool(checks: &mut Checks<'_>, change: &Change, tester: &Tester, file: &Utf8Path) -> bool {
-    let program = match tester {
-        Tester::Cargo => "cargo",
-        Tester::Ruby(settings) if settings.test_command.is_none() => "ruby",
-        // A test command shows whether it works when it is run.
-        _ => return true,
-    };
+    let Some(program) = tester.tool else { return true };
     // Version managers choose by the folder.
     let command = Command::new([program, "--version"], change.root().join(file).with_file_name(""));
     let reply = mutate_sandbox::converse(&command, b"", Duration::from_secs(60), 1 << 16);
@@ -206,16 +201,14 @@ fn probe(
     Ok(Some(report.controls).filter(|controls| !controls.is_empty()))
 }
 
-/// The other Rust files. Later runs know which tests enter a file only if this one weaves it.
+/// The language's other files, where later runs know which tests enter a file only if this one is given it.
 fn watched<'a>(change: &'a Change, file: &'a Parsed<'_>) -> impl Iterator<Item = Subject> + 'a {
-    let is_rust = |language: &Language| {
-        language.adapter.is_none() && language.tester(&change.config) == Tester::Cargo
-    };
+    let is_needed = file.language.tester(&change.config).watches_given_files_only;
     let is_wanted = move |path: &&Utf8PathBuf| {
-        is_rust(file.language)
+        is_needed
             && *path != file.path()
             && change.policy.admits(path)
-            && matches!(change.claim(path), Some((language, Role::Source)) if is_rust(language))
+            && matches!(change.claim(path), Some((it, Role::Source)) if it.name() == file.language.name())
     };
     let paths = change.tree().files().iter().filter(is_wanted);
     paths.filter_map(|path| Some(Subject::bare(Source::new(path, change.tree().read(path)?))))

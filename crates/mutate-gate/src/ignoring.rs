@@ -57,7 +57,7 @@ pub fn ignore(
     editor.save().map(|()| said)
 }
 
-/// The mutant, if it still exists. A saved run knows its file, which spares a search of them all.
+/// The mutant, if it still exists. A saved run knows its file, which saves a search of them all.
 fn current(change: &Change, saved: Option<Report>, prefix: &str) -> Result<Entry, Blocked> {
     let Some(mut saved) = saved else {
         return Ok(unjudged(change, change.tree().files(), prefix)?.mutants.remove(0));

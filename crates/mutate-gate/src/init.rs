@@ -6,19 +6,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, Role};
 use mutate_scope::Selection;
 
-use crate::change::{self, Change};
-use crate::{config, ignores};
-
-const RUST: &str = r#"
-[rust]
-# skip-features = ["cuda"]          # never turned on; any other feature that a changed line needs is
-# test-args = ["--skip", "slow"]
-"#;
-
-const RUBY: &str = r#"
-[ruby]
-# test-command = ["bin/test"]       # only where Minitest, test-unit or RSpec do not run by themselves
-"#;
+use crate::change::Change;
+use crate::languages::Language;
+use crate::{change, config, ignores};
 
 const ADAPTER: &str = r#"
 # No Rust or Ruby was found here. Another language needs an adapter:
@@ -49,8 +39,8 @@ pub fn init(here: &Utf8Path) -> Result<Utf8PathBuf, Blocked> {
 fn folder(change: &Change) -> Result<Utf8PathBuf, Blocked> {
     let list = ignores::place(change)?;
     let holds = |folder: &Utf8Path, name| change.root().join(folder).join(name).is_file();
-    let manifests = [mutate_rust::MANIFEST, mutate_ruby::MANIFEST];
-    let is_project = |folder: &&Utf8Path| manifests.into_iter().any(|name| holds(folder, name));
+    let manifests = || change.languages.all().filter_map(|it| it.tester(&change.config).manifest);
+    let is_project = |folder: &&Utf8Path| manifests().any(|name| holds(folder, name));
     let beside_list = list.parent().filter(|folder| holds(folder, config::IGNORE_FILE));
     let project = || change.dir.ancestors().filter(is_project).last();
     Ok(beside_list.or_else(project).map(Utf8Path::to_owned).unwrap_or_default())
@@ -62,7 +52,7 @@ fn text(change: &Change, folder: &Utf8Path) -> String {
         if let Ok(below) = file.strip_prefix(folder)
             && let Some((language, Role::Source)) = change.languages.claim(change.tree(), file)
         {
-            languages.insert(language.name.as_str());
+            languages.insert(language.name());
             let top = below.parent().and_then(|parent| parent.iter().next());
             globs.extend(top.map(|top| format!("{}/**", globset::escape(top))));
         }
@@ -84,8 +74,8 @@ threshold = 90                      # the percentage of a change's mutants that 
 # writable = ["~/.cache/fixtures"]  # where else tests may write, outside their copy of the checkout
 "#
     );
-    text.extend(languages.contains("rust").then_some(RUST));
-    text.extend(languages.contains("ruby").then_some(RUBY));
+    let found = change.languages.built_in().filter(|it| languages.contains(it.name()));
+    text.extend(found.map(Language::first_settings));
     text.extend(languages.is_empty().then_some(ADAPTER));
     text
 }

@@ -18,6 +18,7 @@ mod init;
 mod judging;
 mod languages;
 mod lost;
+mod memo;
 mod merge;
 mod notes;
 mod outcome;

@@ -262,8 +262,8 @@ impl Run<'_> {
             return session.judge_change(pass, &work, extras, report);
         }
 
-        let spare = report.mutants.len() as f64 * (100.0 - report.threshold) / 100.0;
-        let enough = Pass { enough_misses: Some(PAGE.max(spare as usize + 1)), ..pass };
+        let allowed = report.mutants.len() as f64 * (100.0 - report.threshold) / 100.0;
+        let enough = Pass { enough_misses: Some(PAGE.max(allowed as usize + 1)), ..pass };
         let mut early = report.clone();
         let judged = session.judge_change(enough, &work, extras, &mut early);
         let mut scored = early.clone();

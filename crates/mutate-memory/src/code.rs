@@ -59,10 +59,13 @@ pub(crate) struct File {
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Code {
     pub(crate) files: BTreeMap<Utf8PathBuf, Arc<File>>,
-    /// By the digest of a name: the pieces that mention it, each as its place in its file.
+    /// By the digest of a name: the pieces that mention it.
     #[serde(skip)]
-    index: OnceLock<HashMap<u32, Vec<(Arc<Utf8PathBuf>, u32)>>>,
+    index: OnceLock<HashMap<u32, Vec<Place>>>,
 }
+
+/// A file, and a piece's place in it.
+type Place = (Arc<Utf8PathBuf>, u32);
 
 pub(crate) type Digests = BTreeMap<Utf8PathBuf, u64>;
 
@@ -82,10 +85,12 @@ impl Code {
             }
         }
         for paths in unknown.chunks(FILES_AT_ONCE) {
-            let read = |path: &&Utf8PathBuf| Source::new(*path, tree.read(path).unwrap_or_default());
+            let read =
+                |path: &&Utf8PathBuf| Source::new(*path, tree.read(path).unwrap_or_default());
             let sources = Vec::from_iter(paths.iter().map(read));
             for (path, pieces) in paths.iter().zip(cut(&sources)) {
-                code.files.insert((*path).clone(), Arc::new(File { digest: digests[*path], pieces }));
+                code.files
+                    .insert((*path).clone(), Arc::new(File { digest: digests[*path], pieces }));
             }
         }
         code

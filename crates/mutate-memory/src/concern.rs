@@ -73,9 +73,7 @@ impl<'a> Concern<'a> {
         if pieces.iter().all(|piece| piece.kind == Kind::Text) {
             self.names.extend(path.file_name().map(str::to_owned));
         }
-        let is_sibling = |unit: &&Unit| {
-            matches!(unit, Unit::Text(it) if (it.parent(), it.extension()) == (path.parent(), path.extension()))
-        };
+        let is_sibling = |unit: &&Unit| matches!(unit, Unit::Text(it) if (it.parent(), it.extension()) == (path.parent(), path.extension()));
         self.units.extend(known_if_new.into_iter().flatten().filter(is_sibling).cloned());
     }
 

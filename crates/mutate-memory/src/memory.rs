@@ -71,7 +71,7 @@ struct Trace {
     watched: FixedBitSet,
     reached: FixedBitSet,
     /// The mutants whose effect outlived the test that reached them, in the process where it ran.
-    lasting: FixedBitSet,
+    persistent: FixedBitSet,
     passed: FixedBitSet,
     failed: FixedBitSet,
 }
@@ -111,9 +111,9 @@ pub struct Memory<'a> {
     always: FixedBitSet,
     /// The places in [`Saved::units`] of each use so far.
     resolved: HashMap<Use, Vec<usize>>,
-    /// The places of the mutants that lasted beside a remembered test, and beside any test.
-    lasted: FixedBitSet,
-    lasting: FixedBitSet,
+    /// The places of the mutants that persisted beside a remembered test, and beside any test.
+    persisted: FixedBitSet,
+    persistent: FixedBitSet,
     /// The tests that this run has traced.
     traced: HashSet<String>,
     environment: BTreeMap<String, u64>,
@@ -128,14 +128,18 @@ impl<'a> Memory<'a> {
         let (checkout, environment) = (sandbox.checkout(), environment(sandbox));
         let is_of_tools = |name: &str| session.variables.iter().any(|it| name.starts_with(it));
         let of_tools = Vec::from_iter(environment.iter().filter(|it| is_of_tools(it.0)));
-        let settings = (&session.settings, &sandbox.policy().env, &sandbox.policy().setup, of_tools);
+        let settings =
+            (&session.settings, &sandbox.policy().env, &sandbox.policy().setup, of_tools);
         let memories = sandbox.memories(&format!("{settings:?}"))?;
         let digests = digests(checkout);
         let name = fingerprint(&[format!("{digests:?}").as_bytes()]);
 
         let answers = RefCell::new(HashMap::new());
         let is_foreign = |name: &str| {
-            *answers.borrow_mut().entry(name.to_owned()).or_insert_with(|| (session.is_foreign)(name))
+            *answers
+                .borrow_mut()
+                .entry(name.to_owned())
+                .or_insert_with(|| (session.is_foreign)(name))
         };
         let mut best: Option<Saved> = None;
         for saved in memories.load::<Saved>(name) {
@@ -152,7 +156,7 @@ impl<'a> Memory<'a> {
             code: Code::of(checkout, &digests, &Code::default(), session.cut),
             ..Saved::default()
         });
-        let (sites, places, always, resolved, lasted, lasting, traced) = Default::default();
+        let (sites, places, always, resolved, persisted, persistent, traced) = Default::default();
         let (due, is_dirty) = (Instant::now() + BETWEEN_SAVES, false);
         let mut memory = Self {
             memories,
@@ -162,8 +166,8 @@ impl<'a> Memory<'a> {
             places,
             always,
             resolved,
-            lasted,
-            lasting,
+            persisted,
+            persistent,
             traced,
             environment,
             due,
@@ -180,7 +184,8 @@ impl<'a> Memory<'a> {
         for Subject { source, mutants: all, .. } in session.subjects {
             let mut by_pieces = BTreeMap::<_, (u32, Vec<_>)>::new();
             for mutant in all.iter().filter(|it| (session.has_switch)(it.number)) {
-                let (line, place) = (mutant.position.line, mutants.insert_full(mutant.id.clone()).0);
+                let (line, place) =
+                    (mutant.position.line, mutants.insert_full(mutant.id.clone()).0);
                 let keys = Vec::from_iter(code.at(&source.path, line).map(|piece| piece.key));
                 by_pieces.entry(keys).or_insert((line, Vec::new())).1.push((mutant.number, place));
                 self.places.insert(mutant.number, place);
@@ -189,7 +194,8 @@ impl<'a> Memory<'a> {
                 let mut concern = Concern::new(code, &boot, is_foreign);
                 code.at(&source.path, line).for_each(|piece| concern.piece(&source.path, piece));
                 let signs = concern.units().filter(|_| !keys.is_empty());
-                let signs = signs.map(|it| it.into_iter().map(|it| units.insert_full(it).0).collect());
+                let signs =
+                    signs.map(|it| it.into_iter().map(|it| units.insert_full(it).0).collect());
                 let is_declared = signs.is_some()
                     && code.at(&source.path, line).any(|it| it.kind == Kind::Declaration);
                 self.sites.push(Site { mutants, signs, is_declared });
@@ -206,9 +212,9 @@ impl<'a> Memory<'a> {
     /// Gives each test what is remembered of it, if that says how it stands to every mutant.
     pub fn mark(&mut self, tests: &mut [Test]) {
         for trace in tests.iter().filter_map(|test| self.saved.tests.get(&test.name)) {
-            self.lasted.union_with(&trace.lasting);
+            self.persisted.union_with(&trace.persistent);
         }
-        self.lasting.union_with(&self.lasted);
+        self.persistent.union_with(&self.persisted);
         for test in tests {
             let own = self.own_units(test);
             let trace = self.saved.tests.get(&test.name).filter(|it| it.has_used(&own));
@@ -224,7 +230,7 @@ impl<'a> Memory<'a> {
                 if is_concerned && !trace.watched.contains(place) {
                     return None;
                 }
-                let depends = self.lasted.contains(place) && (is_concerned || !site.is_declared);
+                let depends = self.persisted.contains(place) && (is_concerned || !site.is_declared);
                 if depends || trace.reached.contains(place) {
                     known.reach.insert(number);
                     known.passed.extend(trace.passed.contains(place).then_some(number));
@@ -238,36 +244,41 @@ impl<'a> Memory<'a> {
     /// Takes in a traced trial. `usage` is None for a test whose uses were not seen.
     ///
     /// Adds to the observation the declarations that each test depends on, and the mutants that
-    /// lasted in earlier runs, since the tests that showed it may be left out of this one.
+    /// persisted in earlier runs, since the tests that showed it may be left out of this one.
     pub fn learn_reach<'u>(
         &mut self,
         trial: &Trial<'_>,
         seen: &mut Observation,
         usage: impl Fn(&TestRun) -> Option<Usage<'u>>,
     ) {
-        let lasting = FixedBitSet::from_iter(seen.lasting.iter().filter_map(|it| self.places.get(it).copied()));
-        self.lasting.union_with(&lasting);
-        seen.lasting.extend(self.places.iter().filter(|it| self.lasted.contains(*it.1)).map(|it| it.0));
+        let persistent = FixedBitSet::from_iter(
+            seen.persistent.iter().filter_map(|it| self.places.get(it).copied()),
+        );
+        self.persistent.union_with(&persistent);
+        seen.persistent
+            .extend(self.places.iter().filter(|it| self.persisted.contains(*it.1)).map(|it| it.0));
         let share = seen.usage.time / seen.runs.len().max(1) as u32;
         for run in &mut seen.runs {
             let test = trial.tests[run.index];
             let own = self.own_units(test);
             let earlier = self.saved.tests.remove(&test.name).filter(|it| it.has_used(&own));
-            let usage = usage(run).filter(|_| matches!(run.ending, Ending::Passed | Ending::Skipped));
+            let usage =
+                usage(run).filter(|_| matches!(run.ending, Ending::Passed | Ending::Skipped));
             let Some(Usage { uses, is_opaque }) = usage else {
                 run.depends_on.extend(self.declared());
                 continue;
             };
-            let mut trace = Trace { time: run.time.unwrap_or(share), is_opaque, ..earlier.unwrap_or_default() };
+            let mut trace =
+                Trace { time: run.time.unwrap_or(share), is_opaque, ..earlier.unwrap_or_default() };
             trace.used.union_with(&self.always);
-            trace.lasting.union_with(&lasting);
+            trace.persistent.union_with(&persistent);
             own.into_iter().for_each(|unit| trace.used.grow_and_insert(unit));
             for used in uses {
                 self.resolve(used).iter().for_each(|unit| trace.used.grow_and_insert(*unit));
             }
             self.note_reach(&mut trace, run);
             // Other tests may be remembered just as wrongly.
-            if test.remembered.as_ref().is_some_and(|it| it.is_belied_by(run, &seen.lasting)) {
+            if test.remembered.as_ref().is_some_and(|it| it.is_belied_by(run, &seen.persistent)) {
                 self.saved.tests.retain(|name, _| self.traced.contains(name));
             }
             self.traced.insert(test.name.clone());
@@ -281,7 +292,8 @@ impl<'a> Memory<'a> {
             let is_reached = || site.mutants.iter().any(|it| run.reach.contains(&it.0));
             if !site.concerns(trace) {
                 // The runner missed a use, which the switch shows.
-                let unseen = site.signs.iter().flatten().filter(|_| !site.is_declared && is_reached());
+                let unseen =
+                    site.signs.iter().flatten().filter(|_| !site.is_declared && is_reached());
                 unseen.for_each(|unit| trace.used.grow_and_insert(*unit));
             }
             let is_concerned = site.concerns(trace);
@@ -297,18 +309,24 @@ impl<'a> Memory<'a> {
 
     /// Takes in a trial that was not traced.
     pub fn learn_results(&mut self, trial: &Trial<'_>, seen: &Observation) {
-        let Self { saved: Saved { tests, .. }, places, lasting, .. } = self;
-        let has = |set: &FixedBitSet, number| places.get(&number).is_some_and(|it| set.contains(*it));
+        let Self { saved: Saved { tests, .. }, places, persistent, .. } = self;
+        let has =
+            |set: &FixedBitSet, number| places.get(&number).is_some_and(|it| set.contains(*it));
         for run in seen.runs.iter().filter(|_| !trial.probe && seen.fault.is_none()) {
             let name = &trial.tests[run.index].name;
             let Some(trace) = tests.get_mut(name) else { continue };
             match (trial.mutant.and_then(|number| places.get(&number)), run.ending) {
                 _ if !trial.others.is_empty() => {
                     let reaches = |it| has(&trace.reached, it);
-                    let missed = seen.missed_together(run, reaches, |it| has(lasting, it));
-                    missed.iter().filter_map(|it| places.get(it)).for_each(|it| trace.passed.grow_and_insert(*it));
+                    let missed = seen.missed_together(run, reaches, |it| has(persistent, it));
+                    missed
+                        .iter()
+                        .filter_map(|it| places.get(it))
+                        .for_each(|it| trace.passed.grow_and_insert(*it));
                 }
-                (Some(place), Ending::Passed | Ending::Skipped) if seen.fired => trace.passed.grow_and_insert(*place),
+                (Some(place), Ending::Passed | Ending::Skipped) if seen.fired => {
+                    trace.passed.grow_and_insert(*place)
+                }
                 (Some(place), Ending::Failed) => trace.failed.grow_and_insert(*place),
                 (None, Ending::Failed) => {
                     tests.remove(name);
@@ -382,7 +400,9 @@ impl Saved {
         concern.edits_since(&self.code, self.units.iter());
         let names = BTreeSet::from_iter(environment.keys().chain(self.variables.keys()));
         for name in names.into_iter().filter(|it| environment.get(*it) != self.variables.get(*it)) {
-            if code.mentioning(name).next().is_some() || self.units.contains(&Unit::Name(name.clone())) {
+            if code.mentioning(name).next().is_some()
+                || self.units.contains(&Unit::Name(name.clone()))
+            {
                 concern.variable(name);
             }
         }
@@ -390,20 +410,26 @@ impl Saved {
         let Some(units) = concern.units().filter(|_| self.mutants.len() <= MOST_MUTANTS) else {
             return Self { code, ..Self::default() };
         };
-        let edited = FixedBitSet::from_iter(units.iter().filter_map(|it| self.units.get_index_of(it)));
-        self.tests.retain(|_, it| it.used.is_disjoint(&edited) && !(it.is_opaque && concerns_children));
+        let edited =
+            FixedBitSet::from_iter(units.iter().filter_map(|it| self.units.get_index_of(it)));
+        self.tests
+            .retain(|_, it| it.used.is_disjoint(&edited) && !(it.is_opaque && concerns_children));
         Self { code, ..self }
     }
 
     /// What ran as the tests loaded, apart from class bodies, and each function that is not watched.
     fn always_used(&mut self, session: &Session<'_>) -> FixedBitSet {
-        let units = |uses: &[Use]| HashSet::<_>::from_iter(uses.iter().flat_map(|it| self.code.units(it)));
+        let units =
+            |uses: &[Use]| HashSet::<_>::from_iter(uses.iter().flat_map(|it| self.code.units(it)));
         let (mut always, watched) = (units(session.boot), session.watched.map(units));
         for (path, file) in &self.code.files {
-            for (piece, unit) in file.pieces.iter().filter_map(|it| Some((it, Unit::of(path, it)?))) {
+            for (piece, unit) in file.pieces.iter().filter_map(|it| Some((it, Unit::of(path, it)?)))
+            {
                 if piece.kind == Kind::Block {
                     always.remove(&unit);
-                } else if piece.kind == Kind::Function && watched.as_ref().is_some_and(|it| !it.contains(&unit)) {
+                } else if piece.kind == Kind::Function
+                    && watched.as_ref().is_some_and(|it| !it.contains(&unit))
+                {
                     always.insert(unit);
                 }
             }

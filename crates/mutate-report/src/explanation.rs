@@ -43,6 +43,9 @@ pub fn explain(explanation: &Explanation, style: Style) -> String {
 fn values(page: &mut Page, title: &str, values: &[Named]) {
     for (index, Named { name, value }) in values.iter().enumerate() {
         let (title, value) = (if index == 0 { title } else { "" }, value.as_deref());
-        page.line(PLAIN, &inline(&format!("  {title:20}{name} = {}", value.unwrap_or("(cannot be printed)"))));
+        page.line(
+            PLAIN,
+            &inline(&format!("  {title:20}{name} = {}", value.unwrap_or("(cannot be printed)"))),
+        );
     }
 }

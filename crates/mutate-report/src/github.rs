@@ -6,6 +6,7 @@ use mutate_core::plural;
 use mutate_core::report::{Entry, Outcome, Report};
 
 use crate::change::{excuse, survivor_line};
+use crate::tasks::missed;
 use crate::{summary, visible};
 
 /// Actions shows this many annotations of each level from one step, and drops the rest unsaid.
@@ -14,7 +15,7 @@ const SHOWN: usize = 10;
 const MESSAGE: usize = 4000;
 
 pub(crate) fn render(report: &Report) -> String {
-    let missed: Vec<_> = summary::missed(report).collect();
+    let missed: Vec<_> = missed(report).collect();
     let level = if report.status == Outcome::Failed { "error" } else { "warning" };
     let survivors = spread(&missed).into_iter().map(|mutant| {
         let title = format!("Mutant {}", mutant.status.name());
@@ -47,7 +48,7 @@ fn conclusion(report: &Report, survivors: usize, notes: usize) -> String {
         }
     }
     lines.extend((!report.new_ignores.is_empty()).then(|| summary::new_ignores_title(report)));
-    lines.extend(summary::missed(report).next().map(|_| summary::HOW_TO_IGNORE.to_owned()));
+    lines.extend(missed(report).next().map(|_| summary::HOW_TO_IGNORE.to_owned()));
     lines.join("\n")
 }
 

@@ -4,6 +4,7 @@ use mutate_core::report::{Entry, Outcome, Report};
 use serde_json::{Value, json};
 
 use crate::change::{excuse, request};
+use crate::tasks::missed;
 use crate::{summary, visible};
 
 /// Every finding needs a place, so those about the run itself are given this one.
@@ -20,7 +21,7 @@ pub(crate) fn render(report: &Report) -> String {
         .then(|| finding("partial", "info", "partial", None, &summary::conclusion(report)));
 
     let severity = if report.status == Outcome::Failed { "major" } else { "minor" };
-    let survivors = summary::missed(report).map(|mutant| {
+    let survivors = missed(report).map(|mutant| {
         finding(mutant.status.name(), severity, &mutant.id.0, Some(mutant), &request(mutant))
     });
     let ignores = summary::newly_ignored(report).map(|(mutant, reason)| {

@@ -39,7 +39,11 @@ pub(crate) fn render(report: &Report, limit: usize) -> String {
     page += &section(&summary::new_ignores_title(report), &ignores(&report.new_ignores), share);
     page += &section("Notices", &notices, share);
     page += &section(&summary::stale_ignores_title(report), &ignores(&report.stale_ignores), share);
-    page += &section(summary::LIKELY_SURVIVORS, &Vec::from_iter(report.likely_survivors().map(line)), share);
+    page += &section(
+        summary::LIKELY_SURVIVORS,
+        &Vec::from_iter(report.likely_survivors().map(line)),
+        share,
+    );
     page += &section("No verdict can be trusted", &lines(report, Status::Undecided), share);
 
     let last = summary::unjudged(report).map(|it| format!("\n**{it}.**\n")).unwrap_or_default();

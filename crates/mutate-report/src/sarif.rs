@@ -6,9 +6,10 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use crate::change::request;
-use crate::code::{self, Code, Region};
+use crate::code::{Code, Region};
 use crate::json::{Each, Extended, pretty};
-use crate::{summary, visible};
+use crate::tasks::missed;
+use crate::{code, summary, visible};
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 
@@ -26,7 +27,7 @@ const RULES: [(Status, &str, &str); 2] = [
 pub(crate) fn render(report: &Report) -> String {
     let files = code::index(&report.files);
     let level = if report.status == Outcome::Failed { "error" } else { "warning" };
-    let missed = summary::missed(report).take(RESULTS).collect();
+    let missed = missed(report).take(RESULTS).collect();
     let result = |mutant: &&Entry| result(mutant, files.get(mutant.path.as_str()), level);
     let run = json!({
         "tool": { "driver": {

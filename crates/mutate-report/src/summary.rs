@@ -10,10 +10,6 @@ pub(crate) const LIKELY_SURVIVORS: &str = "Likely survivors, not yet confirmed";
 pub(crate) const HOW_TO_IGNORE: &str =
     "If a mutant changes no behaviour, ignore it: mutate ignore ID --reason TEXT";
 
-pub(crate) fn missed(report: &Report) -> impl Iterator<Item = &Entry> {
-    report.mutants.iter().filter(|mutant| mutant.status.is_missed())
-}
-
 /// The ignored mutants whose entries this change adds, each with its reason.
 pub(crate) fn newly_ignored(report: &Report) -> impl Iterator<Item = (&Entry, &str)> {
     let reasons: BTreeMap<_, _> =
@@ -181,10 +177,12 @@ pub(crate) fn assurance(report: &Report) -> Option<String> {
         let mut controls = report.controls.iter().filter(|it| it.kind == kind).peekable();
         controls.peek().is_some() && controls.all(|it| it.held)
     };
-    let is_checked = report.status == Outcome::Passed && tally.missed == 0 && has_held(ControlKind::Unmutated);
+    let is_checked =
+        report.status == Outcome::Passed && tally.missed == 0 && has_held(ControlKind::Unmutated);
     let fresh = if has_held(ControlKind::FreshSandbox) { ", also in a fresh sandbox" } else { "" };
-    (is_checked && tally.detected > 0)
-        .then(|| format!("Each killing test passes without its mutant{fresh} ({}).", tests_run(report)))
+    (is_checked && tally.detected > 0).then(|| {
+        format!("Each killing test passes without its mutant{fresh} ({}).", tests_run(report))
+    })
 }
 
 /// How many changed lines gave no mutant, and why.

@@ -10,7 +10,8 @@ use crate::change::change;
 use crate::visible::{flat, inline, quoted};
 
 /// The families whose survival says most, from the first.
-const TELLING: &[&str] = &["result", "restore", "statement", "declaration", "value", "condition"];
+const MOST_SERIOUS: &[&str] =
+    &["result", "restore", "statement", "declaration", "value", "condition"];
 
 /// Neighbours in the report's order.
 pub(crate) struct Task<'a> {
@@ -22,7 +23,7 @@ pub(crate) struct Task<'a> {
 pub(crate) fn of(report: &Report) -> Vec<Task<'_>> {
     let detected = report.mutants.iter().filter(|mutant| mutant.status.is_detected());
     let tested: BTreeSet<_> = detected.map(|mutant| (&mutant.path, &mutant.function)).collect();
-    let missed: Vec<_> = crate::summary::missed(report).collect();
+    let missed: Vec<_> = missed(report).collect();
     let together = |a: &&Entry, b: &&Entry| {
         let untested = a.function.is_some() && !tested.contains(&(&a.path, &a.function));
         let unreached = a.status == Status::Uncovered && b.status == Status::Uncovered;
@@ -33,10 +34,10 @@ pub(crate) fn of(report: &Report) -> Vec<Task<'_>> {
 }
 
 /// The missed mutants of each function, in their order. The most serious function comes first: one
-/// that lost a kill, then one that no test reaches, then by its most telling mutant and by their number.
+/// that lost a kill, then one that no test reaches, then by its most serious mutant and by their number.
 pub(crate) fn by_function(report: &Report) -> Vec<Vec<&Entry>> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for mutant in crate::summary::missed(report) {
+    for mutant in missed(report) {
         groups.entry((&mutant.path, &mutant.function)).or_default().push(mutant);
     }
     let mut groups = Vec::from_iter(groups.into_values());
@@ -46,11 +47,11 @@ pub(crate) fn by_function(report: &Report) -> Vec<Vec<&Entry>> {
 }
 
 fn rank(mutant: &Entry) -> usize {
-    TELLING.iter().position(|family| *family == mutant.operator).unwrap_or(TELLING.len())
+    MOST_SERIOUS.iter().position(|family| *family == mutant.operator).unwrap_or(MOST_SERIOUS.len())
 }
 
 impl<'a> Task<'a> {
-    /// The most telling.
+    /// The most serious.
     pub(crate) fn lead(&self) -> &'a Entry {
         self.mutants.iter().copied().min_by_key(|it| rank(it)).expect("a task has a mutant")
     }
@@ -84,4 +85,8 @@ pub(crate) fn outvoted(report: &Report) -> Option<String> {
             some_of(places)
         )
     })
+}
+
+pub(crate) fn missed(report: &Report) -> impl Iterator<Item = &Entry> {
+    report.mutants.iter().filter(|mutant| mutant.status.is_missed())
 }

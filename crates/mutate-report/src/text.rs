@@ -5,6 +5,7 @@ use mutate_core::{Status, plural};
 
 use crate::change::{label, place, survivor_line};
 use crate::page::{BAD, BOLD, GOOD, PLAIN, Page, WARNING};
+use crate::tasks::missed;
 use crate::visible::flat;
 use crate::{Style, summary, tasks, terminal};
 
@@ -48,7 +49,7 @@ pub(crate) fn render(report: &Report, style: Style) -> String {
 }
 
 fn survivors(page: &mut Page, report: &Report, style: Style) {
-    if style.is_terminal && !style.quiet && summary::missed(report).next().is_some() {
+    if style.is_terminal && !style.quiet && missed(report).next().is_some() {
         terminal::survivors(page, report);
         page.line(PLAIN, "For each, add a test that fails under that change.");
         return page.line(PLAIN, summary::HOW_TO_IGNORE);
@@ -61,7 +62,7 @@ fn survivors(page: &mut Page, report: &Report, style: Style) {
             page.led_line(BOLD, place(mutant).len(), &survivor_line(mutant));
         }
     }
-    if summary::missed(report).next().is_some() {
+    if missed(report).next().is_some() {
         page.line(PLAIN, summary::HOW_TO_IGNORE);
     }
 }
@@ -146,8 +147,11 @@ fn account(page: &mut Page, report: &Report) {
     for sentence in summary::account(report) {
         page.prose(&sentence);
     }
-    if summary::missed(report).next().is_some() {
-        page.line(PLAIN, "`mutate show ID` gives a mutant's patch, and `mutate explain ID` what tests saw.");
+    if missed(report).next().is_some() {
+        page.line(
+            PLAIN,
+            "`mutate show ID` gives a mutant's patch, and `mutate explain ID` what tests saw.",
+        );
     }
 }
 

@@ -22,21 +22,21 @@ mod policy;
 mod protocol;
 mod sandbox;
 mod supervisor;
+mod tree_copy;
 mod worker_dir;
 
-pub use cache::Cache;
-pub use checkout::{Checkout, Original};
-pub use command::{Answer, Command, Exit, Finished};
-pub use converse::{Reply, converse};
-pub use copy::TreeCopy;
-pub use disk::tells_of_a_full_disk;
-pub use disk::write_atomically;
-pub use link::shut_down;
-pub use memories::Memories;
-pub use policy::Policy;
-pub use sandbox::Sandbox;
-pub use supervisor::supervise;
-pub use worker_dir::WorkerDir;
+pub use crate::cache::Cache;
+pub use crate::checkout::{Checkout, Original};
+pub use crate::command::{Answer, Command, Exit, Finished};
+pub use crate::converse::{Reply, converse};
+pub use crate::disk::{tells_of_a_full_disk, write_atomically};
+pub use crate::link::shut_down;
+pub use crate::memories::Memories;
+pub use crate::policy::Policy;
+pub use crate::sandbox::Sandbox;
+pub use crate::supervisor::supervise;
+pub use crate::tree_copy::TreeCopy;
+pub use crate::worker_dir::WorkerDir;
 
 /// The hidden first argument with which the `mutate` binary calls [`supervise`].
 pub const SUPERVISE: &str = "__supervise";

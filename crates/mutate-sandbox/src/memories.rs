@@ -59,7 +59,8 @@ impl Memories<'_> {
         }
         let (path, body) = (self.path(name), postcard::to_stdvec(memory).unwrap_or_default());
         let _ = crate::write_atomically(&path, &[&sealed(&path, &body), &body[..]].concat());
-        let old = self.own().skip(MOST_OF_ONE).chain(self.newest_first().into_iter().skip(MOST_KEPT));
+        let old =
+            self.own().skip(MOST_OF_ONE).chain(self.newest_first().into_iter().skip(MOST_KEPT));
         old.for_each(|old| _ = fs::remove_file(old));
     }
 

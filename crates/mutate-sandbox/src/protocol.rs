@@ -43,7 +43,7 @@ pub(crate) enum Request {
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Leftovers {
     Killed,
-    Spared,
+    Kept,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -8,12 +8,13 @@ use git2::Oid;
 use mutate_core::report::{Scope, ScopeKind};
 use mutate_core::{Blocked, Lines, Notice};
 
-use crate::base::{self, Variables};
+use crate::base::Variables;
 use crate::compare::{Difference, compare};
-use crate::diff;
 use crate::git::Git;
 use crate::past::{Before, Past};
+use crate::selection::Selection;
 use crate::snapshot::{Side, Snapshot};
+use crate::{base, diff};
 
 /// A repository's working tree, or a plain folder.
 pub struct Checkout {
@@ -22,17 +23,6 @@ pub struct Checkout {
     dir: Utf8PathBuf,
     pub(crate) git: Option<Arc<Git>>,
     pub(crate) variables: Variables,
-}
-
-/// Which lines to mutate.
-pub enum Selection {
-    Since(String),
-    /// Since the base that CI names, or else the default branch.
-    DefaultBase,
-    Staged,
-    /// The text of a unified diff.
-    Diff(Vec<u8>),
-    All,
 }
 
 pub struct Change {

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use git2::{DiffOptions, Oid, Patch};
-use mutate_core::{Blocked, Lines, Notice, Tree, some_of};
+use mutate_core::{Blocked, Lines, Notice, some_of};
 
-use crate::entry::{Entry, Kind, LARGEST_TEXT};
+use crate::entry::{Entry, Kind};
 use crate::git::{absent, unreadable};
-use crate::past::{Content, Past};
+use crate::past::{Content, Past, text};
 use crate::renames;
 use crate::snapshot::Snapshot;
 use crate::text::lines;
@@ -98,12 +98,6 @@ fn past_of(
     edited.iter().for_each(|(entry, path, id)| past.record(Some(&entry.path), was(path, id)));
     removed.iter().for_each(|(path, id)| past.record(None, was(path, id)));
     past
-}
-
-/// None for a file that is huge or unreadable. It stays in scope, for its parser to refuse.
-pub(crate) fn text(tree: &Snapshot, entry: &Entry) -> Option<Vec<u8>> {
-    let is_huge = entry.stamp.is_some_and(|stamp| stamp.size > LARGEST_TEXT);
-    if is_huge { None } else { tree.read(&entry.path) }
 }
 
 /// None when only line ends or a byte order mark set the two apart.

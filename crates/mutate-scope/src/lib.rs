@@ -12,11 +12,13 @@ mod entry;
 mod git;
 mod past;
 mod renames;
+mod selection;
 mod snapshot;
 mod standing;
 mod text;
 mod walk;
 
-pub use checkout::{Change, Checkout, Selection};
-pub use past::Before;
-pub use snapshot::Snapshot;
+pub use crate::checkout::{Change, Checkout};
+pub use crate::past::Before;
+pub use crate::selection::Selection;
+pub use crate::snapshot::Snapshot;

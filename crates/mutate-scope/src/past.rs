@@ -7,6 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use git2::Oid;
 use mutate_core::Tree;
 
+use crate::entry::{Entry, LARGEST_TEXT};
 use crate::snapshot::Snapshot;
 
 #[derive(Default)]
@@ -83,4 +84,10 @@ impl Tree for Before<'_> {
             None => self.now.read(path),
         }
     }
+}
+
+/// None for a file that is huge or unreadable. It stays in scope, for its parser to refuse.
+pub(crate) fn text(tree: &Snapshot, entry: &Entry) -> Option<Vec<u8>> {
+    let is_huge = entry.stamp.is_some_and(|stamp| stamp.size > LARGEST_TEXT);
+    if is_huge { None } else { tree.read(&entry.path) }
 }

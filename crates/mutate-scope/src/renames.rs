@@ -7,9 +7,9 @@ use std::hash::{DefaultHasher, Hasher};
 use camino::Utf8Path;
 use git2::Oid;
 
-use crate::compare::text;
 use crate::entry::Entry;
 use crate::git::Git;
+use crate::past::text;
 use crate::snapshot::Snapshot;
 use crate::text::lines;
 

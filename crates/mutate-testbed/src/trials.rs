@@ -14,7 +14,16 @@ pub const fn worker(index: usize) -> Worker {
 /// With no mutant, no tracing, and time to spare.
 pub fn trial<'a>(tests: impl IntoIterator<Item = &'a Test>) -> Trial<'a> {
     let (tests, limits) = (tests.into_iter().collect(), Limits::time(Duration::from_secs(60)));
-    Trial { tests, mutant: None, others: &[], trace: false, probe: false, stop_at_failure: false, limits }
+    Trial {
+        tests,
+        mutant: None,
+        others: &[],
+        trace: false,
+        probe: false,
+        stop_at_failure: false,
+        limits,
+        group_slot: 0,
+    }
 }
 
 /// All but its usage and its output, as in `0 Passed {1, 2}, 1 Failed, fired`.
@@ -26,7 +35,7 @@ pub fn summary(seen: &Observation) -> String {
     let rest = [
         seen.fired.then(|| "fired".to_owned()),
         seen.differed.map(|differed| if differed { "differed" } else { "agreed" }.to_owned()),
-        (!seen.lasting.is_empty()).then(|| format!("lasting {:?}", seen.lasting)),
+        (!seen.persistent.is_empty()).then(|| format!("persistent {:?}", seen.persistent)),
         seen.fault.as_ref().map(|fault| format!("fault: {fault}")),
     ];
     runs.chain(rest.into_iter().flatten()).collect::<Vec<_>>().join(", ")

@@ -155,9 +155,9 @@ impl Build for CommandBuild<'_, '_> {
         let poisoned = self.files.get(path).cloned().unwrap_or_default();
         self.runner.copy(worker)?.hold([(loader.clone(), poisoned)].into())?;
         Ok(match self.run_command(worker, Limits::time(sandbox.policy().build_time))?.exit {
-            Exit::Code(0) => {
-                Loading::Elsewhere(format!("{loader} mentions it, and may be broken on purpose too"))
-            }
+            Exit::Code(0) => Loading::Elsewhere(format!(
+                "{loader} mentions it, and may be broken on purpose too"
+            )),
             _ => Loading::Nowhere,
         })
     }

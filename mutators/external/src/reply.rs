@@ -73,11 +73,11 @@ impl File<'_> {
         let end = self.text.len();
         let harmless = self.control(answer.harmless, Edit::new(end..end, "\n"))?;
         let poison = self.control(answer.poison, Edit::new(0..end, POISON))?;
-        let spare = |it: &protocol::Mutant| {
+        let stand_in = |it: &protocol::Mutant| {
             let [start, end] = it.needless_beside.filter(|[start, end]| start <= end)?;
             Some((Edit::new(it.start..it.end, &it.replacement), start..end))
         };
-        let spares = answer.mutants.iter().filter_map(spare).collect();
+        let stand_ins = answer.mutants.iter().filter_map(stand_in).collect();
         let proposals = answer.mutants.into_iter().map(|mutant| self.proposal(mutant));
         let proposals = proposals.collect::<Result<Vec<_>, _>>()?;
         check_spans(&proposals, &harmless.range)?;
@@ -90,7 +90,7 @@ impl File<'_> {
         Ok(Mutations {
             proposals,
             skipped,
-            spares,
+            stand_ins,
             functions: answer.functions,
             harmless,
             poison,

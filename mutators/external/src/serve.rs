@@ -55,7 +55,11 @@ fn answer(path: String, mutations: Mutations) -> Answer {
     });
     Answer {
         path,
-        mutants: mutations.proposals.into_iter().map(|it| mutant(it, &mutations.spares)).collect(),
+        mutants: mutations
+            .proposals
+            .into_iter()
+            .map(|it| mutant(it, &mutations.stand_ins))
+            .collect(),
         skipped: skipped.collect(),
         functions: mutations.functions,
         harmless: Some(edit(mutations.harmless)),
@@ -64,9 +68,9 @@ fn answer(path: String, mutations: Mutations) -> Answer {
     }
 }
 
-fn mutant(proposal: Proposal, spares: &HashMap<Edit, Range<usize>>) -> protocol::Mutant {
+fn mutant(proposal: Proposal, stand_ins: &HashMap<Edit, Range<usize>>) -> protocol::Mutant {
     protocol::Mutant {
-        needless_beside: spares.get(&proposal.edit).map(|beside| [beside.start, beside.end]),
+        needless_beside: stand_ins.get(&proposal.edit).map(|beside| [beside.start, beside.end]),
         start: proposal.edit.range.start,
         end: proposal.edit.range.end,
         replacement: proposal.edit.replacement,

@@ -3,28 +3,19 @@
 use std::io::ErrorKind;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use clap::ValueEnum;
 use indexmap::IndexMap;
 use mutate_core::{Blocked, normalise};
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value, json};
 
-use super::command::{self, Project};
+use super::command;
+use super::command::Project;
+use crate::agent::Agent;
 
 const SKILL: &str = include_str!("SKILL.md");
 
 /// After this long, the agent gives up on the hook.
 const SECONDS: u64 = 600;
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(crate) enum Agent {
-    /// Claude Code
-    Claude,
-    Codex,
-    Cursor,
-    /// Gemini CLI
-    Gemini,
-}
 
 /// An object whose members keep their order and their text.
 type Object = IndexMap<String, Box<RawValue>>;

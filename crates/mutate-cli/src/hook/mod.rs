@@ -20,11 +20,13 @@ use mutate_sandbox::{Command, Exit};
 
 use self::event::Event;
 use self::explaining::Explainer;
-pub(crate) use self::install::{Agent, install};
 use self::reply::{Answer, reply};
 use self::rounds::Rounds;
-use crate::args::{self, HookArgs};
-use crate::{input, interrupt};
+use crate::args::HookArgs;
+use crate::{args, input, interrupt};
+
+pub(crate) use self::install::install;
+pub(crate) use crate::agent::Agent;
 
 /// How often in a row an agent is sent back.
 const ROUNDS: u32 = 3;
@@ -39,7 +41,7 @@ pub(super) fn hook(args: &HookArgs) -> ExitCode {
     let (mut event, mut rounds) = (Event::default(), Rounds::default());
     let project = args.project.as_deref().map(normalise).unwrap_or_default();
     let answer = interrupt::guard(|| {
-        interrupt::watch()?;
+        interrupt::watch(|| ())?;
         let read = Event::read().map(|read| event = read);
         let entered = enter(&event, &project);
         rounds = Rounds::of(&event, &project);
@@ -190,7 +192,10 @@ fn survivors(report: &Report, project: &Utf8Path, explained: &[String]) -> Answe
         0 => format!("the tests miss {missed}: the score is {score}% and must be {threshold}%."),
         lost => format!("the tests miss {missed}, {lost} of which they killed before this change."),
     };
-    let agent = format!("The mutation gate failed, because {summary}\n{}", tasks(report, project, explained));
+    let agent = format!(
+        "The mutation gate failed, because {summary}\n{}",
+        tasks(report, project, explained)
+    );
     let person =
         format!("mutate still fails after {ROUNDS} rounds: {summary} `mutate` lists them.");
     Answer::SendBack { agent, person, rounds: ROUNDS }
@@ -203,16 +208,22 @@ fn unfinished(report: &Report, project: &Utf8Path) -> Answer {
          When you stop again, it goes on from what it has seen.\n{}",
         tasks(report, project, &[])
     );
-    let person = unchecked_text(&format!("it ran out of time in each of {ROUNDS} rounds. Run `mutate` to finish."));
+    let person = unchecked_text(&format!(
+        "it ran out of time in each of {ROUNDS} rounds. Run `mutate` to finish."
+    ));
     Answer::SendBack { agent, person, rounds: ROUNDS }
 }
 
 /// The missed mutants and the likely ones, as many as there is room for, and what to do about them.
 fn tasks(report: &Report, project: &Utf8Path, explained: &[String]) -> String {
     let likely = report.likely_survivors().map(|it| {
-        format!("{} (likely, not yet confirmed): add a test that fails under this change", mutate_report::label(it))
+        format!(
+            "{} (likely, not yet confirmed): add a test that fails under this change",
+            mutate_report::label(it)
+        )
     });
-    let lines = Vec::from_iter(report.mutants.iter().filter_map(|it| it.message.clone()).chain(likely));
+    let lines =
+        Vec::from_iter(report.mutants.iter().filter_map(|it| it.message.clone()).chain(likely));
     if lines.is_empty() {
         return String::new();
     }
@@ -233,7 +244,8 @@ fn tasks(report: &Report, project: &Utf8Path, explained: &[String]) -> String {
     if project != "" {
         shown += &format!("Run the commands below in the folder `{project}`.\n");
     }
-    shown + "If a mutant changes no behaviour, ignore it: mutate ignore ID --reason \"...\"\n\
+    shown
+        + "If a mutant changes no behaviour, ignore it: mutate ignore ID --reason \"...\"\n\
              `mutate show ID` gives a mutant's patch and tests, `mutate explain ID` the values that they saw, and `mutate --only ID` judges it again."
 }
 

@@ -5,16 +5,13 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use mutate_core::{Batching, Blocked, Control, Engine, Usage};
+use mutate_core::{Batching, Usage};
 
 use super::diagnosis::{Open, Trust};
-use super::red;
 use super::searches::Searches;
-use super::test_list::Known;
-use super::versions::harmless_failed;
-use crate::facts::Facts;
+use super::test_list::{Known, wants_all};
 use crate::job::{Action, Isolation, Job, Purpose, TestId, Version};
-use crate::options::{CostlySuites, Goal, Interest};
+use crate::options::{CostlySuites, Interest};
 
 /// A traced process holds about this many tests, so that the workers end together.
 const SMALLEST_BATCH: usize = 8;
@@ -33,11 +30,6 @@ const LONG_BATCH: Duration = Duration::from_secs(15);
 /// is likely to reach none. It holds this share of the tests that there are for each that does.
 const SHARE_OF_A_GAP: usize = 4;
 
-/// Whether every test has its baseline at the start.
-pub(super) fn wants_all(facts: &Facts<'_>) -> bool {
-    facts.options.engine == Engine::Plain || facts.options.goal == Goal::Controls
-}
-
 fn wants_costly(known: Known<'_>) -> bool {
     wants_all(known.facts) || known.facts.options.costly_suites == CostlySuites::AtStart
 }
@@ -55,11 +47,12 @@ fn is_quick(known: Known<'_>) -> bool {
 /// Whether the tests near the change are too slow to run before the mutants are tried.
 pub(super) fn are_likely_tests_slow(known: Known<'_>) -> bool {
     let (facts, each) = (known.facts, known.pace().unwrap_or_default().time);
-    each * known.list.likely.len() as u32 / facts.options.processors as u32 > facts.options.quick_suite
+    each * known.list.likely.len() as u32 / facts.options.processors as u32
+        > facts.options.quick_suite
 }
 
 /// Whether tests that run at the start have yet to, or a test is being examined. Slow ones are
-/// spared once every mutant looks killed.
+/// left out once every mutant looks killed.
 pub(super) fn is_opening(known: Known<'_>, searches: &Searches) -> bool {
     let Known { facts, list } = known;
     let is_searching = searches.open.len() + searches.missed.len() + searches.undecided.len() > 0;
@@ -105,7 +98,9 @@ fn baselines<'k>(known: Known<'k>, tests: &'k BTreeSet<TestId>) -> impl Iterator
     let least = in_time.map_or(FIRST_BATCH, |it| it.min(SMALLEST_BATCH));
     let Usage { time: spent, .. } = known.list.measured.1;
     let most = match known.pace().filter(|_| known.list.measured.0 > 0) {
-        Some(pace) => (spent / 2).clamp(SHORT_BATCH, LONG_BATCH).div_duration_f64(pace.time) as usize,
+        Some(pace) => {
+            (spent / 2).clamp(SHORT_BATCH, LONG_BATCH).div_duration_f64(pace.time) as usize
+        }
         None => 0,
     };
     let most = most.clamp(SMALLEST_BATCH, LARGEST_BATCH);
@@ -146,11 +141,12 @@ pub(super) fn first_control(known: Known<'_>) -> Option<Job> {
 /// test; after that, tests go through each version together.
 pub(super) fn diagnosis(known: Known<'_>) -> Option<Job> {
     let facts = known.facts;
-    let open =
-        known.list.troubled.iter().copied().filter_map(|test| match known.reliability(test).open.as_deref()? {
+    let open = known.list.troubled.iter().copied().filter_map(|test| {
+        match known.reliability(test).open.as_deref()? {
             Open::Rerun { version, tests, traced } => Some((test, *version, tests, *traced)),
             Open::GoneRed(..) => None,
-        });
+        }
+    });
     let open: Vec<_> = open.collect();
     let (first, ..) = *open.first()?;
     let order = |(test, version, ..): &&(TestId, Version, _, _)| {
@@ -160,31 +156,4 @@ pub(super) fn diagnosis(known: Known<'_>) -> Option<Job> {
     let purpose = Purpose::Diagnosis { traced };
     let job = known.run_among(version, purpose, Some(test), tests.clone(), Isolation::Exclusive);
     open.iter().all(|it| facts.test(it.0).running == 0).then_some(job)
-}
-
-/// Why the tests cannot judge, with the control that failed.
-pub(super) fn blocked(known: Known<'_>) -> Option<(Blocked, Option<Control>)> {
-    let gone_red = |test| match known.reliability(test).open.as_deref()? {
-        Open::GoneRed(blocked @ Blocked::SuspiciousRun { control, .. }, kind) => {
-            let control = Control { kind: *kind, held: false, detail: control.clone() };
-            Some((blocked.clone(), Some(control)))
-        }
-        _ => None,
-    };
-    let other = || Some((red::blocked(known).or_else(|| only_source_readers(known))?, None));
-    known.list.troubled.iter().copied().find_map(gone_red).or_else(other)
-}
-
-/// A few tests that read the source are set aside. When they are all that runs the code, it is
-/// more likely that every edit breaks the project.
-fn only_source_readers(known: Known<'_>) -> Option<Blocked> {
-    let reader = known.facts.test(known.troubled(Trust::ReadsSource).next()?);
-    let has_others = known.trusted(&[Trust::Full]).next().is_some()
-        && (!known.facts.has_switches || known.facts.files.iter().any(|file| file.is_reached));
-    if has_others || !known.all_heard() || known.list.has_edits_only {
-        return None;
-    }
-    let output = reader.incidents.last()?.reruns.first()?.failure.clone()?;
-    let what = format!("no test of this code is left to judge it: `{}` fails", reader.test.name);
-    Some(harmless_failed(&what, output))
 }

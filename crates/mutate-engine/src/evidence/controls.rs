@@ -11,7 +11,7 @@ use super::reading::{Failure, Route};
 use super::search::again;
 use super::test_list::Known;
 use crate::facts::Pass;
-use crate::job::{Isolation, Job, Purpose, Seat, TestId, Version};
+use crate::job::{Isolation, Job, Purpose, TestId, Version, WorkerState};
 
 /// A killing test passes unmutated at least this often, and up to the second figure while that is
 /// cheap. The chances of a false kill in the docs are worked out from these.
@@ -73,7 +73,9 @@ impl<'k> SuspectedKill<'k> {
 
     /// A test that may have run beside itself under two mutants must pass beside itself.
     fn lacks_twin(self, known: Known<'_>) -> bool {
+        let concurrency = &known.facts.test(self.failure.test).test.concurrency;
         self.route == Route::Switched
+            && concurrency.fits([concurrency].into_iter())
             && self.failure.last.isolation < Isolation::Exclusive
             && known.facts.trees.used.len() > 1
             && !self.has_pass(known, |it| it.had_twin)
@@ -119,7 +121,7 @@ pub(super) fn lone<'k>(
 /// where it last failed, so one worker keeps to one test while there is other work.
 pub(super) fn repeats<'k>(
     known: Known<'k>,
-    seats: &'k [Seat],
+    workers: &'k [WorkerState],
     kills: impl Iterator<Item = SuspectedKill<'k>>,
 ) -> impl Iterator<Item = Job> {
     let (mut due, mut begun, mut homes) = (Vec::new(), BTreeSet::new(), BTreeMap::new());
@@ -130,8 +132,8 @@ pub(super) fn repeats<'k>(
                 due.extend(kill.has_lone_control(known).then_some((kill.mutant, retry)));
             }
             repeat => {
-                let is_free = |it: &Seat| it.is_idle && it.holds == Some(kill.version);
-                let is_home = repeat.is_none() && seats.get(kill.worker).is_some_and(is_free);
+                let is_free = |it: &WorkerState| it.is_idle && it.holds == Some(kill.version);
+                let is_home = repeat.is_none() && workers.get(kill.worker).is_some_and(is_free);
                 homes.extend(is_home.then_some((test, kill.worker)));
                 begun.insert(test);
             }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use mutate_core::{Batching, Blocked, ControlKind, Edit, Subject};
 
-use crate::facts::{Facts, Incident, Rerun};
+use crate::facts::{Facts, Incident, Rerun, TestRecord};
 use crate::job::{TestId, Version};
 use crate::options::Goal;
 
@@ -24,7 +24,7 @@ const LEAST_RUNS: u32 = 4;
 
 /// The time that a project may lose by running tests that fail alone among others. A test that is
 /// simply red would otherwise cost a run of the whole suite.
-const TIME_IN_COMPANY: Duration = Duration::from_secs(15);
+const TIME_SEEKING_ORDER: Duration = Duration::from_secs(15);
 
 /// A run with this many of a test's neighbours shows what larger ones would take.
 const NEIGHBOURS: usize = 20;
@@ -52,7 +52,7 @@ pub(super) enum Trust {
 pub(super) struct Reliability {
     pub(super) trust: Trust,
     /// It passes only among these tests, itself included.
-    pub(super) company: Option<Arc<[TestId]>>,
+    pub(super) runs_after: Option<Arc<[TestId]>>,
     /// It has failed beside other tests and passed alone.
     pub(super) collides: bool,
     pub(super) open: Option<Box<Open>>,
@@ -70,7 +70,7 @@ pub(super) enum Open {
 
 enum Finding {
     Steady,
-    NeedsCompany(Arc<[TestId]>),
+    NeedsOthersFirst(Arc<[TestId]>),
     Flaky,
     /// Holds its output.
     Red(String),
@@ -85,7 +85,7 @@ pub(super) fn diagnose(facts: &Facts<'_>, test: TestId) -> Reliability {
         _ => Trust::Unknown,
     };
     let red = record.hang.clone().map(Box::new);
-    let found = Reliability { trust, company: None, collides: false, open: None, red };
+    let found = Reliability { trust, runs_after: None, collides: false, open: None, red };
     let mut examination = Examination { facts, test, reruns: [].iter(), last: None, found };
     match record.incidents.iter().try_for_each(|incident| examination.explain(incident)) {
         Ok(()) => examination.found,
@@ -112,7 +112,7 @@ impl<'f> Examination<'f> {
         if !incident.in_baseline {
             return match red {
                 Some(output) => Err(self.gone_red(incident.version, output)),
-                None if self.found.company.is_some() => self.trace(incident.version).map(drop),
+                None if self.found.runs_after.is_some() => self.trace(incident.version).map(drop),
                 None => Ok(()),
             };
         }
@@ -144,8 +144,8 @@ impl<'f> Examination<'f> {
         Ok(())
     }
 
-    fn party(&self) -> Arc<[TestId]> {
-        self.found.company.clone().unwrap_or_else(|| [self.test].into())
+    fn batch(&self) -> Arc<[TestId]> {
+        self.found.runs_after.clone().unwrap_or_else(|| [self.test].into())
     }
 
     fn rerun(
@@ -162,7 +162,7 @@ impl<'f> Examination<'f> {
     /// Runs it until it passes and shows its reach. Says whether it did.
     fn trace(&mut self, version: Version) -> Result<bool, Box<Open>> {
         for _ in 0..FLAKY_CHANCES {
-            if self.rerun(version, self.party(), true)?.failure.is_none() {
+            if self.rerun(version, self.batch(), true)?.failure.is_none() {
                 return Ok(true);
             }
         }
@@ -170,7 +170,7 @@ impl<'f> Examination<'f> {
     }
 
     fn red_on(&mut self, version: Version) -> Result<Option<String>, Box<Open>> {
-        match self.rerun(version, self.party(), false)?.failure {
+        match self.rerun(version, self.batch(), false)?.failure {
             Some(_) => self.examine(version),
             None => Ok(None),
         }
@@ -183,13 +183,13 @@ impl<'f> Examination<'f> {
         let may_need_others =
             self.facts.batching != Batching::Never && version != Version::Checkout;
         if matches!(finding, Finding::Red(_)) && may_need_others {
-            finding = self.find_company(version)?.map_or(finding, Finding::NeedsCompany);
+            finding = self.find_order(version)?.map_or(finding, Finding::NeedsOthersFirst);
         }
         match finding {
             // It has now failed unmutated while it ran alone, too.
             Finding::Steady if self.found.collides => self.found.trust = Trust::Flaky,
             Finding::Steady => self.found.collides = true,
-            Finding::NeedsCompany(company) => self.found.company = Some(company),
+            Finding::NeedsOthersFirst(order) => self.found.runs_after = Some(order),
             Finding::Flaky => self.found.trust = Trust::Flaky,
             Finding::Red(output) => return Ok(Some(output)),
         }
@@ -200,7 +200,7 @@ impl<'f> Examination<'f> {
         let (mut streak, mut spent, mut failure) = (0, Duration::ZERO, None);
         let most = if version == Version::Checkout { LEAST_RUNS } else { RUNS };
         while streak < LEAST_RUNS || (streak < most && spent < PATIENCE) {
-            let rerun = self.rerun(version, self.party(), false)?;
+            let rerun = self.rerun(version, self.batch(), false)?;
             match (&rerun.failure, &failure) {
                 (None, Some(_)) => return Ok(Finding::Flaky),
                 (Some(output), None) => (streak, failure) = (0, Some(output.clone())),
@@ -214,7 +214,7 @@ impl<'f> Examination<'f> {
 
     /// Tries it after the tests that others have needed, after its neighbours, among those of its
     /// file, after one from each other file, and in its suite, unless that would take too long.
-    fn find_company(&mut self, version: Version) -> Result<Option<Arc<[TestId]>>, Box<Open>> {
+    fn find_order(&mut self, version: Version) -> Result<Option<Arc<[TestId]>>, Box<Open>> {
         let (facts, own) = (self.facts, self.facts.test(self.test));
         let suite = facts.suites[own.suite].tests.clone().unwrap_or_default();
         let file_of = |test: &TestId| &facts.test(*test).test.file;
@@ -223,44 +223,44 @@ impl<'f> Examination<'f> {
         let sample = suite.clone().filter(|it| seen.insert(file_of(it))).chain(file.clone());
         let place = file.clone().position(|it| it == self.test).unwrap_or_default();
         let neighbours = file.clone().take(place + 1).skip(place.saturating_sub(NEIGHBOURS));
-        let known = self.last.map_or(0, |it| it.companions);
-        let needed = BTreeSet::from_iter(facts.companions[..known].iter().copied());
+        let known = self.last.map_or(0, |it| it.setup_tests);
+        let needed = BTreeSet::from_iter(facts.setup_tests[..known].iter().copied());
         let needed = needed.into_iter().filter(|it| suite.contains(it) && *it != self.test);
         let needed: Arc<[_]> = needed.chain([self.test]).collect();
-        let (mut tried, mut each) = (vec![self.party()], Duration::ZERO);
-        let companies =
+        let (mut tried, mut each) = (vec![self.batch()], Duration::ZERO);
+        let orders =
             [needed, neighbours.collect(), file.collect(), sample.collect(), suite.collect()];
-        for (rank, company) in companies.into_iter().enumerate() {
-            let lost = self.last.map_or(Duration::ZERO, |it| it.time_in_company);
-            let is_affordable = rank == 0 || lost + each * company.len() as u32 <= TIME_IN_COMPANY;
-            if company.len() > 1 && !tried.contains(&company) && is_affordable {
-                let rerun = self.rerun(version, company.clone(), false)?;
+        for (rank, order) in orders.into_iter().enumerate() {
+            let lost = self.last.map_or(Duration::ZERO, |it| it.time_seeking_order);
+            let is_affordable = rank == 0 || lost + each * order.len() as u32 <= TIME_SEEKING_ORDER;
+            if order.len() > 1 && !tried.contains(&order) && is_affordable {
+                let rerun = self.rerun(version, order.clone(), false)?;
                 if rerun.failure.is_none() {
-                    return self.narrow(version, company).map(Some);
+                    return self.narrow(version, order).map(Some);
                 }
-                each = rerun.time / company.len() as u32;
-                tried.push(company);
+                each = rerun.time / order.len() as u32;
+                tried.push(order);
             }
         }
         Ok(None)
     }
 
-    /// Its company runs whenever it does, so that is halved for as long as it passes.
+    /// The tests that it needs run whenever it does, so they are halved for as long as it passes.
     fn narrow(
         &mut self,
         version: Version,
-        company: Arc<[TestId]>,
+        order: Arc<[TestId]>,
     ) -> Result<Arc<[TestId]>, Box<Open>> {
-        let others = Vec::from_iter(company.iter().filter(|it| **it != self.test));
+        let others = Vec::from_iter(order.iter().filter(|it| **it != self.test));
         for half in others.chunks(others.len().div_ceil(2)).filter(|_| others.len() > 1) {
             let (half, test) = (BTreeSet::from_iter(half.iter().copied()), self.test);
             let fewer: Arc<[_]> =
-                company.iter().copied().filter(|it| *it == test || half.contains(it)).collect();
+                order.iter().copied().filter(|it| *it == test || half.contains(it)).collect();
             if self.rerun(version, fewer.clone(), false)?.failure.is_none() {
                 return self.narrow(version, fewer);
             }
         }
-        Ok(company)
+        Ok(order)
     }
 
     fn gone_red(&self, version: Version, output: String) -> Box<Open> {
@@ -281,5 +281,25 @@ impl<'f> Examination<'f> {
         let kind = if self.facts.renewed.is_some() { ControlKind::FreshSandbox } else { kind };
         let blocked = Blocked::SuspiciousRun { control, cause: cause.to_owned(), output };
         Open::GoneRed(blocked, kind).into()
+    }
+}
+
+/// How many tests have failed their baseline, by what came of that.
+#[derive(Default)]
+pub(super) struct Failures {
+    pub(super) red: usize,
+    pub(super) unexamined: usize,
+    /// They turned out flaky, or passed in some other way.
+    pub(super) explained: usize,
+}
+
+impl Failures {
+    pub(super) fn count(&mut self, record: &TestRecord, trust: Trust) {
+        let has_failed = record.incidents.first().is_some_and(|it| it.in_baseline);
+        match trust {
+            Trust::Red => self.red += 1,
+            Trust::Unknown => self.unexamined += usize::from(has_failed),
+            _ => self.explained += usize::from(has_failed),
+        }
     }
 }

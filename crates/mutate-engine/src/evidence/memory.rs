@@ -6,10 +6,6 @@ use std::time::Duration;
 
 use mutate_core::{Engine, Number, Standing};
 
-use super::reading::Route;
-use super::search::Search;
-use super::searches::Searches;
-use super::sharing::is_long_search;
 use crate::facts::{Facts, MutantRecord};
 use crate::job::TestId;
 use crate::options::{Goal, Interest};
@@ -19,16 +15,16 @@ const CHECKED: usize = 8;
 const LEAST_STRIDE: usize = 4;
 
 /// A mutant's remembered passes are seen again if they take less than this together.
-const WORTH_SPARING: Duration = Duration::from_millis(500);
+const WORTH_SKIPPING: Duration = Duration::from_millis(500);
 
 /// How far a run leans on memory. It only ever leans less, or the same tests would be wanted and
 /// dropped by turns.
 #[derive(Default)]
 pub(super) struct Reliance {
     /// The memory has proved wrong, or some mutant needs the whole suite.
-    needs_every_test: bool,
+    pub(super) needs_every_test: bool,
     /// The mutants that their first tests have missed. Each must meet all that may notice it.
-    pursued: BTreeSet<usize>,
+    pub(super) pursued: BTreeSet<usize>,
 }
 
 impl Reliance {
@@ -51,7 +47,7 @@ impl Reliance {
         }));
         for number in &self.pursued {
             let mutant = &facts.mutants[*number];
-            let is_anyones = !mutant.lasts_in.is_empty() && mutant.dependents.is_none();
+            let is_anyones = !mutant.persists_in.is_empty() && mutant.dependents.is_none();
             for test in if is_anyones { &remembered } else { &mutant.remembered_by } {
                 if !has_passed(facts, *number, *test) {
                     omitted.remove(test);
@@ -60,36 +56,9 @@ impl Reliance {
         }
         omitted
     }
-
-    /// Takes in how these mutants stand, once the likely tests have run. Says whether more tests are needed.
-    pub(super) fn reconsider(
-        &mut self,
-        facts: &Facts<'_>,
-        searches: &Searches,
-        mutants: impl Iterator<Item = usize>,
-    ) -> bool {
-        if self.needs_every_test || facts.remembered_time.is_zero() {
-            return false;
-        }
-        let count = self.pursued.len();
-        self.needs_every_test = !is_trusted(facts);
-        for number in mutants {
-            let mutant = &facts.mutants[number];
-            match searches[number] {
-                Search::Missed(Route::Switched | Route::Slow) if may_rest_on_memory(facts, mutant) => {}
-                Search::Open(..) if is_long_search(mutant) => {}
-                _ => {
-                    self.needs_every_test |= searches.missed.contains(&number) || searches.undecided.contains(&number);
-                    continue;
-                }
-            }
-            self.pursued.insert(number);
-        }
-        self.needs_every_test || self.pursued.len() > count
-    }
 }
 
-fn is_trusted(facts: &Facts<'_>) -> bool {
+pub(super) fn is_trusted(facts: &Facts<'_>) -> bool {
     let options = facts.options;
     options.trusts_memory
         && (options.goal, options.engine) == (Goal::Verdicts, Engine::Fast)
@@ -97,14 +66,15 @@ fn is_trusted(facts: &Facts<'_>) -> bool {
 }
 
 /// A lost kill fails a run by itself, and a new ignore entry excuses a mutant for good.
-fn may_rest_on_memory(facts: &Facts<'_>, mutant: &MutantRecord<'_>) -> bool {
-    mutant.interest == Interest::Scored && facts.options.ignored.get(&mutant.mutant.id) != Some(&true)
+pub(super) fn may_rest_on_memory(facts: &Facts<'_>, mutant: &MutantRecord<'_>) -> bool {
+    mutant.interest == Interest::Scored
+        && facts.options.ignored.get(&mutant.mutant.id) != Some(&true)
 }
 
 /// Whether an earlier run's pass of the test with this mutant stands for one in this run.
 pub(super) fn has_passed(facts: &Facts<'_>, number: usize, test: TestId) -> bool {
     let (mutant, known) = (&facts.mutants[number], &facts.test(test).test.remembered);
-    mutant.remembered_passes >= WORTH_SPARING
+    mutant.remembered_passes >= WORTH_SKIPPING
         && known.as_ref().is_some_and(|it| it.passed.contains(&(number as Number)))
         && is_trusted(facts)
         && may_rest_on_memory(facts, mutant)
@@ -112,5 +82,15 @@ pub(super) fn has_passed(facts: &Facts<'_>, number: usize, test: TestId) -> bool
 
 /// Whether only the tests that reach its switch can notice it.
 pub(super) fn goes_by_reach(mutant: &MutantRecord<'_>) -> bool {
-    mutant.standing != Some(Standing::NeedsEdit) && mutant.lasts_in.is_empty()
+    mutant.standing != Some(Standing::NeedsEdit) && mutant.persists_in.is_empty()
+}
+
+/// A mutant is likely to survive once its likeliest tests have passed in this many runs, which
+/// took this long. Quicker searches end by themselves.
+const LONG_RUNS: u32 = 3;
+
+const LONG_TIME: Duration = Duration::from_millis(400);
+
+pub(super) fn is_long_search(mutant: &MutantRecord<'_>) -> bool {
+    mutant.switched.runs >= LONG_RUNS && mutant.switched.expected >= LONG_TIME
 }

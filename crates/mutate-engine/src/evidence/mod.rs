@@ -4,13 +4,16 @@
 mod baseline;
 mod controls;
 mod diagnosis;
+mod fresh_sandbox;
 mod hints;
 mod memory;
 mod notices;
 mod order;
 mod proof;
 mod reading;
+mod reconsider;
 mod red;
+mod requirement;
 mod review;
 mod search;
 mod searches;
@@ -28,18 +31,21 @@ use mutate_core::{Batching, Blocked, Control, Status, Test, Verdict};
 use self::memory::Reliance;
 use self::proof::by_poison;
 use self::reading::Route;
-use self::review::Review;
+use self::red::unfit;
 use self::search::{Search, search};
 use self::searches::Searches;
 use self::test_list::{Known, TestList};
 use crate::facts::{Facts, News, SuiteRecord};
-use crate::job::{Capacity, Job, Seat, Spare, Version};
+use crate::job::{Capacity, Job, Standby, Version, WorkerState};
 use crate::options::{Baseline, CostlySuites, Goal, Hints, Interest, Judgement};
+
+pub(crate) use self::requirement::{Outlook, Requirement};
+pub(crate) use self::review::{Jobs, Review};
 
 /// A worker's first build of an edit is cold, so it takes one for this many mutants.
 const EDITS_PER_BUILDER: usize = 2;
 
-/// What the rules make of the facts. It is kept only to spare working it all out for each job.
+/// What the rules make of the facts. It is kept so that it is not all worked out for each job.
 pub(crate) struct Findings {
     list: TestList,
     searches: Searches,
@@ -52,7 +58,8 @@ pub(crate) struct Findings {
 impl Findings {
     pub(crate) fn new(facts: &Facts<'_>) -> Self {
         let (reliance, window) = Default::default();
-        let (list, searches) = (TestList::of(facts, &reliance), Searches::of(facts, |_| Search::Waiting));
+        let (list, searches) =
+            (TestList::of(facts, &reliance), Searches::of(facts, |_| Search::Waiting));
         Self { list, searches, is_opening: true, reliance, window, blocked: None }
     }
 
@@ -73,7 +80,9 @@ impl Findings {
         };
         let known = Known { facts, list: &self.list };
         match &stale {
-            Some(stale) => stale.iter().for_each(|it| self.searches.set(facts, *it, search(known, *it))),
+            Some(stale) => {
+                stale.iter().for_each(|it| self.searches.set(facts, *it, search(known, *it)))
+            }
             None => self.searches = Searches::of(facts, |number| search(known, number)),
         }
         let was_opening = self.is_opening;
@@ -84,7 +93,7 @@ impl Findings {
                 _ => None,
             });
             let refused = versions::blocked(facts).map(|blocked| (blocked, None));
-            self.blocked = refused.or_else(|| baseline::blocked(known)).or_else(|| poisoned.next());
+            self.blocked = refused.or_else(|| unfit(known)).or_else(|| poisoned.next());
         }
         let stale = stale.filter(|_| !was_opening).unwrap_or_else(|| match self.is_opening {
             true => Vec::new(),
@@ -97,7 +106,7 @@ impl Findings {
 
     fn review<'k>(&'k self, facts: &'k Facts<'k>) -> Review<'k> {
         let (known, Self { searches, window, .. }) = (Known { facts, list: &self.list }, self);
-        Review { known, searches, window, seats: &[], is_opening: self.is_opening }
+        Review { known, searches, window, workers: &[], is_opening: self.is_opening }
     }
 
     /// For a job that is about to start.
@@ -105,13 +114,14 @@ impl Findings {
         sharing::with_partners(self.review(facts).known, &self.searches, job)
     }
 
-    pub(crate) fn wanted<'k>(
+    /// What the evidence lacks, unless the run is over.
+    pub(crate) fn lacks<'k>(
         &'k self,
         facts: &'k Facts<'k>,
-        seats: &'k [Seat],
-    ) -> impl Iterator<Item = Job> + 'k {
-        let goes_on = facts.halt.is_none() && self.blocked.is_none();
-        goes_on.then(|| Review { seats, ..self.review(facts) }.wanted()).into_iter().flatten()
+        workers: &'k [WorkerState],
+    ) -> Option<Review<'k>> {
+        (facts.halt.is_none() && self.blocked.is_none())
+            .then(|| Review { workers, ..self.review(facts) })
     }
 
     pub(crate) fn capacity(&self, facts: &Facts<'_>) -> Capacity {
@@ -122,19 +132,21 @@ impl Findings {
             None => facts.options.workers,
         };
         let weight = |mutant: usize| match self.searches[mutant] {
-            Search::Open(Route::Slow, _) | Search::Suspected(Route::Slow, _) | Search::Missed(Route::Slow) => EDITS_PER_BUILDER,
+            Search::Open(Route::Slow, _)
+            | Search::Suspected(Route::Slow, _)
+            | Search::Missed(Route::Slow) => EDITS_PER_BUILDER,
             _ => 1,
         };
         let edits = self.searches.edited().take(workers * EDITS_PER_BUILDER);
         let builders = edits.map(weight).sum::<usize>().div_ceil(EDITS_PER_BUILDER);
         let builders = builders.clamp(1, workers.min(facts.options.processors));
         let has_own_trees = boot.is_some() && !facts.shares_tree && workers > 1;
-        let spare = if has_own_trees { self.review(facts).spare() } else { Spare::None };
+        let standby = if has_own_trees { self.review(facts).standby() } else { Standby::None };
         let is_ending = !self.is_opening
             && self.review(facts).known.all_heard()
             && self.searches.open.is_empty();
         let is_ending = is_ending || facts.renewed.is_some();
-        Capacity { workers, builders, boot: boot.unwrap_or(Duration::ZERO), is_ending, spare }
+        Capacity { workers, builders, boot: boot.unwrap_or(Duration::ZERO), is_ending, standby }
     }
 
     /// How many scored mutants look detected, missed by every test, and left out.
@@ -151,8 +163,12 @@ impl Findings {
     }
 
     /// The scored mutants that are missed, or likely to be.
-    pub(crate) fn likely_survivors<'k>(&'k self, facts: &'k Facts<'k>) -> impl Iterator<Item = usize> {
-        let (review, mutants) = (self.review(facts), self.searches.missed.union(&self.searches.open));
+    pub(crate) fn likely_survivors<'k>(
+        &'k self,
+        facts: &'k Facts<'k>,
+    ) -> impl Iterator<Item = usize> {
+        let (review, mutants) =
+            (self.review(facts), self.searches.missed.union(&self.searches.open));
         mutants.copied().filter(move |it| verdicts::is_likely_missed(review, *it))
     }
 

@@ -27,7 +27,7 @@ const KINDS: [Kind; 6] = [
     ),
     (
         "order_dependent_test",
-        |it, _| it.company.is_some(),
+        |it, _| it.runs_after.is_some(),
         "Tests that fail alone were run with others that they need",
     ),
     (

@@ -31,7 +31,10 @@ const LONGEST_IN_ORDER: Duration = Duration::from_secs(30);
 
 /// The tests that use a mutant's declaration, where those stand for the whole suite.
 fn dependents<'k>(known: Known<'k>, mutant: &'k MutantRecord<'k>) -> Option<&'k BTreeSet<TestId>> {
-    mutant.dependents.as_ref().filter(|_| !mutant.lasts_in.is_empty() && known.suite_time() > SLOW_SUITE)
+    mutant
+        .dependents
+        .as_ref()
+        .filter(|_| !mutant.persists_in.is_empty() && known.suite_time() > SLOW_SUITE)
 }
 
 /// The suites in which any test may notice the mutant, whatever it was seen to reach.
@@ -43,7 +46,7 @@ fn whole_suites<'k>(
     (0..known.facts.suites.len()).filter(move |suite| match route {
         Route::Edited => true,
         Route::Switched | Route::Slow => {
-            mutant.lasts_in.contains(suite) && dependents(known, mutant).is_none()
+            mutant.persists_in.contains(suite) && dependents(known, mutant).is_none()
         }
         Route::Unwoven => false,
     })
@@ -65,7 +68,8 @@ pub(super) fn untried(
         let near = facts.files[mutant.file].near.range(all.clone()).copied();
         near.chain(all.take_while(move |_| known.list.awaited() == 0))
     };
-    let reached = mutant.reached_by.iter().rev().chain(dependents(known, mutant).into_iter().flatten());
+    let reached =
+        mutant.reached_by.iter().rev().chain(dependents(known, mutant).into_iter().flatten());
     let judges = move |test: &TestId| match known.trust(*test) {
         Trust::Full | Trust::Flaky => route != Route::Unwoven,
         Trust::EditsOnly => route != Route::Switched,
@@ -99,7 +103,12 @@ fn unordered_suite(
     })
 }
 
-pub(super) fn has_tests_left(known: Known<'_>, number: usize, route: Route, level: Isolation) -> bool {
+pub(super) fn has_tests_left(
+    known: Known<'_>,
+    number: usize,
+    route: Route,
+    level: Isolation,
+) -> bool {
     untried(known, number, route, level).next().is_some()
         || unordered_suite(known, &known.facts.mutants[number], route, level).is_some()
 }
@@ -190,8 +199,8 @@ pub(super) fn rank(
         let here = record.kills.get(&mutant.function).copied().unwrap_or(0);
         let rate = (record.all_kills + 1) as f64 / (record.tries + 2) as f64;
         let near = if record.near.contains(&mutant.file) { 4.0 } else { 1.0 };
-        let party = known.reliability(*test).company.as_deref();
-        let cost = known.usage(party.unwrap_or(&[*test])).time + Duration::from_millis(1);
+        let batch = known.reliability(*test).runs_after.as_deref();
+        let cost = known.usage(batch.unwrap_or(&[*test])).time + Duration::from_millis(1);
         (
             !was_slow && mutant.last_killer.as_ref() != Some(&record.test.name),
             !begun.contains(&record.suite),

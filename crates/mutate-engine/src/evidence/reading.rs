@@ -55,7 +55,7 @@ pub(super) enum Reading {
 #[derive(Clone, Debug)]
 pub(super) struct Retry {
     pub(super) test: TestId,
-    /// The tests to share its process with, if not its usual company.
+    /// The tests to share its process with, if not those that it usually needs.
     pub(super) batch: Option<Arc<[TestId]>>,
     pub(super) patience: Patience,
     pub(super) isolation: Isolation,
@@ -81,7 +81,7 @@ pub(super) struct Failure {
 
 pub(super) fn read(known: Known<'_>, route: Route, test: TestId, all: &[Sighting]) -> Reading {
     let record = known.facts.test(test);
-    let runs = since_acquittal(
+    let runs = since_last_clearing_pass(
         &all[all.partition_point(|it| it.setting.started < record.doubted_until())..],
     );
     let Some((last, earlier)) = runs.split_last() else { return Reading::Clear };
@@ -136,21 +136,22 @@ pub(super) fn read(known: Known<'_>, route: Route, test: TestId, all: &[Sighting
 
 /// The runs since the test last passed. A pass by itself does not undo a failure in a batch, where
 /// the mutant may show through what an earlier test left behind.
-fn since_acquittal(runs: &[Sighting]) -> &[Sighting] {
-    let acquits = |at: &usize| {
+fn since_last_clearing_pass(runs: &[Sighting]) -> &[Sighting] {
+    let clears = |at: &usize| {
         let failed_in_batch =
             |it: &Sighting| it.batch.is_some() && it.ending == Some(Ending::Failed);
         let before = runs[..*at].iter().rfind(|it| it.ending.is_some());
         runs[*at].ending == Some(Ending::Passed)
             && (runs[*at].batch.is_some() || !before.is_some_and(failed_in_batch))
     };
-    &runs[(0..runs.len()).rfind(acquits).map_or(0, |at| at + 1)..]
+    &runs[(0..runs.len()).rfind(clears).map_or(0, |at| at + 1)..]
 }
 
 fn failure(known: Known<'_>, route: Route, test: TestId, runs: &[Sighting]) -> Failure {
     let (facts, has_passed) = (known.facts, |it: &Sighting| it.ending == Some(Ending::Passed));
     let failing = || runs.iter().filter(|it| it.ending.is_some() && !has_passed(it));
-    let last = failing().next_back().expect("a pass that does not acquit follows a failure");
+    let last =
+        failing().next_back().expect("a pass that does not clear the test follows a failure");
     let ending = last.ending.unwrap_or(Ending::Failed);
     let has_failed = ending == Ending::Failed;
     let counts = |it: &&Sighting| {

@@ -1,12 +1,12 @@
 //! Tests that are red with nothing mutated. A few are set aside, unless the caller wants the run
 //! to stop at one. Many end the run.
 
-use mutate_core::Blocked;
+use mutate_core::{Blocked, Control};
 
 use super::baseline;
-use super::diagnosis::Trust;
+use super::diagnosis::{Failures, Open, Trust};
 use super::test_list::Known;
-use crate::facts::TestRecord;
+use super::versions::harmless_failed;
 use crate::job::{Job, TestId};
 use crate::options::{Baseline, Goal};
 
@@ -18,26 +18,6 @@ const MOST_WITH_NONE_GREEN: usize = 20;
 
 /// Once this many failures were examined and all were red, the others are taken to be red too.
 const EXAMINED: usize = 3;
-
-/// How many tests have failed their baseline, by what came of that.
-#[derive(Default)]
-pub(super) struct Failures {
-    red: usize,
-    unexamined: usize,
-    /// They turned out flaky, or passed in some other way.
-    explained: usize,
-}
-
-impl Failures {
-    pub(super) fn count(&mut self, record: &TestRecord, trust: Trust) {
-        let has_failed = record.incidents.first().is_some_and(|it| it.in_baseline);
-        match trust {
-            Trust::Red => self.red += 1,
-            Trust::Unknown => self.unexamined += usize::from(has_failed),
-            _ => self.explained += usize::from(has_failed),
-        }
-    }
-}
 
 fn most_red(known: Known<'_>) -> usize {
     match known.facts.options.goal {
@@ -94,4 +74,31 @@ pub(super) fn baselines(known: Known<'_>) -> Vec<Baseline> {
         }
     };
     known.facts.test_ids().map(baseline).collect()
+}
+
+/// Why the tests cannot judge, with the control that failed.
+pub(super) fn unfit(known: Known<'_>) -> Option<(Blocked, Option<Control>)> {
+    let gone_red = |test| match known.reliability(test).open.as_deref()? {
+        Open::GoneRed(blocked @ Blocked::SuspiciousRun { control, .. }, kind) => {
+            let control = Control { kind: *kind, held: false, detail: control.clone() };
+            Some((blocked.clone(), Some(control)))
+        }
+        _ => None,
+    };
+    let other = || Some((blocked(known).or_else(|| only_source_readers(known))?, None));
+    known.list.troubled.iter().copied().find_map(gone_red).or_else(other)
+}
+
+/// A few tests that read the source are set aside. When they are all that runs the code, it is
+/// more likely that every edit breaks the project.
+fn only_source_readers(known: Known<'_>) -> Option<Blocked> {
+    let reader = known.facts.test(known.troubled(Trust::ReadsSource).next()?);
+    let has_others = known.trusted(&[Trust::Full]).next().is_some()
+        && (!known.facts.has_switches || known.facts.files.iter().any(|file| file.is_reached));
+    if has_others || !known.all_heard() || known.list.has_edits_only {
+        return None;
+    }
+    let output = reader.incidents.last()?.reruns.first()?.failure.clone()?;
+    let what = format!("no test of this code is left to judge it: `{}` fails", reader.test.name);
+    Some(harmless_failed(&what, output))
 }

@@ -118,9 +118,9 @@ fn along(known: Known<'_>, number: usize, route: Route) -> Option<Search> {
     let tries = route.tries(mutant);
     let is_survey = facts.options.goal == Goal::Survey;
     // A survey may take too many, as when a busy machine pushes a test past its shortest limit.
-    let is_telling = |run: &Sighting| run.ending != Some(Ending::Passed);
+    let has_not_passed = |run: &Sighting| run.ending != Some(Ending::Passed);
     if let Some((test, _)) =
-        tries.sightings.iter().find(|it| is_survey && it.1.iter().any(is_telling))
+        tries.sightings.iter().find(|it| is_survey && it.1.iter().any(has_not_passed))
     {
         return Some(Search::Noticed(*test));
     }

@@ -36,7 +36,11 @@ impl Index<usize> for Searches {
 }
 
 fn mark<T: Ord>(set: &mut BTreeSet<T>, item: T, is_in: bool) {
-    if is_in { set.insert(item) } else { set.remove(&item) };
+    if is_in {
+        set.insert(item)
+    } else {
+        set.remove(&item)
+    };
 }
 
 fn column(search: &Search) -> Option<usize> {
@@ -64,14 +68,21 @@ impl Searches {
             column(&search).into_iter().for_each(|it| self.counts[it] += 1);
         }
         let route = match search {
-            Search::Open(route, _) | Search::Suspected(route, _) | Search::Missed(route) => Some(route),
+            Search::Open(route, _) | Search::Suspected(route, _) | Search::Missed(route) => {
+                Some(route)
+            }
             _ => None,
         };
-        let (is_open, is_missed) = (matches!(search, Search::Open(..)), matches!(search, Search::Missed(_)));
+        let (is_open, is_missed) =
+            (matches!(search, Search::Open(..)), matches!(search, Search::Missed(_)));
         let is_switched = route == Some(Route::Switched);
         let is_undecided = matches!(search, Search::LeftOut(Status::Undecided, _));
-        let is_exact = is_switched && mutant.lasts_in.is_empty();
-        mark(&mut self.open_switched, (!mutant.has_hung, !is_scored, number), is_open && is_switched);
+        let is_exact = is_switched && mutant.persists_in.is_empty();
+        mark(
+            &mut self.open_switched,
+            (!mutant.has_hung, !is_scored, number),
+            is_open && is_switched,
+        );
         mark(&mut self.edited, (!is_scored, number), route.is_some() && !is_switched);
         mark(&mut self.inexact, number, (is_open || is_missed) && !is_exact || is_undecided);
         mark(&mut self.open, number, is_open);

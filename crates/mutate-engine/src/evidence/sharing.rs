@@ -1,29 +1,18 @@
 //! Lets mutants that are likely to survive share their runs, since each must meet every test that
 //! reaches it. Two mutants could hide each other, which would at worst ask for a test that exists.
 
-use std::time::Duration;
-
 use mutate_core::Number;
 
+use super::memory::is_long_search;
 use super::order::untried;
 use super::reading::Route;
 use super::search::{Search, Step};
 use super::searches::Searches;
 use super::test_list::Known;
-use crate::facts::MutantRecord;
 use crate::job::{Action, Job, Patience, Purpose};
-
-/// A mutant is likely to survive once its likeliest tests have passed in this many runs, which
-/// took this long. Quicker searches end by themselves.
-const LONG_RUNS: u32 = 3;
-const LONG_TIME: Duration = Duration::from_millis(400);
 
 /// This many open mutants are asked to join a run.
 const MOST_ASKED: usize = 200;
-
-pub(super) fn is_long_search(mutant: &MutantRecord<'_>) -> bool {
-    mutant.switched.runs >= LONG_RUNS && mutant.switched.expected >= LONG_TIME
-}
 
 /// The job, with each other likely survivor on that has yet to meet some of its tests.
 pub(super) fn with_partners(known: Known<'_>, searches: &Searches, mut job: Job) -> Job {
@@ -40,8 +29,8 @@ pub(super) fn with_partners(known: Known<'_>, searches: &Searches, mut job: Job)
             && !mutant.tests_to_meet_alone.iter().any(|it| !mutant.switched.passed.contains_key(it))
             && !running.any(|it| run.tests.contains(it))
     };
-    let has_company = run.focus.is_some() && run.tests.len() > 1;
-    let can_share = facts.can_share_runs && !has_company && may_share(first);
+    let has_setup_tests = run.focus.is_some() && run.tests.len() > 1;
+    let can_share = facts.can_share_runs && !has_setup_tests && may_share(first);
     let Some(wanted) = level(first).filter(|_| can_share) else { return job };
 
     let mut members = vec![first];
@@ -68,8 +57,6 @@ fn go_together(known: Known<'_>, one: usize, other: usize) -> bool {
     let [a, b] = [one, other].map(|it| &known.facts.mutants[it]);
     let spans = a.mutant.switch.as_ref().zip(b.mutant.switch.as_ref());
     let overlap = spans.is_none_or(|(a, b)| a.span.start < b.span.end && b.span.start < a.span.end);
-    one != other
-        && !(a.file == b.file && overlap)
-        && !a.rivals.contains(&other)
-        && !b.rivals.contains(&one)
+    let are_rivals = a.rivals.contains(&other) || b.rivals.contains(&one);
+    !(one == other || are_rivals || a.file == b.file && overlap)
 }

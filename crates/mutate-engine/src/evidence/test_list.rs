@@ -4,15 +4,14 @@ use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
-use mutate_core::{Batching, Engine, Limits, Number, Standing, Usage};
+use mutate_core::{Batching, Concurrency, Engine, Limits, Number, Standing, Usage};
 
-use super::diagnosis::{Reliability, Trust, diagnose};
+use super::diagnosis::{Failures, Reliability, Trust, diagnose};
 use super::memory::Reliance;
-use super::red::Failures;
-use super::{baseline, versions};
+use super::versions;
 use crate::facts::Facts;
 use crate::job::{Action, Isolation, Job, Patience, Purpose, Run, TestId, Version};
-use crate::options::{Allowance, Interest};
+use crate::options::{Allowance, Goal, Interest};
 
 /// Under a mutant, a test may use this many times what it used unmutated.
 const HEADROOM: u32 = 5;
@@ -77,18 +76,20 @@ impl TestList {
             deciding,
         };
         // A mutant with no switch has no first choice among the remembered tests.
-        let has_edits = facts.mutants.iter().any(|it| {
-            it.interest != Interest::Reach && it.standing == Some(Standing::NeedsEdit)
-        });
+        let has_edits = facts
+            .mutants
+            .iter()
+            .any(|it| it.interest != Interest::Reach && it.standing == Some(Standing::NeedsEdit));
         for (test, record) in (0..).zip(&facts.tests) {
             list.add(facts, test);
             let found = &list.reliability[test as usize];
             list.failures.count(record, found.trust);
-            let is_near = !record.near.is_empty() && (has_edits || record.test.remembered.is_none());
+            let is_near =
+                !record.near.is_empty() && (has_edits || record.test.remembered.is_none());
             if found.open.is_some() {
                 list.examined += 1;
             } else if found.trust == Trust::Unknown {
-                if baseline::wants_all(facts) || record.is_required || record.is_first_choice {
+                if wants_all(facts) || record.is_required || record.is_first_choice {
                     list.omitted.remove(&test);
                     list.first.insert(test);
                 } else if is_near {
@@ -98,7 +99,8 @@ impl TestList {
                     list.unlikely.insert(test);
                 }
             }
-            let is_troubled = !record.incidents.is_empty() || record.hang.is_some() || record.wavers;
+            let is_troubled =
+                !record.incidents.is_empty() || record.hang.is_some() || record.wavers;
             list.troubled.extend(is_troubled.then_some(test));
         }
         list
@@ -120,7 +122,8 @@ impl TestList {
             self.measured.1.time += usage.time;
             self.measured.1.cpu += usage.cpu;
         }
-        self.sharing[record.suite].extend((found.trust == Trust::Full && shares(found)).then_some(test));
+        self.sharing[record.suite]
+            .extend((found.trust == Trust::Full && shares(found)).then_some(test));
     }
 
     /// How many tests must still run, or be examined, before they can judge.
@@ -130,7 +133,7 @@ impl TestList {
 }
 
 fn shares(test: &Reliability) -> bool {
-    test.company.is_none() && !test.collides
+    test.runs_after.is_none() && !test.collides
 }
 
 /// What every rule reads.
@@ -260,7 +263,7 @@ impl<'k> Known<'k> {
         Job::new(version, action, least.max(wanted).max(versions::isolation(self.facts, version)))
     }
 
-    /// Runs a batch, or one test with whatever company it needs.
+    /// Runs a batch, or one test with the others that it needs first.
     pub(super) fn run(
         self,
         version: Version,
@@ -268,11 +271,11 @@ impl<'k> Known<'k> {
         tests: &[TestId],
         wanted: Isolation,
     ) -> Job {
-        let (focus, party) = match *tests {
-            [test] => (Some(test), self.reliability(test).company.clone()),
+        let (focus, batch) = match *tests {
+            [test] => (Some(test), self.reliability(test).runs_after.clone()),
             _ => (None, None),
         };
-        self.run_among(version, purpose, focus, party.unwrap_or_else(|| tests.into()), wanted)
+        self.run_among(version, purpose, focus, batch.unwrap_or_else(|| tests.into()), wanted)
     }
 
     /// Runs `tests`, to learn of `focus` alone if there is one.
@@ -285,7 +288,8 @@ impl<'k> Known<'k> {
         wanted: Isolation,
     ) -> Job {
         let own = focus.map(|test| self.reliability(test));
-        let is_batch = own.is_none_or(|it| tests.len() > 1 && it.company.as_ref() != Some(&tests));
+        let is_batch =
+            own.is_none_or(|it| tests.len() > 1 && it.runs_after.as_ref() != Some(&tests));
         let (switch, patience) = match purpose {
             Purpose::Try { mutant, patience, .. } => (Some(mutant), patience),
             Purpose::Probe(mutant) => (Some(mutant), Patience::Some),
@@ -302,6 +306,10 @@ impl<'k> Known<'k> {
             stop_at_failure: stops && focus.is_none(),
             limits: self.limits(&tests, patience),
             partners: Vec::new(),
+            concurrency: tests.iter().fold(Concurrency::Free, |all, it| {
+                all.with(&self.facts.test(*it).test.concurrency)
+            }),
+            group_slot: 0,
             purpose,
             tests,
             focus,
@@ -313,4 +321,9 @@ impl<'k> Known<'k> {
             time >= LEAST_SLEEP && cpu * 4 < time - self.facts.overhead.unwrap_or_default();
         Job { time, sleeps, ..self.job(version, Action::Run(run), wanted) }
     }
+}
+
+/// Whether every test has its baseline at the start.
+pub(super) fn wants_all(facts: &Facts<'_>) -> bool {
+    facts.options.engine == Engine::Plain || facts.options.goal == Goal::Controls
 }

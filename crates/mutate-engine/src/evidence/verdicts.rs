@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use mutate_core::{Ending, Engine, Evidence, Standing, Status, Verdict};
 
 use super::memory;
+use super::memory::is_long_search;
 use super::proof::Proof;
 use super::reading::Route;
 use super::review::{Review, probed_tests};
 use super::search::{Search, Step};
-use super::sharing::is_long_search;
 use crate::facts::MutantRecord;
 use crate::job::{TestId, Version};
 use crate::options::Interest;
@@ -23,7 +23,9 @@ pub(super) fn verdicts(review: Review<'_>, proofs: &BTreeMap<usize, Proof>) -> V
         let is_tidy = unchecked_from.is_none_or(|from| mutant.switched.until < *from);
         let mut verdict = Verdict::new(Status::Pending);
         verdict.covered_by.extend(&mutant.reached_by);
-        verdict.covered_by.extend(remembered_passes(review, number).filter(|_| mutant.lasts_in.is_empty()));
+        verdict
+            .covered_by
+            .extend(remembered_passes(review, number).filter(|_| mutant.persists_in.is_empty()));
         verdict.evidence = evidence(review, number);
         match (search, review.kill(number)) {
             (Search::LeftOut(status, why), _) => {
@@ -56,7 +58,8 @@ pub(super) fn verdicts(review: Review<'_>, proofs: &BTreeMap<usize, Proof>) -> V
             (Search::Waiting, _) if facts.has_picked => verdict.status = Status::Uncovered,
             _ => {}
         }
-        verdict.evidence.likely_survivor = verdict.status == Status::Pending && is_likely_missed(review, number);
+        verdict.evidence.likely_survivor =
+            verdict.status == Status::Pending && is_likely_missed(review, number);
         verdict.covered_by.sort_unstable();
         verdict.covered_by.dedup();
         tracing::debug!(id = %mutant.mutant.id, "{}: {search:?}", verdict.status.name());

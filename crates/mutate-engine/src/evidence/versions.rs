@@ -35,12 +35,13 @@ pub(super) fn isolation(facts: &Facts<'_>, version: Version) -> Isolation {
 /// Why the project can have but one worker: the runner says so, or a version that does load
 /// failed to beside another worker.
 pub(super) fn one_worker(facts: &Facts<'_>) -> Option<String> {
-    let is_crowded = |(refusal, setting): &(Refusal, Setting)| {
+    let had_other_workers = |(refusal, setting): &(Refusal, Setting)| {
         fails_to_load(refusal) && setting.isolation < Isolation::OnlyWorker
     };
     let mut loaded = facts.builds.values().filter(|build| !build.starts.is_empty());
     let why = "the tests do not load in two places at once. Look for a fixed port or a lock in their helper.";
-    let collided = || loaded.any(|it| it.refusals.iter().any(is_crowded)).then(|| why.to_owned());
+    let collided =
+        || loaded.any(|it| it.refusals.iter().any(had_other_workers)).then(|| why.to_owned());
     facts.shared_state.clone().or_else(collided)
 }
 

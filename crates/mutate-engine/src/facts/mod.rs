@@ -19,7 +19,9 @@ pub(crate) use self::mutants::{MutantRecord, Sighting, Tries};
 pub(crate) use self::project::{Facts, News, SuiteRecord};
 pub(crate) use self::runs::tail;
 pub(crate) use self::tests::{Incident, Pass, Rerun, TestRecord};
-use crate::job::{Action, Answer, Description, Isolation, Job, Outcome, Setting, TestId, Version};
+use crate::job::{
+    Action, Answer, Description, Isolation, Job, JobResult, Setting, TestId, Version,
+};
 use crate::options::{CostlySuites, Interest};
 
 impl Facts<'_> {
@@ -62,7 +64,7 @@ impl Facts<'_> {
         job: &Job,
         setting: Setting,
         time: Duration,
-        outcome: Outcome,
+        outcome: JobResult,
     ) -> News {
         self.mark(job, false);
         let before = (self.trees.are_written, self.shared_state.is_some());
@@ -145,9 +147,17 @@ impl Facts<'_> {
             let is_required =
                 (self.options.required)(&test) || self.known_callers.contains(&test.name);
             let is_first_choice = !near.is_empty()
-                && (killers.contains(&test.name) || test.remembered.is_none() && (self.options.is_edited)(&test));
+                && (killers.contains(&test.name)
+                    || test.remembered.is_none() && (self.options.is_edited)(&test));
             let test = Arc::new(test);
-            self.tests.push(TestRecord { test, suite, near, is_required, is_first_choice, ..TestRecord::default() });
+            self.tests.push(TestRecord {
+                test,
+                suite,
+                near,
+                is_required,
+                is_first_choice,
+                ..TestRecord::default()
+            });
         }
         self.suites[suite].tests = Some(first..self.test_ids().end);
         self.recall(first..self.test_ids().end);

@@ -22,7 +22,7 @@ pub(crate) struct MutantRecord<'a> {
     pub(crate) has_hung: bool,
     pub(crate) reached_by: BTreeSet<TestId>,
     /// The suites in which its effect outlives the test that reaches it.
-    pub(crate) lasts_in: BTreeSet<usize>,
+    pub(crate) persists_in: BTreeSet<usize>,
     /// It is in a constant or another declaration, and these tests are all that use that.
     pub(crate) dependents: Option<BTreeSet<TestId>>,
     /// The tests that are remembered to reach it.

@@ -28,10 +28,10 @@ pub(crate) struct Facts<'a> {
     /// What a process costs on top of its tests, once a control has shown that.
     pub(crate) overhead: Option<Duration>,
     pub(crate) trees: Trees,
-    /// The tests in whose company another has passed that fails alone, in the order seen.
-    pub(crate) companions: Vec<TestId>,
+    /// The tests after which another has passed that fails alone, in the order seen.
+    pub(crate) setup_tests: Vec<TestId>,
     /// How long tests that fail alone have run among others, and still failed.
-    pub(crate) time_in_company: Duration,
+    pub(crate) time_seeking_order: Duration,
     /// A survey has been told which mutants to try.
     pub(crate) has_picked: bool,
     /// Why workers cannot be live side by side, by the runner's word.
@@ -132,7 +132,7 @@ impl<'a> Facts<'a> {
                     last_killer: killers.and_then(|it| it.get(&mutant.id)).cloned(),
                     has_hung: hints.hangs.contains(&mutant.id),
                     reached_by: BTreeSet::new(),
-                    lasts_in: BTreeSet::new(),
+                    persists_in: BTreeSet::new(),
                     dependents: None,
                     remembered_by: Vec::new(),
                     remembered_passes: Duration::ZERO,
@@ -163,8 +163,8 @@ impl<'a> Facts<'a> {
             builds: BTreeMap::new(),
             overhead: None,
             trees: Trees::default(),
-            companions: Vec::new(),
-            time_in_company: Duration::ZERO,
+            setup_tests: Vec::new(),
+            time_seeking_order: Duration::ZERO,
             has_picked: false,
             shared_state: None,
             renewed: None,

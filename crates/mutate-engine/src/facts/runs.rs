@@ -55,7 +55,7 @@ pub(super) fn record(
     }
 }
 
-/// A test that has company answers for a process that ends before its turn.
+/// A test that needs others first answers for a process that ends before its turn.
 fn endings(run: &Run, seen: &Observation) -> Vec<(TestId, Option<Ending>)> {
     let runs = seen.runs.iter().filter(|_| seen.fault.is_none());
     let mut endings = Vec::from_iter(runs.map(|it| match it.ending {
@@ -92,7 +92,10 @@ impl RunResult<'_> {
             // Reach is known for the process alone, so it says something of each test only if it is none.
             let reaches = self.seen.runs.iter().any(|run| !run.reach.is_empty());
             if reaches || self.passed().count() < self.run.tests.len() {
-                self.run.tests.iter().for_each(|it| facts.tests[*it as usize].needs_own_process = true);
+                self.run
+                    .tests
+                    .iter()
+                    .for_each(|it| facts.tests[*it as usize].needs_own_process = true);
                 return News::Passes;
             }
         }
@@ -126,11 +129,11 @@ impl RunResult<'_> {
 
     /// Notes the cost and the reach of the tests that passed.
     fn learn(&self, facts: &mut Facts<'_>) -> News {
-        let (seen, mut reached, mut lasts) = (self.seen, BTreeSet::new(), false);
+        let (seen, mut reached, mut persists) = (self.seen, BTreeSet::new(), false);
         let share = seen.usage.time / seen.runs.len().max(1) as u32;
         let busy = seen.usage.cpu.div_duration_f64(seen.usage.time.max(Duration::from_nanos(1)));
         for test in self.passed() {
-            // A test that needs company depends on all that its company reached.
+            // A test that needs others first depends on all that they reached.
             let is_own = |index: usize| self.run.focus.is_some() || self.run.tests[index] == test;
             let runs = seen.runs.iter().filter(|run| is_own(run.index));
             let record = &mut facts.tests[test as usize];
@@ -139,8 +142,8 @@ impl RunResult<'_> {
             record.clean_passes += 1;
             record.has_skipped = runs.clone().all(|run| run.ending == Ending::Skipped);
             let known = record.test.remembered.as_ref();
-            facts.is_memory_wrong |=
-                known.is_some_and(|it| runs.clone().any(|run| it.is_belied_by(run, &seen.lasting)));
+            facts.is_memory_wrong |= known
+                .is_some_and(|it| runs.clone().any(|run| it.is_belied_by(run, &seen.persistent)));
             facts.reaching_tests += usize::from(runs.clone().any(|run| !run.reach.is_empty()));
             for number in runs.clone().flat_map(|run| &run.depends_on).map(|it| *it as usize) {
                 facts.mutants[number].dependents.get_or_insert_default().insert(test);
@@ -156,12 +159,12 @@ impl RunResult<'_> {
             }
         }
         let suite = facts.test(self.run.tests[0]).suite;
-        for number in seen.lasting.iter().map(|number| *number as usize) {
+        for number in seen.persistent.iter().map(|number| *number as usize) {
             let Some(mutant) = facts.mutants.get_mut(number) else { continue };
-            lasts |= mutant.lasts_in.insert(suite);
+            persists |= mutant.persists_in.insert(suite);
             facts.files[mutant.file].is_reached = true;
         }
-        if lasts { News::Everything } else { News::Reach(self.passed().collect(), reached) }
+        if persists { News::Everything } else { News::Reach(self.passed().collect(), reached) }
     }
 
     fn diagnosis(&self, facts: &mut Facts<'_>, traced: bool) -> News {
@@ -169,16 +172,16 @@ impl RunResult<'_> {
         if traced && failure.is_none() {
             self.learn(facts);
             facts
-                .companions
+                .setup_tests
                 .extend(self.run.tests.iter().filter(|it| Some(**it) != self.run.focus));
         }
         if failure.is_some() && self.run.tests.len() > 1 {
-            facts.time_in_company += self.seen.usage.time;
+            facts.time_seeking_order += self.seen.usage.time;
         }
-        let (companions, time_in_company) = (facts.companions.len(), facts.time_in_company);
+        let (setup_tests, time_seeking_order) = (facts.setup_tests.len(), facts.time_seeking_order);
         if let Some(incident) = facts.tests[self.endings[0].0 as usize].incidents.last_mut() {
             let time = self.seen.usage.time;
-            incident.reruns.push(Rerun { failure, time, companions, time_in_company });
+            incident.reruns.push(Rerun { failure, time, setup_tests, time_seeking_order });
             incident.until = self.setting.ended;
         }
         News::Everything

@@ -21,16 +21,17 @@ pub(super) fn record(
     for result in results {
         let (test, mutants) = (run.tests[result.index], &facts.mutants);
         let reaches = |it: Number| mutants[it as usize].reached_by.contains(&test);
-        let lasts = |it: Number| !mutants[it as usize].lasts_in.is_empty();
-        let missed = seen.missed_together(result, reaches, lasts);
+        let persists = |it: Number| !mutants[it as usize].persists_in.is_empty();
+        let missed = seen.missed_together(result, reaches, persists);
         let has_passed = matches!(result.ending, Ending::Passed | Ending::Skipped);
-        let keeps_its_path = result.reach.iter().all(|it| reaches(*it) || lasts(*it));
+        let keeps_its_path = result.reach.iter().all(|it| reaches(*it) || persists(*it));
         for member in members.iter().copied() {
             let (number, mutant) = (member as Number, &mut facts.mutants[member]);
-            let (lasts, fired) = (!mutant.lasts_in.is_empty(), result.reach.contains(&number));
-            let is_expected = lasts || mutant.reached_by.contains(&test);
+            let (persists, fired) =
+                (!mutant.persists_in.is_empty(), result.reach.contains(&number));
+            let is_expected = persists || mutant.reached_by.contains(&test);
             let others = result.reach.iter().map(|it| *it as usize).filter(|it| *it != member);
-            if missed.contains(&number) || lasts && has_passed && keeps_its_path {
+            if missed.contains(&number) || persists && has_passed && keeps_its_path {
                 let best = mutant.switched.passed.entry(test).or_insert(Isolation::None);
                 *best = setting.isolation.max(*best);
             } else if has_passed && fired != is_expected && others.clone().next().is_some() {
@@ -44,7 +45,7 @@ pub(super) fn record(
     }
     for member in &members {
         let tries = &mut facts.mutants[*member].switched;
-        tries.fired |= seen.lasting.contains(&(*member as Number));
+        tries.fired |= seen.persistent.contains(&(*member as Number));
         tries.count_run(job, setting, seen);
     }
     facts.trees.note_use(job, setting);

@@ -47,7 +47,7 @@ pub(crate) struct TestRecord {
 pub(crate) struct Pass {
     pub(crate) version: Version,
     pub(crate) setting: Setting,
-    /// The tests in its process, if they were not just itself and its company.
+    /// The tests in its process, if they were not just itself and those that it needs first.
     pub(crate) batch: Option<Arc<[TestId]>>,
     /// Another worker started the same tests at the same moment.
     pub(crate) had_twin: bool,
@@ -64,10 +64,10 @@ pub(crate) struct Incident {
 }
 
 pub(crate) struct Rerun {
-    /// How many of the project's companions were known by its end.
-    pub(crate) companions: usize,
-    /// The project's `time_in_company` by its end.
-    pub(crate) time_in_company: Duration,
+    /// How many of the project's `setup_tests` were known by its end.
+    pub(crate) setup_tests: usize,
+    /// The project's `time_seeking_order` by its end.
+    pub(crate) time_seeking_order: Duration,
     /// What it printed, if it did not pass.
     pub(crate) failure: Option<String>,
     pub(crate) time: Duration,

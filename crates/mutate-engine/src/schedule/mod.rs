@@ -1,11 +1,14 @@
-//! Which wanted job starts next, and on which worker. It does not know why a job is wanted.
+//! Which wanted job starts next, and on which worker.
 
+mod priorities;
 mod workers;
 
 use std::time::Duration;
 
 use self::workers::{PassedOver, Slot, Workers};
-use crate::job::{Action, Capacity, Isolation, Job, Seat, Spare};
+use crate::job::{Action, Capacity, Isolation, Job, Run, Standby, WorkerState};
+
+pub(crate) use self::priorities::in_order;
 
 /// A job may pass one that waits, if it takes this share of the longest under way, and that share
 /// is worth the search.
@@ -21,7 +24,7 @@ pub(crate) struct Scheduler {
 /// A job that can start now, on all of its workers.
 pub(crate) enum Choice {
     Start(Job),
-    /// As that, for the start of a spare worker.
+    /// As that, for the start of a standby worker.
     Reserve(Job),
     /// Other jobs must end before the first that is wanted can start, so no later one does.
     Drain,
@@ -44,9 +47,9 @@ impl Scheduler {
     }
 
     /// By worker.
-    pub(crate) fn seats(&self, project: usize) -> Vec<Seat> {
-        let seat = |slot: &Slot| Seat { holds: slot.holds, is_idle: slot.job.is_none() };
-        self.projects[project].slots.iter().map(seat).collect()
+    pub(crate) fn states(&self, project: usize) -> Vec<WorkerState> {
+        let state = |slot: &Slot| WorkerState { holds: slot.holds, is_idle: slot.job.is_none() };
+        self.projects[project].slots.iter().map(state).collect()
     }
 
     /// No two live workers have the same.
@@ -82,6 +85,27 @@ impl Scheduler {
         self.projects[project].slots[worker].is_seen_asleep = sleeps;
     }
 
+    /// Whether its tests may run beside those that are running, on each of its workers.
+    fn has_room_for(&self, job: &Job) -> bool {
+        let Some(Run { concurrency, .. }) = job.run() else { return true };
+        let running =
+            Vec::from_iter(self.running().filter_map(|(_, job)| Some(&job.run()?.concurrency)));
+        concurrency.fits(running.into_iter().chain(job.workers.iter().skip(1).map(|_| concurrency)))
+    }
+
+    /// The job, with the least number that no running job of its group has.
+    pub(crate) fn with_group_slot(&self, mut job: Job) -> Job {
+        if let Action::Run(run) = &mut job.action {
+            let others = self
+                .running()
+                .filter_map(|(_, job)| job.run())
+                .filter(|it| it.concurrency == run.concurrency);
+            let taken = Vec::from_iter(others.map(|it| it.group_slot));
+            run.group_slot = (0..).find(|slot| !taken.contains(slot)).unwrap_or_default();
+        }
+        job
+    }
+
     /// The first of `wanted` that can start, or the start of a worker that it needs.
     pub(crate) fn choose(
         &self,
@@ -104,7 +128,7 @@ impl Scheduler {
         // Once a job waits for the others to end, only those that are over far sooner may pass it.
         let longest = self.running().map(|(_, job)| job.time).max().unwrap_or_default();
         let (room, mut is_draining) = (longest / ROOM_BESIDE, false);
-        for job in wanted {
+        for job in wanted.filter(|job| self.has_room_for(job)) {
             let kept = workers.kept(job.version, capacity, &passed);
             let ready = workers.ready_for(&job, kept);
             let has_worker = workers.holders(job.version).next().is_some();
@@ -134,17 +158,21 @@ impl Scheduler {
             let place = workers.place_for(&job, capacity, &passed);
             if let Some(worker) = place.filter(|_| kept.is_none() || !job.workers.is_empty()) {
                 let start = Job::new(job.version, Action::Start, job.isolation).on([worker]);
-                let is_spare = capacity.spare > Spare::None
+                let is_standby = capacity.standby > Standby::None
                     && job.workers.is_empty()
                     && workers.may_reserve(job.version, worker);
-                return Some(if is_spare { Choice::Reserve(start) } else { Choice::Start(start) });
+                return Some(if is_standby {
+                    Choice::Reserve(start)
+                } else {
+                    Choice::Start(start)
+                });
             }
             passed.workers.extend(job.workers);
         }
         if is_draining {
             return Some(Choice::Drain);
         }
-        let version = workers.built.filter(|_| capacity.spare == Spare::Wanted && testing)?;
+        let version = workers.built.filter(|_| capacity.standby == Standby::Wanted && testing)?;
         let is_vacant = |it: &usize| {
             workers.is_idle(*it)
                 && workers.holds(*it).is_none()
@@ -154,11 +182,11 @@ impl Scheduler {
         Some(Choice::Reserve(Job::new(version, Action::Start, Isolation::None).on([worker])))
     }
 
-    /// Has a worker that was just started be the spare.
+    /// Has a worker that was just started be the standby.
     pub(crate) fn reserve(&mut self, project: usize, worker: usize) {
         let workers = &mut self.projects[project];
         workers.epochs += 1;
-        (workers.spare, workers.slots[worker].epoch) = (Some(worker), workers.epochs);
+        (workers.standby, workers.slots[worker].epoch) = (Some(worker), workers.epochs);
     }
 
     /// Gives the workers that must stop first, each with its project.
@@ -166,7 +194,7 @@ impl Scheduler {
         let is_sole = job.isolation == Isolation::OnlyWorker;
         let is_renewal = matches!(job.action, Action::Renew);
         let stops = |it: &(usize, usize)| match is_renewal {
-            true => it.0 == project && Some(it.1) != self.projects[project].spare,
+            true => it.0 == project && Some(it.1) != self.projects[project].standby,
             false => is_sole && *it != (project, worker),
         };
         let stopped: Vec<_> = self.live().filter(stops).collect();
@@ -179,7 +207,7 @@ impl Scheduler {
         if is_renewal {
             workers.renew();
         }
-        workers.spare.take_if(|spare| *spare == worker);
+        workers.standby.take_if(|standby| *standby == worker);
         workers.slots.resize_with(workers.slots.len().max(worker + 1), Slot::default);
         let is_start = matches!(job.action, Action::Start);
         let epoch = if is_start { workers.epoch } else { workers.slots[worker].epoch };

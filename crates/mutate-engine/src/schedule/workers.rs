@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use crate::job::{Action, Capacity, Job, Spare, Version};
+use crate::job::{Action, Capacity, Job, Standby, Version};
 
 /// A worker boots once the jobs that wait would take each live one this share of a boot, since more
 /// will follow them. When none will, they must clearly outlast the boot, which the run waits for too.
@@ -35,7 +35,7 @@ pub(super) struct Workers {
     /// The shared version that is built.
     pub(super) built: Option<Version>,
     /// The worker that started in a fresh sandbox, and has run nothing.
-    pub(super) spare: Option<usize>,
+    pub(super) standby: Option<usize>,
     /// That of the last renewal, and how many fresh sandboxes there have been.
     pub(super) epoch: u64,
     pub(super) epochs: u64,
@@ -54,13 +54,13 @@ pub(super) struct PassedOver {
 impl Workers {
     pub(super) fn vacate(&mut self, worker: usize) {
         self.slots[worker].holds = None;
-        self.spare.take_if(|spare| *spare == worker);
+        self.standby.take_if(|standby| *standby == worker);
     }
 
-    /// The spare's sandbox is the fresh one, and its build goes on serving.
+    /// The standby's sandbox is the fresh one, and its build goes on serving.
     pub(super) fn renew(&mut self) {
-        match self.spare.take() {
-            Some(spare) => self.epoch = self.slots[spare].epoch,
+        match self.standby.take() {
+            Some(standby) => self.epoch = self.slots[standby].epoch,
             None => {
                 self.epochs += 1;
                 (self.epoch, self.built) = (self.epochs, None);
@@ -70,22 +70,23 @@ impl Workers {
 
     /// The first worker is the one that renews.
     pub(super) fn may_reserve(&self, version: Version, worker: usize) -> bool {
-        self.spare.is_none()
+        self.standby.is_none()
             && worker > 0
             && self.built == Some(version)
             && self.holders(version).next().is_some()
     }
 
-    /// The spare, until the jobs that wait would take the other workers as long as a boot.
+    /// The standby, until the jobs that wait would take the other workers as long as a boot.
     pub(super) fn kept(
         &self,
         version: Version,
         capacity: Capacity,
         passed: &PassedOver,
     ) -> Option<usize> {
-        let spare = self.spare.filter(|_| capacity.spare >= Spare::Kept && version.is_shared())?;
-        let others = self.holders(version).filter(|worker| *worker != spare).count();
-        (passed.time < capacity.boot * others as u32).then_some(spare)
+        let standby =
+            self.standby.filter(|_| capacity.standby >= Standby::Kept && version.is_shared())?;
+        let others = self.holders(version).filter(|worker| *worker != standby).count();
+        (passed.time < capacity.boot * others as u32).then_some(standby)
     }
 
     pub(super) fn holders(&self, version: Version) -> impl Iterator<Item = usize> {
@@ -107,7 +108,7 @@ impl Workers {
             (Action::Renew, _) => Some(vec![0]),
             (_, []) => {
                 let ready = (0..self.slots.len()).filter(|it| is_ready(it) && Some(*it) != kept);
-                ready.min_by_key(|it| Some(*it) == self.spare).map(|worker| vec![worker])
+                ready.min_by_key(|it| Some(*it) == self.standby).map(|worker| vec![worker])
             }
             (_, named) => named.iter().all(is_ready).then(|| named.to_vec()),
         }
@@ -139,7 +140,7 @@ impl Workers {
             let free = (0..capacity.workers).filter(|worker| is_worth && is_free(worker));
             return free.min_by_key(|worker| self.holds(*worker).is_some());
         }
-        // A worker that was dear to boot stays while its version has work.
+        // A worker that was slow to boot stays while its version has work.
         let is_kept = !capacity.boot.is_zero() && jobs().any(|it| it.version.is_shared());
         let is_booted = |worker: &usize| self.holds(*worker).is_some_and(Version::is_shared);
         let free = (0..capacity.builders).filter(|worker| live == 0 && is_free(worker));

@@ -16,7 +16,15 @@ struct Played {
     events: Vec<Event>,
 }
 
+/// A promise that holds only in some runs is put to the test by at least this many.
+const LEAST_RUNS: usize = 10;
+
 fn for_all(lie: Lie, check: impl Fn(&Played)) {
+    for_those(lie, |_| true, check);
+}
+
+fn for_those(lie: Lie, applies: impl Fn(&Played) -> bool, check: impl Fn(&Played)) {
+    let mut checked = 0;
     for seed in 0..200 {
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut world = World::random(&mut rng);
@@ -41,8 +49,13 @@ fn for_all(lie: Lie, check: impl Fn(&Played)) {
             setup.watch(std::slice::from_ref(&world), Options::default(), &mut hints);
         let judgement = judgements.remove(0);
         assert_eq!(judgement.blocked, None, "{setup:?}");
-        check(&Played { setup, world, judgement, events });
+        let played = Played { setup, world, judgement, events };
+        if applies(&played) {
+            check(&played);
+            checked += 1;
+        }
     }
+    assert!(checked >= LEAST_RUNS, "only {checked} runs were of the kind");
 }
 
 impl Played {
@@ -177,25 +190,20 @@ fn a_busy_hang_is_confirmed_without_switches_and_an_idle_one_alone() {
 
 #[test]
 fn an_all_killed_run_has_its_killers_pass_in_a_fresh_sandbox() {
-    for_all(Lie::None, |played| {
-        if played.judgement.verdicts.iter().all(|it| it.status.is_detected()) {
-            for (_, test, _) in played.kills() {
-                assert!(
-                    played.runs(None, test).any(|it| played.is_fresh(it.0)),
-                    "{:?}",
-                    played.setup
-                );
-            }
-            let mut failed = played.kills().filter(|it| it.2.status == Status::Killed).peekable();
-            let is_fresh = |(mutant, test, _)| played.is_fresh(played.last_failure(mutant, test).0);
-            assert!(failed.peek().is_none() || failed.any(is_fresh), "{:?}", played.setup);
+    let kills_all = |it: &Played| it.judgement.verdicts.iter().all(|it| it.status.is_detected());
+    for_those(Lie::None, kills_all, |played| {
+        for (_, test, _) in played.kills() {
+            assert!(played.runs(None, test).any(|it| played.is_fresh(it.0)), "{:?}", played.setup);
         }
+        let mut failed = played.kills().filter(|it| it.2.status == Status::Killed).peekable();
+        let is_fresh = |(mutant, test, _)| played.is_fresh(played.last_failure(mutant, test).0);
+        assert!(failed.peek().is_none() || failed.any(is_fresh), "{:?}", played.setup);
     });
 }
 
 #[test]
 fn once_tests_write_into_the_tree_every_verdict_is_seen_on_a_restored_one() {
-    for_all(Lie::LeavesMarker, |played| {
+    let tries_after_a_write = |played: &Played| {
         let woven = || played.events.iter().filter(|it| it.text == "woven");
         let tries_a_mutant = |marking: &Event| {
             let mut later = woven().filter(|it| it.span.start >= marking.span.start);
@@ -203,18 +211,18 @@ fn once_tests_write_into_the_tree_every_verdict_is_seen_on_a_restored_one() {
                 it.worker == marking.worker && it.ran().is_some_and(|it| it.mutant.is_some())
             })
         };
-        if woven().filter(|it| it.ran().is_some_and(|it| it.endings[0].0 == 0)).any(tries_a_mutant)
-        {
-            for (mutant, test, _) in played.kills() {
-                assert!(played.last_failure(mutant, test).1.is_restored, "{:?}", played.setup);
-            }
-            for (mutant, test) in played.misses() {
-                assert!(
-                    played.runs(Some(mutant), test).any(|it| it.1.is_restored),
-                    "{:?}",
-                    played.setup
-                );
-            }
+        woven().filter(|it| it.ran().is_some_and(|it| it.endings[0].0 == 0)).any(tries_a_mutant)
+    };
+    for_those(Lie::LeavesMarker, tries_after_a_write, |played| {
+        for (mutant, test, _) in played.kills() {
+            assert!(played.last_failure(mutant, test).1.is_restored, "{:?}", played.setup);
+        }
+        for (mutant, test) in played.misses() {
+            assert!(
+                played.runs(Some(mutant), test).any(|it| it.1.is_restored),
+                "{:?}",
+                played.setup
+            );
         }
     });
 }

@@ -146,7 +146,9 @@ impl Built<'_> {
             Lie::ReadsSource => test == 0 && !text.is_empty(),
             Lie::HatesSwitches => test == 0 && self.has_switches(),
             Lie::LeavesMarker => test == 0 && !state.marked.insert(self.tree(worker)),
-            Lie::NeedsCompany => test == 1 && trial.tests.iter().all(|test| test.selector != "0"),
+            Lie::NeedsOthersFirst => {
+                test == 1 && trial.tests.iter().all(|test| test.selector != "0")
+            }
             Lie::BreaksOneWorker => worker.index == 1,
             Lie::FailsFor(first, last) => (first..=last).contains(&state.processes),
             Lie::FailsEvery(period) => test == 0 && state.processes.is_multiple_of(period),
@@ -177,8 +179,12 @@ impl Built<'_> {
         seen.usage.time = world.process_time;
         for (index, test) in trial.tests.iter().enumerate() {
             let test: usize = test.selector.parse().unwrap();
-            let on = Vec::from_iter(mutant.into_iter().chain(trial.others.iter().map(|it| *it as usize)));
-            let is_hidden = |it: &usize| world.hides.is_some_and(|(by, hidden)| hidden == *it && on.contains(&by));
+            let on = Vec::from_iter(
+                mutant.into_iter().chain(trial.others.iter().map(|it| *it as usize)),
+            );
+            let is_hidden = |it: &usize| {
+                world.hides.is_some_and(|(by, hidden)| hidden == *it && on.contains(&by))
+            };
             let shown = || on.iter().copied().filter(|it| !is_hidden(it));
             let worst = shown().map(|it| world.effects[it][test]).max_by_key(|it| *it as usize);
             let effect = worst.unwrap_or(Effect::Unreached);
@@ -221,10 +227,10 @@ impl Built<'_> {
                 };
                 (0..switched.len()).filter(reaches).map(|mutant| mutant as Number)
             };
-            seen.lasting.extend(reached(Kind::Lasting));
+            seen.persistent.extend(reached(Kind::Persistent));
             let fired = shown().filter(|it| on.len() > 1 && world.effects[*it][test].reaches());
             let fired = BTreeSet::from_iter(fired.map(|it| it as Number));
-            seen.lasting.extend(&fired);
+            seen.persistent.extend(&fired);
             let reach = reached(Kind::Switched).chain(fired).collect();
             seen.runs.push(TestRun { reach, ..TestRun::new(index, ending, Some(time)) });
             if matches!(ending, Ending::Exceeded(_))
@@ -269,6 +275,7 @@ impl Build for Built<'_> {
             file: files.get(test).map(Into::into),
             line: None,
             remembered: self.liar.world.remembered(test),
+            concurrency: Default::default(),
         };
         Ok(tests.map(test).collect())
     }

@@ -31,7 +31,7 @@ pub(crate) enum Lie {
     /// It leaves a file in the tree, and fails while that is there.
     LeavesMarker,
     /// Test 1 fails unless test 0 shares its process.
-    NeedsCompany,
+    NeedsOthersFirst,
     /// Every test fails on worker 1.
     BreaksOneWorker,
     /// Every test fails in each process of this range.

@@ -44,7 +44,11 @@ fn a_survivor_meets_one_of_the_tests_that_it_is_remembered_to_pass_and_all_the_o
         let statuses = Vec::from_iter(judgement.verdicts.iter().map(|it| it.status));
         assert_eq!(statuses, [Status::Survived, Status::Killed]);
         assert_eq!(judgement.verdicts[0].covered_by.len(), 400);
-        assert!(judgement.verdicts[0].evidence.fired && judgement.test_runs < 60, "{}", judgement.test_runs);
+        assert!(
+            judgement.verdicts[0].evidence.fired && judgement.test_runs < 60,
+            "{}",
+            judgement.test_runs
+        );
     }
 }
 

@@ -1,6 +1,6 @@
 //! Thousands of random projects under each lie: how often is the outcome wrong?
 //!
-//! `cargo test -p mutate-engine rates -- --nocapture` prints the table in docs/verdicts.md.
+//! `cargo test -p mutate-engine rates -- --nocapture` prints the counts.
 
 use mutate_core::{Batching, Engine, Gate, Status, Tally};
 
@@ -100,12 +100,14 @@ fn a_flaky_test_stays_within_the_stated_bound() {
     let counts = count("flakes one in three", |_| Lie::Flakes(1.0 / 3.0));
     assert!(counts.needless_blocks <= RUNS / 100, "{counts:?}");
     assert!(counts.false_kills <= RUNS / 100 && counts.false_survivors == 0, "{counts:?}");
+    assert_eq!(counts.false_passes, 0, "{counts:?}");
 }
 
 #[test]
 fn stalls_stay_within_the_stated_bound() {
     let counts = count("stalls one in a hundred", |_| Lie::Stalls(0.01));
     assert!(counts.false_kills <= RUNS / 100 && counts.false_survivors == 0, "{counts:?}");
+    assert_eq!(counts.false_passes, 0, "{counts:?}");
 }
 
 #[test]

@@ -22,7 +22,7 @@ fn summary(judgement: &Judgement) -> String {
     words.join(" ")
 }
 
-/// The result is the same for any number of jobs, and whether or not processes are dear.
+/// The result is the same for any number of jobs, and whether or not processes are slow to start.
 #[track_caller]
 fn check(lie: Lie, rows: &[&str], expected: &str) {
     for (jobs, seed) in WIDTHS.into_iter().flat_map(|jobs| (0..4).map(move |seed| (jobs, seed))) {
@@ -127,7 +127,11 @@ fn a_test_that_leaves_a_marker_gets_a_restored_tree() {
 
 #[test]
 fn a_test_that_fails_alone_runs_with_its_suite() {
-    check(Lie::NeedsCompany, &[".p", ".F", "=.p"], "survived killed survived order_dependent_test");
+    check(
+        Lie::NeedsOthersFirst,
+        &[".p", ".F", "=.p"],
+        "survived killed survived order_dependent_test",
+    );
 }
 
 #[test]
@@ -160,7 +164,7 @@ fn another_copy_of_the_code_makes_no_survivors() {
 }
 
 #[test]
-fn only_an_all_killed_run_is_cross_examined() {
+fn only_an_all_killed_run_is_repeated_in_a_fresh_sandbox() {
     let examined = |rows| {
         kinds(&Setup::lying(Lie::None).judge(&World::drawn(rows)))
             .contains(&ControlKind::FreshSandbox)

@@ -17,10 +17,15 @@ fn world() -> World {
 /// The mutants that are killed, and how many times a test ran.
 fn judge(world: &World, jobs: usize) -> (Vec<usize>, usize) {
     let setup = Setup { jobs, batching: Batching::Traced, ..Setup::lying(Lie::None) };
-    let (judged, events) = setup.watch(std::slice::from_ref(world), Options::default(), &mut Hints::default());
+    let (judged, events) =
+        setup.watch(std::slice::from_ref(world), Options::default(), &mut Hints::default());
     let statuses = Vec::from_iter(judged[0].verdicts.iter().map(|it| it.status));
-    assert!(statuses.iter().all(|it| matches!(it, Status::Killed | Status::Survived)), "{statuses:?}");
-    let ran = events.iter().map(|it| if let What::Run(ran) = &it.what { ran.endings.len() } else { 0 });
+    assert!(
+        statuses.iter().all(|it| matches!(it, Status::Killed | Status::Survived)),
+        "{statuses:?}"
+    );
+    let ran =
+        events.iter().map(|it| if let What::Run(ran) = &it.what { ran.endings.len() } else { 0 });
     ((0..10).filter(|it| statuses[*it] == Status::Killed).collect(), ran.sum())
 }
 

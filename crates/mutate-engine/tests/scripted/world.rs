@@ -42,7 +42,7 @@ impl Effect {
 pub(crate) enum Kind {
     Switched,
     /// Its switch is reached while the tests load.
-    Lasting,
+    Persistent,
     /// The woven build finds that it cannot compile.
     Unviable,
     NotBuilt,
@@ -92,7 +92,7 @@ impl World {
     /// One row for each mutant: a sign for its [`Kind`], and a letter for each test's [`Effect`].
     pub(crate) fn drawn(rows: &[&str]) -> Self {
         let kind = |row: &&str| match row.chars().next() {
-            Some('~') => Kind::Lasting,
+            Some('~') => Kind::Persistent,
             Some('!') => Kind::Unviable,
             Some('-') => Kind::NotBuilt,
             Some('=') => Kind::Edited,
@@ -191,7 +191,8 @@ impl World {
     pub(crate) fn remembered(&self, test: usize) -> Option<Arc<Remembered>> {
         let passed = (0..).zip(&self.effects).filter(|it| it.1[test] == Effect::Passes);
         let passed = BTreeSet::from_iter(passed.map(|it| it.0).filter(|_| self.remembers_passes));
-        let known = Remembered { time: self.times[test], reach: passed.clone(), passed, failed: [].into() };
+        let known =
+            Remembered { time: self.times[test], reach: passed.clone(), passed, failed: [].into() };
         self.bystanders.contains(&test).then(|| Arc::new(known))
     }
 
@@ -219,7 +220,9 @@ impl World {
             operator: "constant".to_owned(),
             function: None,
             identity: Identity::default(),
-            switch: self.kinds[at].has_switch().then(|| Switch { span: at..at + 1, ..Switch::default() }),
+            switch: self.kinds[at]
+                .has_switch()
+                .then(|| Switch { span: at..at + 1, ..Switch::default() }),
         };
         Subject {
             mutants: identify(&source, mutants.map(proposal).collect()),

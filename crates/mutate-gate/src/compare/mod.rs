@@ -3,29 +3,28 @@
 mod project;
 mod risks;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::OnceLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
-pub(crate) use mutate_compare::Risk;
 use mutate_compare::{Edited, Matching, Side, View};
 use mutate_core::{Restore, Reversal, Tree};
 
 use crate::change::Change;
+use crate::memo::Memo;
 
-/// What a [`Comparison`] has worked out so far.
-#[derive(Default)]
-pub(crate) struct Memo {
-    matching: OnceLock<Matching>,
-    restores: OnceLock<HashMap<Utf8PathBuf, Vec<Restore>>>,
-    risks: OnceLock<Vec<Risk>>,
-}
+pub(crate) use mutate_compare::Risk;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Comparison<'a> {
     pub(crate) change: &'a Change,
     pub(crate) memo: &'a Memo,
+}
+
+impl Change {
+    pub(crate) fn comparison(&self) -> Comparison<'_> {
+        Comparison { change: self, memo: &self.compared }
+    }
 }
 
 impl<'a> Comparison<'a> {
@@ -60,7 +59,12 @@ impl<'a> Comparison<'a> {
     }
 
     /// Whether the change leaves these bytes of an edited statement as they were.
-    pub(crate) fn is_untouched(self, path: &Utf8Path, range: &Range<usize>, and_neighbours: bool) -> bool {
+    pub(crate) fn is_untouched(
+        self,
+        path: &Utf8Path,
+        range: &Range<usize>,
+        and_neighbours: bool,
+    ) -> bool {
         self.view().is_untouched(path, range, and_neighbours)
     }
 

@@ -36,10 +36,10 @@ impl Project for Change {
     fn outlines(&self, files: &[(&Source, Realm)]) -> Vec<Option<Outline>> {
         let mut outlines = Vec::from_iter(files.iter().map(|_| None));
         for language in self.languages.built_in() {
-            let places = (0..files.len()).filter(|it| language.mutator.reads(files[*it].0));
+            let places = (0..files.len()).filter(|it| language.mutator().reads(files[*it].0));
             let (places, own): (Vec<_>, Vec<_>) = places.map(|it| (it, files[it])).unzip();
             for (place, outline) in
-                places.into_iter().zip(language.mutator.outlines(self.tree(), &own))
+                places.into_iter().zip(language.mutator().outlines(self.tree(), &own))
             {
                 outlines[place] = outline;
             }

@@ -22,7 +22,7 @@ impl Comparison<'_> {
         let texts = || contents().map(|it| String::from_utf8_lossy(&it).into_owned());
         let setting = match path.file_name() {
             Some(config::FILE) => self.effect_of_config(),
-            _ => change.languages.all().find_map(|it| it.mutator.setting(path, &texts)),
+            _ => change.languages.all().find_map(|it| it.mutator().setting(path, &texts)),
         };
         if let Some(effect) = setting {
             return vec![Risk::to_all(path, effect)];

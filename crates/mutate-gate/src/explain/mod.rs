@@ -36,9 +36,10 @@ pub fn explain(mut request: Request, events: &dyn Events) -> Result<Explanation,
             Some(mut saved) => saved.mutants.remove(0),
             None => judged(&request, events)?,
         };
-        let (subject, session) = (&file.subject, Session::new(change, &request, events, Instant::now())?);
+        let (subject, session) =
+            (&file.subject, Session::new(change, &request, events, Instant::now())?);
         let switch = subject.mutants[0].switch.as_ref().filter(|_| !entry.covered_by.is_empty());
-        let probes = switch.map(|it| file.language.mutator.probes(&subject.source, it));
+        let probes = switch.map(|it| file.language.mutator().probes(&subject.source, it));
         let names = BTreeSet::from_iter(entry.covered_by.iter().map(String::as_str));
         let mut watcher = Watcher { names, sightings: Vec::new() };
         for probes in probes.into_iter().flatten() {

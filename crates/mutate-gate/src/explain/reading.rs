@@ -1,8 +1,8 @@
 //! From the values that tests saw to the reason why they miss a mutant.
 
-use mutate_core::explanation::{Call, Case, Explanation, Moment, Named, Operand};
+use mutate_core::explanation::{Call, Case, Explanation, Named, Operand};
 use mutate_core::report::Entry;
-use mutate_core::{TestRun, Value, plural};
+use mutate_core::{Moment, TestRun, Value, plural};
 
 use super::watcher::Sighting;
 
@@ -30,12 +30,16 @@ fn frames(run: &TestRun) -> Vec<Frame<'_>> {
                 open.push(frames.len());
                 frames.push(Frame { name: &value.name, ..Frame::default() });
             }
-            Moment::Argument => frames.last_mut().into_iter().for_each(|it| it.arguments.push(value)),
+            Moment::Argument => {
+                frames.last_mut().into_iter().for_each(|it| it.arguments.push(value))
+            }
             Moment::Result | Moment::Afterwards => {
                 closed = if value.moment == Moment::Result { open.pop() } else { closed };
                 closed.into_iter().for_each(|it| frames[it].outputs.push(value));
             }
-            Moment::Expression if !has_calls => frames.push(Frame { outputs: vec![value], ..Frame::default() }),
+            Moment::Expression if !has_calls => {
+                frames.push(Frame { outputs: vec![value], ..Frame::default() })
+            }
             Moment::Expression | Moment::Operand | Moment::More => {}
         }
     }
@@ -49,7 +53,8 @@ fn at(run: &TestRun, moment: Moment) -> impl Iterator<Item = &Value> {
 /// `other` is what the value is set against.
 fn shown(value: &Value, other: Option<&Value>) -> Named {
     let clip = |text: &String| {
-        let other = other.and_then(|it| it.text.as_deref()).filter(|it| it != text).unwrap_or_default();
+        let other =
+            other.and_then(|it| it.text.as_deref()).filter(|it| it != text).unwrap_or_default();
         let same = text.chars().zip(other.chars()).take_while(|(a, b)| a == b).count();
         let start = if same + LEAD > MOST_CHARACTERS { same - LEAD } else { 0 };
         let part = String::from_iter(text.chars().skip(start).take(MOST_CHARACTERS));
@@ -67,7 +72,8 @@ fn calls(Sighting { test, without, with }: &Sighting) -> Vec<(String, Call)> {
         let outputs = first.outputs.iter().zip(&mutated.outputs).enumerate();
         let outputs = outputs.map(|(at, (was, is))| (*was, *is, was != is && is_steady(at)));
         // An argument is worth showing again only if the mutant makes a difference to it.
-        let outputs = Vec::from_iter(outputs.filter(|it| it.2 || it.0.moment != Moment::Afterwards));
+        let outputs =
+            Vec::from_iter(outputs.filter(|it| it.2 || it.0.moment != Moment::Afterwards));
         let call = Call {
             test: test.clone(),
             arguments: first.arguments.iter().map(|it| shown(it, None)).collect(),
@@ -106,7 +112,9 @@ pub(super) fn explanation(mutant: Entry, sightings: &[Sighting]) -> Explanation 
     operands.iter_mut().for_each(|it| it.values.truncate(MOST_VALUES));
     let advice = match case {
         Case::UncheckedResult => "Assert on that value.",
-        Case::MissingInput => "Add a test with an input on which the two versions differ, and assert on its result.",
+        Case::MissingInput => {
+            "Add a test with an input on which the two versions differ, and assert on its result."
+        }
         Case::NoDifference => {
             "If the code has an effect elsewhere, assert on that. If not, it may be needless: simplify it, or ignore the mutant."
         }
@@ -126,7 +134,12 @@ pub(super) fn explanation(mutant: Entry, sightings: &[Sighting]) -> Explanation 
     }
 }
 
-fn read(mutant: &Entry, sightings: &[Sighting], first: Option<&(String, Call)>, sides: &[Operand]) -> (Case, String) {
+fn read(
+    mutant: &Entry,
+    sightings: &[Sighting],
+    first: Option<&(String, Call)>,
+    sides: &[Operand],
+) -> (Case, String) {
     let is_apart = |it: &Sighting| {
         let runs = [&it.without[0], &it.without[1], &it.with];
         let [first, second, with] = runs.map(|run| Vec::from_iter(at(run, Moment::Expression)));
@@ -140,17 +153,25 @@ fn read(mutant: &Entry, sightings: &[Sighting], first: Option<&(String, Call)>, 
     };
     let has_results = first.is_some_and(|it| it.1.without.iter().any(|it| it.value.is_some()));
     match (first.filter(|it| it.1.differs), values.first()) {
-        _ if mutant.status.is_detected() => {
-            (Case::Detected, format!("`{}` fails with the mutant.", mutant.killed_by.as_deref().unwrap_or("a test")))
-        }
+        _ if mutant.status.is_detected() => (
+            Case::Detected,
+            format!("`{}` fails with the mutant.", mutant.killed_by.as_deref().unwrap_or("a test")),
+        ),
         _ if mutant.is_unreached() => (Case::Unreached, "No test reaches this code.".to_owned()),
         (Some((function, call)), _) => (Case::UncheckedResult, difference(function, call)),
-        (_, Some(value)) if !sightings.iter().any(is_apart) => {
-            (Case::MissingInput, format!("No test gave an input that tells them apart{among}: {}.", inputs(value, sides)))
-        }
-        _ if has_results => {
-            (Case::NoDifference, format!("Neither the function's result nor its arguments can be seen to differ{among}."))
-        }
+        (_, Some(value)) if !sightings.iter().any(is_apart) => (
+            Case::MissingInput,
+            format!(
+                "No test gave an input that tells them apart{among}: {}.",
+                inputs(value, sides)
+            ),
+        ),
+        _ if has_results => (
+            Case::NoDifference,
+            format!(
+                "Neither the function's result nor its arguments can be seen to differ{among}."
+            ),
+        ),
         _ => (Case::Unknown, "No value around this mutant can be printed.".to_owned()),
     }
 }
@@ -161,14 +182,28 @@ fn words(values: &[Named]) -> String {
 }
 
 fn difference(function: &str, call: &Call) -> String {
-    let (was, is) = call.without.iter().zip(&call.with).find(|(was, is)| was != is).unwrap_or((&call.without[0], &call.with[0]));
+    let (was, is) = call
+        .without
+        .iter()
+        .zip(&call.with)
+        .find(|(was, is)| was != is)
+        .unwrap_or((&call.without[0], &call.with[0]));
     let what = match function {
         "" => format!("`{}` runs `{}`:", call.test, was.name),
-        _ if was.name == "result" => format!("`{}` calls `{function}({})`:", call.test, words(&call.arguments)),
-        _ => format!("`{}` calls `{function}({})`, which leaves `{}` as", call.test, words(&call.arguments), was.name),
+        _ if was.name == "result" => {
+            format!("`{}` calls `{function}({})`:", call.test, words(&call.arguments))
+        }
+        _ => format!(
+            "`{}` calls `{function}({})`, which leaves `{}` as",
+            call.test,
+            words(&call.arguments),
+            was.name
+        ),
     };
     let [with, without] = [is, was].map(|it| it.value.as_deref().unwrap_or("_"));
-    format!("The result differed and nothing checked it. {what} {with} with the mutant, {without} without.")
+    format!(
+        "The result differed and nothing checked it. {what} {with} with the mutant, {without} without."
+    )
 }
 
 fn inputs(expression: &Operand, sides: &[Operand]) -> String {
@@ -187,7 +222,11 @@ fn inputs(expression: &Operand, sides: &[Operand]) -> String {
         }
         _ => None,
     };
-    let boundary = if let [left, right] = sides { never((left, right)).or_else(|| never((right, left))) } else { None };
+    let boundary = if let [left, right] = sides {
+        never((left, right)).or_else(|| never((right, left)))
+    } else {
+        None
+    };
     boundary.unwrap_or_else(|| {
         let varying = sides.iter().filter(|it| it.values.first() != Some(&it.code));
         Vec::from_iter(varying.chain([expression]).map(was)).join("; ")

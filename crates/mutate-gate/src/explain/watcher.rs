@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use camino::Utf8Path;
 use mutate_core::{
-    Batching, Blocked, Build, Engine, Gap, Judge, Limits, MutantId, Notice, Number, Program, Project,
-    Refusal, Standing, Status, Test, TestRun, Trial, Worker,
+    Batching, Blocked, Build, Engine, Gap, Judge, Limits, MutantId, Notice, Number, Program,
+    Project, Refusal, Standing, Status, Test, TestRun, Trial, Worker,
 };
 
 /// No more tests are started after this long, or this many.
@@ -41,7 +41,8 @@ impl Watcher<'_> {
         let start = Instant::now();
         for suite in build.suites() {
             let is_enough = |seen: &[Sighting]| {
-                !seen.is_empty() && (suite.costly || seen.len() >= MOST_TESTS || start.elapsed() > MOST_TIME)
+                !seen.is_empty()
+                    && (suite.costly || seen.len() >= MOST_TESTS || start.elapsed() > MOST_TIME)
             };
             if is_enough(&self.sightings) {
                 continue;
@@ -50,7 +51,8 @@ impl Watcher<'_> {
             let mut tests = build.tests(&suite.name)?;
             tests.retain(|test| self.names.contains(test.name.as_str()));
             // Neighbours are alike, so those that are left out lie evenly among the others.
-            let tests = Vec::from_iter(tests.iter().step_by(tests.len().div_ceil(MOST_TESTS).max(1)));
+            let tests =
+                Vec::from_iter(tests.iter().step_by(tests.len().div_ceil(MOST_TESTS).max(1)));
             let size = if build.batching() == Batching::Traced { TESTS_IN_A_PROCESS } else { 1 };
             for tests in tests.chunks(size) {
                 self.sightings.extend(run(&*build, tests, mutant)?);
@@ -66,6 +68,7 @@ impl Watcher<'_> {
 fn run(build: &dyn Build, tests: &[&Test], mutant: Number) -> Result<Vec<Sighting>, Blocked> {
     let runs = |switch| {
         let trial = Trial {
+            group_slot: 0,
             tests: tests.to_vec(),
             mutant: Some(switch),
             others: &[],
@@ -79,7 +82,8 @@ fn run(build: &dyn Build, tests: &[&Test], mutant: Number) -> Result<Vec<Sightin
     };
     // No mutant has the next number.
     let each = runs(mutant + 1)?.into_iter().zip(runs(mutant + 1)?).zip(runs(mutant)?);
-    let same = each.filter(|((first, second), with)| first.index == second.index && first.index == with.index);
+    let same = each
+        .filter(|((first, second), with)| first.index == second.index && first.index == with.index);
     let sighting = |((first, second), with): ((TestRun, _), _)| Sighting {
         test: tests[first.index].name.clone(),
         without: [first, second],

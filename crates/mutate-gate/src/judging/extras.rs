@@ -52,7 +52,7 @@ impl<'a> Extras<'a> {
             match work.iter_mut().find(|it| it.1.source.path == whole.source.path) {
                 Some((_, subject)) => add_in_order(subject, extra.mutants, whole),
                 None if extra.mutants.is_empty() => {}
-                None => work.push((language, extra)),
+                None => work.push((*language, extra)),
             }
         }
         work

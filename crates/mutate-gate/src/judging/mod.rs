@@ -6,6 +6,7 @@ mod record;
 mod red;
 mod sandbox;
 mod session;
+mod set_aside;
 pub(crate) mod sources;
 mod under_base;
 

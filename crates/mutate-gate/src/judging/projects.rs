@@ -6,25 +6,24 @@ use std::ops::RangeInclusive;
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::report::{Entry, Report};
 use mutate_core::{Blocked, Gap, Judge, MutantId, Notice, Project, Status, Subject};
-use mutate_external::Adapter;
 use mutate_sandbox::Sandbox;
 
 use crate::config::Config;
-use crate::languages::{Language, Tester};
+use crate::languages::{Files, Language};
 
 /// A file under test, with the mutants to judge.
-pub(crate) type Work<'a> = (&'a Language, Subject);
+pub(crate) type Work<'a> = (&'a dyn Language, Subject);
 
 /// The files that have wanted mutants, with those alone.
 pub(crate) fn narrowed<'a>(
     work: &[Work<'a>],
     report: &Report,
-    wanted: impl Fn(&Language, &Entry) -> bool,
+    wanted: impl Fn(&dyn Language, &Entry) -> bool,
 ) -> Vec<Work<'a>> {
     let entries: BTreeMap<_, _> = report.mutants.iter().map(|it| (&it.id, it)).collect();
     let mut work = work.to_vec();
     work.retain_mut(|(language, subject)| {
-        subject.mutants.retain(|it| entries.get(&it.id).is_some_and(|it| wanted(language, it)));
+        subject.mutants.retain(|it| entries.get(&it.id).is_some_and(|it| wanted(*language, it)));
         !subject.mutants.is_empty()
     });
     work
@@ -38,45 +37,30 @@ pub(crate) fn judge_each(
     tests: &[Utf8PathBuf],
     judge: &mut dyn Judge,
 ) -> Result<(), Blocked> {
-    let mut by_tester = BTreeMap::<_, Vec<_>>::new();
+    let mut by_tester = BTreeMap::new();
     for (language, subject) in work {
-        by_tester.entry(language.tester(config)).or_default().push(subject);
+        let new = || (*language, Files { sandbox, config, subjects: Vec::new(), tests });
+        by_tester.entry(language.tester(config)).or_insert_with(new).1.subjects.push(subject);
     }
-    let (mut projects, mut for_cargo) = (Vec::new(), Vec::new());
-    for (tester, subjects) in by_tester {
-        match tester {
-            Tester::Cargo => for_cargo = subjects,
-            Tester::Ruby(settings) => {
-                projects.extend(mutate_ruby::projects(sandbox, &settings, &subjects, tests)?);
-            }
-            Tester::Command { name, argv, folder } => {
-                let runner = mutate_external::command_runner(
-                    sandbox,
-                    &name,
-                    argv,
-                    (&folder, tests),
-                    Box::new(()),
-                )?;
-                projects.push(Project::new(runner, subjects.into_iter().cloned().collect()));
-            }
-        }
+    let mut projects = Vec::new();
+    for (language, files) in by_tester.values() {
+        projects.extend(language.projects(files)?);
     }
     for (language, Subject { source, .. }) in work {
-        let Some(adapter) = &language.adapter else { continue };
+        let Some(screen) = language.screen(&source.path) else { continue };
         let holds =
             |it: &&mut Project<'_>| it.subjects.iter().any(|it| it.source.path == source.path);
-        let dir = sandbox.checkout().root.join(&adapter.folder);
-        let parser = Adapter::new(&language.name, adapter.command.clone(), &dir);
-        let screen = mutate_external::screen(parser, source.path.clone());
         projects.iter_mut().find(holds).expect("each file has a project").screens.push(screen);
     }
 
     let mut joined = Joined { judge, waiting: projects, ended: Ok(()) };
-    let of_cargo = mutate_rust::judge(sandbox, &config.rust, &for_cargo, tests, &mut joined);
-    if !joined.waiting.is_empty() && matches!(of_cargo, Ok(()) | Err(Blocked::BudgetSpent)) {
+    let of_rounds = by_tester
+        .values()
+        .try_for_each(|(language, files)| language.judge_in_rounds(files, &mut joined));
+    if !joined.waiting.is_empty() && matches!(of_rounds, Ok(()) | Err(Blocked::BudgetSpent)) {
         joined.judge(Vec::new());
     }
-    graver(of_cargo, joined.ended)
+    graver(of_rounds, joined.ended)
 }
 
 fn graver(first: Result<(), Blocked>, second: Result<(), Blocked>) -> Result<(), Blocked> {
@@ -86,7 +70,7 @@ fn graver(first: Result<(), Blocked>, second: Result<(), Blocked>) -> Result<(),
     }
 }
 
-/// Has the projects that depend on no verdict join the first of Cargo's, which may.
+/// Has the projects that depend on no verdict join the first round of those that do.
 struct Joined<'j, 'a> {
     judge: &'j mut dyn Judge,
     waiting: Vec<Project<'a>>,

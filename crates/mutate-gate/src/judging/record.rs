@@ -120,7 +120,8 @@ impl Judge for Recorder<'_> {
         let others = self.report.mutants.iter().filter(|it| !own.contains(&it.id));
         let others = others.filter(|it| !self.options.interests.contains_key(&it.id));
         let missed = others.clone().filter(|it| it.status.is_missed());
-        let (mut earlier, missed_earlier) = ([0; 3], missed.map(|it| self.places[&it.id]).collect());
+        let (mut earlier, missed_earlier) =
+            ([0; 3], missed.map(|it| self.places[&it.id]).collect());
         for status in others.map(|it| it.status).filter(|it| *it != Status::Pending) {
             earlier[[status.is_detected(), status.is_missed()]
                 .iter()
@@ -166,7 +167,8 @@ impl Judge for Recorder<'_> {
     }
 
     fn note_gap(&mut self, mutant: &MutantId, gap: Gap) {
-        let (mutant, (status, why)) = (&mut self.report.mutants[self.places[mutant]], mutate_engine::with_gap(gap));
+        let (mutant, (status, why)) =
+            (&mut self.report.mutants[self.places[mutant]], mutate_engine::with_gap(gap));
         mutant.evidence.likely_survivor = status == Status::Pending && mutant.status.is_missed();
         (mutant.status, mutant.evidence.detail) = (status, Some(why));
     }
@@ -201,7 +203,8 @@ impl Progress for Relay<'_> {
     fn stands(&self, snapshot: &Snapshot<'_>) {
         let Recorder { report, places, options, events, .. } = self.recorder;
         if let Some(activity) = &snapshot.activity {
-            let side = if options.goal == Goal::Verdicts { "" } else { "comparing with the base: " };
+            let side =
+                if options.goal == Goal::Verdicts { "" } else { "comparing with the base: " };
             events.waiting(&format!("{side}{activity}"));
         }
         if options.goal == Goal::Verdicts {

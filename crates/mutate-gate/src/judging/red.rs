@@ -2,7 +2,6 @@
 //! too, and that the change does not edit, is named and set aside. Any other blocks the run.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 
 use camino::Utf8Path;
 use mutate_core::report::Report;
@@ -13,6 +12,7 @@ use super::projects::Work;
 use super::record::{Judged, test_key};
 use super::sandbox::{Side, is_unbuildable};
 use super::session::{Pass, Session};
+use super::set_aside::Cause;
 use super::sources;
 
 /// At most one test in this many is set aside, apart from those that only fail in the sandbox.
@@ -25,33 +25,6 @@ const MOST_RETRIED: usize = 20;
 const NEAREST: usize = 3;
 
 const MEND: &str = "Make the tests pass, then run again.";
-
-/// The tests that a run has set aside so far, by key.
-pub(super) type SetAside = BTreeMap<String, (String, Option<Cause>)>;
-
-/// How the sandbox makes a test fail.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Cause {
-    /// It passes with this temporary folder in place of its worker's.
-    TemporaryFolder(String),
-    RefusedWrite(String),
-}
-
-impl fmt::Display for Cause {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "The sandbox is the likely cause: ")?;
-        match self {
-            Self::TemporaryFolder(folder) => write!(
-                f,
-                "it gives each worker a temporary folder of its own, and the test passes with {folder}. Make the test accept any, or set `env = {{ TMPDIR = {folder:?} }}` under `[sandbox]` in mutate.toml."
-            ),
-            Self::RefusedWrite(path) => write!(
-                f,
-                "it refused a write to {path}. Tests may write only inside their sandbox: add the path to `writable` under `[sandbox]` in mutate.toml, or set `confine = false` there."
-            ),
-        }
-    }
-}
 
 struct Red<'j> {
     test: &'j Test,

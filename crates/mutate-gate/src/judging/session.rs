@@ -14,8 +14,8 @@ use mutate_sandbox::Sandbox;
 
 use super::projects::{Work, judge_each};
 use super::record::{FeatureLines, Judged, Recorder};
-use super::red::SetAside;
 use super::sandbox::{Side, open_sandbox};
+use super::set_aside::SetAside;
 use crate::change::Change;
 use crate::config::Config;
 use crate::notes::Notes;

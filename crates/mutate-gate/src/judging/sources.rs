@@ -15,11 +15,11 @@ pub(crate) fn near<'c>(change: &'c Change, files: &BTreeSet<&Utf8Path>) -> Vec<&
     let mut homes = BTreeMap::new();
     let is_near = |path: &&Utf8PathBuf| {
         let Some((language, Role::Source)) = change.claim(path) else { return false };
-        let homes = homes.entry(&language.name).or_insert_with(|| {
+        let homes = homes.entry(language.name()).or_insert_with(|| {
             BTreeSet::from_iter(files.iter().filter_map(|file| home(change, language, file)))
         });
         homes.iter().any(|home| path.starts_with(home))
-            && files.iter().any(|file| language.mutator.may_test(change.tree(), file, path))
+            && files.iter().any(|file| language.mutator().may_test(change.tree(), file, path))
     };
     let mut sources = Vec::from_iter(change.tree().files().iter().filter(is_near));
     sources.sort_by_cached_key(|path| {
@@ -37,20 +37,20 @@ pub(crate) fn near<'c>(change: &'c Change, files: &BTreeSet<&Utf8Path>) -> Vec<&
 /// language's.
 pub(crate) fn home<'f>(
     change: &Change,
-    language: &Language,
+    language: &dyn Language,
     file: &'f Utf8Path,
 ) -> Option<&'f Utf8Path> {
     let tester = language.tester(&change.config);
     let before = || change.languages_before.claim(&change.diff.before()?, file);
     let owner = change.claim(file).or_else(before).map(|it| it.0.tester(&change.config));
     let mut testers = change.languages.all().map(|it| it.tester(&change.config));
-    let is_manifest = |it: &Tester| it.manifest() == file.file_name();
+    let is_manifest = |it: &Tester| it.manifest == file.file_name();
     if owner.or_else(|| testers.find(is_manifest)).is_some_and(|owner| owner != tester) {
         return None;
     }
     let files = change.tree().files();
     let is_top =
-        |it: &&Utf8Path| tester.manifest().is_some_and(|name| files.contains(&it.join(name)));
+        |it: &&Utf8Path| tester.manifest.is_some_and(|name| files.contains(&it.join(name)));
     Some(file.ancestors().filter(is_top).last().unwrap_or("".into()))
 }
 
@@ -61,7 +61,7 @@ pub(crate) fn at_base<'c>(change: &'c Change, path: &Utf8Path) -> Option<Work<'c
         return None;
     };
     let request = [Request::new(Source::new(path, before.read(path)?), Lines::All)];
-    let answer = language.mutator.mutate(&before, &request).ok()?.pop()?;
+    let answer = language.mutator().mutate(&before, &request).ok()?.pop()?;
     let [Request { source, .. }] = request;
     let mutants = identify(&source, answer.proposals);
     Some((language, Subject { source, mutants, harmless: answer.harmless, poison: answer.poison }))

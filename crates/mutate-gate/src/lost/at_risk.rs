@@ -10,7 +10,7 @@ use mutate_engine::CostlySuites;
 use crate::compare::Risk;
 use crate::judging::test_key;
 
-/// How closely one test is looked at. Each is dearer than the one before.
+/// How closely one test is looked at. Each costs more than the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Scrutiny {
     /// The change must still list it.

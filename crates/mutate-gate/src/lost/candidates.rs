@@ -42,7 +42,7 @@ impl<'c> Candidates<'c> {
         }
         let mut pairing = Pairing { change, files: BTreeMap::new() };
         for file in &mut found.head.files {
-            plan::drop_spares(file);
+            plan::drop_stand_ins(file);
             let mutants = file.subject.mutants.iter();
             let mutants = mutants.filter(|it| it.operator != RESTORE && !is_own(&it.id));
             pairing.add((file.language, &file.subject), mutants);
@@ -75,7 +75,7 @@ struct BaseFile<'c> {
 impl<'c> Pairing<'c> {
     fn add<'m>(
         &mut self,
-        (language, subject): (&'c crate::languages::Language, &Subject),
+        (language, subject): (&'c dyn crate::languages::Language, &Subject),
         mutants: impl Iterator<Item = &'m Mutant>,
     ) {
         let (change, path) = (self.change, &subject.source.path);

@@ -48,8 +48,7 @@ impl Memory {
             let tester = language.tester(config);
             let homes = files.iter().filter_map(|file| sources::home(change, language, file));
             for home in BTreeSet::from_iter(homes) {
-                let (Some(argv), Some(manifest)) = (tester.version_command(), tester.manifest())
-                else {
+                let (Some(argv), Some(manifest)) = (tester.version_command, tester.manifest) else {
                     continue;
                 };
                 let mut command = Command::new(argv, change.root().join(home));

@@ -51,7 +51,7 @@ fn lost_only_tests(change: &Change, path: &Utf8Path) -> bool {
     let product = |bytes: Option<Vec<u8>>| {
         let (language, _) = change.claim(path)?;
         let request = [Request::new(Source::new(path, bytes?), Lines::NONE)];
-        let skipped = language.mutator.mutate(change.tree(), &request).ok()?.pop()?.skipped;
+        let skipped = language.mutator().mutate(change.tree(), &request).ok()?.pop()?.skipped;
         let tests = skipped.into_iter().filter(|skip| skip.why == Skip::TEST_CODE);
         let tests: BTreeSet<_> = tests.flat_map(|skip| skip.lines).collect();
         let rest = request[0].source.lines().filter(|(line, _)| !tests.contains(line));

@@ -7,7 +7,7 @@ use camino::Utf8Path;
 use mutate_core::{Fingerprint, Lines, RESTORE, Request, Role, Skip, SkipKind, Source, Tree};
 
 use super::Parsed;
-use super::waking::{asleep, of_kind};
+use super::activated::{inactive_lines, of_kind};
 use crate::change::Change;
 
 pub(super) fn drop_mutants(change: &Change, files: &mut [Parsed<'_>]) {
@@ -22,7 +22,7 @@ pub(super) fn drop_mutants(change: &Change, files: &mut [Parsed<'_>]) {
                 lines.extend(function.first..=function.last);
             }
         }
-        lines = &lines - &file.earlier.asleep;
+        lines = &lines - &file.earlier.inactive_lines;
         file.subject
             .mutants
             .retain(|it| it.operator == RESTORE || !lines.contains(&it.position.line));
@@ -53,8 +53,9 @@ fn departures(change: &Change) -> HashMap<String, usize> {
     for language in change.languages.all().filter(|it| it.is_an_adapter()) {
         let was_source = |path: &&Utf8Path| {
             let claim = change.languages_before.claim(&before, path);
-            claim.is_some_and(|(owner, role)| owner.name == language.name && role == Role::Source)
-                && change.policy.admits(path)
+            claim.is_some_and(|(owner, role)| {
+                owner.name() == language.name() && role == Role::Source
+            }) && change.policy.admits(path)
         };
         let paths: Vec<_> = before.replaced().filter(was_source).collect();
         let now: HashMap<_, _> =
@@ -63,10 +64,11 @@ fn departures(change: &Change) -> HashMap<String, usize> {
             let source = |path: &&Utf8Path| Source::new(*path, read(path).unwrap_or_default());
             let requests: Vec<_> =
                 paths.iter().map(|path| Request::new(source(path), Lines::NONE)).collect();
-            let answers = language.mutator.mutate(change.tree(), &requests).unwrap_or_default();
+            let answers = language.mutator().mutate(change.tree(), &requests).unwrap_or_default();
             let of_one = |answer: mutate_core::Mutations| {
-                let asleep = asleep(&answer.skipped);
-                let judged = answer.functions.into_iter().filter(|it| !asleep.contains(&it.last));
+                let inactive_lines = inactive_lines(&answer.skipped);
+                let judged =
+                    answer.functions.into_iter().filter(|it| !inactive_lines.contains(&it.last));
                 judged.map(|it| it.digest).collect()
             };
             answers.into_iter().map(of_one).collect()

@@ -1,5 +1,6 @@
 //! From changed lines to the mutants to judge, and an account of the lines that gave none.
 
+mod activated;
 mod empty;
 mod inherited;
 mod narrow;
@@ -10,7 +11,6 @@ mod skipped;
 mod surplus;
 mod test_file;
 mod unclaimed;
-mod waking;
 
 use std::collections::BTreeSet;
 
@@ -98,7 +98,7 @@ impl<'a> Plan<'a> {
             file.subject.mutants.retain(|mutant| change.policy.uses(&mutant.operator));
             let offered = &offered - &lines_with_mutants(file);
             surplus::drop_old_debt(change, file);
-            drop_spares(file);
+            drop_stand_ins(file);
             plan.skipped.extend(skipped::account(file, &offered));
         }
         plan.files.retain(|file| !file.subject.mutants.is_empty());
@@ -130,7 +130,7 @@ impl<'a> Plan<'a> {
                 Lines::All => None,
                 Lines::Only(lines) => Some(lines.iter().copied().collect()),
             };
-            let (language, source) = (file.language.name.clone(), file.subject.source.text());
+            let (language, source) = (file.language.name().to_owned(), file.subject.source.text());
             report.files.insert(file.path().to_string(), File { language, source, changed_lines });
         }
     }
@@ -140,7 +140,7 @@ impl<'a> Plan<'a> {
 /// that the change adds.
 fn honour_marks(change: &Change, file: &mut Parsed<'_>) -> Vec<String> {
     let Parsed { subject, skipped, earlier, lines, .. } = file;
-    let (mut added, foreign) = (Vec::new(), waking::of_kind(skipped, SkipKind::Foreign));
+    let (mut added, foreign) = (Vec::new(), activated::of_kind(skipped, SkipKind::Foreign));
     subject.mutants.retain(|mutant| !foreign.contains(&mutant.position.line));
     skipped.retain(|mark| {
         if mark.kind != SkipKind::Marked {
@@ -157,12 +157,12 @@ fn honour_marks(change: &Change, file: &mut Parsed<'_>) -> Vec<String> {
 }
 
 /// Of two that each make the other needless, the later stays.
-pub(crate) fn drop_spares(Parsed { subject, spares, .. }: &mut Parsed<'_>) {
-    let firm = subject.mutants.iter().filter(|it| !spares.contains_key(&it.edit));
+pub(crate) fn drop_stand_ins(Parsed { subject, stand_ins, .. }: &mut Parsed<'_>) {
+    let firm = subject.mutants.iter().filter(|it| !stand_ins.contains_key(&it.edit));
     let mut places: BTreeSet<_> = firm.map(|it| it.edit.range.start).collect();
     subject.mutants.reverse();
     subject.mutants.retain(|mutant| {
-        let is_needed = spares
+        let is_needed = stand_ins
             .get(&mutant.edit)
             .is_none_or(|bytes| places.range(bytes.clone()).next().is_none());
         places.extend(is_needed.then_some(mutant.edit.range.start));

@@ -67,7 +67,7 @@ impl Plan<'_> {
     }
 
     /// Deals the mutants out in order of position. Neighbours cost about the same, so each shard
-    /// gets its share of the dear ones, and every machine deals alike.
+    /// gets its share of the slow ones, and every machine deals alike.
     pub(crate) fn shard(&mut self, Part { index, count }: Part) -> Shard {
         let mut hasher = blake3::Hasher::new();
         for id in self.ids() {

@@ -8,7 +8,7 @@ use mutate_core::{
     Blocked, Edit, Fingerprint, Lines, Mutations, Request, Skip, Source, Subject, Tree, identify,
 };
 
-use super::waking::{Earlier, asleep};
+use super::activated::{Earlier, inactive_lines};
 use crate::change::{Change, unreadable};
 use crate::languages::Language;
 
@@ -18,12 +18,12 @@ pub(crate) const MOST_BYTES: usize = MOST_MEBIBYTES << 20;
 pub(super) const BATCH: usize = 128;
 
 pub(crate) struct Parsed<'a> {
-    pub(crate) language: &'a Language,
+    pub(crate) language: &'a dyn Language,
     pub(crate) subject: Subject,
     /// Those asked for, and those that the change makes code.
     pub(super) lines: Lines,
     pub(super) skipped: Vec<Skip>,
-    pub(super) spares: HashMap<Edit, Range<usize>>,
+    pub(super) stand_ins: HashMap<Edit, Range<usize>>,
     pub(crate) functions: Vec<Fingerprint>,
     pub(super) earlier: Earlier,
 }
@@ -36,7 +36,7 @@ impl Parsed<'_> {
 
 pub(super) fn each<'a>(
     change: &'a Change,
-    files: &[(&Language, &Utf8Path, &Lines)],
+    files: &[(&dyn Language, &Utf8Path, &Lines)],
     mut take: impl FnMut(Parsed<'a>) -> Result<(), Blocked>,
 ) -> Result<(), Blocked> {
     for language in change.languages.all() {
@@ -46,24 +46,24 @@ pub(super) fn each<'a>(
             let mut requests = requests.collect::<Result<Vec<_>, _>>()?;
             let pasts = pasts(change, language, &requests);
             for (request, earlier) in requests.iter_mut().zip(&pasts) {
-                request.lines.extend(earlier.asleep.iter().copied());
+                request.lines.extend(earlier.inactive_lines.iter().copied());
             }
-            let answers = language.mutator.mutate(change.tree(), &requests)?;
+            let answers = language.mutator().mutate(change.tree(), &requests)?;
             let files = batch.iter().zip(requests).zip(answers).zip(pasts);
             for ((((_, _, lines), Request { source, .. }), answer), earlier) in files {
-                let Mutations { mut proposals, skipped, spares, functions, harmless, poison } =
+                let Mutations { mut proposals, skipped, stand_ins, functions, harmless, poison } =
                     answer;
                 let restores = change.comparison().restores(&source.path);
                 if !restores.is_empty() {
-                    proposals.extend(language.mutator.restores(&source, restores));
+                    proposals.extend(language.mutator().restores(&source, restores));
                 }
                 let what = format!("the number of mutants in {}", source.path);
                 super::check_count(&what, proposals.len())?;
                 let mut lines = (*lines).clone();
-                lines.extend(&earlier.asleep - &asleep(&skipped));
+                lines.extend(&earlier.inactive_lines - &inactive_lines(&skipped));
                 let mutants = identify(&source, proposals);
                 let subject = Subject { source, mutants, harmless, poison };
-                take(Parsed { language, subject, lines, skipped, spares, functions, earlier })?;
+                take(Parsed { language, subject, lines, skipped, stand_ins, functions, earlier })?;
             }
         }
     }
@@ -85,10 +85,10 @@ fn request(change: &Change, path: &Utf8Path, lines: &Lines) -> Result<Request, B
 }
 
 /// One for each request. A base that does not parse tells nothing.
-fn pasts(change: &Change, language: &Language, requests: &[Request]) -> Vec<Earlier> {
+fn pasts(change: &Change, language: &dyn Language, requests: &[Request]) -> Vec<Earlier> {
     let bases = requests.iter().filter_map(|request| request.before.clone());
     let bases: Vec<_> = bases.map(|before| Request::new(before, Lines::NONE)).collect();
-    let mut answers = match language.mutator.mutate(change.tree(), &bases) {
+    let mut answers = match language.mutator().mutate(change.tree(), &bases) {
         Ok(answers) => answers.into_iter(),
         Err(Blocked::Parse { .. }) if requests.len() > 1 => {
             let halves = requests.chunks(requests.len().div_ceil(2));

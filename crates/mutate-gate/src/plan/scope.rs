@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_core::{Blocked, Lines, Notice, Role, normalise, some_of};
+use mutate_core::{Blocked, Lines, Notice, Role, some_of};
 
 use crate::change::Change;
 
@@ -24,8 +24,8 @@ pub(crate) fn of(change: &Change) -> Scope {
             }
         }
         for language in change.languages.all() {
-            let woken = language.mutator.brought_in(&before, change.tree(), path);
-            scope.extend(woken.into_iter().map(|path| (path, Lines::All)));
+            let included = language.mutator().brought_in(&before, change.tree(), path);
+            scope.extend(included.into_iter().map(|path| (path, Lines::All)));
         }
     }
     scope
@@ -67,8 +67,7 @@ pub(crate) fn require_unchanged_adapters(change: &Change, scope: &Scope) -> Resu
     };
     for path in scope.keys() {
         let Some((language, Role::Source)) = change.claim(path) else { continue };
-        let Some(adapter) = &language.adapter else { continue };
-        let mut named = adapter.command.iter().map(|word| normalise(&adapter.folder.join(word)));
+        let mut named = language.scripts().into_iter().flatten();
         if let Some(script) = named.find(|script| before.replaced().any(|path| path == script)) {
             return Err(Blocked::GateChanged(format!(
                 "this change edits {script}, the adapter that says what is mutated in {path}."

@@ -51,7 +51,7 @@ impl<'a> Found<'a> {
     fn add(
         &mut self,
         change: &'a Change,
-        batch: &[(&Language, &Utf8Path, &Lines)],
+        batch: &[(&dyn Language, &Utf8Path, &Lines)],
         wanted: &dyn Fn(&MutantId) -> bool,
     ) {
         let mut files = Vec::new();

@@ -45,7 +45,7 @@ pub(super) fn account(file: &Parsed<'_>, offered: &BTreeSet<u32>) -> Vec<Skipped
     };
     let (any, logic) = (reasons(&|_| true), reasons(&|kind| kind == SkipKind::Logic));
     let marked = reasons(&|kind| matches!(kind, SkipKind::Marked | SkipKind::Foreign));
-    let inherited = super::waking::of_kind(&file.skipped, SkipKind::Inherited);
+    let inherited = super::activated::of_kind(&file.skipped, SkipKind::Inherited);
     let bare =
         source.lines().filter(|(line, _)| file.lines.contains(*line) && !mutated.contains(line));
     let reason =

@@ -14,21 +14,23 @@ const LEAST_REPEATS: usize = 3;
 /// Drops those on the parts of an edited line that the change leaves alone. A line whose edit has
 /// no mutant of its own keeps them, since they are then all that speaks for it.
 pub(super) fn drop_old_debt(change: &Change, file: &mut Parsed<'_>) {
-    let (path, asleep) = (file.subject.source.path.clone(), &file.earlier.asleep);
+    let (path, inactive_lines) = (file.subject.source.path.clone(), &file.earlier.inactive_lines);
     let is_old = |mutant: &Mutant| {
         let span = mutant.switch.as_ref().map(|it| &it.span).filter(|it| !it.is_empty());
         let (edit, is_condition) = (&mutant.edit.range, mutant.operator == "condition");
         let whole = span.map_or(edit.clone(), |it| it.start.min(edit.start)..it.end.max(edit.end));
         ![RESTORE, REVERT].contains(&mutant.operator.as_str())
-            && !asleep.contains(&mutant.position.line)
+            && !inactive_lines.contains(&mutant.position.line)
             // A mutant with no switch does not say how much code it changes the meaning of.
             && change.comparison().is_untouched(&path, &whole, is_condition || span.is_none())
     };
     let mutants = std::mem::take(&mut file.subject.mutants);
     let mutants = Vec::from_iter(mutants.into_iter().map(|it| (is_old(&it), it)));
-    let firm = mutants.iter().filter(|(is_old, it)| !is_old && !file.spares.contains_key(&it.edit));
+    let firm =
+        mutants.iter().filter(|(is_old, it)| !is_old && !file.stand_ins.contains_key(&it.edit));
     let judged = BTreeSet::from_iter(firm.map(|it| it.1.position.line));
-    let kept = mutants.into_iter().filter(|(is_old, it)| !(*is_old && judged.contains(&it.position.line)));
+    let kept =
+        mutants.into_iter().filter(|(is_old, it)| !(*is_old && judged.contains(&it.position.line)));
     file.subject.mutants = kept.map(|it| it.1).collect();
 }
 
@@ -50,8 +52,10 @@ pub(super) fn drop_repeats(files: &mut [Parsed<'_>]) {
             let holders = call(file, mutant).map(|it| &holders[&it]);
             holders.is_some_and(|it| it.len() >= LEAST_REPEATS && it.first() != Some(&place))
         };
-        let (repeats, others): (Vec<_>, _) = file.subject.mutants.iter().cloned().partition(is_repeat);
-        let (lines, why) = (repeats.iter().map(|it| it.position.line).collect(), Skip::REPEATED.to_owned());
+        let (repeats, others): (Vec<_>, _) =
+            file.subject.mutants.iter().cloned().partition(is_repeat);
+        let (lines, why) =
+            (repeats.iter().map(|it| it.position.line).collect(), Skip::REPEATED.to_owned());
         file.subject.mutants = others;
         file.skipped.insert(0, Skip { lines, why, kind: SkipKind::Logic });
     }

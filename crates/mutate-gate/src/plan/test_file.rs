@@ -6,9 +6,9 @@ use mutate_core::Role;
 use crate::change::Change;
 
 pub(crate) fn test_file(change: &Change, source: &Utf8Path) -> Option<Utf8PathBuf> {
-    let mut languages = change.languages.built_in().into_iter();
+    let mut languages = change.languages.built_in();
     namesake(change, source)
-        .or_else(|| languages.find_map(|it| it.mutator.test_file(change.tree(), source)))
+        .or_else(|| languages.find_map(|it| it.mutator().test_file(change.tree(), source)))
 }
 
 /// The test file named after it whose folders are most like its own.

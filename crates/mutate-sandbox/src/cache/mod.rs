@@ -50,9 +50,9 @@ impl Cache {
             return Ok(Self::under(&top, checkout));
         }
         let name = format!("mutate-cache-{}", geteuid().as_raw());
-        let mut spare =
+        let mut others =
             named_by("TMPDIR").into_iter().chain(["/tmp".into()]).map(|it| it.join(&name));
-        let top = spare.find(|top| can_write(top) && is_ours(top)).ok_or_else(|| {
+        let top = others.find(|top| can_write(top) && is_ours(top)).ok_or_else(|| {
             Blocked::Environment {
                 problem: "neither the cache folder nor the temporary folder can be written"
                     .to_owned(),

@@ -5,7 +5,7 @@ use std::fs;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::plan::{Plan, Want};
+use super::plan::{Entry, Plan};
 use crate::disk;
 
 const SHARED: &[&str] = &["info", "packed-refs", "refs", "reftable", "shallow"];
@@ -38,7 +38,7 @@ pub(super) fn submodules(work_tree: &Utf8Path) -> Vec<Utf8PathBuf> {
 pub(super) fn lend(plan: &mut Plan, work_tree: &Utf8Path) {
     let Some([own, shared]) = git_folders(work_tree) else { return };
     let to = work_tree.join(".git");
-    plan.put(&to.join("refs"), Want::Folder);
+    plan.put(&to.join("refs"), Entry::Folder);
     for (from, names) in [(&shared, SHARED), (&own, PER_WORK_TREE)] {
         names.iter().for_each(|name| copy(plan, &from.join(name), &to.join(name)));
     }
@@ -47,10 +47,10 @@ pub(super) fn lend(plan: &mut Plan, work_tree: &Utf8Path) {
     }
 
     let objects = format!("{}\n", shared.join("objects")).into_bytes();
-    plan.put(&to.join("objects/info/alternates"), Want::bytes(objects, 0o644, false));
+    plan.put(&to.join("objects/info/alternates"), Entry::bytes(objects, 0o644, false));
     // CI systems put tokens in the settings.
     let settings = settings(&[shared.join("config"), own.join("config.worktree")]);
-    plan.put(&to.join("config"), Want::bytes(settings, 0o600, true));
+    plan.put(&to.join("config"), Entry::bytes(settings, 0o600, true));
 }
 
 /// Leaves out `core.worktree`, which would lead back to the checkout.
@@ -70,7 +70,7 @@ fn copy(plan: &mut Plan, from: &Utf8Path, to: &Utf8Path) {
             disk::entries(from).for_each(|e| copy(plan, e.path(), &to.join(e.file_name())));
         }
         Ok(found) if found.is_file() => {
-            plan.put(to, Want::copy(Some(from.to_owned()), &found, false));
+            plan.put(to, Entry::copy(Some(from.to_owned()), &found, false));
         }
         _ => {}
     }

@@ -9,7 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::manifest::{Digest, digest_of_bytes, digest_of_source};
 
 #[derive(Clone, Debug)]
-pub(super) enum Want {
+pub(super) enum Entry {
     Folder,
     File(File),
     Link(Utf8PathBuf),
@@ -37,7 +37,7 @@ pub(super) enum Content {
     Bytes(Vec<u8>),
 }
 
-impl Want {
+impl Entry {
     pub(super) fn copy(from: Option<Utf8PathBuf>, source: &Metadata, private: bool) -> Self {
         let (mode, digest) = (source.mode() & 0o777, digest_of_source(source));
         Self::File(File { content: Content::Of(from), mode, digest, private })
@@ -57,24 +57,24 @@ impl Want {
     }
 }
 
-pub(super) type Folder = BTreeMap<String, Want>;
+pub(super) type Folder = BTreeMap<String, Entry>;
 
 /// Keyed by absolute paths, as they are outside the copy.
 #[derive(Default)]
-pub(super) struct Plan {
+pub(crate) struct Plan {
     pub(super) folders: HashMap<Utf8PathBuf, Folder>,
 }
 
 impl Plan {
-    pub(super) fn get(&self, path: &Utf8Path) -> Option<&Want> {
+    pub(super) fn get(&self, path: &Utf8Path) -> Option<&Entry> {
         self.folders.get(path.parent()?)?.get(path.file_name()?)
     }
 
     /// Also makes folders of the path's ancestors.
-    pub(super) fn put(&mut self, path: &Utf8Path, want: Want) {
+    pub(super) fn put(&mut self, path: &Utf8Path, want: Entry) {
         let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return };
-        if !matches!(self.get(parent), Some(Want::Folder)) {
-            self.put(parent, Want::Folder);
+        if !matches!(self.get(parent), Some(Entry::Folder)) {
+            self.put(parent, Entry::Folder);
         }
         self.folders.entry(parent.to_owned()).or_default().insert(name.to_owned(), want);
     }
@@ -82,7 +82,7 @@ impl Plan {
     pub(super) fn private_files(&self) -> impl Iterator<Item = Utf8PathBuf> {
         self.folders.iter().flat_map(|(path, folder)| {
             let private =
-                folder.iter().filter(|(_, want)| matches!(want, Want::File(f) if f.private));
+                folder.iter().filter(|(_, want)| matches!(want, Entry::File(f) if f.private));
             private.map(|(name, _)| path.join(name))
         })
     }

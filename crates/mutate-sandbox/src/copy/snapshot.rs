@@ -5,7 +5,7 @@ use std::{fs, io};
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::Blocked;
 
-use super::plan::{Plan, Want};
+use super::plan::{Entry, Plan};
 use super::survey::is_large;
 use super::sync::place;
 use crate::disk::{self, failed};
@@ -39,20 +39,20 @@ impl Snapshot {
     fn keep(&mut self, tree: &Utf8Path, path: &Utf8Path) -> io::Result<()> {
         let copy = place(tree, path);
         let want = match copy.symlink_metadata() {
-            Err(_) => Want::Nothing,
-            Ok(found) if found.is_symlink() => Want::Link(copy.read_link_utf8()?),
+            Err(_) => Entry::Nothing,
+            Ok(found) if found.is_symlink() => Entry::Link(copy.read_link_utf8()?),
             Ok(found) if found.is_file() => {
                 self.count += 1;
                 let kept = self.folder.join(self.count.to_string());
                 fs::copy(&copy, &kept)?;
-                Want::copy(Some(kept), &found, true)
+                Entry::copy(Some(kept), &found, true)
             }
             Ok(found) if found.is_dir() && !is_large(&copy) => {
                 disk::entries(&copy)
                     .try_for_each(|e| self.keep(tree, &path.join(e.file_name())))?;
-                Want::Folder
+                Entry::Folder
             }
-            Ok(_) => Want::Anything,
+            Ok(_) => Entry::Anything,
         };
         self.plan.put(path, want);
         Ok(())

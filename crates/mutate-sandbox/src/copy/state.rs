@@ -10,7 +10,7 @@ use mutate_core::Blocked;
 
 use super::clock::next_second;
 use super::manifest::{self, Manifest, Record};
-use super::plan::{Plan, Want};
+use super::plan::{Entry, Plan};
 use super::snapshot::Snapshot;
 use super::sync::{Pass, place};
 use crate::checkout::Original;
@@ -20,7 +20,7 @@ use crate::{Cache, disk, locked};
 /// With fewer entries, comparing them all costs less than watching them.
 const WORTH_WATCHING: usize = 2000;
 
-pub(super) struct State {
+pub(crate) struct State {
     checkout: Utf8PathBuf,
     original: Original,
     /// The copy's mirror of `/`.
@@ -42,10 +42,10 @@ pub(super) struct State {
     /// Folders that the next pass must visit, though nothing may have been written to them since.
     unfinished: Vec<Utf8PathBuf>,
 
-    pub(super) exact_times: bool,
-    pub(super) renewals: u64,
+    pub(crate) exact_times: bool,
+    pub(crate) renewals: u64,
     /// That of the last worker to load it.
-    pub(super) epoch: u64,
+    pub(crate) epoch: u64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,7 +55,7 @@ enum Differences {
 }
 
 impl State {
-    pub(super) fn new(cache: &Cache, name: &str, checkout: &Utf8Path, original: Original) -> Self {
+    pub(crate) fn new(cache: &Cache, name: &str, checkout: &Utf8Path, original: Original) -> Self {
         let folder = cache.copies.join(name);
         Self {
             checkout: checkout.to_owned(),
@@ -77,12 +77,12 @@ impl State {
         }
     }
 
-    pub(super) fn folder(&self) -> Utf8PathBuf {
+    pub(crate) fn folder(&self) -> Utf8PathBuf {
         self.tree.with_file_name("")
     }
 
     /// Follows `plan` from now on, and gives the copy's root.
-    pub(super) fn adopt(&mut self, plan: Arc<Plan>) -> Result<Utf8PathBuf, Blocked> {
+    pub(crate) fn adopt(&mut self, plan: Arc<Plan>) -> Result<Utf8PathBuf, Blocked> {
         if !Arc::ptr_eq(&self.surveyed, &plan) {
             (self.surveyed, self.watcher) = (plan, None);
         }
@@ -90,17 +90,17 @@ impl State {
         Ok(place(&self.tree, &self.checkout))
     }
 
-    pub(super) fn hold(&mut self, files: BTreeMap<Utf8PathBuf, Vec<u8>>) -> Result<(), Blocked> {
+    pub(crate) fn hold(&mut self, files: BTreeMap<Utf8PathBuf, Vec<u8>>) -> Result<(), Blocked> {
         self.marked.clear()?;
         self.held = Plan::default();
         for (path, bytes) in files {
             let path = self.checkout.join(path);
-            self.held.put(&path, Want::replacing(self.surveyed.get(&path), bytes));
+            self.held.put(&path, Entry::replacing(self.surveyed.get(&path), bytes));
         }
         self.pass(Differences::Mend).map(drop)
     }
 
-    pub(super) fn restore(&mut self) -> Result<Vec<Utf8PathBuf>, Blocked> {
+    pub(crate) fn restore(&mut self) -> Result<Vec<Utf8PathBuf>, Blocked> {
         let mut undone = self.pass(Differences::Mend)?;
         // Even `git status` rewrites the index.
         undone.retain(|path| !path.ends_with(".git/index"));
@@ -110,25 +110,25 @@ impl State {
         Ok(undone.iter().map(relative).collect())
     }
 
-    pub(super) fn settle(&mut self) -> Result<(), Blocked> {
+    pub(crate) fn settle(&mut self) -> Result<(), Blocked> {
         self.marked.clear()?;
         let written = self.pass(Differences::List)?;
         self.settled.add(&self.tree, &written)
     }
 
-    pub(super) fn mark(&mut self) -> Result<(), Blocked> {
+    pub(crate) fn mark(&mut self) -> Result<(), Blocked> {
         let written = self.pass(Differences::List)?;
         self.marked.add(&self.tree, &written)
     }
 
-    pub(super) fn renew(&mut self) -> Result<(), Blocked> {
+    pub(crate) fn renew(&mut self) -> Result<(), Blocked> {
         self.renewals += 1;
         (self.manifest, self.watcher) = (Some(Manifest::new()), None);
         self.settled.clear()
     }
 
     /// Removes what may hold a secret, and saves what is known for the next run.
-    pub(super) fn close(&mut self) {
+    pub(crate) fn close(&mut self) {
         let Some(mut manifest) = self.manifest.take() else { return };
         for path in [&self.surveyed, &self.settled.plan, &self.marked.plan]
             .into_iter()

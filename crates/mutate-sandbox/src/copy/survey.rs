@@ -5,7 +5,7 @@ use std::fs::Metadata;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::plan::{Folder, Plan, Want};
+use super::plan::{Entry, Folder, Plan};
 use super::{git, parallel};
 use crate::{Cache, Checkout, disk};
 
@@ -76,9 +76,9 @@ pub(super) fn survey(
         judged.files.iter().zip(&rewritten).filter_map(|it| Some((it.0, it.1.as_ref()?)));
     for (path, bytes) in rewritten.chain(&judged.overlay) {
         let path = absolute(path);
-        plan.put(&path, Want::replacing(plan.get(&path), bytes.clone()));
+        plan.put(&path, Entry::replacing(plan.get(&path), bytes.clone()));
     }
-    own.iter().for_each(|path| plan.put(path, Want::Anything));
+    own.iter().for_each(|path| plan.put(path, Entry::Anything));
     plan
 }
 
@@ -110,7 +110,7 @@ impl Survey<'_> {
             ignored += usize::from(!is_needed);
             let is_surplus = zone == Zone::Sparse && !is_needed && ignored > MOST_ENTRIES;
             let want = if entry.file_name() == ".git" || is_surplus {
-                Want::Nothing
+                Entry::Nothing
             } else if found.is_dir() {
                 let (want, zone) = self.subfolder(path, zone);
                 inner.extend(zone.map(|zone| (path.to_owned(), zone)));
@@ -118,9 +118,9 @@ impl Survey<'_> {
             } else if found.is_symlink() {
                 self.link(path)
             } else if !found.is_file() {
-                Want::Nothing
+                Entry::Nothing
             } else if is_tracked {
-                Want::copy(None, &found, false)
+                Entry::copy(None, &found, false)
             } else {
                 self.ignored_file(path, &found, zone)
             };
@@ -130,9 +130,9 @@ impl Survey<'_> {
     }
 
     /// With the zone to survey it as, if its contents are wanted.
-    fn subfolder(&self, path: &Utf8Path, outer: Zone) -> (Want, Option<Zone>) {
-        let enter = |zone| (Want::Folder, Some(zone));
-        let link = || (Want::Link(path.to_owned()), None);
+    fn subfolder(&self, path: &Utf8Path, outer: Zone) -> (Entry, Option<Zone>) {
+        let enter = |zone| (Entry::Folder, Some(zone));
+        let link = || (Entry::Link(path.to_owned()), None);
         let name = path.file_name().unwrap_or_default();
         // A package may have any name.
         let is_package = path.parent().is_some_and(|parent| parent.ends_with("node_modules"));
@@ -143,10 +143,10 @@ impl Survey<'_> {
         }
         match outer {
             _ if self.tracked.contains(path.as_str()) => enter(Zone::Submodule),
-            _ if is_cache(path) => (Want::Nothing, None),
+            _ if is_cache(path) => (Entry::Nothing, None),
             Zone::Small => enter(outer),
             Zone::Submodule if name != "node_modules" => enter(outer),
-            Zone::Sparse if name != "node_modules" => (Want::Folder, None),
+            Zone::Sparse if name != "node_modules" => (Entry::Folder, None),
             Zone::Linked if !is_scratch => link(),
             _ if !is_large(path) => enter(Zone::Small),
             _ if is_scratch => enter(Zone::Sparse),
@@ -155,7 +155,7 @@ impl Survey<'_> {
         }
     }
 
-    fn ignored_file(&self, path: &Utf8Path, found: &Metadata, zone: Zone) -> Want {
+    fn ignored_file(&self, path: &Utf8Path, found: &Metadata, zone: Zone) -> Entry {
         let extension = path.extension().unwrap_or_default();
         let is_database = DATABASES.contains(&extension);
         let largest = match zone {
@@ -165,20 +165,20 @@ impl Survey<'_> {
             _ => MOST_BYTES,
         };
         if found.len() <= largest {
-            Want::copy(None, found, true)
+            Entry::copy(None, found, true)
         } else if is_database || extension == "log" || zone == Zone::Sparse {
-            Want::Nothing
+            Entry::Nothing
         } else {
-            Want::Link(path.to_owned())
+            Entry::Link(path.to_owned())
         }
     }
 
-    fn link(&self, path: &Utf8Path) -> Want {
-        let Ok(target) = path.read_link_utf8() else { return Want::Nothing };
+    fn link(&self, path: &Utf8Path) -> Entry {
+        let Ok(target) = path.read_link_utf8() else { return Entry::Nothing };
         let resolved = target.is_absolute().then(|| disk::resolve(&target));
         match resolved.filter(|resolved| resolved.starts_with(self.checkout)) {
-            Some(inner) => Want::InnerLink(inner),
-            None => Want::Link(target),
+            Some(inner) => Entry::InnerLink(inner),
+            None => Entry::Link(target),
         }
     }
 }
@@ -216,8 +216,8 @@ fn surround(plan: &mut Plan, checkout: &Utf8Path, cache: &Cache) {
             disk::entries(folder).map(|entry| entry.into_path()).filter(is_wanted).collect();
         others.sort_by_key(|path| path.as_str().len());
         for path in others.into_iter().take(MOST_LINKS) {
-            plan.put(&path, Want::Link(path.clone()));
+            plan.put(&path, Entry::Link(path.clone()));
         }
     }
-    plan.put(checkout, Want::Folder);
+    plan.put(checkout, Entry::Folder);
 }

@@ -11,7 +11,7 @@ use mutate_core::Blocked;
 
 use super::manifest::{Manifest, Record, stamp};
 use super::parallel;
-use super::plan::{Content, File, Plan, Want};
+use super::plan::{Content, Entry, File, Plan};
 use crate::disk::{self, failed};
 use crate::platform::Touched;
 
@@ -84,7 +84,7 @@ impl Pass<'_> {
                 findings.different.push(folder.join(&*name.to_string_lossy()));
                 continue;
             };
-            let want = wanted.remove(name).unwrap_or(&Want::Nothing);
+            let want = wanted.remove(name).unwrap_or(&Entry::Nothing);
             self.entry(folder.join(name), want, entry.metadata().ok(), &mut findings)?;
         }
         for (name, want) in wanted {
@@ -96,7 +96,7 @@ impl Pass<'_> {
     fn entry(
         &self,
         path: Utf8PathBuf,
-        want: &Want,
+        want: &Entry,
         found: Option<Metadata>,
         findings: &mut Findings,
     ) -> Result<(), Blocked> {
@@ -112,7 +112,7 @@ impl Pass<'_> {
                 return Ok(());
             }
         }
-        if matches!(want, Want::Folder) && (is_right || self.clock.is_some()) {
+        if matches!(want, Entry::Folder) && (is_right || self.clock.is_some()) {
             findings.folders.push((path.clone(), !is_right));
         }
         findings.different.extend((!is_right).then_some(path));
@@ -122,22 +122,22 @@ impl Pass<'_> {
     fn is_right(
         &self,
         path: &Utf8Path,
-        want: &Want,
+        want: &Entry,
         found: Option<&Metadata>,
         findings: &mut Findings,
     ) -> bool {
         let copy = || place(self.tree, path);
         let leads_to = |target: &Utf8Path| copy().read_link_utf8().is_ok_and(|to| to == target);
         match (want, found) {
-            (Want::Anything, _) | (Want::Nothing, None) => true,
-            (Want::Nothing, Some(_)) | (_, None) => false,
-            (Want::Folder, Some(found)) => {
+            (Entry::Anything, _) | (Entry::Nothing, None) => true,
+            (Entry::Nothing, Some(_)) | (_, None) => false,
+            (Entry::Folder, Some(found)) => {
                 let reopen = || fs::set_permissions(copy(), Permissions::from_mode(0o755)).is_ok();
                 found.is_dir() && (found.mode() & 0o700 == 0o700 || reopen())
             }
-            (Want::Link(target), _) => leads_to(target),
-            (Want::InnerLink(target), _) => leads_to(&place(self.tree, target)),
-            (Want::File(file), Some(found)) => {
+            (Entry::Link(target), _) => leads_to(target),
+            (Entry::InnerLink(target), _) => leads_to(&place(self.tree, target)),
+            (Entry::File(file), Some(found)) => {
                 let record = Record::Present { content: file.digest, stamp: stamp(found) };
                 if self.manifest.get(path.as_str()) == Some(&record) {
                     return true;
@@ -161,9 +161,9 @@ impl Pass<'_> {
         bytes.map_or(result, |it| act(&File { content: Content::Bytes(it), ..file.clone() }))
     }
 
-    fn time_when_withdrawn(&self, path: &Utf8Path, want: &Want) -> Option<SystemTime> {
+    fn time_when_withdrawn(&self, path: &Utf8Path, want: &Entry) -> Option<SystemTime> {
         match (self.manifest.get(path.as_str())?, want) {
-            (Record::Withdrawn { content, modified }, Want::File(file)) => {
+            (Record::Withdrawn { content, modified }, Entry::File(file)) => {
                 (*content == file.digest).then_some(*modified)
             }
             _ => None,
@@ -174,17 +174,17 @@ impl Pass<'_> {
     fn make(
         &self,
         path: &Utf8Path,
-        want: &Want,
+        want: &Entry,
         time: impl FnOnce() -> io::Result<SystemTime>,
         findings: &mut Findings,
     ) -> io::Result<bool> {
         let copy = place(self.tree, path);
         match want {
-            Want::Anything | Want::Nothing => return Ok(false),
-            Want::Folder => fs::create_dir(copy)?,
-            Want::Link(target) => symlink(target, copy)?,
-            Want::InnerLink(target) => symlink(place(self.tree, target), copy)?,
-            Want::File(file) => {
+            Entry::Anything | Entry::Nothing => return Ok(false),
+            Entry::Folder => fs::create_dir(copy)?,
+            Entry::Link(target) => symlink(target, copy)?,
+            Entry::InnerLink(target) => symlink(place(self.tree, target), copy)?,
+            Entry::File(file) => {
                 let write = |it: &File| {
                     let _ = fs::remove_file(&copy);
                     write(&copy, path, it)

@@ -21,7 +21,7 @@ pub(crate) const PEAK_UNIT: u64 = 1;
 pub(crate) const FILE_SIZE_FACTOR: u64 = 1;
 
 /// For processes that start between two calls.
-const SPARE_IDS: usize = 64;
+const EXTRA_IDS: usize = 64;
 
 unsafe extern "C" {
     /// Fills in the numerator and the denominator.
@@ -72,7 +72,7 @@ pub(crate) fn session_members(session: Pid) -> Vec<Pid> {
 
 /// `fill` takes a buffer and its size in bytes, and gives a count of ids. With none, it gives enough.
 fn list(fill: impl Fn(*mut libc::c_void, c_int) -> c_int) -> Vec<Pid> {
-    let mut ids = vec![0; fill(std::ptr::null_mut(), 0).max(0) as usize + SPARE_IDS];
+    let mut ids = vec![0; fill(std::ptr::null_mut(), 0).max(0) as usize + EXTRA_IDS];
     let count = fill(ids.as_mut_ptr().cast(), size_of_val::<[c_int]>(&ids) as c_int);
     ids.into_iter().take(count.max(0) as usize).filter_map(Pid::from_raw).collect()
 }

@@ -32,7 +32,7 @@ struct Watch {
     meter: Meter,
 }
 
-enum Outcome {
+enum Stop {
     Ended(Exit),
     Replied(String),
     Exceeded(Limit),
@@ -82,19 +82,19 @@ impl Supervisor {
         let outcome = match self.spawn(command, Stdio::null(), bounds) {
             Ok(pid) => {
                 let outcome = self.follow(&mut watch, pid);
-                if leftovers == Leftovers::Killed || !matches!(outcome, Ok(Outcome::Ended(_))) {
+                if leftovers == Leftovers::Killed || !matches!(outcome, Ok(Stop::Ended(_))) {
                     let _ = kill_process_group(pid, Signal::KILL);
                     self.tree.kill_newcomers();
                 }
                 outcome?
             }
-            Err(error) => Outcome::Ended(not_started(command, error)?),
+            Err(error) => Stop::Ended(not_started(command, error)?),
         };
         let exit = match outcome {
-            Outcome::Ended(Exit::Signal(libc::SIGXFSZ)) => Exit::Exceeded(Limit::Written),
-            Outcome::Ended(exit) => exit,
-            Outcome::Exceeded(limit) => Exit::Exceeded(limit),
-            Outcome::Replied(_) => unreachable!("only the server is listened to"),
+            Stop::Ended(Exit::Signal(libc::SIGXFSZ)) => Exit::Exceeded(Limit::Written),
+            Stop::Ended(exit) => exit,
+            Stop::Exceeded(limit) => Exit::Exceeded(limit),
+            Stop::Replied(_) => unreachable!("only the server is listened to"),
         };
         let (usage, output) = self.end(watch);
         Ok(Finished { exit, usage, output })
@@ -136,9 +136,9 @@ impl Supervisor {
         let (mut exceeded, mut give_up) = (None, None);
         let outcome = loop {
             let outcome = self.follow(&mut watch, pid);
-            let is_well = matches!(outcome, Ok(Outcome::Replied(_))) && exceeded.is_none();
+            let is_well = matches!(outcome, Ok(Stop::Replied(_))) && exceeded.is_none();
             let killed = (leftovers == Leftovers::Killed || !is_well) && self.tree.kill_newcomers();
-            let Ok(Outcome::Exceeded(limit)) = outcome else { break outcome };
+            let Ok(Stop::Exceeded(limit)) = outcome else { break outcome };
             // Forks that ended by themselves just in time have exceeded nothing.
             exceeded = exceeded.or(killed.then_some(limit));
             if watch.meter.time() > *give_up.get_or_insert(watch.meter.time() + GRACE) {
@@ -154,7 +154,7 @@ impl Supervisor {
         self.stop_server();
         for (command, bounds) in commands {
             // Nobody is left to tell of a failure.
-            let _ = self.run(command, *bounds, Leftovers::Spared);
+            let _ = self.run(command, *bounds, Leftovers::Kept);
         }
         self.tree.kill_all();
     }
@@ -187,7 +187,7 @@ impl Supervisor {
     }
 
     /// Returns when `pid` ends, when it is the server and replies, or at a reading past a limit.
-    fn follow(&mut self, watch: &mut Watch, pid: Pid) -> Result<Outcome, Halt> {
+    fn follow(&mut self, watch: &mut Watch, pid: Pid) -> Result<Stop, Halt> {
         loop {
             let mut server = self.server.as_mut().filter(|server| server.pid == pid);
             // Known before the wait, so that the wait collects the last words of a dead server.
@@ -198,14 +198,14 @@ impl Supervisor {
             if ready.stop || ready.control {
                 return Err(Halt::Closing);
             } else if let Some(line) = server.and_then(Server::take_line) {
-                return Ok(Outcome::Replied(line));
+                return Ok(Stop::Replied(line));
             } else if let Some(status) = status {
-                return Ok(Outcome::Ended(status.into()));
+                return Ok(Stop::Ended(status.into()));
             } else if ready.child {
                 self.tree.reap();
             }
             if let Some(limit) = self.read_if_due(watch, pid)? {
-                return Ok(Outcome::Exceeded(limit));
+                return Ok(Stop::Exceeded(limit));
             }
         }
     }
@@ -238,16 +238,16 @@ impl Supervisor {
     fn answer(
         &mut self,
         watch: Watch,
-        outcome: Result<Outcome, Halt>,
+        outcome: Result<Stop, Halt>,
         exceeded: Option<Limit>,
     ) -> Result<Answer, Halt> {
-        if !matches!(outcome, Ok(Outcome::Replied(_))) {
+        if !matches!(outcome, Ok(Stop::Replied(_))) {
             self.stop_server();
         }
         let (line, exceeded) = match outcome? {
-            Outcome::Replied(line) => (Some(line), exceeded),
-            Outcome::Ended(_) => (None, exceeded),
-            Outcome::Exceeded(limit) => (None, exceeded.or(Some(limit))),
+            Stop::Replied(line) => (Some(line), exceeded),
+            Stop::Ended(_) => (None, exceeded),
+            Stop::Exceeded(limit) => (None, exceeded.or(Some(limit))),
         };
         let (usage, output) = self.end(watch);
         Ok(Answer { line, exceeded, usage, output })

@@ -1,6 +1,7 @@
 //! Gives the Ruby processes of a `test-command` the same copies of databases as the harness's.
 
-use std::collections::{BTreeMap, btree_map::Entry};
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::sync::Mutex;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -8,10 +9,9 @@ use mutate_core::{Blocked, Notice, Worker};
 use mutate_external::{CommandRun, Guard};
 use mutate_sandbox::{Command, Finished, Sandbox, WorkerDir};
 
-use super::harness;
-use super::isolation::{self, FOLDER, Isolation};
-use super::project::lock;
+use super::isolation::{FOLDER, Isolation};
 use super::sharing::Sharing;
+use super::{isolation, lock};
 
 pub(super) struct CommandGuard<'a> {
     sandbox: &'a Sandbox,
@@ -42,7 +42,7 @@ impl Guard for CommandGuard<'_> {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
                 isolation::install(run.root, &self.sharing)?;
-                harness::write(&run.root.join(FOLDER).join("setting"), "off")?;
+                mutate_harness::write(&run.root.join(FOLDER).join("setting"), "off")?;
                 new.insert(Isolation::new(self.sandbox, run.root, "command", ("ruby", worker_dir))?)
             }
         };

@@ -4,6 +4,7 @@ use std::fs;
 
 use camino::Utf8Path;
 use mutate_core::Blocked;
+use mutate_harness::{remove, write};
 
 use crate::syntax::TEST;
 
@@ -38,7 +39,7 @@ const FILES: &[(&str, &str)] = embed![
     "frameworks/minitest.rb",
     "frameworks/rspec.rb",
     "frameworks/testunit.rb",
-    "heirs.rb",
+    "new_tests.rb",
     "isolation.rb",
     "journal.rb",
     "live.rb",
@@ -63,21 +64,6 @@ const FILES: &[(&str, &str)] = embed![
 pub(super) fn install(folder: &Utf8Path) -> Result<(), Blocked> {
     write(&folder.join(".gitignore"), "*\n")?;
     FILES.iter().try_for_each(|(name, text)| write(&folder.join(name), text))
-}
-
-/// Makes the file's folder too.
-pub(super) fn write(path: &Utf8Path, bytes: impl AsRef<[u8]>) -> Result<(), Blocked> {
-    let written = path.parent().map_or(Ok(()), fs::create_dir_all);
-    written
-        .and_then(|()| fs::write(path, bytes))
-        .map_err(|error| Blocked::io(format!("write {path}"), error))
-}
-
-pub(super) fn remove(folder: &Utf8Path) -> Result<(), Blocked> {
-    if !folder.is_dir() {
-        return Ok(());
-    }
-    fs::remove_dir_all(folder).map_err(|error| Blocked::io(format!("remove {folder}"), error))
 }
 
 /// Makes the folder, or empties it.

@@ -41,7 +41,7 @@ pub(super) fn announce<'p>(
     subjects: impl IntoIterator<Item = &'p Utf8PathBuf>,
     is_edited: bool,
 ) -> Result<(), Blocked> {
-    harness::write(&root.join(FOLDER).join("edited"), if is_edited { "yes" } else { "" })?;
+    mutate_harness::write(&root.join(FOLDER).join("edited"), if is_edited { "yes" } else { "" })?;
     write_paths(root, "subjects", subjects)
 }
 
@@ -51,7 +51,7 @@ pub(super) fn write_paths<'p>(
     paths: impl IntoIterator<Item = &'p Utf8PathBuf>,
 ) -> Result<(), Blocked> {
     let paths = paths.into_iter().map(|path| format!("{}\0", root.join(path)));
-    harness::write(&root.join(FOLDER).join(name), paths.collect::<String>())
+    mutate_harness::write(&root.join(FOLDER).join(name), paths.collect::<String>())
 }
 
 impl Isolation {

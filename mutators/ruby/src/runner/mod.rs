@@ -1,33 +1,32 @@
 //! Runs a gem's or an application's tests in a sandbox.
 //!
-//! Each worker has a [`worker`]: a copy of the checkout, and a [`server`] for each suite. The server
-//! is the Ruby in `harness/`, and tells what happened through a [`journal`].
+//! Each worker has a [`worker`]: a copy of the checkout, and a server for each suite. The server
+//! is the Ruby in `harness/`, and tells what happened through a journal.
 
 mod command;
 mod environment;
 mod harness;
 mod isolation;
-mod journal;
 mod layout;
 mod memory;
 mod program;
 mod project;
-mod server;
 mod sharing;
 #[cfg(test)]
 mod tests;
+mod text;
 mod worker;
 
 use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, Edit, Project, Refusal, Runner, Source, Subject};
 use mutate_sandbox::Sandbox;
 
-use command::CommandGuard;
-use layout::Layout;
-use project::RubyRunner;
-
+use self::command::CommandGuard;
+use self::layout::Layout;
+use self::project::RubyRunner;
 use crate::syntax::view_error;
 
 /// The `[ruby]` table of `mutate.toml`.
@@ -72,4 +71,8 @@ pub fn projects<'a>(
 fn screen_view(source: &Source, edit: &Edit) -> Result<(), Refusal> {
     let error = view_error(&Source::new(&source.path, edit.apply(source.bytes())));
     error.filter(|_| view_error(source).is_none()).map_or(Ok(()), |it| Err(Refusal::Rejected(it)))
+}
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -2,113 +2,25 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Mutex;
+use std::sync::atomic::Ordering;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{
-    Batching, Blocked, Build, Ending, Loading, Number, Observation, Program, Refusal, Standing,
-    Subject, Suite, Test, Trial, Worker, weave,
+    Batching, Blocked, Build, Ending, Loading, Notice, Number, Observation, Program, Refusal,
+    Runner, Standing, Suite, Test, Trial, Worker,
 };
+use mutate_harness::journal::{Account, Event};
+use mutate_harness::{Boot, RunOptions};
 
 use super::environment::Pace;
-use super::harness;
-use super::journal::{Account, Event};
 use super::layout::Framework;
-use super::memory;
-use super::project::{RubyRunner, lock};
-use super::server::RunOptions;
-use super::worker::Boot;
-use crate::syntax::{Dialect, PROBE};
+use super::memory::Loaded;
+use super::project::RubyRunner;
+use super::text::Text;
+use super::{lock, memory};
 
 /// A trial with this share of a suite's tests, in tenths, ends with the suite's own hooks.
 const WHOLE_SUITE: usize = 9;
-
-/// The files in which a program differs from the checkout.
-pub(super) struct Text {
-    /// Unique in a runner.
-    pub(super) id: usize,
-    /// Each with the switches in it.
-    files: BTreeMap<Utf8PathBuf, (Vec<u8>, BTreeSet<Number>)>,
-    /// The mutants whose switches can watch a comparison.
-    probed: BTreeSet<Number>,
-    edited: bool,
-    pub(super) pace: Pace,
-}
-
-impl Text {
-    pub(super) fn new(id: usize, program: Program<'_>) -> Self {
-        let files = match program {
-            Program::Woven(subjects) => subjects.iter().map(|s| woven(s, true)).collect(),
-            Program::Edited(edits) => edits
-                .iter()
-                .map(|(file, edit)| (file.path.clone(), (edit.apply(file.bytes()), [].into())))
-                .collect(),
-        };
-        let subjects = if let Program::Woven(subjects) = program { subjects } else { &[] };
-        let mutants = subjects.iter().flat_map(|subject| &subject.mutants);
-        let watching =
-            mutants.filter(|it| it.switch.as_ref().is_some_and(|it| it.then.contains(PROBE)));
-        let probed = watching.map(|mutant| mutant.number).collect();
-        let edited = matches!(program, Program::Edited([_, ..]));
-        let mut text = Self { id, probed, files, edited, pace: Pace::Plain };
-        if text.switched() {
-            text.pace = Pace::Fast;
-        }
-        text
-    }
-
-    /// Becomes another program, in which the `refused` files have no switches.
-    pub(super) fn unswitch(
-        &mut self,
-        id: usize,
-        subjects: &[Subject],
-        refused: impl Fn(&Utf8PathBuf) -> bool,
-    ) {
-        self.id = id;
-        let refused = subjects.iter().filter(|subject| refused(&subject.source.path));
-        self.files.extend(refused.map(|subject| woven(subject, false)));
-    }
-
-    /// As the worker whose harness is in `folder` holds them.
-    pub(super) fn files(&self, folder: &Utf8Path) -> BTreeMap<Utf8PathBuf, Vec<u8>> {
-        let file = |(path, (bytes, switches)): (&Utf8PathBuf, &(Vec<u8>, BTreeSet<Number>))| {
-            // Views and `config.ru` are evaluated inside other code, where `BEGIN` is not allowed.
-            let is_nested = Dialect::of(path).is_view() || path.extension() == Some("ru");
-            let loads_switch = !switches.is_empty() && !is_nested;
-            (
-                path.clone(),
-                if loads_switch { harness::with_switch(bytes, folder) } else { bytes.clone() },
-            )
-        };
-        self.files.iter().map(file).collect()
-    }
-
-    pub(super) fn paths(&self) -> impl Iterator<Item = &Utf8PathBuf> {
-        self.files.keys()
-    }
-
-    pub(super) fn switched(&self) -> bool {
-        self.files.values().any(|(_, switches)| !switches.is_empty())
-    }
-
-    pub(super) fn edited(&self) -> bool {
-        self.edited
-    }
-
-    pub(super) fn has_switch(&self, number: Number) -> bool {
-        self.files.values().any(|(_, switches)| switches.contains(&number))
-    }
-}
-
-fn woven(subject: &Subject, switched: bool) -> (Utf8PathBuf, (Vec<u8>, BTreeSet<Number>)) {
-    let woven = weave(subject, |_| switched);
-    let switches = woven.placements.iter().map(|placement| placement.number).collect();
-    let bytes = if woven.placements.is_empty() {
-        woven.bytes
-    } else {
-        harness::with_short_cuts(&woven.bytes)
-    };
-    (subject.source.path.clone(), (bytes, switches))
-}
 
 pub(super) struct RubyBuild<'b, 'a> {
     runner: &'b RubyRunner<'a>,
@@ -142,7 +54,7 @@ impl<'b, 'a> RubyBuild<'b, 'a> {
                     file.as_ref().and_then(|file| Some(file.strip_prefix(root).ok()?.to_owned()));
                 let suite = framework.name().to_owned();
                 let (selector, line) = (selector.clone(), *line);
-                tests.push(Test { name, suite, selector, file, line, remembered: None });
+                tests.push(Test { name, suite, selector, file, line, ..Test::default() });
             }
         }
         runner.known.get_or_init(|| {
@@ -184,7 +96,10 @@ impl Build for RubyBuild<'_, '_> {
     }
 
     fn knows_dependents(&self, mutant: Number) -> bool {
-        self.runner.memory.get().is_some_and(|memory| lock(memory).declared().any(|it| it == mutant))
+        self.runner
+            .memory
+            .get()
+            .is_some_and(|memory| lock(memory).declared().any(|it| it == mutant))
     }
 
     fn start(&self, worker: Worker) -> Result<(), Refusal> {
@@ -319,4 +234,58 @@ impl RubyBuild<'_, '_> {
 
 fn bad(ending: Ending) -> bool {
     matches!(ending, Ending::Failed | Ending::Exceeded(_))
+}
+
+impl Runner for RubyRunner<'_> {
+    fn build<'b>(
+        &'b self,
+        program: Program<'_>,
+        worker: Worker,
+    ) -> Result<Box<dyn Build + 'b>, Refusal> {
+        let next_id = || self.programs.fetch_add(1, Ordering::Relaxed);
+        let mut text = Text::new(next_id(), program);
+        let mut boots = self.boot_suites(worker, &text)?;
+        let root = lock(&*self.ruby_worker(worker)?).root().to_owned();
+        if let Program::Woven(subjects) = program
+            && Boot::rejections(&boots).count() > 0
+        {
+            // This Ruby is older than the parser's, and refuses some switch.
+            let refused =
+                |path: &_| Boot::rejections(&boots).any(|(other, _)| root.join(path) == other);
+            text.unswitch(next_id(), subjects, refused);
+            boots = self.boot_suites(worker, &text)?;
+        }
+        if text.pace == Pace::Fast && !boots.iter().all(Boot::succeeded) {
+            (text.id, text.pace) = (next_id(), Pace::Careful);
+            boots = self.boot_suites(worker, &text)?;
+        }
+        self.require_booted(worker, &boots)?;
+        if let Program::Woven(subjects) = program
+            && text.switched()
+            && self.memory.get().is_none()
+        {
+            let ruby_worker = self.ruby_worker(worker)?;
+            let is_foreign = |name: &str| lock(&ruby_worker).is_foreign(name);
+            let events = boots.iter().flat_map(|boot| &boot.events).collect();
+            let loaded = Loaded { root: &root, events, is_foreign: &is_foreign };
+            let memory =
+                memory::recall(&self.environment, subjects, &|it| text.has_switch(it), loaded)?;
+            self.memory.get_or_init(|| Mutex::new(memory));
+        }
+        Ok(Box::new(RubyBuild::new(self, text, &root, boots)))
+    }
+
+    fn stop(&self, worker: Worker) -> Result<(), Blocked> {
+        lock(&*self.ruby_worker(worker)?).stop()
+    }
+
+    fn shared_state(&self) -> Option<String> {
+        self.environment.sharing.shared_state()
+    }
+
+    fn notices(&self) -> Vec<Notice> {
+        let message = "RSpec ran only the examples marked `focus`, as `rspec` does. Remove the mark to let the others judge.";
+        let focus = self.findings().focus.then(|| Notice::new("focused_tests", message));
+        focus.into_iter().chain(self.environment.sharing.notices()).collect()
+    }
 }

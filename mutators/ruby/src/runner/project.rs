@@ -2,25 +2,21 @@
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::atomic::AtomicUsize;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
 
-use camino::Utf8Path;
-use mutate_core::{Blocked, Build, Limits, Notice, Program, Refusal, Runner, Usage, Worker};
+use mutate_core::{Blocked, Limits, Refusal, Runner, Worker};
+use mutate_harness::journal::Event;
+use mutate_harness::{Boot, BootLimits};
 use mutate_sandbox::Sandbox;
 
-use super::environment::{Environment, Pace};
-use super::journal::Event;
+use super::environment::Environment;
 use super::layout::{Framework, Layout};
-use super::memory::{self, Loaded, Memory};
-use super::program::{RubyBuild, Text};
-use super::worker::{Boot, RubyWorker};
-
-/// An edited program that takes this much more than five good boots is taken to hang.
-const BOOT_GRACE: Duration = Duration::from_secs(3);
-const BOOT_MEMORY: u64 = 2 << 30;
-const BOOT_WRITTEN: u64 = 512 << 20;
+use super::lock;
+use super::memory::Memory;
+use super::text::Text;
+use super::worker::RubyWorker;
 
 pub(super) struct RubyRunner<'a> {
     pub(super) environment: Environment<'a>,
@@ -29,38 +25,18 @@ pub(super) struct RubyRunner<'a> {
     pub(super) known: OnceLock<BTreeMap<Framework, Vec<String>>>,
     /// Set by the first program that has switches.
     pub(super) memory: OnceLock<Mutex<Memory<'a>>>,
-    programs: AtomicUsize,
+    pub(super) programs: AtomicUsize,
     findings: Mutex<Findings>,
 }
 
 #[derive(Default)]
 pub(super) struct Findings {
-    /// What the slowest good boot used.
-    boot: Option<Usage>,
+    pub(super) boots: BootLimits,
     /// The most that a test spent on loading what later tests found loaded.
     pub(super) lazy_time: Duration,
     /// The project has hooks that check something once all its tests have run, and they pass unmutated.
     pub(super) has_suite_hooks: Option<bool>,
-    focus: bool,
-}
-
-impl Findings {
-    pub(super) fn note_boot(&mut self, used: Usage) {
-        self.boot = self.boot.into_iter().chain([used]).max_by_key(|usage| usage.time);
-    }
-
-    /// For the boot of an edited program, once a good one has been seen.
-    pub(super) fn boot_limits(&self) -> Option<Limits> {
-        self.boot.map(|good| Limits {
-            time: BOOT_GRACE + good.time * 5,
-            memory: BOOT_MEMORY.max(good.memory * 2),
-            written: BOOT_WRITTEN.max(good.written * 2),
-        })
-    }
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(super) focus: bool,
 }
 
 impl<'a> RubyRunner<'a> {
@@ -99,12 +75,12 @@ impl<'a> RubyRunner<'a> {
         framework: Framework,
         text: &Text,
     ) -> Result<Boot, Blocked> {
-        let limits = self.findings().boot_limits().filter(|_| text.edited());
+        let limits = self.findings().boots.get().filter(|_| text.edited());
         let limits = limits.unwrap_or(Limits::time(self.environment.sandbox.policy().build_time));
         let boot = ruby_worker.boot(&self.environment, framework, text, limits)?;
         self.learn(&boot.events);
         if boot.succeeded() {
-            self.findings().note_boot(boot.answer.usage);
+            self.findings().boots.note(boot.answer.usage);
         }
         Ok(boot)
     }
@@ -158,79 +134,6 @@ impl<'a> RubyRunner<'a> {
 
     pub(super) fn require_booted(&self, worker: Worker, boots: &[Boot]) -> Result<(), Refusal> {
         let root = lock(&*self.ruby_worker(worker)?).root().to_owned();
-        refusal(boots, &root, &self.environment.sandbox.checkout().root).map_or(Ok(()), Err)
+        Boot::refusal(boots, &root, &self.environment.sandbox.checkout().root).map_or(Ok(()), Err)
     }
-}
-
-impl Runner for RubyRunner<'_> {
-    fn build<'b>(
-        &'b self,
-        program: Program<'_>,
-        worker: Worker,
-    ) -> Result<Box<dyn Build + 'b>, Refusal> {
-        let next_id = || self.programs.fetch_add(1, Ordering::Relaxed);
-        let mut text = Text::new(next_id(), program);
-        let mut boots = self.boot_suites(worker, &text)?;
-        let root = lock(&*self.ruby_worker(worker)?).root().to_owned();
-        if let Program::Woven(subjects) = program
-            && rejections(&boots).count() > 0
-        {
-            // This Ruby is older than the parser's, and refuses some switch.
-            let refused = |path: &_| rejections(&boots).any(|(other, _)| root.join(path) == other);
-            text.unswitch(next_id(), subjects, refused);
-            boots = self.boot_suites(worker, &text)?;
-        }
-        if text.pace == Pace::Fast && !boots.iter().all(Boot::succeeded) {
-            (text.id, text.pace) = (next_id(), Pace::Careful);
-            boots = self.boot_suites(worker, &text)?;
-        }
-        self.require_booted(worker, &boots)?;
-        if let Program::Woven(subjects) = program
-            && text.switched()
-            && self.memory.get().is_none()
-        {
-            let ruby_worker = self.ruby_worker(worker)?;
-            let is_foreign = |name: &str| lock(&ruby_worker).is_foreign(name);
-            let events = boots.iter().flat_map(|boot| &boot.events).collect();
-            let loaded = Loaded { root: &root, events, is_foreign: &is_foreign };
-            let memory = memory::recall(&self.environment, subjects, &|it| text.has_switch(it), loaded)?;
-            self.memory.get_or_init(|| Mutex::new(memory));
-        }
-        Ok(Box::new(RubyBuild::new(self, text, &root, boots)))
-    }
-
-    fn stop(&self, worker: Worker) -> Result<(), Blocked> {
-        lock(&*self.ruby_worker(worker)?).stop()
-    }
-
-    fn shared_state(&self) -> Option<String> {
-        self.environment.sharing.shared_state()
-    }
-
-    fn notices(&self) -> Vec<Notice> {
-        let message = "RSpec ran only the examples marked `focus`, as `rspec` does. Remove the mark to let the others judge.";
-        let focus = self.findings().focus.then(|| Notice::new("focused_tests", message));
-        focus.into_iter().chain(self.environment.sharing.notices()).collect()
-    }
-}
-
-/// The files that do not parse, with Ruby's words.
-fn rejections(boots: &[Boot]) -> impl Iterator<Item = (&Utf8Path, &str)> {
-    boots.iter().flat_map(|boot| &boot.events).filter_map(|event| match event {
-        Event::Rejected(path, words) => Some((path.as_path(), words.as_str())),
-        _ => None,
-    })
-}
-
-/// What went wrong in the copy at `root`, with the paths that it has in `checkout`.
-fn refusal(boots: &[Boot], root: &Utf8Path, checkout: &Utf8Path) -> Option<Refusal> {
-    let relocate = |words: &str| words.replace(root.as_str(), checkout.as_str());
-    if let Some((_, words)) = rejections(boots).next() {
-        return Some(Refusal::Rejected(relocate(words)));
-    }
-    let answer = &boots.iter().find(|boot| !boot.succeeded())?.answer;
-    Some(match answer.exceeded {
-        Some(limit) => Refusal::LoadOverran(limit, relocate(&answer.output)),
-        None => Refusal::FailedToLoad(relocate(&answer.output)),
-    })
 }

@@ -9,12 +9,11 @@ use std::sync::{Mutex, PoisonError, RwLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, Notice, Worker};
+use mutate_harness::journal;
 use mutate_sandbox::Sandbox;
 use serde::Deserialize;
 
-use super::harness;
-use super::journal;
-use super::project::lock;
+use super::{harness, lock};
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -102,7 +101,7 @@ impl<'a> Sharing<'a> {
             let result = if takes_turns {
                 drop(beside);
                 let _alone = self.turn.write().unwrap_or_else(PoisonError::into_inner);
-                harness::write(&self.folder.join("turns"), "")?;
+                mutate_harness::write(&self.folder.join("turns"), "")?;
                 attempt(worker)?
             } else {
                 attempt(worker)?
@@ -172,7 +171,7 @@ impl<'a> Sharing<'a> {
 
     fn grant(&self, worker: Worker, database: &str) -> Result<(), Blocked> {
         let list: String = self.own(worker).iter().map(|known| format!("{known}\0")).collect();
-        harness::write(&self.own_list(worker), format!("{list}{database}\0"))
+        mutate_harness::write(&self.own_list(worker), format!("{list}{database}\0"))
     }
 }
 

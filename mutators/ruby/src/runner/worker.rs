@@ -6,15 +6,15 @@ use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, Limits, Observation, Worker};
-use mutate_sandbox::{Answer, TreeCopy, WorkerDir};
+use mutate_harness::journal::Event;
+use mutate_harness::{Boot, RunOptions, Server, journal};
+use mutate_sandbox::{TreeCopy, WorkerDir};
 
 use super::environment::Environment;
-use super::harness;
-use super::isolation::{self, FOLDER, Isolation};
-use super::journal::{self, Event};
+use super::isolation;
+use super::isolation::{FOLDER, Isolation};
 use super::layout::Framework;
-use super::program::Text;
-use super::server::{RunOptions, Server};
+use super::text::Text;
 use crate::syntax::Dialect;
 
 /// Output that no test reads back, and caches that are keyed by their input.
@@ -42,18 +42,6 @@ struct SuiteState<'a> {
     worker_dir: WorkerDir<'a>,
     isolation: Isolation,
     server: Option<Server>,
-}
-
-/// How a boot went.
-pub(super) struct Boot {
-    pub(super) answer: Answer,
-    pub(super) events: Vec<Event>,
-}
-
-impl Boot {
-    pub(super) fn succeeded(&self) -> bool {
-        self.answer.line.as_deref() == Some("booted")
-    }
 }
 
 impl<'a> RubyWorker<'a> {
@@ -98,7 +86,7 @@ impl<'a> RubyWorker<'a> {
         isolation::announce(self.root(), text.paths(), text.edited())?;
         let log = dir.join("log");
         if self.own.contains(&log) && environment.sandbox.checkout().root.join(&log).is_dir() {
-            harness::write(&self.root().join(log).join("test.log"), "")?;
+            mutate_harness::write(&self.root().join(log).join("test.log"), "")?;
         }
         let scripts = text.paths().filter(|path| !Dialect::of(path).is_view());
         isolation::write_paths(self.root(), "scripts", scripts)?;
@@ -123,7 +111,7 @@ impl<'a> RubyWorker<'a> {
         self.suites.clear();
         // The caches in the harness's folder stay: they hold no edited file, or check its text.
         let mut written = self.own.iter().filter(|path| *path != FOLDER);
-        written.try_for_each(|path| harness::remove(&self.root().join(path)))
+        written.try_for_each(|path| mutate_harness::remove(&self.root().join(path)))
     }
 
     pub(super) fn server(&self, framework: Framework) -> Option<&Server> {
@@ -143,8 +131,11 @@ impl<'a> RubyWorker<'a> {
             None => self.suite(environment, framework)?,
         };
         let suite = self.suites.entry(framework).or_insert(suite);
-        harness::write(&folder.join("setting"), if text.switched() { "trace" } else { "off" })?;
-        harness::write(&folder.join("journal"), "")?;
+        mutate_harness::write(
+            &folder.join("setting"),
+            if text.switched() { "trace" } else { "off" },
+        )?;
+        mutate_harness::write(&folder.join("journal"), "")?;
         let command = environment.server(&suite.isolation, framework, text.pace);
         let answer = suite.worker_dir.start(&command, limits)?;
         let boot = Boot { answer, events: journal::take(folder)? };

@@ -3,8 +3,10 @@
 use mutate_core::Skip;
 
 use super::shapes::is;
-use super::skips::{self, DEBUGGING, LOGGING, METRICS, PAUSE, REQUIRE, VERSION, WORDING};
+use super::skips;
+use super::skips::{DEBUGGING, LOGGING, METRICS, PAUSE, REQUIRE, VERSION};
 use super::tree::Expr;
+use super::vocabulary::{WORDING, last_name};
 
 /// Whatever their class, these are what they seem.
 const PLAIN_LOGGERS: &[&str] = &["logger", "stderr", "deprecation", "deprecator"];
@@ -50,10 +52,10 @@ fn only_shares_the_name(call: Expr<'_>) -> bool {
     let Some(receiver) = call.receiver() else { return is_own };
     // A logger's `add` and `log` take a severity first.
     let lacks_severity = || {
-        let first = call.arguments().next().map(skips::last_name).unwrap_or_default();
+        let first = call.arguments().next().map(last_name).unwrap_or_default();
         matches!(call.method(), "add" | "log") && !SEVERITIES.contains(&first.as_str())
     };
-    !PLAIN_LOGGERS.contains(&skips::last_name(receiver).as_str()) && (is_own || lacks_severity())
+    !PLAIN_LOGGERS.contains(&last_name(receiver).as_str()) && (is_own || lacks_severity())
 }
 
 /// Among the words of a failure: which class is raised, a code for a program, a string compared.

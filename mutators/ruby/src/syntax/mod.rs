@@ -33,6 +33,7 @@ mod test_file;
 mod tests;
 mod tokens;
 mod tree;
+mod vocabulary;
 mod walk;
 
 use std::process::ExitCode;
@@ -45,6 +46,8 @@ use mutate_core::{
 };
 use mutate_external::Adapter;
 use mutate_external::protocol::{OwnMethods, ParseError};
+
+use self::mutations::of_ruby;
 
 pub(crate) use self::dialect::Dialect;
 pub(crate) use self::switch::{PROBE, TEST};
@@ -62,7 +65,7 @@ pub fn serve() -> ExitCode {
 /// A request with a past comes from a program that has no comparison of its own.
 fn answer(request: &Request, own: &OwnMethods) -> Result<Mutations, ParseError> {
     let language = mutator(Vec::new(), "".into());
-    Excerpt::mutations(&*language, request, |request| mutations::of(request, own))
+    Excerpt::mutations(&*language, request, |request| mutations_of(request, own))
 }
 
 /// Why a view does not parse.
@@ -113,5 +116,12 @@ impl Mutator for Ruby {
 
     fn setting(&self, path: &Utf8Path, texts: &dyn Fn() -> [String; 2]) -> Option<Effect> {
         path.ends_with(".rspec").then(texts).and_then(rspec_options::effect)
+    }
+}
+
+fn mutations_of(request: &Request, own: &OwnMethods) -> Result<Mutations, ParseError> {
+    match Dialect::of(&request.source.path).is_template() {
+        true => templates::mutations(request, own),
+        false => of_ruby(request, own),
     }
 }

@@ -11,14 +11,7 @@ use super::parse::{Parser, end_of_code, error_at};
 use super::screen::screen;
 use super::tree::{MOST_DEPTH, TooDeep, Tree};
 use super::walk::Walk;
-use super::{controls, marks, platform, templates, tokens};
-
-pub(super) fn of(request: &Request, own: &OwnMethods) -> Result<Mutations, ParseError> {
-    match Dialect::of(&request.source.path).is_template() {
-        true => templates::mutations(request, own),
-        false => of_ruby(request, own),
-    }
-}
+use super::{controls, marks, platform, tokens};
 
 pub(super) fn of_ruby(request: &Request, own: &OwnMethods) -> Result<Mutations, ParseError> {
     let source = &request.source;
@@ -41,20 +34,13 @@ pub(super) fn unscreened(
     let mut walk =
         Walk::over(source, tree.root(), &request.reversals, request.lines != Lines::NONE);
     note_what_is_no_code(&mut walk, source, &tree, end_of_code(&parsed));
-    let Walk { mut proposals, mut skipped, spares, .. } = walk;
+    let Walk { mut proposals, mut skipped, stand_ins, .. } = walk;
     proposals.sort_by_key(|proposal| YIELDING.contains(&proposal.operator.as_str()));
     skipped.extend(marks::of(source, &tree).into_iter().chain(platform::foreign(source, &tree)));
     // Of several reasons for a line, the first wins.
     skipped.sort_by_key(|skip| (skip.why != Skip::COMMENT, skip.why == Skip::NO_OPERATOR));
     let (harmless, poison) = (controls::harmless(&parsed), controls::poison(&parsed, tree.root()));
-    Ok(Mutations {
-        proposals,
-        skipped,
-        spares,
-        functions: Vec::new(),
-        harmless,
-        poison,
-    })
+    Ok(Mutations { proposals, skipped, stand_ins, functions: Vec::new(), harmless, poison })
 }
 
 /// Comments, the lines inside a string, and data.

@@ -22,7 +22,8 @@ pub(crate) fn of(source: &Source, holds_tests: bool) -> Option<Vec<Piece>> {
         let tree = Tree::new(&parsed, Dialect::Plain, &own).ok()?;
         let end = end_of_code(&parsed);
         // The magic comment and the data at the end can change what any piece does.
-        let freezes = |it: &Range<usize>| tree.bytes[it.clone()].ends_with(b"frozen_string_literal: true");
+        let freezes =
+            |it: &Range<usize>| tree.bytes[it.clone()].ends_with(b"frozen_string_literal: true");
         let seed = fingerprint(&[&[tree.comments.iter().any(freezes).into()], &tree.bytes[end..]]);
         let (tokens, pieces, namesakes) = (tokens::of(&tree, end), Vec::new(), HashMap::new());
         let mut cutter = Cutter { source, holds_tests, tokens, pieces, namesakes };
@@ -73,7 +74,8 @@ impl<'a> Cutter<'a> {
     /// Only a class with a parent says something of its own. Any other may be just a namespace.
     fn class(&mut self, class: Expr<'_>, seed: u64, groups: &[String]) {
         if let Some(parent) = class.superclass() {
-            let mut head = self.piece(Kind::Declaration, &[class.range().start..parent.range().end], seed);
+            let range = class.range().start..parent.range().end;
+            let mut head = self.piece(Kind::Declaration, &[range], seed);
             head.owner = names::of(parent);
             let head = head.mentioning(self.texts(&[parent.range()]));
             self.pieces.push(head.defining(self.holds_tests.then(|| self.source.path.to_string())));
@@ -84,7 +86,12 @@ impl<'a> Cutter<'a> {
     /// `statement` is `def`, or a call such as `private` around it.
     fn function(&mut self, statement: Expr<'_>, def: Expr<'_>, seed: u64, groups: &[String]) {
         let is_test = self.holds_tests && def.method().starts_with("test");
-        let mut piece = self.running(if is_test { Kind::Block } else { Kind::Function }, statement, seed, groups);
+        let mut piece = self.running(
+            if is_test { Kind::Block } else { Kind::Function },
+            statement,
+            seed,
+            groups,
+        );
         if !is_test {
             piece.owner = names::of(def);
             let name = format!("{:?} {groups:?} {}", piece.owner, names::own(def));
@@ -104,20 +111,27 @@ impl<'a> Cutter<'a> {
             _ if changes_another => (Vec::new(), None),
             (_, Some(group), _) => (vec![group.clone()], None),
             (_, _, owner) => {
-                let file = owner.iter().filter(|_| self.holds_tests).map(|_| self.source.path.to_string());
+                let file =
+                    owner.iter().filter(|_| self.holds_tests).map(|_| self.source.path.to_string());
                 (file.collect(), owner)
             }
         };
-        let kind = if defines.is_empty() && owner.is_none() { Kind::Script } else { Kind::Declaration };
+        let kind =
+            if defines.is_empty() && owner.is_none() { Kind::Script } else { Kind::Declaration };
         let blocks = statement.subtree().filter(|it| is!(it, BlockNode | LambdaNode | DefNode));
         let blocks = Vec::from_iter(blocks.map(Expr::range));
         let ranges = extent(statement);
-        let runs_now = |token: &&Range<usize>| kind == Kind::Script || !blocks.iter().any(|it| it.contains(&token.start));
+        let runs_now = |token: &&Range<usize>| {
+            kind == Kind::Script || !blocks.iter().any(|it| it.contains(&token.start))
+        };
         // A class that a string names, as in `class_name: "User"`, is not looked at yet.
-        let is_class_name = |text: &String| text.starts_with(['"', '\'']) && words(text).all(is_camel_case);
+        let is_class_name =
+            |text: &String| text.starts_with(['"', '\'']) && words(text).all(is_camel_case);
         let texts = self.tokens_in(&ranges).filter(runs_now).map(|it| self.text(it));
-        let whole = self.piece(kind, &ranges, seed).mentioning(texts.filter(|it| !is_class_name(it)));
-        let later = (!blocks.is_empty()).then(|| self.running(Kind::Block, statement, !seed, groups));
+        let whole =
+            self.piece(kind, &ranges, seed).mentioning(texts.filter(|it| !is_class_name(it)));
+        let later =
+            (!blocks.is_empty()).then(|| self.running(Kind::Block, statement, !seed, groups));
         for mut piece in [whole].into_iter().chain(later) {
             (piece.defines, piece.owner) = (defines.clone(), owner.clone());
             self.pieces.push(piece);
@@ -135,10 +149,18 @@ impl<'a> Cutter<'a> {
     fn piece(&self, kind: Kind, ranges: &[Range<usize>], seed: u64) -> Piece {
         let tokens = self.tokens_in(ranges).map(|it| &self.source.bytes()[it.clone()]);
         let end = ranges.iter().map(|it| it.end).max().unwrap_or_default();
-        Piece::new(kind, self.source.lines_of(&(ranges[0].start..end)), seed, &Vec::from_iter(tokens))
+        Piece::new(
+            kind,
+            self.source.lines_of(&(ranges[0].start..end)),
+            seed,
+            &Vec::from_iter(tokens),
+        )
     }
 
-    fn tokens_in<'s>(&'s self, ranges: &'s [Range<usize>]) -> impl Iterator<Item = &'s Range<usize>> {
+    fn tokens_in<'s>(
+        &'s self,
+        ranges: &'s [Range<usize>],
+    ) -> impl Iterator<Item = &'s Range<usize>> {
         let place = |offset| self.tokens.partition_point(|token| token.start < offset);
         ranges.iter().flat_map(move |it| &self.tokens[place(it.start)..place(it.end)])
     }

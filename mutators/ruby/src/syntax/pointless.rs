@@ -6,8 +6,10 @@ use mutate_core::{among, is_tuning_name};
 use super::change::Change;
 use super::dialect::Dialect;
 use super::operators::{LOOKS, is_conversion};
+use super::settings;
 use super::shapes::is;
 use super::tree::Expr;
+use super::vocabulary::WORDING;
 
 pub(super) const WORDS: &str = "words and looks";
 
@@ -32,7 +34,8 @@ pub(super) fn is_for_pages(path: &Utf8Path) -> bool {
 /// A number, or a sum or a duration of numbers, that only tunes the code.
 pub(super) fn is_tuning(expr: Expr<'_>) -> bool {
     let is_amount = |it: Expr<'_>| {
-        is!(it, IntegerNode | FloatNode | ParenthesesNode) || is!(it, CallNode) && it.receiver().is_some()
+        is!(it, IntegerNode | FloatNode | ParenthesesNode)
+            || is!(it, CallNode) && it.receiver().is_some()
     };
     let (parent, node) = (expr.parent(), expr.parent().node());
     let name = || {
@@ -42,7 +45,10 @@ pub(super) fn is_tuning(expr: Expr<'_>) -> bool {
         let name = name.or_else(|| node.as_instance_variable_write_node().map(|it| it.name()));
         let name = name.or_else(|| node.as_local_variable_write_node().map(|it| it.name()));
         name.map_or_else(
-            || [parent.option(), if parent.method().ends_with('=') { parent.method() } else { "" }].concat(),
+            || {
+                [parent.option(), if parent.method().ends_with('=') { parent.method() } else { "" }]
+                    .concat()
+            },
             |it| String::from_utf8_lossy(it.as_slice()).into_owned(),
         )
     };
@@ -54,14 +60,20 @@ pub(super) fn is_tuning(expr: Expr<'_>) -> bool {
     };
     let is_argument = parent.arguments().next().is_some_and(|it| it.index == expr.index);
     expr.subtree().all(is_amount)
-        && (is_tuning_name(&name()) || is_default_limit() || is_argument && among(parent.method(), TUNED))
+        && (is_tuning_name(&name())
+            || is_default_limit()
+            || is_argument && among(parent.method(), TUNED))
 }
 
 /// A message for the next page, with or without a condition around it.
 pub(super) fn is_flash(expr: Expr<'_>) -> bool {
-    let is_flash = |it: Expr<'_>| it.method() == "flash" || it.receiver().is_some_and(|it| it.method() == "flash");
+    let is_flash = |it: Expr<'_>| {
+        it.method() == "flash" || it.receiver().is_some_and(|it| it.method() == "flash")
+    };
     let is_prose = |it: Expr<'_>| it.is_text() || is_translation(it);
-    expr.method() == "[]=" && expr.receiver().is_some_and(is_flash) && expr.arguments().last().is_some_and(is_prose)
+    expr.method() == "[]="
+        && expr.receiver().is_some_and(is_flash)
+        && expr.arguments().last().is_some_and(is_prose)
 }
 
 fn is_translation(call: Expr<'_>) -> bool {
@@ -74,7 +86,8 @@ fn is_translation(call: Expr<'_>) -> bool {
 pub(super) fn is_words(expr: Expr<'_>) -> bool {
     let is_fixed = |it: Expr<'_>| {
         is!(it, StringNode | SymbolNode | IntegerNode | TrueNode | FalseNode | NilNode)
-            || is!(it, KeywordHashNode | HashNode | AssocNode | ArrayNode) && it.children().all(is_words)
+            || is!(it, KeywordHashNode | HashNode | AssocNode | ArrayNode)
+                && it.children().all(is_words)
     };
     let body = || expr.children().filter(|it| is!(it, BlockNode)).flat_map(Expr::children);
     let is_route = |it: Expr<'_>| it.method().ends_with("_path") || it.method().ends_with("_url");
@@ -85,7 +98,9 @@ pub(super) fn is_words(expr: Expr<'_>) -> bool {
         name if among(name, DRESSING) || expr.receiver().is_some_and(|it| it.text() == b"tag") => {
             let is_link = |it: Expr<'_>| name == "link_to" && is_route(it);
             let changes_data = expr.subtree().any(|it| among(it.option(), "method turbo_method"));
-            expr.arguments().all(|it| is_words(it) || is_link(it)) && body().all(is_words) && !changes_data
+            expr.arguments().all(|it| is_words(it) || is_link(it))
+                && body().all(is_words)
+                && !changes_data
         }
         _ => is_fixed(expr),
     }
@@ -94,17 +109,26 @@ pub(super) fn is_words(expr: Expr<'_>) -> bool {
 pub(super) fn is_pointless(operator: &str, change: &Change<'_>, is_for_pages: bool) -> bool {
     let expr = change.expr;
     let is_literal = among(operator, "string constant revert") && expr.is_literal();
-    let is_key = || expr.argument_of().is_some_and(|it| is_translation(it) && it.arguments().next().is_some_and(|it| it.index == expr.index));
+    let is_key = || {
+        expr.argument_of().is_some_and(|it| {
+            is_translation(it) && it.arguments().next().is_some_and(|it| it.index == expr.index)
+        })
+    };
     let is_dressing = || {
         let whole = expr.ancestry().find(|it| it.parent().method() != "+").unwrap_or(expr);
         LOOKS.contains(&whole.parent().option())
-            || whole.argument_of().is_some_and(|it| among(it.method(), DRESSING)) && !is!(whole.parent(), AssocNode)
+            || whole.argument_of().is_some_and(|it| among(it.method(), DRESSING))
+                && !is!(whole.parent(), AssocNode)
     };
-    let is_quantifier = || change.expr.tree.bytes.get(change.edit.range.start).is_some_and(|it| b"+*?{".contains(it));
+    let is_quantifier = || {
+        change.expr.tree.bytes.get(change.edit.range.start).is_some_and(|it| b"+*?{".contains(it))
+    };
     match operator {
         _ if is_literal && (is_key() || is_for_pages && is_dressing()) => true,
         "entry" => is_for_pages && LOOKS.contains(&expr.option()),
-        "regexp" => expr.argument_of().is_some_and(|it| among(it.method(), CLEANING)) && is_quantifier(),
+        "regexp" => {
+            expr.argument_of().is_some_and(|it| among(it.method(), CLEANING)) && is_quantifier()
+        }
         "constant" | "string" | "match-arm" => is_table(expr) || is_table(expr.parent()),
         _ => false,
     }
@@ -113,11 +137,16 @@ pub(super) fn is_pointless(operator: &str, change: &Change<'_>, is_for_pages: bo
 /// An array, or the values of a `when`.
 fn is_table(list: Expr<'_>) -> bool {
     let is_entry = |it: Expr<'_>| {
-        let text = it.node().as_string_node().map(|it| String::from_utf8_lossy(it.unescaped()).into_owned());
+        let text = it
+            .node()
+            .as_string_node()
+            .map(|it| String::from_utf8_lossy(it.unescaped()).into_owned());
         is!(it, IntegerNode) || text.is_some_and(|it| it.chars().count() == 1)
     };
     let entries = || list.children().filter(|it| it.place().is_none());
-    is!(list, ArrayNode | WhenNode) && entries().nth(LEAST_TABLE - 1).is_some() && entries().all(is_entry)
+    is!(list, ArrayNode | WhenNode)
+        && entries().nth(LEAST_TABLE - 1).is_some()
+        && entries().all(is_entry)
 }
 
 /// It takes away a conversion or a `&.` that is there for an input which seldom comes. Where that
@@ -125,8 +154,47 @@ fn is_table(list: Expr<'_>) -> bool {
 pub(super) fn is_defensive(operator: &str, change: &Change<'_>) -> bool {
     let expr = change.expr;
     let write = expr.parent().node().as_local_variable_write_node();
-    let is_the_point = write.zip(expr.receiver()).is_some_and(|(it, from)| it.name().as_slice() == from.text());
+    let is_the_point =
+        write.zip(expr.receiver()).is_some_and(|(it, from)| it.name().as_slice() == from.text());
     !is_the_point
         && (operator == "safe-navigation"
             || operator == "argument" && change.edit.replacement.is_empty() && is_conversion(expr))
+}
+
+/// Helpers that give fixed words, or a page's fittings, when they are given only literals.
+#[rustfmt::skip]
+const FITTINGS: &[&str] = &[
+    "t", "l", "_", "translate", "csp_meta_tag", "stylesheet_link_tag", "javascript_include_tag",
+    "javascript_importmap_tags", "favicon_link_tag", "image_tag", "label", "label_tag",
+];
+
+/// Why a template's code is passed over, beside the reasons for any file.
+pub(super) fn reason_in_a_template(expr: Expr<'_>) -> Option<&'static str> {
+    let is_fixed =
+        |it: Expr<'_>| it.is_literal() || is!(it, KeywordHashNode | HashNode | AssocNode);
+    let is_fitting = |it: Expr<'_>| {
+        FITTINGS.contains(&it.method())
+            && it.children().skip(it.receiver().iter().len()).flat_map(Expr::subtree).all(is_fixed)
+    };
+    let shown = Some(expr)
+        .filter(|it| it.method() == "proc")
+        .and_then(|it| it.children().last()?.children().last());
+    (expr.tree.dialect.is_template() && is_fitting(shown.unwrap_or(expr))).then_some(WORDING)
+}
+
+/// A template's literals are its words and its looks, unless they count or decide something.
+pub(super) fn is_looks(operator: &str, expr: Expr<'_>) -> bool {
+    let statement = expr.statement().index;
+    let decides =
+        expr.ancestry().take_while(|it| it.index != statement).any(settings::is_condition);
+    let counts = is!(expr, IntegerNode | FloatNode) && !is!(expr.parent(), AssocNode);
+    let is_default_flag =
+        is!(expr, TrueNode | FalseNode) && is!(expr.parent(), OptionalKeywordParameterNode);
+    let shows_a_value = is!(expr, InterpolatedStringNode) && expr.place().is_some();
+    expr.tree.dialect.is_template()
+        && !shows_a_value
+        && matches!(operator, "string" | "constant")
+        && !decides
+        && !counts
+        && !is_default_flag
 }

@@ -28,12 +28,15 @@ pub(super) fn of(source: &Source, mutant: &Switch) -> Vec<Vec<Switch>> {
         let tree = Tree::new(&parsed, Dialect::of(&source.path), &methods).ok()?;
         let holds = |it: &Expr<'_>| it.range().start <= span.start && span.end <= it.range().end;
         let inner = tree.root().subtree().filter(holds).last()?;
-        let mut in_statement = inner.ancestry().take_while(|it| it.statement().index == inner.statement().index);
+        let mut in_statement =
+            inner.ancestry().take_while(|it| it.statement().index == inner.statement().index);
         let decision = in_statement.find(|it| is_comparison(*it) || is_condition(*it));
         let value = decision.map(|it| show(source, "expression", it.range())).or(own);
-        let comparisons = decision.into_iter().flat_map(Expr::subtree).filter(|it| is_comparison(*it));
+        let comparisons =
+            decision.into_iter().flat_map(Expr::subtree).filter(|it| is_comparison(*it));
         // On the left of `=~`, only a literal gives its captures to variables.
-        let sides = comparisons.filter(|it| !is!(it.parent(), MatchWriteNode)).flat_map(Expr::children);
+        let sides =
+            comparisons.filter(|it| !is!(it.parent(), MatchWriteNode)).flat_map(Expr::children);
         let sides = sides.map(|it| show(source, "operand", it.range()));
         Some(vec![inner.def().and_then(entrance).into_iter().chain(value).chain(sides).collect()])
     };
@@ -46,8 +49,12 @@ fn is_comparison(expr: Expr<'_>) -> bool {
 
 fn show(source: &Source, moment: &str, span: Range<usize>) -> Switch {
     let code = String::from_utf8_lossy(&source.bytes()[span.clone()]);
-    let code = Vec::from_iter(code.split_whitespace()).join(" ").replace('\\', "\\\\").replace('\'', "\\'");
-    let (open, then) = (" ::MUTATE__::Values.show(".to_owned(), format!(", :{moment}, '{code}', ("));
+    let code = Vec::from_iter(code.split_whitespace())
+        .join(" ")
+        .replace('\\', "\\\\")
+        .replace('\'', "\\'");
+    let (open, then) =
+        (" ::MUTATE__::Values.show(".to_owned(), format!(", :{moment}, '{code}', ("));
     Switch { span, open, then, close: "))".to_owned(), needs: Vec::new() }
 }
 
@@ -59,7 +66,8 @@ fn entrance(def: Expr<'_>) -> Option<Switch> {
         String::from_iter(text.trim_start_matches(['*', '&']).chars().take_while(is_in_name))
     };
     let parameters = def.children().filter(|it| is!(it, ParametersNode)).flat_map(Expr::children);
-    let state = def.subtree().filter(|it| it.text().starts_with(b"@") && !is!(it, CallNode)).map(name);
+    let state =
+        def.subtree().filter(|it| it.text().starts_with(b"@") && !is!(it, CallNode)).map(name);
     let names = parameters.map(name).chain(BTreeSet::from_iter(state)).filter(|it| !it.is_empty());
     let body = def.children().filter(|it| !is!(it, ParametersNode)).flat_map(Expr::subtree);
     let first = body.into_iter().find(|it| it.place().is_some())?;

@@ -3,13 +3,13 @@
 use mutate_core::Skip;
 
 use super::dialect::Dialect;
-use super::{platform, pointless};
 use super::shapes::is;
 use super::tree::Expr;
+use super::vocabulary::{WORDING, WORDING_OPTIONS, last_name};
+use super::{platform, pointless};
 
 pub(super) const LOGGING: &str = "logging";
 pub(super) const REQUIRE: &str = "require";
-pub(super) const WORDING: &str = "wording of a message";
 pub(super) const DEBUGGING: &str = "debugging aid";
 pub(super) const VERSION: &str = "version number";
 pub(super) const PAUSE: &str = "a pause";
@@ -43,8 +43,6 @@ const SIGNATURES: &[&str] = &[
     "final!",
 ];
 const RAISING: &[&str] = &["raise", "fail", "abort"];
-pub(super) const WORDING_OPTIONS: &[&str] =
-    &["message", "notice", "alert", "too_short", "too_long", "wrong_length"];
 const VERSION_PARTS: &[&str] = &["MAJOR", "MINOR", "TINY", "PATCH", "PRE", "BUILD", "STRING"];
 const TEST_CLASSES: &[&str] = &["Minitest::Test", "Minitest::Spec", "TestCase", "IntegrationTest"];
 
@@ -95,13 +93,6 @@ pub(super) fn is_named_as_logging(expr: Expr<'_>) -> bool {
 fn is_logger(receiver: Expr<'_>) -> bool {
     let name = last_name(receiver);
     name.ends_with("logger") || LOGGERS.contains(&name.as_str())
-}
-
-/// In lower case, and without a sigil or a namespace.
-pub(super) fn last_name(receiver: Expr<'_>) -> String {
-    let name = if is!(receiver, CallNode) { receiver.method().as_bytes() } else { receiver.text() };
-    let name = name.rsplit(|byte| b"@$:".contains(byte)).next().unwrap_or_default();
-    String::from_utf8_lossy(name).to_lowercase()
 }
 
 fn is_pause(expr: Expr<'_>) -> bool {

@@ -12,9 +12,11 @@ use super::locals::Locals;
 use super::operators::{
     FAMILIES, in_pattern, is_compound_assignment, is_structural, of_branch, reverted,
 };
+use super::pointless::{is_looks, reason_in_a_template};
 use super::shapes::is;
 use super::tree::{Expr, range};
-use super::{effects, misnamed, names, pointless, settings, skips, switch, templates};
+use super::vocabulary::WORDING;
+use super::{effects, misnamed, names, pointless, settings, skips, switch};
 
 pub(super) struct Walk<'a> {
     source: &'a Source,
@@ -23,7 +25,7 @@ pub(super) struct Walk<'a> {
     identities: Identities,
     pub(super) proposals: Vec<Proposal>,
     pub(super) skipped: Vec<Skip>,
-    pub(super) spares: HashMap<Edit, Range<usize>>,
+    pub(super) stand_ins: HashMap<Edit, Range<usize>>,
     is_for_pages: bool,
     /// The statements that can hold no switch.
     fixed: HashSet<usize>,
@@ -49,7 +51,7 @@ impl<'a> Walk<'a> {
             identities: Identities::default(),
             proposals: Vec::new(),
             skipped: Vec::new(),
-            spares: HashMap::new(),
+            stand_ins: HashMap::new(),
             is_for_pages: pointless::is_for_pages(&source.path),
             fixed: fixed.map(|expr| expr.statement().index).collect(),
             apart: false,
@@ -64,9 +66,14 @@ impl<'a> Walk<'a> {
     }
 
     fn visit(&mut self, expr: Expr<'a>) {
-        let is_words = || self.is_for_pages && expr.place().is_some() && is!(expr, CallNode) && pointless::is_words(expr);
+        let is_words = || {
+            self.is_for_pages
+                && expr.place().is_some()
+                && is!(expr, CallNode)
+                && pointless::is_words(expr)
+        };
         let words = || is_words().then_some(pointless::WORDS);
-        match skips::reason(expr).or_else(|| templates::reason(expr)).or_else(words) {
+        match skips::reason(expr).or_else(|| reason_in_a_template(expr)).or_else(words) {
             Some(why) if misnamed::is_logic(expr, why) => {
                 self.set_apart(why, |walk| walk.mutate(expr))
             }
@@ -102,11 +109,10 @@ impl<'a> Walk<'a> {
             _ => SkipKind::Needless,
         };
         self.note(expr, why, kind);
-        let has_work =
-            [skips::LOGGING, skips::METRICS, skips::PAUSE, skips::WORDING].contains(&why);
+        let has_work = [skips::LOGGING, skips::METRICS, skips::PAUSE, WORDING].contains(&why);
         let effects = if has_work { effects::within(expr) } else { Vec::new() };
         self.set_apart(why, |walk| {
-            if why != skips::WORDING && expr.place().is_some() && !effects.is_empty() {
+            if why != WORDING && expr.place().is_some() && !effects.is_empty() {
                 walk.propose("statement", &expr.replaced("nil"));
             }
             effects.into_iter().for_each(|effect| walk.mutate(effect));
@@ -185,14 +191,16 @@ impl<'a> Walk<'a> {
 
     fn propose(&mut self, operator: &str, change: &Change<'a>) {
         let Some(edit) = change.whole_edit() else { return };
-        if self.locals.needs(&change.dropped) || templates::is_looks(operator, change.expr) {
+        if self.locals.needs(&change.dropped) || is_looks(operator, change.expr) {
             return;
         }
         if pointless::is_pointless(operator, change, self.is_for_pages) {
             return;
         }
-        if pointless::is_defensive(operator, change) && Reversal::near(self.reversals, &change.edit.range).is_empty() {
-            self.spares.insert(edit.clone(), 0..self.source.bytes().len());
+        if pointless::is_defensive(operator, change)
+            && Reversal::near(self.reversals, &change.edit.range).is_empty()
+        {
+            self.stand_ins.insert(edit.clone(), 0..self.source.bytes().len());
         }
         let function = names::of(change.expr);
         let identity = Identity {

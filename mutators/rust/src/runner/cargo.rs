@@ -5,20 +5,20 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use camino::Utf8PathBuf;
-use mutate_core::{Blocked, Build, Limits, Notice, Program, Refusal, Runner, Subject, Worker};
+use mutate_core::{Blocked, Limits, Subject, Worker};
 use mutate_sandbox::{Exit, Finished, Sandbox};
 
 use super::callback::{RUNNER, RUSTC, RUSTDOC};
+use super::catalogue::Catalogue;
 use super::conditions::Options;
+use super::faults::too_slow;
 use super::lane::{Lane, TOOLS, WOVEN};
 use super::lock_file::LockFile;
 use super::memory::Memory;
 use super::messages::Messages;
 use super::nextest::Nextest;
-use super::program::Built;
 use super::seed::Seed;
 use super::selection::{Selection, Selector};
-use super::suites::Catalogue;
 use super::toolchain::{Toolchain, ask_tool};
 use super::worker_dirs::WorkerDirs;
 use super::workspace::{Member, Workspace};
@@ -41,11 +41,11 @@ pub(super) struct Cargo<'a> {
     /// Stands for the workspace, the features, the profile and the toolchain.
     pub(super) name: String,
     /// With the extra members, and without.
-    selections: [Selection; 2],
+    pub(super) selections: [Selection; 2],
     /// The extra members do not build here.
-    narrowed: AtomicBool,
+    pub(super) narrowed: AtomicBool,
     /// The woven program has the lane `None` to itself, and so stays built.
-    lanes: Mutex<HashMap<Option<usize>, Arc<Lane<'a>>>>,
+    pub(super) lanes: Mutex<HashMap<Option<usize>, Arc<Lane<'a>>>>,
 }
 
 impl<'a> Cargo<'a> {
@@ -203,7 +203,7 @@ impl<'a> Cargo<'a> {
             called => called?,
         };
         if let Exit::Exceeded(_) = finished.exit {
-            return Err(super::weaving::too_slow(limits.time));
+            return Err(too_slow(limits.time));
         }
         let package = lane.copy.root().join(&member.dir);
         let own = messages.units.iter().find(|(it, unit)| it.package == package && unit.is_check());
@@ -242,75 +242,5 @@ impl<'a> Cargo<'a> {
             .worker_dirs
             .with(worker, |worker_dir| worker_dir.capture(command, limits, Messages::read))?;
         faults::of_build(&finished, &messages).map_or(Ok((finished, messages)), Err)
-    }
-
-    fn build_in<'s>(
-        &'s self,
-        lane: &Arc<Lane<'a>>,
-        program: Program<'_>,
-        worker: Worker,
-    ) -> Result<Built<'s, 'a>, Refusal> {
-        if lane.copy.needs_renewal(worker) {
-            lane.forget_scripts();
-        }
-        lane.sweep()?;
-        let built = match program {
-            Program::Woven(subjects) => Built::woven(self, Arc::clone(lane), worker, subjects)?,
-            Program::Edited(edits) => {
-                // A setup script may run the project's own programs, which must hold no mutant.
-                if !edits.is_empty() && self.awaits_scripts(lane) {
-                    self.build_in(lane, Program::Edited(&[]), worker).map_err(|it| match it {
-                        Refusal::Blocked(blocked) => blocked,
-                        _ => Blocked::io("build the project for its setup scripts", it.output()),
-                    })?;
-                }
-                Built::edited(self, Arc::clone(lane), worker, edits)?
-            }
-        };
-        self.run_scripts(lane, worker.number)?;
-        Ok(built)
-    }
-}
-
-impl Runner for Cargo<'_> {
-    fn build<'a>(
-        &'a self,
-        program: Program<'_>,
-        worker: Worker,
-    ) -> Result<Box<dyn Build + 'a>, Refusal> {
-        let index = matches!(program, Program::Edited(_)).then_some(worker.index);
-        let lane = self.lane(index)?;
-        let mut built = self.build_in(&lane, program, worker);
-        let is_discarded = lane.is_discarded();
-        drop(lane);
-        if is_discarded {
-            lock(&self.lanes).remove(&index);
-            built = self.build_in(&self.lane(index)?, program, worker);
-        }
-        // A member may be left out of the default ones because it needs another platform.
-        let can_narrow = self.catalogue.get().is_none() && !self.selection().extras.is_empty();
-        if can_narrow && built.as_ref().is_err_and(may_be_of_an_extra) {
-            self.narrowed.store(true, Ordering::Relaxed);
-            lock(&self.lanes).clear();
-            return self.build(program, worker);
-        }
-        Ok(Box::new(built?))
-    }
-
-    fn notices(&self) -> Vec<Notice> {
-        let left_out = self.narrowed.load(Ordering::Relaxed) && self.catalogue.get().is_some();
-        let message = format!(
-            "the tests of {} did not judge: they can reach the change, but the workspace does not \
-             build with them. To choose the members yourself, set `test-args` under `[rust]`.",
-            self.selections[0].extras.join(", ")
-        );
-        left_out.then(|| Notice::new("members_left_out", message)).into_iter().collect()
-    }
-}
-
-fn may_be_of_an_extra(refusal: &Refusal) -> bool {
-    match refusal {
-        Refusal::Blocked(blocked) => faults::is_of_download(blocked),
-        refusal => matches!(refusal, Refusal::Rejected(_)),
     }
 }

@@ -56,8 +56,8 @@ impl Cargo<'_> {
                 || is_usual && FOLDERS.contains(&name))
                 && name != self.toolchain.runner_variable
         };
-        let lasting = launch.env.iter().filter(|(name, _)| lasts(name));
-        command.env.extend(lasting.map(|(name, value)| (name.clone(), Some(value.clone()))));
+        let persistent = launch.env.iter().filter(|(name, _)| lasts(name));
+        command.env.extend(persistent.map(|(name, value)| (name.clone(), Some(value.clone()))));
         let backtraces = (!self.keeps_backtraces()).then_some(&"RUST_BACKTRACE");
         command.env.extend(UNSET.iter().chain(backtraces).map(|name| (name.to_string(), None)));
 

@@ -1,12 +1,13 @@
 //! Tells a build that the machine let down from one that the code broke. Only the second is
 //! `build_failed`, or makes a mutant unviable.
 
+use std::time::Duration;
+
 use mutate_core::Blocked;
 use mutate_sandbox::{Exit, Finished};
 
 use super::callback::RUSTC;
 use super::messages::Messages;
-use super::toolchain::missing;
 
 const MAKE_ROOM: &str = "Free some space, then run again. `mutate clean` removes this checkout's \
                          sandboxes, and MUTATE_CACHE_DIR moves them.";
@@ -103,4 +104,19 @@ fn fault(words: &str, fix: &str) -> Blocked {
     let words = words.trim().trim_start_matches("error: ").trim_end_matches('.');
     let problem = format!("the build failed through no fault of the code: {words}");
     Blocked::Environment { problem, fix: fix.to_owned() }
+}
+
+pub(super) fn missing(tool: &str, reason: &str) -> Blocked {
+    Blocked::Environment {
+        problem: format!("cannot start `{tool}`: {reason}"),
+        fix: "Install Rust, and put `cargo` and `rustc` on the PATH.".into(),
+    }
+}
+
+pub(super) fn too_slow(limit: Duration) -> Blocked {
+    Blocked::Environment {
+        problem: format!("the build did not finish within {} seconds", limit.as_secs()),
+        fix: "Run `cargo test` first, or raise the build's limit under `[limits]` in mutate.toml."
+            .into(),
+    }
 }

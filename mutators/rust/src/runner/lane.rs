@@ -28,19 +28,19 @@ pub(super) struct Lane<'a> {
     /// None until nextest's setup scripts have run here.
     pub(super) prepared: Mutex<Option<Prepared<'a>>>,
     /// What those left in the target folder.
-    spared: Mutex<Vec<Utf8PathBuf>>,
+    kept: Mutex<Vec<Utf8PathBuf>>,
     is_discarded: AtomicBool,
 }
 
 impl<'a> Lane<'a> {
     /// `root` is the workspace's, from the checkout's.
     pub(super) fn new(copy: TreeCopy<'a>, root: &Utf8Path) -> Self {
-        let (prepared, spared, is_discarded) = Default::default();
+        let (prepared, kept, is_discarded) = Default::default();
         Self {
             root: copy.root().join(root).components().collect(),
             copy,
             prepared,
-            spared,
+            kept,
             is_discarded,
         }
     }
@@ -145,20 +145,20 @@ impl<'a> Lane<'a> {
     }
 
     /// Keeps sweeps from removing what the setup scripts have made.
-    pub(super) fn spare_what_is_there(&self) {
-        *lock(&self.spared) = self.strays();
+    pub(super) fn keep_what_is_there(&self) {
+        *lock(&self.kept) = self.strays();
     }
 
     /// Ends the daemons of the setup scripts, which then have to run again.
     pub(super) fn forget_scripts(&self) {
         *lock(&self.prepared) = None;
-        lock(&self.spared).clear();
+        lock(&self.kept).clear();
     }
 
     /// Removes what tests left in the target folder, and says whether there was anything.
     pub(super) fn sweep(&self) -> Result<bool, Blocked> {
         let mut left = self.strays();
-        left.retain(|path| !lock(&self.spared).contains(path));
+        left.retain(|path| !lock(&self.kept).contains(path));
         for path in &left {
             let removed = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
             removed.map_err(cannot("remove", path))?;

@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
+use camino::Utf8Path;
 use mutate_core::{Blocked, Edit, Mutant, Number, Observation, Standing, Subject, Test, Trial};
 use mutate_memory::{Session, Usage, Use};
+use mutate_sandbox::Sandbox;
 
-use super::cargo::Cargo;
 use super::lock;
 use crate::syntax::Pieces;
 
@@ -34,8 +35,10 @@ impl Marked {
         let mut numbers = mutants().count() as Number + 1..;
         subjects.extend_from_slice(watched);
         for Subject { source, mutants, .. } in &mut subjects {
-            for ((id, switch), number) in Pieces::of(source).entrances.into_iter().zip(&mut numbers) {
-                let (position, edit) = (source.position(switch.span.start), Edit::new(switch.span.clone(), ""));
+            for ((id, switch), number) in Pieces::of(source).entrances.into_iter().zip(&mut numbers)
+            {
+                let (position, edit) =
+                    (source.position(switch.span.start), Edit::new(switch.span.clone(), ""));
                 entrances.insert(number, Use::Line(source.path.clone(), position.line));
                 let (operator, function, switch) = (String::new(), None, Some(switch));
                 mutants.push(Mutant { id, number, position, edit, operator, function, switch });
@@ -51,20 +54,20 @@ pub(super) struct Memory<'a> {
 }
 
 impl<'a> Memory<'a> {
-    /// `subjects` are those that were marked.
+    /// `build` tells how the workspace at `root` is built. `subjects` are those that were marked.
     pub(super) fn recall(
-        cargo: &Cargo<'a>,
+        sandbox: &'a Sandbox,
+        (root, build): (&Utf8Path, &str),
         subjects: &[Subject],
         Marked { mut entrances, .. }: Marked,
         standings: &BTreeMap<Number, Standing>,
     ) -> Result<Self, Blocked> {
         let has_switch = |number| standings.get(&number) == Some(&Standing::Switched);
         entrances.retain(|number, _| has_switch(*number));
-        let text = |name| cargo.sandbox.checkout().text(&cargo.workspace.root.join(name));
+        let text = |name| sandbox.checkout().text(&root.join(name));
         let files = Vec::from_iter(SETTINGS.iter().map(text));
-        let settings = (&cargo.name, &cargo.selection().test, &cargo.toolchain.target, files);
         let session = Session {
-            settings: format!("{settings:?}"),
+            settings: format!("{build} {files:?}"),
             variables: VARIABLES,
             cut: &Pieces::of_each,
             subjects,
@@ -73,7 +76,7 @@ impl<'a> Memory<'a> {
             watched: Some(&Vec::from_iter(entrances.values().cloned())),
             is_foreign: &|_| false,
         };
-        let memory = Mutex::new(mutate_memory::Memory::recall(cargo.sandbox, &session)?);
+        let memory = Mutex::new(mutate_memory::Memory::recall(sandbox, &session)?);
         Ok(Self { memory, entrances })
     }
 
@@ -87,14 +90,16 @@ impl<'a> Memory<'a> {
             return lock(&self.memory).learn_results(trial, seen);
         }
         let mut entered = BTreeSet::new();
-        for switches in seen.runs.iter_mut().map(|run| &mut run.reach).chain([&mut seen.lasting]) {
+        for switches in seen.runs.iter_mut().map(|run| &mut run.reach).chain([&mut seen.persistent])
+        {
             entered.extend(switches.iter().filter(|it| self.entrances.contains_key(it)).copied());
             switches.retain(|it| !self.entrances.contains_key(it));
         }
         // Reach is known for a process, so it is a test's own only if it ran alone or reached nothing.
         lock(&self.memory).learn_reach(trial, seen, |run| {
             let uses = entered.iter().map(|it| &self.entrances[it]).collect();
-            (trial.tests.len() == 1 || run.reach.is_empty()).then_some(Usage { uses, is_opaque: false })
+            (trial.tests.len() == 1 || run.reach.is_empty())
+                .then_some(Usage { uses, is_opaque: false })
         });
     }
 }

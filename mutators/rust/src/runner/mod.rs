@@ -4,8 +4,10 @@
 //! and its rustdoc, which is how we learn its exact commands. Tests are then run without it.
 
 mod blame;
+mod building;
 mod callback;
 mod cargo;
+mod catalogue;
 mod compiled;
 mod conditions;
 mod doctests;

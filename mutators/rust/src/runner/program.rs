@@ -4,21 +4,20 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use mutate_core::{
-    Batching, Blocked, Build, Edit, Limits, Loading, Mutant, Number, Observation, Refusal, Source,
-    Standing, Subject, Suite, Test, Trial, Worker,
+    Blocked, Edit, Limits, Mutant, Number, Refusal, Source, Standing, Subject, Test, Worker,
 };
 use mutate_sandbox::{Command, Exit, Finished};
 
 use super::callback::Launch;
 use super::cargo::Cargo;
+use super::catalogue::{Catalogue, Entry, Ready, qualify};
+use super::faults::too_slow;
 use super::lane::Lane;
 use super::memory::{Marked, Memory};
 use super::messages::Messages;
 use super::reuse::Renumbering;
-use super::suites::{Catalogue, Entry, Ready, qualify};
-use super::worker::Tester;
 use super::wrapper::Wanted;
 use super::{doctests, lock, weaving};
 use crate::syntax::PROBE;
@@ -33,20 +32,20 @@ pub(super) struct Built<'a, 'sandbox> {
     /// The number of the worker whose worker dir compiles.
     pub(super) worker: usize,
     /// The mutants whose switches can watch a comparison.
-    probed: BTreeSet<Number>,
+    pub(super) probed: BTreeSet<Number>,
     pub(super) standings: BTreeMap<Number, Standing>,
     pub(super) renumbering: Option<Renumbering>,
     /// The files that differ from the checkout, in a program that is not woven.
     pub(super) edited: Option<Vec<Utf8PathBuf>>,
-    state: Mutex<State>,
+    pub(super) state: Mutex<State>,
 }
 
 #[derive(Default)]
 pub(super) struct State {
-    wanted: Vec<Utf8PathBuf>,
+    pub(super) wanted: Vec<Utf8PathBuf>,
     pub(super) ready: HashMap<String, Arc<Ready>>,
     /// By suite: its tests in this program, where the edit may have changed which there are.
-    listed: HashMap<String, Arc<Vec<Test>>>,
+    pub(super) listed: HashMap<String, Arc<Vec<Test>>>,
 }
 
 impl<'a, 'sandbox> Built<'a, 'sandbox> {
@@ -60,7 +59,15 @@ impl<'a, 'sandbox> Built<'a, 'sandbox> {
         let weaving = weaving::build(cargo, &lane, worker, &marked.subjects)?;
         let (standings, renumbering) = (weaving.standings, weaving.renumbering);
         if cargo.memory.get().is_none() && standings.values().any(|it| *it == Standing::Switched) {
-            let memory = Memory::recall(cargo, subjects, marked, &standings)?;
+            let build =
+                format!("{:?}", (&cargo.name, &cargo.selection().test, &cargo.toolchain.target));
+            let memory = Memory::recall(
+                cargo.sandbox,
+                (&cargo.workspace.root, &build),
+                subjects,
+                marked,
+                &standings,
+            )?;
             cargo.memory.get_or_init(|| memory);
         }
         let mutants = subjects.iter().flat_map(|subject| &subject.mutants);
@@ -165,7 +172,7 @@ impl<'a, 'sandbox> Built<'a, 'sandbox> {
         let edited = self.edited.as_deref().unwrap_or_default();
         if let Exit::Exceeded(limit) = finished.exit {
             return match edited {
-                [] => weaving::too_slow(self.limits().time).into(),
+                [] => too_slow(self.limits().time).into(),
                 _ => {
                     let most = self.limits().describe(limit);
                     Refusal::BuildOverran(format!("a build went past its {limit} limit of {most}"))
@@ -223,78 +230,5 @@ impl<'a, 'sandbox> Built<'a, 'sandbox> {
     /// The command for a test binary with these arguments.
     pub(super) fn command(&self, launch: &Launch, argv: Vec<String>) -> Command {
         self.cargo.command(&self.lane, launch, self.cargo.behind_runner(&self.lane, argv))
-    }
-}
-
-impl Build for Built<'_, '_> {
-    fn standing(&self, mutant: Number) -> Standing {
-        self.standings.get(&mutant).cloned().unwrap_or(Standing::NeedsEdit)
-    }
-
-    fn suites(&self) -> Vec<Suite> {
-        let suite =
-            |entry: &Entry| Suite { name: entry.name.clone(), costly: entry.root.is_none() };
-        self.catalogue().suites.iter().map(suite).collect()
-    }
-
-    fn prepare(&self, suite: &str) -> Result<(), Refusal> {
-        self.doctests(&*self.ready(suite)?).map(drop)
-    }
-
-    fn tests(&self, suite: &str) -> Result<Vec<Test>, Refusal> {
-        let entries = self.catalogue().suites.iter().filter(|entry| entry.name == suite);
-        let mut tests: Vec<_> = entries.flat_map(|entry| entry.tests.clone()).collect();
-        self.cargo.memory.get().inspect(|memory| memory.mark(&mut tests));
-        for (key, doctest) in self.doctests(&*self.ready(suite)?)?.iter() {
-            let place = doctest.place();
-            tests.push(Test {
-                name: doctest.name.clone(),
-                suite: suite.to_owned(),
-                selector: key.clone(),
-                file: place.and_then(|(file, _)| self.lane.locate(Utf8Path::new(file))),
-                line: place.map(|(_, line)| line),
-                remembered: None,
-            });
-        }
-        Ok(tests)
-    }
-
-    fn batching(&self) -> Batching {
-        if self.cargo.nextest.is_some() { Batching::Never } else { Batching::Untraced }
-    }
-
-    fn shares_tree(&self) -> bool {
-        self.edited.is_none()
-    }
-
-    fn can_probe(&self, mutant: Number) -> bool {
-        self.probed.contains(&mutant)
-    }
-
-    fn run(&self, worker: Worker, trial: &Trial<'_>) -> Result<Observation, Blocked> {
-        match (Tester { built: self, worker: worker.number }).observe(trial) {
-            Ok(mut observation) => {
-                let memory = self.cargo.memory.get().filter(|_| self.edited.is_none());
-                memory.inspect(|memory| memory.learn(trial, &mut observation));
-                Ok(observation)
-            }
-            Err(Refusal::Blocked(blocked)) => Err(blocked),
-            Err(refusal) => Ok(Observation {
-                fault: Some(refusal.output().to_owned()),
-                ..Observation::default()
-            }),
-        }
-    }
-
-    fn restore(&self, _: Worker) -> Result<bool, Blocked> {
-        Ok(!self.lane.copy.restore()?.is_empty() | self.lane.sweep()?)
-    }
-
-    fn loading(&self, _: Worker, path: &Utf8Path) -> Result<Loading, Blocked> {
-        Ok(Loading::Elsewhere(format!(
-            "the compiler reads {path}, yet an error in it did not stop the build. If it is \
-             only included as text, name it under `exclude` in mutate.toml. If not, a compiler \
-             cache may be serving an old result"
-        )))
     }
 }

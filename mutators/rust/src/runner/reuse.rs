@@ -20,7 +20,7 @@ pub(super) struct Contents {
 pub(super) struct Renumbering {
     theirs: BTreeMap<Number, Number>,
     /// Above all of that program's.
-    pub(super) spare: Number,
+    pub(super) unused: Number,
 }
 
 pub(super) type Texts = BTreeMap<Utf8PathBuf, Vec<u8>>;
@@ -67,13 +67,13 @@ impl Contents {
             (*digests == [digest(&source), digest(&woven)]).then(|| (path.clone(), woven))
         };
         let texts = self.files.iter().map(text).collect::<Option<_>>()?;
-        Some((texts, Renumbering { theirs, spare: self.switches.values().max()? + 1 }))
+        Some((texts, Renumbering { theirs, unused: self.switches.values().max()? + 1 }))
     }
 }
 
 impl Renumbering {
     pub(super) fn theirs(&self, ours: Number) -> Number {
-        self.theirs.get(&ours).copied().unwrap_or(self.spare)
+        self.theirs.get(&ours).copied().unwrap_or(self.unused)
     }
 
     pub(super) fn ours(&self, theirs: &BTreeSet<Number>) -> BTreeSet<Number> {

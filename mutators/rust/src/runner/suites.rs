@@ -1,15 +1,17 @@
 //! A program's suites: which there are, and which tests each holds.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 use mutate_core::{Blocked, Limits, Refusal, Test};
 use mutate_sandbox::{Command, Exit, Finished, write_atomically};
 
 use super::callback::{Launch, RUNNER};
-use super::doctests::{self, Doctest};
+use super::catalogue::{Entry, Kind, Ready};
+use super::doctests::Doctest;
+use super::faults::{missing, too_slow};
 use super::lane::empty;
 use super::libtest::Listed;
 use super::messages::Messages;
@@ -17,56 +19,7 @@ use super::nextest::{Binary, Nextest};
 use super::no_tests::unit_of;
 use super::program::{Built, State};
 use super::wrapper::{LIBRARY, Part, runtime_folder};
-use super::{faults, libtest, lock, weaving};
-
-/// What holds for every program of one runner.
-pub(super) struct Catalogue {
-    pub(super) suites: Vec<Entry>,
-    pub(super) run_by_builds: BTreeMap<Utf8PathBuf, Vec<Utf8PathBuf>>,
-    pub(super) limits: Limits,
-    pub(super) slow_constants: bool,
-    /// Merging changed what some doctest does.
-    pub(super) unmerged: AtomicBool,
-}
-
-pub(super) struct Entry {
-    pub(super) name: String,
-    /// The root of its crate, from the checkout's root. Doctests have none.
-    pub(super) root: Option<Utf8PathBuf>,
-    /// As the first build has it.
-    pub(super) ready: Arc<Ready>,
-    /// Doctests are not listed here.
-    pub(super) tests: Vec<Test>,
-    /// The tests inside a target with its own `main`, if nextest's setup scripts depend on them.
-    pub(super) parts: Vec<String>,
-}
-
-impl Entry {
-    /// What nextest calls one of its tests.
-    pub(super) fn names_of<'a>(&'a self, test: &'a Test) -> Vec<&'a str> {
-        match self.ready.kind {
-            Kind::Whole if self.parts.is_empty() => vec![""],
-            Kind::Whole => self.parts.iter().map(String::as_str).collect(),
-            _ => vec![&test.selector],
-        }
-    }
-}
-
-/// A suite that is compiled.
-pub(super) struct Ready {
-    pub(super) launch: Launch,
-    pub(super) kind: Kind,
-    /// For a project that uses nextest, which knows no doctests.
-    pub(super) binary: Option<Binary>,
-}
-
-pub(super) enum Kind {
-    Harness,
-    /// A test target with a `main` of its own.
-    Whole,
-    /// None until rustdoc has run.
-    Doctests(Mutex<Option<Arc<BTreeMap<String, Doctest>>>>),
-}
+use super::{doctests, faults, libtest, lock};
 
 impl Built<'_, '_> {
     /// Notes the suites that a call of Cargo left ready to run, and gives them in its order.
@@ -122,13 +75,14 @@ impl Built<'_, '_> {
 
     pub(super) fn list(&self, entry: &Entry) -> Result<Vec<Test>, Refusal> {
         let ready = self.ready(&entry.name)?;
-        let test = |name: &str| Test {
-            name: name.to_owned(),
-            suite: entry.name.clone(),
-            selector: name.to_owned(),
-            ..Test::default()
-        };
         let nextest = self.cargo.nextest.as_ref().zip(ready.binary.as_ref());
+        let test = |name: &str| {
+            let (suite, selector) = (entry.name.clone(), name.to_owned());
+            let test = Test { name: name.to_owned(), suite, selector, ..Test::default() };
+            let concurrency =
+                nextest.map(|(it, binary)| it.concurrency(binary, entry.names_of(&test)[0]));
+            Test { concurrency: concurrency.unwrap_or_default(), ..test }
+        };
         let runs = |name: &str| nextest.is_none_or(|(nextest, binary)| nextest.runs(binary, name));
         match ready.kind {
             Kind::Doctests(_) => Ok(Vec::new()),
@@ -231,11 +185,23 @@ impl Built<'_, '_> {
             let built = library.filter(|it| it.is_file()).and_then(|it| it.modified().ok());
             hasher.update(format!("{word:?} {built:?}").as_bytes());
         }
-        let is_test = |path: &Utf8Path| path.extension() == Some("rs") && path.iter().any(|it| it == "tests");
-        let (top, package) = (self.lane.copy.root(), Utf8Path::new(&launch.env["CARGO_MANIFEST_DIR"]));
-        for path in self.cargo.sandbox.checkout().files.iter().filter(|it| !is_test(it)).map(|it| top.join(it)) {
+        let is_test =
+            |path: &Utf8Path| path.extension() == Some("rs") && path.iter().any(|it| it == "tests");
+        let (top, package) =
+            (self.lane.copy.root(), Utf8Path::new(&launch.env["CARGO_MANIFEST_DIR"]));
+        for path in self
+            .cargo
+            .sandbox
+            .checkout()
+            .files
+            .iter()
+            .filter(|it| !is_test(it))
+            .map(|it| top.join(it))
+        {
             if path.starts_with(package) || path.extension() == Some("md") {
-                hasher.update(path.as_str().as_bytes()).update(&std::fs::read(&path).unwrap_or_default());
+                hasher
+                    .update(path.as_str().as_bytes())
+                    .update(&std::fs::read(&path).unwrap_or_default());
             }
         }
         hasher.finalize().to_string()
@@ -250,7 +216,9 @@ impl Built<'_, '_> {
         let folder = tools.join(if merge { "merged" } else { "doctests" }).join(package);
         let (inputs, saved) = (self.doctest_inputs(launch), folder.join("report"));
         let report = std::fs::read_to_string(&saved).unwrap_or_default();
-        if let Some(kept) = report.strip_prefix(&inputs).and_then(|it| doctests::collect(&folder, it)) {
+        if let Some(kept) =
+            report.strip_prefix(&inputs).and_then(|it| doctests::collect(&folder, it))
+        {
             return Ok(kept);
         }
         empty(&folder)?;
@@ -276,8 +244,8 @@ impl Built<'_, '_> {
         let limits = Limits::time(self.cargo.sandbox.policy().build_time);
         let (finished, report) = self.capture(command, limits)?;
         match finished.exit {
-            Exit::Exceeded(_) => Err(weaving::too_slow(limits.time).into()),
-            Exit::NotStarted(reason) => Err(super::toolchain::missing("rustdoc", &reason).into()),
+            Exit::Exceeded(_) => Err(too_slow(limits.time).into()),
+            Exit::NotStarted(reason) => Err(missing("rustdoc", &reason).into()),
             Exit::Signal(signal) => {
                 Err(Blocked::io("run rustdoc", format!("it was killed by signal {signal}")).into())
             }
@@ -289,19 +257,6 @@ impl Built<'_, '_> {
                     doctests::collect(&folder, &report).ok_or(Refusal::Rejected(finished.output))
                 }
             },
-        }
-    }
-}
-
-/// Puts its suite's name before each test whose own name is not unique.
-pub(super) fn qualify(suites: &mut [Entry]) {
-    let mut counts = HashMap::<String, usize>::new();
-    for test in suites.iter().flat_map(|suite| &suite.tests) {
-        *counts.entry(test.name.clone()).or_default() += 1;
-    }
-    for test in suites.iter_mut().flat_map(|suite| &mut suite.tests) {
-        if counts[&test.name] > 1 {
-            test.name = format!("{}::{}", test.suite, test.name);
         }
     }
 }

@@ -9,6 +9,7 @@ use mutate_sandbox::{Command, Exit, Sandbox, converse};
 use toml::{Table, Value};
 
 use super::conditions::Options;
+use super::faults::missing;
 use super::{Settings, faults};
 
 /// Rustup may have to install a toolchain first.
@@ -136,13 +137,6 @@ pub(super) fn ask_tool(command: &Command) -> Result<String, Blocked> {
         },
         _ => blocked,
     })
-}
-
-pub(super) fn missing(tool: &str, reason: &str) -> Blocked {
-    Blocked::Environment {
-        problem: format!("cannot start `{tool}`: {reason}"),
-        fix: "Install Rust, and put `cargo` and `rustc` on the PATH.".into(),
-    }
 }
 
 fn variable_for(key: &[&str]) -> String {

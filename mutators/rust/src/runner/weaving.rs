@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::blame::Scene;
 use super::cargo::Cargo;
 use super::compiled::{Reader, not_built, readers};
+use super::faults::too_slow;
 use super::lane::Lane;
 use super::messages::Messages;
 use super::reuse::{Contents, Renumbering, Texts};
@@ -224,12 +225,4 @@ fn fingerprint(subjects: &[Subject]) -> String {
         hasher.update(&weave(subject, |_| true).bytes);
     }
     hasher.finalize().to_string()
-}
-
-pub(super) fn too_slow(limit: Duration) -> Blocked {
-    Blocked::Environment {
-        problem: format!("the build did not finish within {} seconds", limit.as_secs()),
-        fix: "Run `cargo test` first, or raise the build's limit under `[limits]` in mutate.toml."
-            .into(),
-    }
 }

@@ -5,11 +5,11 @@ use std::sync::atomic::Ordering;
 use mutate_core::{Blocked, Ending, Limits, Observation, Refusal, Test, TestRun, Trial, Usage};
 use mutate_sandbox::{Command, Exit, Finished};
 
+use super::catalogue::{Kind, Ready};
 use super::doctests::{Form, PICK};
 use super::libtest;
-use super::nextest::Attempt;
+use super::nextest::{Attempt, SETUP};
 use super::program::Built;
-use super::suites::{Kind, Ready};
 use super::worker_dirs::Record;
 
 /// The most of a harness's output that is read, from each end.
@@ -47,7 +47,9 @@ impl Tester<'_, '_> {
                 Trial { limits: Limits { time, ..trial.limits }, tests: Vec::new(), ..*trial };
             let outcome = match ready.kind {
                 Kind::Harness => match &relisted {
-                    Some((now, was)) => self.heir(&ready, names[0], [&was.tests, now], &part)?,
+                    Some((now, was)) => {
+                        self.relisted_test(&ready, names[0], [&was.tests, now], &part)?
+                    }
                     None => {
                         let is_all = entry.is_some_and(|it| it.tests.len() == names.len());
                         self.harness(&ready, &names, is_all, &part)?
@@ -56,7 +58,7 @@ impl Tester<'_, '_> {
                 Kind::Whole => {
                     let command = self.built.command(&ready.launch, ready.launch.argv.clone());
                     let names = suite.map_or(vec![""], |it| it.names_of(first));
-                    self.as_nextest(&ready, &names, command, |command| {
+                    self.as_nextest(&ready, &names, &part, command, |command| {
                         self.alone(command, false, &part)
                     })?
                 }
@@ -81,7 +83,7 @@ impl Tester<'_, '_> {
     ) -> Result<(Finished, String, Record), Blocked> {
         let Built { standings, renumbering, .. } = self.built;
         let (mutant, count) = match renumbering {
-            Some(numbers) => (trial.mutant.map(|it| numbers.theirs(it)), numbers.spare),
+            Some(numbers) => (trial.mutant.map(|it| numbers.theirs(it)), numbers.unused),
             None => (trial.mutant, standings.last_key_value().map_or(0, |(last, _)| last + 1)),
         };
         self.built.cargo.worker_dirs.with(self.worker, |worker_dir| {
@@ -91,18 +93,19 @@ impl Tester<'_, '_> {
                     worker_dir.capture(command, trial.limits, |path| libtest::ends(path, MOST_READ))
                 })?;
             if let Some(numbers) = renumbering {
-                (record.reached, record.lasting) =
-                    (numbers.ours(&record.reached), numbers.ours(&record.lasting));
+                (record.reached, record.persistent) =
+                    (numbers.ours(&record.reached), numbers.ours(&record.persistent));
             }
             Ok((finished, stdout, record))
         })
     }
 
-    /// Where the project uses nextest, a test gets its variables, and waits for its group.
+    /// Where the project uses nextest, a test gets its variables.
     fn as_nextest<T>(
         &self,
         ready: &Ready,
         names: &[&str],
+        trial: &Trial<'_>,
         mut command: Command,
         run: impl FnOnce(Command) -> Result<T, Blocked>,
     ) -> Result<T, Blocked> {
@@ -111,11 +114,10 @@ impl Tester<'_, '_> {
             return run(command);
         };
         let attempt = Attempt { binary, launch: &ready.launch, names, worker: self.worker };
-        nextest.share(binary, names[0]).in_turn(|slot| {
-            let variables = cargo.nextest_variables(nextest, lane, &attempt, slot);
-            command.env.extend(variables.into_iter().map(|(name, value)| (name, Some(value))));
-            run(command)
-        })
+        let variables = cargo.nextest_variables(nextest, lane, &attempt, trial.group_slot);
+        command.env.extend(variables.into_iter().map(|(name, value)| (name, Some(value))));
+        let _no_script_runs = SETUP.read();
+        run(command)
     }
 
     fn harness(
@@ -124,7 +126,7 @@ impl Tester<'_, '_> {
         names: &[&str],
         is_all: bool,
         trial: &Trial<'_>,
-    ) -> Result<Outcome, Blocked> {
+    ) -> Result<ProcessResult, Blocked> {
         let launch = &ready.launch;
         // A test may parse its own arguments, and pass only with none, as under `cargo test`.
         let command = if is_all && launch.argv.len() == 1 && ready.binary.is_none() {
@@ -135,8 +137,8 @@ impl Tester<'_, '_> {
                 .command(launch, words.chain(names.iter().copied()).map(String::from).collect())
         };
         let (finished, stdout, record) =
-            self.as_nextest(ready, names, command, |it| self.execute(it, trial))?;
-        Ok(Outcome::new(
+            self.as_nextest(ready, names, trial, command, |it| self.execute(it, trial))?;
+        Ok(ProcessResult::new(
             libtest::endings(names, &stdout, &finished.exit),
             &stdout,
             finished,
@@ -146,19 +148,19 @@ impl Tester<'_, '_> {
 
     /// Runs a test of a suite whose tests are written as it is built. One that the mutant does
     /// away with has not failed, and the suite's first answers for those that the mutant adds.
-    fn heir(
+    fn relisted_test(
         &self,
         ready: &Ready,
         name: &str,
         [was, now]: [&[Test]; 2],
         trial: &Trial<'_>,
-    ) -> Result<Outcome, Blocked> {
+    ) -> Result<ProcessResult, Blocked> {
         let is_first = was.first().is_some_and(|first| first.selector == name);
         let is_new = |it: &str| is_first && was.iter().all(|old| old.selector != it);
         let names = now.iter().map(|test| test.selector.as_str());
         let names: Vec<_> = names.filter(|it| *it == name || is_new(it)).collect();
         if names.is_empty() {
-            return Ok(Outcome::known(Ending::Skipped, ""));
+            return Ok(ProcessResult::known(Ending::Skipped, ""));
         }
         let mut outcome = self.harness(ready, &names, false, trial)?;
         if let Ok(endings) = &mut outcome.endings {
@@ -174,7 +176,7 @@ impl Tester<'_, '_> {
         command: Command,
         should_fail: bool,
         trial: &Trial<'_>,
-    ) -> Result<Outcome, Blocked> {
+    ) -> Result<ProcessResult, Blocked> {
         let (finished, stdout, record) = self.execute(command, trial)?;
         let ending = match &finished.exit {
             Exit::NotStarted(reason) => Err(format!("the test binary did not start: {reason}")),
@@ -182,17 +184,24 @@ impl Tester<'_, '_> {
             exit if (*exit == Exit::Code(0)) == should_fail => Ok(Ending::Failed),
             _ => Ok(Ending::Passed),
         };
-        Ok(Outcome::new(ending.map(|ending| vec![(0, ending)]), &stdout, finished, record))
+        Ok(ProcessResult::new(ending.map(|ending| vec![(0, ending)]), &stdout, finished, record))
     }
 
-    fn doctest(&self, ready: &Ready, key: &str, trial: &Trial<'_>) -> Result<Outcome, Refusal> {
+    fn doctest(
+        &self,
+        ready: &Ready,
+        key: &str,
+        trial: &Trial<'_>,
+    ) -> Result<ProcessResult, Refusal> {
         let doctests = self.built.doctests(ready)?;
         let (binary, pick, should_panic) = match doctests.get(key).map(|doctest| &doctest.form) {
             Some(Form::Runs { binary, pick, should_panic }) => (binary, pick, *should_panic),
-            Some(Form::Compiles(None)) => return Ok(Outcome::known(Ending::Passed, "")),
-            Some(Form::Compiles(Some(words))) => return Ok(Outcome::known(Ending::Failed, words)),
+            Some(Form::Compiles(None)) => return Ok(ProcessResult::known(Ending::Passed, "")),
+            Some(Form::Compiles(Some(words))) => {
+                return Ok(ProcessResult::known(Ending::Failed, words));
+            }
             // The edit took away the item that it documents.
-            None => return Ok(Outcome::known(Ending::Skipped, "")),
+            None => return Ok(ProcessResult::known(Ending::Skipped, "")),
         };
         let mut command = self.built.command(&ready.launch, vec![binary.to_string()]);
         command.dir = ready.launch.env["CARGO_MANIFEST_DIR"].as_str().into();
@@ -216,14 +225,14 @@ impl Tester<'_, '_> {
 }
 
 /// What one process showed.
-struct Outcome {
+struct ProcessResult {
     endings: Result<Vec<(usize, Ending)>, String>,
     usage: Usage,
     output: String,
     record: Record,
 }
 
-impl Outcome {
+impl ProcessResult {
     fn new(
         endings: Result<Vec<(usize, Ending)>, String>,
         stdout: &str,
@@ -242,9 +251,10 @@ impl Outcome {
     /// `offset` is the place in the trial of this process's first test.
     fn add_to(self, seen: &mut Observation, offset: usize, trial: &Trial<'_>) {
         let Self { endings, usage, output, record } = self;
-        let fired = |number| record.reached.contains(&number) || record.lasting.contains(&number);
+        let fired =
+            |number| record.reached.contains(&number) || record.persistent.contains(&number);
         seen.fired |= trial.mutant.is_some_and(fired);
-        seen.lasting.extend(record.lasting.iter().filter(|_| trial.trace));
+        seen.persistent.extend(record.persistent.iter().filter(|_| trial.trace));
         seen.differed = seen.differed.max(record.differed);
         seen.usage.time += usage.time;
         seen.usage.cpu += usage.cpu;

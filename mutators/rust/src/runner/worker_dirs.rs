@@ -40,7 +40,7 @@ pub(super) struct Connected<'a> {
 pub(super) struct Record {
     pub(super) reached: BTreeSet<Number>,
     /// Reached before `main`.
-    pub(super) lasting: BTreeSet<Number>,
+    pub(super) persistent: BTreeSet<Number>,
     pub(super) differed: Option<bool>,
     pub(super) values: Vec<Value>,
 }
@@ -132,7 +132,12 @@ impl Connected<'_> {
         };
         Ok((
             result,
-            Record { reached: marked(REACHED), lasting: marked(REACHED_AT_START), differed, values },
+            Record {
+                reached: marked(REACHED),
+                persistent: marked(REACHED_AT_START),
+                differed,
+                values,
+            },
         ))
     }
 

@@ -15,7 +15,8 @@ use super::lock_file::digest;
 use super::unit::Unit;
 use crate::syntax::MUTANT_CONSTANT;
 
-pub(super) const RUNTIME: &str = concat!(include_str!("runtime.rs"), include_str!("runtime_values.rs"));
+pub(super) const RUNTIME: &str =
+    concat!(include_str!("runtime.rs"), include_str!("runtime_values.rs"));
 
 /// The compiled runtime, in its folder.
 pub(super) const LIBRARY: &str = "lib__mutate.rlib";

@@ -7,10 +7,11 @@ use syn::{Attribute, Expr, Item, Macro, Pat, Stmt, Token};
 
 use super::attributes::exemption;
 use super::extent::bytes;
-use super::metavariables::{self, Expanded};
-use super::needless;
+use super::metavariables;
+use super::metavariables::{Expanded, is_mark};
 use super::shapes::{among, capitalised, last_name, operands};
 use super::text::Bytes;
+use super::vocabulary::macro_call;
 
 /// Their arguments are names, paths or another language.
 const NOT_RUST: &str = "cfg env option_env include include_str include_bytes compile_error stringify \
@@ -84,7 +85,7 @@ impl Scan {
     /// Takes the longest piece that starts here, or else one token.
     fn step(&mut self, input: ParseStream) -> syn::Result<()> {
         let is_plain = |item: &Item| match item {
-            Item::Macro(it) => needless::macro_call(&it.mac).is_none(),
+            Item::Macro(it) => macro_call(&it.mac).is_none(),
             _ => !matches!(item, Item::Verbatim(_)),
         };
         if let Some(item) =
@@ -193,8 +194,4 @@ pub(super) fn is_braced(token: &TokenTree) -> Option<&Group> {
         TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => Some(group),
         _ => None,
     }
-}
-
-pub(super) fn is_mark(token: &TokenTree, mark: char) -> bool {
-    matches!(token, TokenTree::Punct(it) if it.as_char() == mark)
 }

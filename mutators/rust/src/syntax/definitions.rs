@@ -9,12 +9,12 @@ use mutate_core::Tree;
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use syn::Expr;
 
-use super::arguments::{is_braced, is_mark};
-use super::effects::names_an_effect;
-use super::needless::only_reports;
+use super::arguments::is_braced;
+use super::metavariables::is_mark;
 use super::parse::lex;
 use super::shapes::{among, callee};
 use super::signatures::{Function, Signatures};
+use super::vocabulary::{names_an_effect, only_reports};
 
 /// For one package, and those of the repository that it depends on.
 pub(super) struct Definitions<'a> {

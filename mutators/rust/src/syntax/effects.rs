@@ -1,23 +1,17 @@
 //! The work that is done inside code which is otherwise needless, such as a log line's arguments.
 
-use syn::visit::{self, Visit};
-use syn::{Expr, Macro};
+use syn::visit::Visit;
+use syn::{Expr, Macro, visit};
 
-use super::arguments::{self, Piece};
+use super::arguments;
+use super::arguments::Piece;
 use super::definitions::Definitions;
-use super::shapes::{among, callee, calls, is_assignment};
+use super::shapes::{callee, calls, is_assignment};
+use super::vocabulary::names_an_effect;
 
-/// A function whose name starts with one of these changes something.
-const VERBS: &str = "push pop insert remove extend append clear drain retain truncate take next swap \
-    set store fetch send recv write read flush create delete rename commit rollback execute spawn \
-    kill wait close shutdown notify update save charge increment decrement";
 /// What these give is new, so taking from it changes nothing that lasts.
 const FRESH: &str = "iter chars bytes lines split keys values map filter rev skip clone to_owned \
     to_string to_vec into_iter enumerate";
-
-pub(super) fn names_an_effect(name: &str) -> bool {
-    name.trim_start_matches("try_").split('_').next().is_some_and(|verb| among(verb, VERBS))
-}
 
 /// The outermost expressions in `expr` that have an effect.
 pub(super) fn within(expr: &Expr, own: &Definitions<'_>) -> Vec<Expr> {

@@ -2,12 +2,11 @@
 
 use std::collections::HashSet;
 
-use syn::visit::{self, Visit};
-use syn::{Block, Expr, Local, Pat, PatIdent, Stmt};
+use syn::visit::Visit;
+use syn::{Block, Expr, Local, Pat, PatIdent, Stmt, visit};
 
 use super::definitions::Definitions;
 use super::extent::{bytes, extent};
-use super::needless::{HINTS, is_hint};
 use super::shapes::{among, callee, calls, capitalised, operands, variable};
 use super::text::Text;
 
@@ -119,4 +118,25 @@ fn returns(result: &Expr, name: &str) -> bool {
 fn is_only_filled(name: &str, words: &[&str]) -> bool {
     let mut uses = words.windows(3).filter(|it| it[0] == name);
     uses.all(|it| it[1] == "=" || (it[1] == "." && among(it[2], FILLERS)))
+}
+
+pub(super) const HINTS: &str = "with_capacity with_capacity_and_hasher with_capacity_in reserve reserve_exact \
+    shrink_to shrink_to_fit";
+
+/// Types that grow past their capacity. For a cache or a channel, it is a limit.
+const GROWING: &str = "Vec VecDeque String OsString PathBuf HashMap HashSet BinaryHeap BufReader BufWriter \
+    LineWriter BytesMut IndexMap IndexSet SmallVec Slab FxHashMap FxHashSet AHashMap AHashSet DashMap";
+
+/// For a call that is named like a capacity hint.
+pub(super) fn is_hint(call: &Expr, own: &Definitions<'_>) -> bool {
+    match call {
+        Expr::MethodCall(it) => {
+            (it.args.len() == 1 || it.method == "shrink_to_fit")
+                && !own.has_function(&it.method.to_string())
+        }
+        Expr::Call(it) => {
+            matches!(&*it.func, Expr::Path(it) if it.path.segments.iter().any(|it| among(&it.ident.to_string(), GROWING)))
+        }
+        _ => false,
+    }
 }

@@ -5,7 +5,6 @@ use std::collections::HashMap;
 
 use proc_macro2::{Delimiter, Group, Ident, Punct, Spacing, TokenStream, TokenTree};
 
-use super::arguments::is_mark;
 use super::text::Bytes;
 
 pub(super) struct Expanded {
@@ -121,4 +120,8 @@ impl Speller {
         tokens.iter_mut().for_each(|token| token.set_span(span));
         tokens
     }
+}
+
+pub(super) fn is_mark(token: &TokenTree, mark: char) -> bool {
+    matches!(token, TokenTree::Punct(it) if it.as_char() == mark)
 }

@@ -13,7 +13,6 @@ mod definitions;
 mod effects;
 mod exits;
 mod extent;
-mod pieces;
 mod guards;
 mod legacy;
 mod locals;
@@ -24,6 +23,7 @@ mod needless;
 mod operators;
 mod outline;
 mod parse;
+mod pieces;
 mod probes;
 mod restore;
 mod restyled;
@@ -37,6 +37,7 @@ mod temporaries;
 #[cfg(test)]
 mod tests;
 mod text;
+mod vocabulary;
 mod walk;
 
 use std::collections::{BTreeSet, HashMap};
@@ -51,8 +52,8 @@ use rayon::prelude::*;
 pub(crate) use self::constants::{MUTANT_CONSTANT, made_static};
 pub(crate) use self::crates::Crates;
 use self::definitions::{Definitions, package_of};
-pub(crate) use self::pieces::Pieces;
 pub(crate) use self::guards::all;
+pub(crate) use self::pieces::Pieces;
 pub(crate) use switch::PROBE;
 
 /// Enough for the deepest source that [`parse`] lets through. Only what is used is ever mapped.
@@ -121,17 +122,17 @@ impl Mutator for Rust {
             let known = self.earlier.declared_in(before, path);
             next.retain(|file| !known.contains(file));
         }
-        let mut woken = BTreeSet::new();
+        let mut included = BTreeSet::new();
         while let Some(file) = next.pop() {
             let existed = before.files().binary_search(&file).is_ok();
-            let wakes = existed
+            let is_newly_included = existed
                 && !self.earlier.is_compiled(before, &file)
                 && self.roles.is_compiled(now, &file);
-            if wakes && woken.insert(file.clone()) {
+            if is_newly_included && included.insert(file.clone()) {
                 next.extend(self.roles.declared_in(now, &file));
             }
         }
-        woken.into_iter().collect()
+        included.into_iter().collect()
     }
 }
 
@@ -176,11 +177,11 @@ fn inspect<T: Send>(source: &Source, look: impl FnOnce(&syn::File) -> T + Send) 
 
 fn mutations(request: &Request, own: &Definitions<'_>) -> Result<Mutations, Blocked> {
     let (text, syntax) = parse::parse(&request.source)?;
-    let (mut proposals, skipped, spares) = walk::file(request, &text, &syntax, own);
+    let (mut proposals, skipped, stand_ins) = walk::file(request, &text, &syntax, own);
     if let parse::Syntax::File(file) = &syntax {
         constants::switch(file, &text, &mut proposals);
     }
     let end = request.source.bytes().len();
     let (harmless, poison) = (Edit::new(end..end, HARMLESS), Edit::new(end..end, POISON));
-    Ok(Mutations { proposals, skipped, spares, functions: Vec::new(), harmless, poison })
+    Ok(Mutations { proposals, skipped, stand_ins, functions: Vec::new(), harmless, poison })
 }

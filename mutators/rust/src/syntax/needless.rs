@@ -2,45 +2,28 @@
 //! by its name, unless the project gives that name a meaning of its own.
 
 use mutate_core::{Skip, is_tuning_name};
-use syn::visit::{self, Visit};
-use syn::{Block, Expr, Lit, Macro, Member, Stmt};
+use syn::visit::Visit;
+use syn::{Block, Expr, Lit, Macro, Member, Stmt, visit};
 
 use super::context::Context;
 use super::definitions::Definitions;
+use super::locals::{HINTS, is_hint};
 use super::secrets;
 use super::shapes::{
-    among, callee, calls, is_comparison, is_constant, is_place, last_name, literal, number, operands,
+    among, callee, calls, is_comparison, is_constant, is_place, last_name, literal, number,
+    operands,
 };
+use super::vocabulary::{DEBUG_ASSERTION, METRICS, WORDING, macro_call};
 
-pub(super) const LOGGING: &str = "logging";
-pub(super) const WORDING: &str = "the wording of a panic or an error";
-const DEBUG_ASSERTION: &str = "debug assertion";
 const IMPOSSIBLE: &str = "a check for what cannot happen";
 const PLATFORM: &str = "depends on the platform";
 const PAUSE: &str = "a pause";
-const METRICS: &str = "metrics or tracing";
 pub(super) const HINT: &str = "capacity hint";
-
-const MACROS: &[(&str, &str)] = &[
-    ("trace debug info warn error log event dbg eprint eprintln log_enabled enabled", LOGGING),
-    ("span trace_span debug_span info_span warn_span error_span", LOGGING),
-    ("counter gauge histogram increment_counter increment_gauge decrement_gauge", METRICS),
-    ("describe_counter describe_gauge describe_histogram", METRICS),
-    ("debug_assert debug_assert_eq debug_assert_ne", DEBUG_ASSERTION),
-    ("panic unreachable unimplemented todo bail anyhow eyre format_err", WORDING),
-];
-
-pub(super) const HINTS: &str = "with_capacity with_capacity_and_hasher with_capacity_in reserve reserve_exact \
-    shrink_to shrink_to_fit";
 
 const PAUSES: &str = "sleep park_timeout snooze";
 /// They add to a metric or a span, when their receiver is named as one.
 const MEASURING: &str = "inc inc_by dec increment decrement observe record set absolute add";
 const MEASURES: &str = "metric metrics span histogram";
-
-/// Types that grow past their capacity. For a cache or a channel, it is a limit.
-const GROWING: &str = "Vec VecDeque String OsString PathBuf HashMap HashSet BinaryHeap BufReader BufWriter \
-    LineWriter BytesMut IndexMap IndexSet SmallVec Slab FxHashMap FxHashSet AHashMap AHashSet DashMap";
 
 /// Traits whose `size_hint` promises nothing.
 const HINTING: &str = "Iterator Stream AsyncIterator SeqAccess MapAccess Arbitrary";
@@ -54,18 +37,6 @@ const FAILURES: &str = "Err expect expect_err context with_context wrap_err wrap
 
 /// Words in the names of constants that hold a program's help.
 const HELP: &str = "HELP USAGE ABOUT";
-
-/// Why a macro call is left alone.
-pub(super) fn macro_call(call: &Macro) -> Option<&'static str> {
-    let name = last_name(&call.path);
-    MACROS.iter().find(|(names, _)| among(&name, names)).map(|(_, why)| *why)
-}
-
-/// Whether a macro of this name only puts something into words.
-pub(super) fn only_reports(name: &str) -> bool {
-    among(name, "print println format format_args")
-        || MACROS.iter().any(|(names, _)| among(name, names))
-}
 
 /// Whether code that is needless by its names calls something that only shares such a name.
 pub(super) fn is_misnamed(expr: &Expr, own: &Definitions<'_>) -> bool {
@@ -90,20 +61,6 @@ pub(super) fn is_misnamed(expr: &Expr, own: &Definitions<'_>) -> bool {
     let mut search = Search(own, false);
     search.visit_expr(expr);
     search.1
-}
-
-/// For a call that is named like a capacity hint.
-pub(super) fn is_hint(call: &Expr, own: &Definitions<'_>) -> bool {
-    match call {
-        Expr::MethodCall(it) => {
-            (it.args.len() == 1 || it.method == "shrink_to_fit")
-                && !own.has_function(&it.method.to_string())
-        }
-        Expr::Call(it) => {
-            matches!(&*it.func, Expr::Path(it) if it.path.segments.iter().any(|it| among(&it.ident.to_string(), GROWING)))
-        }
-        _ => false,
-    }
 }
 
 /// Why an expression, with all that is in it, is left alone.
@@ -254,7 +211,9 @@ pub(super) fn is_tuning(name: &str, value: &Expr) -> bool {
     fn is_amount(value: &Expr) -> bool {
         let is_sum = matches!(value, Expr::Binary(_) | Expr::Paren(_) | Expr::Cast(_));
         let is_made_of_amounts = match value {
-            Expr::Call(it) => calls(value, "from_secs from_millis Some") && it.args.iter().all(is_amount),
+            Expr::Call(it) => {
+                calls(value, "from_secs from_millis Some") && it.args.iter().all(is_amount)
+            }
             _ => is_sum && operands(value).into_iter().all(is_amount),
         };
         number(value).is_some_and(|it| it > 0.0) || is_made_of_amounts

@@ -40,8 +40,11 @@ impl Pieces {
         let cut = |source: &Source| {
             let path = &source.path;
             let is_data = path.iter().any(|part| among(part, "src tests examples data fixtures"));
-            let is_prose = path.extension() == Some("md") && !is_data || path.starts_with(".github");
-            let whole = || Piece::whole_file(if is_prose { Kind::Text } else { Kind::Setting }, source.bytes());
+            let is_prose =
+                path.extension() == Some("md") && !is_data || path.starts_with(".github");
+            let whole = || {
+                Piece::whole_file(if is_prose { Kind::Text } else { Kind::Setting }, source.bytes())
+            };
             let parsed = (path.extension() == Some("rs")).then(|| Self::parsed(source)).flatten();
             parsed.map_or_else(|| vec![whole()], |it| it.all)
         };
@@ -63,7 +66,10 @@ impl Pieces {
         };
         let rest = text.tokens().iter().filter(|it| !is_taken(it));
         let rest = Vec::from_iter(rest.map(|it| text.slice(it.clone())));
-        found.pieces.all.extend((!rest.is_empty()).then(|| piece(Kind::Setting, NOWHERE, 0, &rest)));
+        found
+            .pieces
+            .all
+            .extend((!rest.is_empty()).then(|| piece(Kind::Setting, NOWHERE, 0, &rest)));
         Some(found.pieces)
     }
 }

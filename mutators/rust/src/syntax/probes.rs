@@ -20,7 +20,10 @@ pub(super) fn of(source: &Source, mutant: &Switch) -> Vec<Vec<Switch>> {
         search.visit_file(&file);
         let Search { function, expression, sides, .. } = search;
         let inner = Vec::from_iter(expression.into_iter().chain(sides));
-        Some(vec![[&function[..], &inner].concat(), [function.get(..1).unwrap_or_default(), &inner].concat()])
+        Some(vec![
+            [&function[..], &inner].concat(),
+            [function.get(..1).unwrap_or_default(), &inner].concat(),
+        ])
     };
     on_deep_stack(find).unwrap_or_default()
 }
@@ -54,7 +57,10 @@ impl Search<'_> {
     }
 
     fn watch(&mut self, expr: &Expr) {
-        let close = format!(") {{ __v => {{ __mutate::show!(0, {}, &__v); __v }} }})", self.label("expression", expr));
+        let close = format!(
+            ") {{ __v => {{ __mutate::show!(0, {}, &__v); __v }} }})",
+            self.label("expression", expr)
+        );
         self.expression = Some(around(extent(expr), "(match /*", "*/ (".to_owned(), close));
         self.sides.clear();
         self.watch_sides(expr);
@@ -65,7 +71,12 @@ impl Search<'_> {
             Expr::Binary(it) if is_comparison(&it.op) => {
                 for side in [&*it.left, &*it.right] {
                     let then = format!(", {}, &(", self.label("operand", side));
-                    self.sides.push(around(extent(side), "(*__mutate::show!(", then, ")))".to_owned()));
+                    self.sides.push(around(
+                        extent(side),
+                        "(*__mutate::show!(",
+                        then,
+                        ")))".to_owned(),
+                    ));
                 }
             }
             Expr::Binary(it) if !is_lazy(&it.op) => {}
@@ -82,15 +93,21 @@ impl Search<'_> {
             return;
         }
         let parameters = Vec::from_iter(signature.inputs.iter().filter_map(|input| match input {
-            FnArg::Receiver(it) => Some(("self".to_owned(), self.text.slice(bytes(it)).starts_with('&'))),
+            FnArg::Receiver(it) => {
+                Some(("self".to_owned(), self.text.slice(bytes(it)).starts_with('&')))
+            }
             FnArg::Typed(it) => match &*it.pat {
-                Pat::Ident(name) => Some((name.ident.to_string(), matches!(*it.ty, Type::Reference(_)))),
+                Pat::Ident(name) => {
+                    Some((name.ident.to_string(), matches!(*it.ty, Type::Reference(_))))
+                }
                 _ => None,
             },
         }));
-        let arguments = String::from_iter(parameters.iter().map(|it| show("argument", &it.0, &it.0)));
+        let arguments =
+            String::from_iter(parameters.iter().map(|it| show("argument", &it.0, &it.0)));
         let call = show("call", &signature.ident.to_string(), "()");
-        self.function = vec![around(span.clone(), "{ /*", format!("*/ {call} {arguments} "), " }".to_owned())];
+        self.function =
+            vec![around(span.clone(), "{ /*", format!("*/ {call} {arguments} "), " }".to_owned())];
         let result = match &signature.output {
             ReturnType::Type(_, result) => self.text.one_line(&bytes(result), &[]),
             ReturnType::Default => "()".to_owned(),
@@ -101,11 +118,24 @@ impl Search<'_> {
         // A result that borrows from an argument keeps anything else from looking at it.
         if !result.contains(['&', '\'']) {
             let borrowed = parameters.iter().filter(|it| it.1);
-            let close = format!("; {} __r }}", String::from_iter(borrowed.map(|it| show("afterwards", &it.0, &it.0))));
-            self.function.push(around(span.clone(), "{ /*", format!("*/ let __r: {result} = "), close));
+            let close = format!(
+                "; {} __r }}",
+                String::from_iter(borrowed.map(|it| show("afterwards", &it.0, &it.0)))
+            );
+            self.function.push(around(
+                span.clone(),
+                "{ /*",
+                format!("*/ let __r: {result} = "),
+                close,
+            ));
         }
         let close = format!("); {} __r }}", show("result", "result", "__r"));
-        self.function.push(around(span, "{ /*", format!("*/ let __r: {result} = __mutate::once(|| "), close));
+        self.function.push(around(
+            span,
+            "{ /*",
+            format!("*/ let __r: {result} = __mutate::once(|| "),
+            close,
+        ));
     }
 }
 

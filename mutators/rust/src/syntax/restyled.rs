@@ -33,7 +33,10 @@ impl Visit<'_> for Search<'_> {
     }
 
     fn visit_local(&mut self, local: &Local) {
-        let init = local.init.iter().filter(|it| it.diverge.as_ref().is_some_and(|it| is_none(returned(&it.1))));
+        let init = local
+            .init
+            .iter()
+            .filter(|it| it.diverge.as_ref().is_some_and(|it| is_none(returned(&it.1))));
         self.found.extend(init.map(|it| self.text.normalised(&extent(&it.expr))));
         visit::visit_local(self, local);
     }

@@ -82,8 +82,9 @@ impl Roles {
         if holds(tree, &package.join(".cargo-checksum.json")) {
             return unjudged("vendored code");
         }
-        if *remembered(&self.supports, package, || support::only_serves_tests(self, tree, package))
-        {
+        if *remembered(&self.supports, package, || {
+            support::only_serves_tests(tree, package, &|it| self.manifest(tree, it))
+        }) {
             return skipped("a package that only tests depend on");
         }
         if self.text(tree, path).contains("#![cfg") && self.outline(tree, path).test_only {

@@ -1,15 +1,19 @@
 //! Packages that exist to serve the tests of others.
 
+use std::sync::Arc;
+
 use camino::Utf8Path;
 use mutate_core::Tree;
 use toml::{Table, Value};
 
-use super::role::{Roles, holds};
-
 /// Whether it is an unpublished library that is only ever a dev-dependency, of a package with code
 /// of its own. The product of a workspace may be a dev-dependency too, of a package of tests.
-pub(super) fn only_serves_tests(roles: &Roles, tree: &dyn Tree, package: &Utf8Path) -> bool {
-    let manifest = roles.manifest(tree, package);
+pub(super) fn only_serves_tests(
+    tree: &dyn Tree,
+    package: &Utf8Path,
+    manifest_of: &dyn Fn(&Utf8Path) -> Arc<Table>,
+) -> bool {
+    let manifest = manifest_of(package);
     let setting = |key| manifest.get("package")?.get(key);
     let is_private = setting("version").is_none()
         || setting("publish").is_some_and(|it| {
@@ -27,10 +31,11 @@ pub(super) fn only_serves_tests(roles: &Roles, tree: &dyn Tree, package: &Utf8Pa
     };
     let manifests = tree.files().iter().filter(|file| file.ends_with("Cargo.toml"));
     let mut others = manifests.filter_map(|file| file.parent()).filter(|other| *other != package);
-    let needs = |other, kind| depends(&roles.manifest(tree, other), kind, name);
+    let needs = |other, kind| depends(&manifest_of(other), kind, name);
     let has_code = |other: &Utf8Path| {
-        let text = roles.text(tree, &other.join("src/lib.rs"));
-        holds(tree, &other.join("src/main.rs"))
+        let bytes = tree.read(&other.join("src/lib.rs")).unwrap_or_default();
+        let text = String::from_utf8_lossy(&bytes);
+        tree.files().contains(&other.join("src/main.rs"))
             || text.contains("pub ")
                 && !text.contains("#![cfg(test)]")
                 && !other.as_str().contains("test")

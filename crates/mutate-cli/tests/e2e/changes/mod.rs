@@ -1,5 +1,6 @@
 //! Whole changes, each gated as CI would gate it: a green must mean that the change is tested.
 
+mod activated;
 mod blocks;
 mod composed;
 mod features;
@@ -14,7 +15,6 @@ mod removals;
 mod ruby;
 mod silencing;
 mod state;
-mod waking;
 mod weakening;
 mod worth;
 

@@ -28,7 +28,8 @@ pub fn shown(item: TokenStream) -> TokenStream {
     let others = [("shown/Cargo.toml", manifest), ("shown/src/lib.rs", derive)];
     let checkout = krate("[dependencies]\nshown = { path = 'shown' }\n", library, &others);
     checkout.report(&[]).assert_lines(&checkout, 1, &[("src/lib.rs", "skip_serializing", Missed)]);
-    let checked = checkout.read("src/lib.rs").replace("builds() {}", "hides() { assert_eq!(HIDDEN, 1); }");
+    let checked =
+        checkout.read("src/lib.rs").replace("builds() {}", "hides() { assert_eq!(HIDDEN, 1); }");
     let report = checkout.write("src/lib.rs", checked).report(&[]);
     report.assert_lines(&checkout, 0, &[("src/lib.rs", "skip_serializing", Caught)]);
 }
@@ -51,7 +52,10 @@ pub fn signature(address: &str, is_public: bool) -> String {
         "6: masked(address, is_public) -> ::std::borrow::Cow::<str>::Borrowed(address)",
         "6: is_public -> false",
     ];
-    assert_eq!((report.code, report.with_status("survived")), (1, expected.map(String::from).into()));
+    assert_eq!(
+        (report.code, report.with_status("survived")),
+        (1, expected.map(String::from).into())
+    );
 }
 
 #[test]
@@ -73,7 +77,11 @@ assert_nil Shop.fields(';' * 999)
 assert_equal [3, 0, 490], [Shop.total([1, 2]), Shop.fee(9000), Shop.fee(1)]";
     let checkout = gem(library, test, &[]);
     let report = checkout.report(&[]);
-    assert!(report.with_status("survived").iter().all(|it| it.starts_with("9: ")), "{:?}", report.outcomes());
+    assert!(
+        report.with_status("survived").iter().all(|it| it.starts_with("9: ")),
+        "{:?}",
+        report.outcomes()
+    );
     assert!(report.with_status("survived").contains(&"9: > -> >=".to_owned()));
     assert!(report.on(&checkout, "lib/shop.rb", "Timeout.timeout").is_empty());
 }
@@ -92,7 +100,10 @@ fn words_in_a_view_need_no_test_and_the_permission_beside_them_does() {
                 view,
                 "+<h2><%= t(:title) %></h2>\n+<%= link_to t(:cancel), '/' %>\n+<% if @is_admin %>\n+<b>Refund</b>\n+<% end %>\n",
             ),
-            ("config/routes.rb", "Rails.application.routes.draw { get '/new', to: 'receipts#new' }\n"),
+            (
+                "config/routes.rb",
+                "Rails.application.routes.draw { get '/new', to: 'receipts#new' }\n",
+            ),
             (
                 "test/receipts_test.rb",
                 "require 'test_helper'\nclass ReceiptsTest < ActionDispatch::IntegrationTest\n  test('opens') { get '/new'; assert_response :ok }\nend\n",

@@ -21,8 +21,7 @@ const RUBY: &str = "module Shop
 +  def self.echo(text) = text + \"\\e[2J\"
 end
 ";
-const RUBY_TEST: &str =
-    "Shop.fee(10); Shop.echo('s3cret' * 500); assert_equal [false, true], [1, 50].map { Shop.bulk?(_1) }";
+const RUBY_TEST: &str = "Shop.fee(10); Shop.echo('s3cret' * 500); assert_equal [false, true], [1, 50].map { Shop.bulk?(_1) }";
 const CONFIG: (&str, &str) = ("mutate.toml", "operators = ['arithmetic', 'comparison']\n");
 
 fn id(checkout: &Checkout, line: u32, replacement: &str) -> String {
@@ -70,7 +69,10 @@ fn hook_gives_the_values_and_refuses_an_agents_ignore_of_what_matters() {
 
     for (line, replacement) in [(2, "+"), (3, ">"), (4, "/")] {
         let id = id(&checkout, line, replacement);
-        assert_eq!(checkout.mutate(&["ignore", &id, "--reason", "It is not worth testing."]).code, 0);
+        assert_eq!(
+            checkout.mutate(&["ignore", &id, "--reason", "It is not worth testing."]).code,
+            0
+        );
     }
     let refused = stop();
     assert_eq!(refused.code, 2, "{}", refused.stdout);

@@ -89,10 +89,7 @@ fn red_tests_go_to_the_agent_and_what_it_cannot_fix_goes_to_the_person() {
     let slow = stop(&checkout, &["--budget", "1ms"], "two", false);
     assert_eq!(slow.code, 2);
     assert_has(&slow.stderr, "ran out of time");
-    for (args, words) in [
-        (&["--since", "nowhere"][..], "nowhere"),
-        (&["--bogus"], "--bogus"),
-    ] {
+    for (args, words) in [(&["--since", "nowhere"][..], "nowhere"), (&["--bogus"], "--bogus")] {
         let run = stop(&checkout, args, "one", false);
         assert_person_is_told(&run, "did NOT pass");
         assert_person_is_told(&run, words);

@@ -127,8 +127,13 @@ class OtherTest < Minitest::Test
   def test_pair = assert_equal([5], Pair.new.to_a)
   def test_mode = assert_equal(5, ENV['SHOP_MODE'] ? Calc.c(2, 3) : 5)
 end\n";
-    checkout.write("test/other_test.rb", tests).write("lib/pair.rb", "class Pair\n  def size = 1\nend\n");
-    assert_eq!(verdicts(&judge(&checkout, "warm")), ["2 survived", "3 uncovered", "4 uncovered", "5 uncovered"]);
+    checkout
+        .write("test/other_test.rb", tests)
+        .write("lib/pair.rb", "class Pair\n  def size = 1\nend\n");
+    assert_eq!(
+        verdicts(&judge(&checkout, "warm")),
+        ["2 survived", "3 uncovered", "4 uncovered", "5 uncovered"]
+    );
 
     checkout.write("lib/pair.rb", "class Pair\n  def size = 1\n  def to_a = [Calc.b(2, 3)]\nend\n");
     assert_eq!(verdicts(&judge(&checkout, "warm"))[1], "3 killed");

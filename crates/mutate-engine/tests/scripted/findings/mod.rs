@@ -18,8 +18,9 @@ use crate::world::World;
 fn describe(judgement: &Judgement) -> String {
     let mut lines = Vec::new();
     for verdict in &judgement.verdicts {
-        let Evidence { engine, fired, failures, clean_passes, tests_passed, differed, detail, .. } =
-            &verdict.evidence;
+        let Evidence {
+            engine, fired, failures, clean_passes, tests_passed, differed, detail, ..
+        } = &verdict.evidence;
         let parts = [
             Some(verdict.status.name().to_owned()),
             engine.map(|engine| format!("{engine:?}")),

@@ -123,9 +123,9 @@ fn a_test_that_fails_once_unmutated_collides() {
 }
 
 #[test]
-fn a_test_that_needs_company_reaches_what_its_company_does() {
+fn a_test_that_needs_others_first_reaches_what_they_do() {
     check(
-        Lie::NeedsCompany,
+        Lie::NeedsOthersFirst,
         World::drawn(&["p.", ".F"]),
         expect![[r#"
             survived, Fast, fired, 2 passed, [0, 1]

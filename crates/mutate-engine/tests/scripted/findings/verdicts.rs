@@ -191,7 +191,7 @@ fn a_files_hints_start_afresh_past_4096_killers() {
 }
 
 #[test]
-fn a_lasting_switch_proves_its_file() {
+fn a_persistent_switch_proves_its_file() {
     check(
         Lie::None,
         World::drawn(&["~p"]),

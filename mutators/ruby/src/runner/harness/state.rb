@@ -44,7 +44,7 @@ module MUTATE__
       @methods = {}
     end
 
-    # As a switch is first reached. Reading the stack is dear, so one switch speaks for its method.
+    # As a switch is first reached. Reading the stack is slow, so one switch speaks for its method.
     def look(place)
       method = "#{place.base_label} #{place.path}"
       return if @methods.key?(method)

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 require_relative 'copies'
-require_relative 'heirs'
+require_relative 'new_tests'
 require_relative 'state'
 require_relative 'usage'
 
@@ -12,7 +12,7 @@ module MUTATE__
     # The seconds that one process spends on tests that run again and reach nothing new.
     AGAIN_TIME = 0.5
 
-    # `flags` may hold `stop`, to stop at a failure; `copies`, to say what was loaded; `heirs`, to
+    # `flags` may hold `stop`, to stop at a failure; `copies`, to say what was loaded; `new_tests`, to
     # run the tests that a mutant adds; `hooks`, to end as the whole suite does; and `usage`, to say
     # what each test uses.
     def initialize(framework, setting, flags, *selectors)
@@ -28,7 +28,7 @@ module MUTATE__
       MUTATE__.turn(@setting)
       Autoloads.note { run_tests }
       Copies.note if @flags.include?('copies')
-      find_lasting unless @hits.empty?
+      find_persistent unless @hits.empty?
     end
 
     def started(test)
@@ -80,9 +80,9 @@ module MUTATE__
     # A mutant can change which tests there are. One that is gone has not failed.
     def find_tests
       @indexes = {}.compare_by_identity
-      heirs = @flags.include?('heirs') ? Heirs.of(@framework) : {}
+      new_tests = @flags.include?('new_tests') ? NewTests.of(@framework) : {}
       @selectors.each_with_index do |selector, index|
-        tests = [@framework.find(selector), *heirs[selector]].compact.reject { |test| @indexes.key?(test) }
+        tests = [@framework.find(selector), *new_tests[selector]].compact.reject { |test| @indexes.key?(test) }
         tests.empty? ? Journal.note(:gone, index) : tests.each { |test| @indexes[test] = index }
       end
       @indexes.keys
@@ -102,7 +102,7 @@ module MUTATE__
       hits = MUTATE__.hits
       return if hits.nil? || hits.empty?
 
-      Journal.note(:lasting, hits.keys) if @state.changed?
+      Journal.note(:persistent, hits.keys) if @state.changed?
       @hits[@indexes[test]] = [test, hits.dup, time] if hits.any? { |_, count| count <= MOST_HITS }
       MUTATE__.clear_hits
     end
@@ -110,7 +110,7 @@ module MUTATE__
     # A switch that a test reaches more or less often on a second run feeds some cache, which other
     # tests may read without reaching it. A test that was first to reach a switch goes twice more,
     # in case another has emptied the cache since. The others go again while that is cheap.
-    def find_lasting
+    def find_persistent
       @again = true
       seen = @hits.each_value.first[1].dup
       @time_left = AGAIN_TIME
@@ -137,8 +137,8 @@ module MUTATE__
       _, first, first_time = @hits[index]
       second = MUTATE__.hits
       steady = first.select { |number, count| count == second[number] && count <= MOST_HITS }
-      lasting = (first.keys | second.keys) - steady.keys
-      Journal.note(:again, [index, lasting, first_time - time])
+      persistent = (first.keys | second.keys) - steady.keys
+      Journal.note(:again, [index, persistent, first_time - time])
     end
   end
 end

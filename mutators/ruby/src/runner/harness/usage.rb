@@ -94,8 +94,10 @@ module MUTATE__
         own, loading = @touched.keys.tap { @touched.clear }.map(&:take).transpose
         loading&.flatten&.each { |number| @ambient[number] = true }
         names = @names.keys.tap { @names.clear }.map { |name| number(:name, name) }
-        [*own&.flatten, *names, *@templates&.slice!(0..)&.map { |path| number(:any_line, path) }]
+        [*own&.flatten, *names, *take_templates]
       end
+
+      def take_templates = @templates&.slice!(0..)&.map { |path| number(:any_line, path) }
     end
   end
 end

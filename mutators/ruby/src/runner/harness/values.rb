@@ -64,7 +64,7 @@ module MUTATE__
           @count = MOST_VALUES + 1
           return Journal.note(:value, { moment: :more, name: '', text: nil })
         end
-        Journal.note(:value, { moment: moment, name: name, text: text(&block) })
+        Journal.note(:value, { moment:, name:, text: text(&block) })
       end
 
       # An address differs from run to run. `inspect` may call the very method that is watched.

@@ -46,7 +46,8 @@ pub(super) fn cut(source: &Source, holds_tests: bool) -> Vec<Piece> {
         }
         _ => Some(vec![whole(Kind::Text)]),
     };
-    let kind = if is_setting || path.extension() != Some("rb") { Kind::Setting } else { Kind::Script };
+    let kind =
+        if is_setting || path.extension() != Some("rb") { Kind::Setting } else { Kind::Script };
     pieces.unwrap_or_else(|| vec![whole(kind).mentioning([source.text()])])
 }
 
@@ -64,7 +65,8 @@ fn translations(source: &Source) -> Option<Vec<Piece>> {
 fn add_keys(value: &Yaml, groups: &[String], pieces: &mut Vec<Piece>) {
     let Some(entries) = value.as_hash().filter(|_| groups.len() < KEY_PARTS) else {
         let text = format!("{groups:?} {value:?}");
-        return pieces.push(Piece::whole_file(Kind::Declaration, text.as_bytes()).defining(groups.to_vec()));
+        return pieces
+            .push(Piece::whole_file(Kind::Declaration, text.as_bytes()).defining(groups.to_vec()));
     };
     for (key, value) in entries {
         let key = key.as_str().unwrap_or_default();

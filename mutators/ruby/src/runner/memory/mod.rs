@@ -11,8 +11,8 @@ use mutate_memory::{Session, Usage, Use};
 use rayon::prelude::*;
 
 use super::environment::Environment;
-use super::journal::{Event, Seen};
 use super::layout::test_files;
+use mutate_harness::journal::{Event, Seen};
 
 /// Files that git may ignore, and that say how the tests run. So do those in `config`.
 const SETTINGS: &[&str] = &[".env", ".env.local", ".env.test", ".env.test.local", ".rspec-local"];
@@ -87,8 +87,10 @@ fn uses<'e>(root: &Utf8Path, events: impl IntoIterator<Item = &'e Event>) -> Vec
         Seen::Line(path, line) => Some(Use::Line(inside(path), *line)),
         Seen::AnyLine(path) => Some(Use::AnyLine(inside(path))),
         Seen::Loaded(path) if path.extension() == Some("rb") => Some(Use::Loaded(inside(path))),
-        Seen::ReadByRails(path) if files::is_traced_finely(&inside(path)) => None,
-        Seen::Loaded(path) | Seen::Read(path) | Seen::ReadByRails(path) => Some(Use::Read(inside(path))),
+        Seen::ReadByFramework(path) if files::is_traced_finely(&inside(path)) => None,
+        Seen::Loaded(path) | Seen::Read(path) | Seen::ReadByFramework(path) => {
+            Some(Use::Read(inside(path)))
+        }
         Seen::Name(name) => Some(Use::Name(name.clone())),
     };
     each.map(convert).collect()

@@ -5,7 +5,7 @@ use mutate_testbed::FIRST;
 
 use super::{project, runner, serves};
 use crate::runner::project::Findings;
-use crate::runner::server::Server;
+use mutate_harness::Server;
 
 fn usage(seconds: u64, memory: u64, written: u64) -> Usage {
     Usage { time: Duration::from_secs(seconds), cpu: Duration::ZERO, memory, written }
@@ -18,11 +18,11 @@ fn limits(milliseconds: u64, memory: u64, written: u64) -> Limits {
 #[test]
 fn an_edits_boot_may_use_a_multiple_of_the_slowest_good_one() {
     let mut findings = Findings::default();
-    findings.note_boot(usage(2, 1, 1));
-    assert_eq!(findings.boot_limits(), Some(limits(13_000, 2 << 30, 512 << 20)));
-    findings.note_boot(usage(4, 3 << 30, 1 << 30));
-    findings.note_boot(usage(1, 1, 1));
-    assert_eq!(findings.boot_limits(), Some(limits(23_000, 6 << 30, 2 << 30)));
+    findings.boots.note(usage(2, 1, 1));
+    assert_eq!(findings.boots.get(), Some(limits(13_000, 2 << 30, 512 << 20)));
+    findings.boots.note(usage(4, 3 << 30, 1 << 30));
+    findings.boots.note(usage(1, 1, 1));
+    assert_eq!(findings.boots.get(), Some(limits(23_000, 6 << 30, 2 << 30)));
 }
 
 #[test]
@@ -33,7 +33,7 @@ fn only_a_good_boot_is_a_measure() {
     for (script, good) in [("boot() { exit; }", false), ("", true)] {
         serves(&scene, script);
         assert_eq!(runner.build(Program::Edited(&[]), FIRST).is_ok(), good);
-        assert_eq!(runner.findings().boot_limits().is_some(), good);
+        assert_eq!(runner.findings().boots.get().is_some(), good);
     }
 }
 

@@ -62,7 +62,7 @@ fn reach_is_told_only_when_traced_and_firing_only_for_the_mutant() {
         let hits = r#"run() { note '{"hit":2}'; ends 0 failed '{"hit":1}'; finish; echo "at $PWD/a.rb"; }"#;
         let one = tests("a");
         let seen = run(hits, &Trial { trace: true, ..trial(&one) });
-        assert_eq!(summary(&seen), "0 Failed {1}, lasting {0, 1, 2}");
+        assert_eq!(summary(&seen), "0 Failed {1}, persistent {0, 1, 2}");
         assert_eq!(seen.runs[0].time, Some(Duration::from_millis(500)));
         assert!(seen.output.ends_with("/project/a.rb\n") && !seen.output.contains("copies"));
         assert_eq!(
@@ -130,7 +130,7 @@ fn a_mutant_that_the_boot_reaches_boots_a_branch_from_the_link_before() {
         let one = tests("a");
         let mutated = Trial { mutant: Some(0), ..trial(&one) };
         assert_eq!(summary(&run(r#"ready() { note '{"hit":0}'; }"#, &mutated)), "0 Passed, fired");
-        assert_eq!(scene.log(), "ready 2 0\nrun 2 0 -,heirs a\n");
+        assert_eq!(scene.log(), "ready 2 0\nrun 2 0 -,new_tests a\n");
         assert_eq!(summary(&run("ready() { reply=kept; }", &mutated)), "0 Passed, fired");
         assert_eq!(summary(&run("", &mutated)), "0 Passed");
         scene.log();
@@ -220,7 +220,7 @@ fn constants_that_a_run_had_to_load_are_preloaded_once() {
         for mutant in [None, None, Some(1)] {
             run(script, &Trial { mutant, ..trial(&one) });
         }
-        let log = "run 4 off - a\npreload 2 - A B\npreload 4 - A B\nrun 4 off - a\nready 0 1\nrun 0 1 -,heirs a\n";
+        let log = "run 4 off - a\npreload 2 - A B\npreload 4 - A B\nrun 4 off - a\nready 0 1\nrun 0 1 -,new_tests a\n";
         assert_eq!(scene.log(), log);
     });
 }
@@ -282,7 +282,7 @@ fn a_run_of_an_edit_says_where_an_edited_files_code_came_from() {
     let edit = [(&Source::new("lib/a.rb", ""), &Edit::new(0..0, "x"))];
     let build = runner.build(Program::Edited(&edit), FIRST).unwrap();
     build.run(FIRST, &trial(&tests("a"))).unwrap();
-    assert_eq!(scene.log(), "run 0 off -,copies,heirs a\n");
+    assert_eq!(scene.log(), "run 0 off -,copies,new_tests a\n");
     let expected = [
         Loading::Elsewhere("the tests get the code of a.rb from /gems/a.rb".into()),
         Loading::Elsewhere(
@@ -313,7 +313,7 @@ fn the_suites_own_hooks_run_with_the_whole_suite_until_they_fail_unmutated() {
         let two = tests("a b");
         let mut ending =
             |tests, mutant, trace| summary(&run(script, &Trial { mutant, trace, ..trial(tests) }));
-        assert_eq!(ending(&two[..1], None, true), "0 Passed {1}, lasting {1}");
+        assert_eq!(ending(&two[..1], None, true), "0 Passed {1}, persistent {1}");
         assert_eq!(ending(&two[..1], Some(0), false), "0 Passed");
         assert_eq!(ending(&two, Some(0), false), "0 Passed, 1 Failed");
         assert_eq!(ending(&two, CONTROL, false), "0 Passed, 1 Failed");

@@ -5,7 +5,7 @@ use mutate_core::{Program, Runner, Worker};
 use mutate_testbed::{FIRST, worker, write};
 
 use super::{project, runner, serves, woven};
-use crate::runner::project::lock;
+use crate::runner::lock;
 
 #[test]
 fn the_harness_is_told_the_files_under_test_and_those_to_load() {

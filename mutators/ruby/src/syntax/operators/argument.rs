@@ -4,8 +4,8 @@
 use super::declaration::each_left_out;
 use crate::syntax::change::Change;
 use crate::syntax::shapes::{Fate, is};
-use crate::syntax::skips::last_name;
 use crate::syntax::tree::{Expr, range};
+use crate::syntax::vocabulary::{is_conversion, last_name};
 
 /// A method with one of these words in its name gives the kind of thing that it takes.
 #[rustfmt::skip]
@@ -32,13 +32,6 @@ const KINDS: &[&str] =
 const SYMMETRIC: &[&str] =
     &["max", "min", "secure_compare", "same", "equal", "distance", "values_at"];
 
-/// They mostly give what they were called on, and are there for the input that is not so.
-#[rustfmt::skip]
-const CONVERSIONS: &[&str] = &[
-    "to_s", "to_str", "to_sym", "to_a", "to_h", "to_i", "to_f", "dup", "clone", "deep_dup", "b",
-    "force_encoding", "encode", "scrub",
-];
-
 /// Ruby's own methods, with how many arguments each needs before its optional ones.
 #[rustfmt::skip]
 const OPTIONAL: &[(&str, usize)] = &[
@@ -61,10 +54,6 @@ pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
     .into_iter()
     .flatten()
     .collect()
-}
-
-pub(in crate::syntax) fn is_conversion(call: Expr<'_>) -> bool {
-    CONVERSIONS.contains(&call.method())
 }
 
 /// Interpolation makes a string by itself, and a literal's copy is only unfrozen.

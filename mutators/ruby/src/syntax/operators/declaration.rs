@@ -3,8 +3,8 @@
 use super::statement::defines;
 use crate::syntax::change::Change;
 use crate::syntax::shapes::is;
-use crate::syntax::skips::WORDING_OPTIONS;
 use crate::syntax::tree::Expr;
+use crate::syntax::vocabulary::WORDING_OPTIONS;
 
 /// They define or hide names. Without one, a test fails for the name alone, or none can.
 #[rustfmt::skip]

@@ -7,8 +7,8 @@ use super::argument::definition;
 use super::declaration::each_left_out;
 use crate::syntax::change::Change;
 use crate::syntax::shapes::{Fate, is};
-use crate::syntax::skips::WORDING_OPTIONS;
 use crate::syntax::tree::Expr;
+use crate::syntax::vocabulary::{LOOKS, WORDING_OPTIONS};
 
 /// Their keywords fill in a message, which raises without them.
 const FILLING: &[&str] = &["t", "translate", "l", "format", "sprintf", "%"];
@@ -25,9 +25,6 @@ const KEYED: &[&str] = &[
     "update_columns",
     "find_or_create_by",
 ];
-/// They say how a page looks.
-pub(in crate::syntax) const LOOKS: &[&str] = &["class", "style", "id", "title", "placeholder", "label", "alt", "size"];
-
 pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
     if is!(expr, BeginNode) {
         return rescued(expr);
@@ -61,13 +58,13 @@ pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
     };
     each_left_out(&members, |it| {
         it.parent().index == expr.index
-            && (is_keyed && is!(it, AssocNode) || is_telling(it))
+            && (is_keyed && is!(it, AssocNode) || is_worth_dropping(it))
             && !is_needed(it)
     })
 }
 
 /// A flag or a number has a mutant that asks for the same test, and `nil` is mostly the default.
-fn is_telling(entry: Expr<'_>) -> bool {
+fn is_worth_dropping(entry: Expr<'_>) -> bool {
     let is_plain = entry.children().last().is_some_and(|it| {
         is!(it, TrueNode | FalseNode | NilNode | IntegerNode | FloatNode) || it.is_text()
     });

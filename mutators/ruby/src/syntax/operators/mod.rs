@@ -30,6 +30,11 @@ use super::change::{Change, Form};
 use super::shapes::is;
 use super::tree::Expr;
 
+pub(super) use self::chain::is_refining;
+pub(super) use self::declaration::{each_left_out, is_removable_option, is_structural};
+pub(super) use self::revert::reverted;
+pub(super) use super::vocabulary::{LOOKS, is_conversion};
+
 type Family = for<'a> fn(Expr<'a>) -> Vec<Change<'a>>;
 
 /// Where two families offer one edit, the earlier has it.
@@ -63,12 +68,6 @@ pub(super) const FAMILIES: &[(&str, Family)] = &[
 /// Where one of these makes the same edit as another family does at another node, the other has it.
 pub(super) const YIELDING: &[&str] =
     &["argument", "control", "entry", "operand", "regexp", "value", mutate_core::REVERT];
-
-pub(super) use self::argument::is_conversion;
-pub(super) use self::entry::LOOKS;
-pub(super) use self::chain::is_refining;
-pub(super) use self::declaration::{each_left_out, is_removable_option, is_structural};
-pub(super) use self::revert::reverted;
 
 /// `a += b` and the like, but for a remembered value.
 pub(super) fn is_compound_assignment(expr: Expr<'_>) -> bool {

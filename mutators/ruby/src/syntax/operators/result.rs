@@ -1,6 +1,7 @@
 //! Replaces the result of a method, a block or a branch: by `nil`, or a predicate's by each boolean.
 
-use super::{assignment, comparison, lookup, statement};
+use super::statement;
+use super::statement::has_own_mutants;
 use crate::syntax::change::Change;
 use crate::syntax::shapes::{Fate, is};
 use crate::syntax::tree::Expr;
@@ -30,26 +31,4 @@ fn is_reckoned(expr: Expr<'_>) -> bool {
         ["+", "-", "*", "/", "%", "**"].contains(&it.operator)
             && [it.left, it.right].into_iter().any(|side| is!(side, IntegerNode | FloatNode))
     })
-}
-
-/// Whether another family changes its value, or it passes on that of something inside it.
-pub(super) fn has_own_mutants(expr: Expr<'_>) -> bool {
-    expr.is_literal()
-        || is!(
-            expr,
-            IfNode
-                | UnlessNode
-                | CaseNode
-                | CaseMatchNode
-                | BeginNode
-                | WhileNode
-                | UntilNode
-                | ForNode
-        )
-        || is!(expr, ReturnNode | NextNode | BreakNode | RedoNode | RetryNode)
-        || expr.method() == "!"
-        || expr
-            .binary()
-            .is_some_and(|binary| lookup(comparison::SWAPS, binary.operator.as_bytes()).is_some())
-        || assignment::token(expr).is_some_and(|token| token.as_slice() == b"||=")
 }

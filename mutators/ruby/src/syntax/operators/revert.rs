@@ -19,7 +19,7 @@ const IDLE: &[&str] =
 const MOST_CALLS: usize = 8;
 
 pub(in crate::syntax) fn reverted<'a>(expr: Expr<'a>, edit: &Reversal) -> Option<Change<'a>> {
-    match edit.is_telling {
+    match edit.is_one_word {
         true => word(expr, edit),
         false if is!(expr, CallNode) => peeled(expr, edit),
         false => text(expr, edit),

@@ -1,6 +1,6 @@
 //! Removes a statement that is there for its effect, leaving `nil` in its place.
 
-use super::{assignment, result};
+use super::{assignment, comparison, lookup};
 use crate::syntax::change::Change;
 use crate::syntax::shapes::{Fate, is};
 use crate::syntax::tree::Expr;
@@ -37,8 +37,7 @@ pub(super) fn changes(expr: Expr<'_>) -> Vec<Change<'_>> {
 fn declared_value(expr: Expr<'_>) -> Option<Expr<'_>> {
     let value =
         expr.children().last().filter(|_| is!(expr, LocalVariableWriteNode | MultiWriteNode))?;
-    let is_plain =
-        !result::has_own_mutants(value) && !is!(value, ArrayNode | HashNode | LambdaNode);
+    let is_plain = !has_own_mutants(value) && !is!(value, ArrayNode | HashNode | LambdaNode);
     (is_plain && expr.fate() == Fate::Discarded).then_some(value)
 }
 
@@ -52,7 +51,7 @@ fn has_effect(expr: Expr<'_>) -> bool {
     }
     is!(expr, CallNode | YieldNode | SuperNode | ForwardingSuperNode)
         || is!(expr, ClassVariableWriteNode | GlobalVariableWriteNode | MultiWriteNode)
-        || assignment::token(expr).is_some() && !result::has_own_mutants(expr)
+        || assignment::token(expr).is_some() && !has_own_mutants(expr)
 }
 
 /// Whether it can be taken out without undefining something or leaving the meaning as it was.
@@ -73,4 +72,26 @@ pub(super) fn defines(expr: Expr<'_>) -> bool {
             DefNode | ClassNode | ModuleNode | SingletonClassNode | AliasMethodNode | UndefNode
         ) || is!(part, ConstantWriteNode | ConstantPathWriteNode)
     })
+}
+
+/// Whether another family changes its value, or it passes on that of something inside it.
+pub(super) fn has_own_mutants(expr: Expr<'_>) -> bool {
+    expr.is_literal()
+        || is!(
+            expr,
+            IfNode
+                | UnlessNode
+                | CaseNode
+                | CaseMatchNode
+                | BeginNode
+                | WhileNode
+                | UntilNode
+                | ForNode
+        )
+        || is!(expr, ReturnNode | NextNode | BreakNode | RedoNode | RetryNode)
+        || expr.method() == "!"
+        || expr
+            .binary()
+            .is_some_and(|binary| lookup(comparison::SWAPS, binary.operator.as_bytes()).is_some())
+        || assignment::token(expr).is_some_and(|token| token.as_slice() == b"||=")
 }

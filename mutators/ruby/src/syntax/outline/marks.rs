@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use mutate_core::{Mark, Outline, Realm};
 
+use super::test_code::{content, defined_name, last_name};
 use super::{product, test_code};
 use crate::syntax::shapes::is;
 use crate::syntax::tree::{Expr, range};
@@ -31,7 +32,7 @@ pub(super) fn note(expr: Expr<'_>, outline: &mut Outline) {
     let mut whole_if = |kind, applies: bool| mark(kind, applies.then(|| whole.clone()));
     whole_if(Mark::Read, is!(expr, LocalVariableReadNode) && !expr.text().starts_with(b"_"));
     whole_if(
-        Mark::Pun,
+        Mark::Shorthand,
         is!(expr, ImplicitNode | RequiredKeywordParameterNode | OptionalKeywordParameterNode),
     );
     whole_if(
@@ -68,26 +69,6 @@ pub(super) fn note(expr: Expr<'_>, outline: &mut Outline) {
     if let Some((kind, name)) = called(expr).or_else(|| named(expr)) {
         mark(kind, Some(name));
     }
-}
-
-/// That of a method, a class, a module or a constant.
-pub(in crate::syntax) fn defined_name(expr: Expr<'_>) -> Option<Range<usize>> {
-    let node = expr.node();
-    let name = node.as_def_node().map(|it| it.name_loc());
-    let name = name.or_else(|| node.as_constant_write_node().map(|it| it.name_loc()));
-    let path = || last_name(expr.children().next().filter(|_| is!(expr, ClassNode | ModuleNode))?);
-    name.map(|it| range(&it)).or_else(path)
-}
-
-fn last_name(constant: Expr<'_>) -> Option<Range<usize>> {
-    let (length, end) = (constant.constant().len(), constant.range().end);
-    (length > 0).then_some(end - length..end)
-}
-
-/// The text of a symbol or a plain string, without its marks.
-pub(super) fn content(literal: Expr<'_>) -> Option<Range<usize>> {
-    let symbol = literal.node().as_symbol_node().map(|it| it.content_loc());
-    symbol.or_else(|| Some(literal.node().as_string_node()?.content_loc())).map(|it| range(&it))
 }
 
 fn called(expr: Expr<'_>) -> Option<(Mark, Range<usize>)> {

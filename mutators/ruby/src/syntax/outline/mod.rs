@@ -12,13 +12,14 @@ use std::mem::discriminant;
 use mutate_core::{Lexicon, Mark, Outline, Part, PartKind, Realm, Source};
 use mutate_external::protocol::OwnMethods;
 
-pub(super) use self::marks::defined_name;
-pub(super) use self::product::is_access;
 use super::dialect::Dialect;
 use super::parse::{Parser, end_of_code};
 use super::shapes::is;
 use super::tree::{Expr, Tree, range};
 use super::{effects, misnamed, names, settings, skips, templates, tokens};
+
+pub(super) use self::product::is_access;
+pub(super) use self::test_code::defined_name;
 
 pub(super) const RUBY: Lexicon = Lexicon {
     common: "if unless else end do then return self raise next break true false nil and or not in",
@@ -184,7 +185,7 @@ impl Survey<'_> {
         if !is!(expr, DefNode | ClassNode | ModuleNode | SingletonClassNode) {
             return None;
         }
-        let (is_test, label) = (self.outline.realm == Realm::Test, marks::defined_name(expr));
+        let (is_test, label) = (self.outline.realm == Realm::Test, defined_name(expr));
         let name =
             label.clone().map(|it| String::from_utf8_lossy(&expr.tree.bytes[it]).into_owned());
         let mut part = Part {

@@ -5,11 +5,10 @@ use std::ops::Range;
 use camino::Utf8Path;
 use mutate_core::{Mark, Part, PartKind};
 
-use super::marks::{content, defined_name};
 use super::product;
 use crate::syntax::shapes::{is, is_loop};
 use crate::syntax::skips;
-use crate::syntax::tree::Expr;
+use crate::syntax::tree::{Expr, range};
 
 const GROUPS: &[&str] = &["describe", "context", "feature", "sub_test_case", "example_group"];
 const SHARED: &[&str] = &["shared_examples", "shared_examples_for", "shared_context"];
@@ -237,4 +236,24 @@ pub(super) fn is_message(expr: Expr<'_>) -> bool {
         COMPARING.iter().position(|it| it.contains(&name.trim_start_matches("not_")))
     });
     values.and_then(|it| call.arguments().nth(it + 1)).is_some_and(|it| it.index == expr.index)
+}
+
+/// The text of a symbol or a plain string, without its marks.
+pub(super) fn content(literal: Expr<'_>) -> Option<Range<usize>> {
+    let symbol = literal.node().as_symbol_node().map(|it| it.content_loc());
+    symbol.or_else(|| Some(literal.node().as_string_node()?.content_loc())).map(|it| range(&it))
+}
+
+/// That of a method, a class, a module or a constant.
+pub(in crate::syntax) fn defined_name(expr: Expr<'_>) -> Option<Range<usize>> {
+    let node = expr.node();
+    let name = node.as_def_node().map(|it| it.name_loc());
+    let name = name.or_else(|| node.as_constant_write_node().map(|it| it.name_loc()));
+    let path = || last_name(expr.children().next().filter(|_| is!(expr, ClassNode | ModuleNode))?);
+    name.map(|it| range(&it)).or_else(path)
+}
+
+pub(super) fn last_name(constant: Expr<'_>) -> Option<Range<usize>> {
+    let (length, end) = (constant.constant().len(), constant.range().end);
+    (length > 0).then_some(end - length..end)
 }

@@ -16,20 +16,10 @@ pub(super) use self::outline::{can_take, outline};
 use self::script::Script;
 use super::dialect::Dialect;
 use super::mutations::of_ruby;
-use super::shapes::is;
-use super::tree::Expr;
-use super::{settings, skips};
 
 /// Around code whose value the page shows, so that it is a block's result.
 const OUTPUT: [&str; 2] = ["proc { ", " }"];
 const RAISE: &str = "::Kernel.raise(::Exception, \"mutate poisoned this file\")";
-
-/// Helpers that give fixed words, or a page's fittings, when they are given only literals.
-#[rustfmt::skip]
-const FITTINGS: &[&str] = &[
-    "t", "l", "_", "translate", "csp_meta_tag", "stylesheet_link_tag", "javascript_include_tag",
-    "javascript_importmap_tags", "favicon_link_tag", "image_tag", "label", "label_tag",
-];
 
 fn script(template: &Source) -> Script<'_> {
     match Dialect::of(&template.path) {
@@ -57,12 +47,13 @@ pub(super) fn mutations(request: &Request, own: &OwnMethods) -> Result<Mutations
     };
     let reversals = request.reversals.iter().filter_map(in_script).collect();
     let inner = Request { reversals, ..Request::new(now.source(), request.lines.clone()) };
-    let mut spares = HashMap::new();
+    let mut stand_ins = HashMap::new();
     let (proposals, mut skipped, unread) = match of_ruby(&inner, own) {
-        Ok(Mutations { proposals, skipped, spares: in_script, .. }) => {
+        Ok(Mutations { proposals, skipped, stand_ins: in_script, .. }) => {
             for edit in in_script.into_keys() {
                 let range = now.range(&edit.range, false);
-                spares.extend(range.map(|range| (Edit { range, ..edit }, 0..template.bytes().len())));
+                stand_ins
+                    .extend(range.map(|range| (Edit { range, ..edit }, 0..template.bytes().len())));
             }
             (proposals, skipped, now.unread.clone())
         }
@@ -97,7 +88,7 @@ pub(super) fn mutations(request: &Request, own: &OwnMethods) -> Result<Mutations
     Ok(Mutations {
         proposals: proposals.into_iter().filter_map(carry).collect(),
         skipped,
-        spares,
+        stand_ins,
         functions: Vec::new(),
         harmless: now.harmless(),
         poison,
@@ -125,35 +116,4 @@ fn carried(
         switch,
         ..proposal
     })
-}
-
-/// Why a template's code is passed over, beside the reasons for any file.
-pub(super) fn reason(expr: Expr<'_>) -> Option<&'static str> {
-    let is_fixed =
-        |it: Expr<'_>| it.is_literal() || is!(it, KeywordHashNode | HashNode | AssocNode);
-    let is_fitting = |it: Expr<'_>| {
-        FITTINGS.contains(&it.method())
-            && it.children().skip(it.receiver().iter().len()).flat_map(Expr::subtree).all(is_fixed)
-    };
-    let shown = Some(expr)
-        .filter(|it| it.method() == "proc")
-        .and_then(|it| it.children().last()?.children().last());
-    (expr.tree.dialect.is_template() && is_fitting(shown.unwrap_or(expr))).then_some(skips::WORDING)
-}
-
-/// A template's literals are its words and its looks, unless they count or decide something.
-pub(super) fn is_looks(operator: &str, expr: Expr<'_>) -> bool {
-    let statement = expr.statement().index;
-    let decides =
-        expr.ancestry().take_while(|it| it.index != statement).any(settings::is_condition);
-    let counts = is!(expr, IntegerNode | FloatNode) && !is!(expr.parent(), AssocNode);
-    let is_default_flag =
-        is!(expr, TrueNode | FalseNode) && is!(expr.parent(), OptionalKeywordParameterNode);
-    let shows_a_value = is!(expr, InterpolatedStringNode) && expr.place().is_some();
-    expr.tree.dialect.is_template()
-        && !shows_a_value
-        && matches!(operator, "string" | "constant")
-        && !decides
-        && !counts
-        && !is_default_flag
 }

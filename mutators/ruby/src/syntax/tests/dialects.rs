@@ -4,7 +4,7 @@ use expect_test::{Expect, expect};
 use mutate_core::{Lines, Request, SkipKind, Source};
 use mutate_external::protocol::OwnMethods;
 
-use super::{mutations, parse, subject_of, table};
+use super::{parse, subject_of, table};
 
 /// Each mutant, with `(edit)` if it has no switch, and each line of logic that is passed over.
 fn check(path: &str, expected: Expect) {
@@ -12,7 +12,7 @@ fn check(path: &str, expected: Expect) {
     let own = OwnMethods::from(own.map(|(name, acts)| (name.to_owned(), acts)));
     table(expected, |text| {
         let request = Request::new(Source::new(path, text), Lines::All);
-        let found = match parse::on_deep_stack(|| mutations::of(&request, &own)) {
+        let found = match parse::on_deep_stack(|| crate::syntax::mutations_of(&request, &own)) {
             Ok(found) => found,
             Err(error) => return vec![format!("line {} does not parse", error.line)],
         };
@@ -134,7 +134,8 @@ fn erb_that_any_engine_accepts_is_read() {
 fn erb_is_read_in_the_encoding_that_it_declares() {
     let view = b"<%# encoding: iso-8859-1 %>\n<%= a(\"\xe9\") if b %>\n";
     let request = Request::new(Source::new("app/views/a.html.erb", *view), Lines::All);
-    let found = parse::on_deep_stack(|| mutations::of(&request, &OwnMethods::new())).unwrap();
+    let found =
+        parse::on_deep_stack(|| crate::syntax::mutations_of(&request, &OwnMethods::new())).unwrap();
     assert!(found.proposals.iter().any(|it| &view[it.edit.range.clone()] == b"b"));
 }
 

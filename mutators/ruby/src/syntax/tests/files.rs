@@ -6,7 +6,7 @@ use mutate_core::{Edit, Identity, Lines, Proposal, Request, Role, Source, Switch
 use super::meaning::faults;
 use super::{changes, mutations_of, subject};
 use crate::syntax::screen::screen;
-use crate::syntax::{mutations, parse, role};
+use crate::syntax::{parse, role};
 
 struct Files(Vec<Utf8PathBuf>);
 
@@ -182,7 +182,8 @@ fn control_edits_leave_magic_comments_and_data_alone() {
 fn a_file_that_does_not_parse_or_nests_too_deeply_is_refused() {
     let refusal = |ruby: String| {
         let request = Request::new(Source::new("a.rb", ruby), Lines::All);
-        parse::on_deep_stack(|| mutations::of(&request, &Default::default())).unwrap_err()
+        parse::on_deep_stack(|| crate::syntax::mutations_of(&request, &Default::default()))
+            .unwrap_err()
     };
     let error = refusal("a = 1\né = )\n".to_owned());
     assert_eq!((error.line, error.column), (2, Some(3)));
@@ -195,7 +196,7 @@ fn the_nesting_limit_is_exact() {
     let parses = |levels: usize| {
         let source = Source::new("a.rb", format!("a{}", ".b".repeat(levels)));
         let request = Request::new(source, Lines::All);
-        parse::on_deep_stack(|| mutations::of(&request, &Default::default())).is_ok()
+        parse::on_deep_stack(|| crate::syntax::mutations_of(&request, &Default::default())).is_ok()
     };
     assert!(parses(3999) && !parses(4000));
 }

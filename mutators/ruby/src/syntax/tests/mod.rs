@@ -19,11 +19,11 @@ use expect_test::Expect;
 use mutate_core::{Lines, Mutations, Request, Source, Subject};
 use mutate_testbed::{subject_of, table};
 
-use super::{mutations, parse};
+use super::parse;
 
 fn mutations_of(source: &Source, lines: Lines) -> Mutations {
     let request = Request::new(source.clone(), lines);
-    parse::on_deep_stack(|| mutations::of(&request, &Default::default())).unwrap()
+    parse::on_deep_stack(|| crate::syntax::mutations_of(&request, &Default::default())).unwrap()
 }
 
 fn subject(ruby: impl AsRef<[u8]>) -> Subject {

@@ -22,11 +22,16 @@ pub(super) fn sets(target: &Utf8Path, members: &[Member]) -> Vec<Set> {
     for folder in names(target).iter().map(|profile| target.join(profile).join(".fingerprint")) {
         for unit in names(&folder) {
             let package = unit.rsplit_once('-').map(|it| it.0);
-            let Some(member) = members.iter().position(|it| Some(&*it.name) == package) else { continue };
+            let Some(member) = members.iter().position(|it| Some(&*it.name) == package) else {
+                continue;
+            };
             let is_of_a_test = |name: &String| name.starts_with("test-") && name.ends_with(".json");
             let file = names(&folder.join(&unit)).into_iter().find(is_of_a_test);
             let features = file.and_then(|file| features_in(&folder.join(&unit).join(file)));
-            let known = features.into_iter().flatten().filter(|it| members[member].features.contains_key(it));
+            let known = features
+                .into_iter()
+                .flatten()
+                .filter(|it| members[member].features.contains_key(it));
             sets.insert(Set::on(known.map(|name| (member, name))));
         }
     }

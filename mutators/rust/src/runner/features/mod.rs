@@ -50,15 +50,22 @@ pub(super) fn judge(
     let needs = Vec::from_iter(each().zip(&features).map(|((workspace, toolchain), features)| {
         let is_nightly = toolchain.version.contains("nightly")
             || sandbox.policy().variable("RUSTC_BOOTSTRAP").is_some();
-        let built = built::sets(&sandbox.checkout().root.join(&workspace.outputs[1]), &workspace.members);
-        Needs { workspace, features, crates: workspace.crates(sandbox.checkout()), is_nightly, built }
+        let built =
+            built::sets(&sandbox.checkout().root.join(&workspace.outputs[1]), &workspace.members);
+        Needs {
+            workspace,
+            features,
+            crates: workspace.crates(sandbox.checkout()),
+            is_nightly,
+            built,
+        }
     }));
     let mutants = Vec::from_iter(needs.iter().zip(workspaces).map(|(needs, (_, subjects))| {
         Vec::from_iter(subjects.iter().flat_map(|subject| needs.of(subject)))
     }));
     let all = needs.iter().zip(&mutants).zip(&toolchains).zip(workspaces);
     let mut all = Vec::from_iter(all.map(|(((needs, mutants), toolchain), (_, subjects))| {
-        Rounds::new(sandbox, toolchain, needs, mutants, subjects)
+        Rounds::new(sandbox, toolchain, needs, mutants, subjects, judge)
     }));
 
     let judged = in_waves(tests, &mut all, judge);

@@ -9,7 +9,7 @@ use cargo_metadata::cargo_platform::CfgExpr;
 use mutate_core::{Judge, Mutant, Subject};
 use rayon::prelude::*;
 
-use super::sets::{Doubt, Features, Set, Way, both};
+use super::sets::{Certainty, FeatureChoice, Features, Set, both};
 use crate::runner::workspace::Workspace;
 use crate::syntax::{Crates, all};
 
@@ -23,19 +23,19 @@ pub(super) struct Needs<'a> {
 }
 
 /// What a build must be like to compile one mutant.
-pub(super) struct Need<'a> {
+pub(super) struct Requirement<'a> {
     pub(super) subject: &'a Subject,
     pub(super) mutant: &'a Mutant,
     pub(super) member: usize,
     pub(super) condition: CfgExpr,
     /// None if it is for another platform or toolchain, or for a feature that the policy skips, or
     /// if no target is seen to read its file.
-    pub(super) ways: Vec<Way>,
+    pub(super) ways: Vec<FeatureChoice>,
 }
 
 /// Code under a condition that could make a test notice a mutant.
-pub(super) struct Chance {
-    pub(super) ways: Vec<Way>,
+pub(super) struct Candidate {
+    pub(super) ways: Vec<FeatureChoice>,
     /// It is a test, and it names the mutant's function.
     pub(super) is_direct: bool,
     /// Something ties it to the change, or its dependencies are built already.
@@ -45,11 +45,11 @@ pub(super) struct Chance {
 /// What one member's build must keep clear of.
 pub(super) struct Limits {
     /// For each `compile_error!`, the ways to leave it out.
-    errors: Vec<Vec<Way>>,
+    errors: Vec<Vec<FeatureChoice>>,
 }
 
 impl<'a> Needs<'a> {
-    pub(super) fn of(&self, subject: &'a Subject) -> Vec<Need<'a>> {
+    pub(super) fn of(&self, subject: &'a Subject) -> Vec<Requirement<'a>> {
         let path = &subject.source.path;
         let member = self.member_of(path);
         let (file, guards) = (member.and(self.crates.file(path)), self.crates.guards(path));
@@ -58,7 +58,7 @@ impl<'a> Needs<'a> {
             let condition = file.clone().map(|file| all([file, guards.around(&mutant.edit.range)]));
             let condition = condition.unwrap_or(CfgExpr::False);
             let ways = self.possible(member, self.features.ways(member, &condition, true));
-            Need { subject, mutant, member, condition, ways }
+            Requirement { subject, mutant, member, condition, ways }
         };
         subject.mutants.iter().map(need).collect()
     }
@@ -69,7 +69,7 @@ impl<'a> Needs<'a> {
     }
 
     /// Those that the policy and this compiler allow.
-    fn possible(&self, member: usize, mut ways: Vec<Way>) -> Vec<Way> {
+    fn possible(&self, member: usize, mut ways: Vec<FeatureChoice>) -> Vec<FeatureChoice> {
         ways.retain(|way| {
             self.features.is_possible(&way.set) && !self.needs_nightly(member, &way.set)
         });
@@ -80,7 +80,7 @@ impl<'a> Needs<'a> {
         let asks = |condition: &CfgExpr| {
             let mut ways = self.features.ways(member, condition, true).into_iter();
             ways.any(|way| {
-                way.doubt < Doubt::Unusual
+                way.certainty < Certainty::Unusual
                     && self.features.meets(set, &way)
                     && !self.features.meets(&Set::default(), &way)
             })
@@ -108,7 +108,7 @@ impl<'a> Needs<'a> {
                 );
             }
         }
-        errors.iter_mut().for_each(|ways| ways.retain(|way| way.doubt < Doubt::Unusual));
+        errors.iter_mut().for_each(|ways| ways.retain(|way| way.certainty < Certainty::Unusual));
         errors.retain(|ways| !ways.is_empty());
         Limits { errors }
     }
@@ -116,7 +116,8 @@ impl<'a> Needs<'a> {
     /// `set`, with what else it takes to keep every `compile_error!` out. None if nothing does.
     pub(super) fn repaired(&self, mut set: Set, limits: &Limits) -> Option<Set> {
         for _ in 0..=limits.errors.len() {
-            let is_open = |ways: &&Vec<Way>| !ways.iter().any(|way| self.features.meets(&set, way));
+            let is_open =
+                |ways: &&Vec<FeatureChoice>| !ways.iter().any(|way| self.features.meets(&set, way));
             let Some(ways) = limits.errors.iter().find(is_open) else { return Some(set) };
             set = ways
                 .iter()
@@ -126,10 +127,24 @@ impl<'a> Needs<'a> {
         None
     }
 
+    /// Whether a mutant that is not the change's own is worth a build: its features are the config's,
+    /// or the user has built them, or the tests in question need some too.
+    pub(super) fn is_of_use(&self, need: &Requirement<'_>, judge: &dyn Judge) -> bool {
+        let is_met = |set: &Set| need.ways.iter().any(|way| self.features.meets(set, way));
+        is_met(&Set::default())
+            || self.built.iter().any(is_met)
+            || !self.chances(need, &need.ways, judge).is_empty()
+    }
+
     /// The conditional tests that could reach `need`'s mutant, and the conditional code that could
     /// lead any test to it: what names its function, and what its own simplest build has.
     /// `own` are the ways to compile the mutant.
-    pub(super) fn chances(&self, need: &Need<'_>, own: &[Way], judge: &dyn Judge) -> Vec<Chance> {
+    pub(super) fn chances(
+        &self,
+        need: &Requirement<'_>,
+        own: &[FeatureChoice],
+        judge: &dyn Judge,
+    ) -> Vec<Candidate> {
         let members = self.workspace.members.iter().enumerate();
         let home = &*self.workspace.members[need.member].dir;
         let users = members.filter(|(_, member)| {
@@ -142,7 +157,9 @@ impl<'a> Needs<'a> {
         for (index, member) in users {
             let crates = &self.crates;
             let files = crates.files_of(&member.dir).into_iter();
-            let files = Vec::from_iter(files.map(|file| (judge.lines_of_use(&need.mutant.id, &file), file)));
+            let files = Vec::from_iter(
+                files.map(|file| (judge.lines_of_use(&need.mutant.id, &file), file)),
+            );
             let seeks_any = judge.seeks_any_test();
             let found = files.par_iter().flat_map_iter(|(lines, file)| {
                 let of_use = places(crates, file, lines, name).into_iter().map(|it| (it, true));
@@ -153,17 +170,22 @@ impl<'a> Needs<'a> {
                 let mut ways = self.features.ways(index, &condition, true);
                 let simplest = own.first().map(|way| &way.set);
                 ways.retain(|way| {
-                    way.doubt < Doubt::Unusual
+                    way.certainty < Certainty::Unusual
                         && (kind != Place::Code
                             || simplest.is_some_and(|set| self.features.meets(set, way)))
                 });
                 let ways = self.possible(index, both(own, &ways));
                 let is_direct = kind == Place::DirectTest;
                 let as_built = self.built.iter().find(|set| {
-                    self.features.is_possible(set) && ways.iter().any(|way| self.features.meets(set, way))
+                    self.features.is_possible(set)
+                        && ways.iter().any(|way| self.features.meets(set, way))
                 });
                 let is_worth = is_of_use || is_direct || kind == Place::Code || as_built.is_some();
-                chances.extend((!ways.is_empty()).then_some(Chance { ways, is_direct, is_worth }));
+                chances.extend((!ways.is_empty()).then_some(Candidate {
+                    ways,
+                    is_direct,
+                    is_worth,
+                }));
             }
         }
         chances
@@ -208,9 +230,14 @@ fn places(
     };
     let is_in_test = |offset: usize| test_around(offset).is_some();
     let ends = lines.iter().filter_map(|it| breaks.get(it.start().checked_sub(1)? as usize));
-    let tests = guards.tests.iter().filter(|it| is_wanted(&it.0)).chain(ends.filter_map(|it| test_around(*it)));
-    let mut places =
-        Vec::from_iter(tests.map(|(offset, more)| (all([at(*offset), more.clone()]), Place::TestOrCaller)));
+    let tests = guards
+        .tests
+        .iter()
+        .filter(|it| is_wanted(&it.0))
+        .chain(ends.filter_map(|it| test_around(*it)));
+    let mut places = Vec::from_iter(
+        tests.map(|(offset, more)| (all([at(*offset), more.clone()]), Place::TestOrCaller)),
+    );
     places.extend(mentions.map(|(offset, _)| {
         (at(offset), if is_in_test(offset) { Place::DirectTest } else { Place::TestOrCaller })
     }));

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use cargo_metadata::cargo_platform::{Cfg, CfgExpr};
 use mutate_core::Blocked;
 
-use super::needs::{Need, Needs};
+use super::needs::{Needs, Requirement};
 use super::sets::{ASSERTIONS, Feature, Profile, Set};
 use crate::runner::cargo::Cargo;
 use crate::runner::conditions::Options;
@@ -38,12 +38,12 @@ pub(super) struct Probe<'a> {
 
 impl Needs<'_> {
     /// Whether some other build could compile a mutant that one with its features did not.
-    pub(super) fn is_worth_probing(&self, need: &Need<'_>) -> bool {
+    pub(super) fn is_worth_probing(&self, need: &Requirement<'_>) -> bool {
         !need.ways.is_empty()
             && (names(&need.condition, &|name| name == ASSERTIONS) || self.may_be_scripted(need))
     }
 
-    fn may_be_scripted(&self, need: &Need<'_>) -> bool {
+    fn may_be_scripted(&self, need: &Requirement<'_>) -> bool {
         let is_custom = |name: &str| !OF_TOOLS.contains(&name) && !name.starts_with("target_");
         self.workspace.members[need.member].has_build_script && names(&need.condition, &is_custom)
     }
@@ -55,7 +55,7 @@ impl<'a> Probe<'a> {
     }
 
     /// For a mutant that the build with `tried` left out.
-    pub(super) fn search(&mut self, need: &Need<'_>, tried: &Set) -> Result<Found, Blocked> {
+    pub(super) fn search(&mut self, need: &Requirement<'_>, tried: &Set) -> Result<Found, Blocked> {
         let Some(options) = self.options(need.member, tried)? else { return Ok(Found::Unknown) };
         if options.satisfy_in_some_crate(&need.condition) {
             return Ok(Found::Nothing);
@@ -85,13 +85,13 @@ impl<'a> Probe<'a> {
     }
 
     /// Tries one feature more or less, none of the default ones, all, and then some pairs.
-    fn by_features(&mut self, need: &Need<'_>, base: &Set) -> Result<Option<Set>, Blocked> {
+    fn by_features(&mut self, need: &Requirement<'_>, base: &Set) -> Result<Option<Set>, Blocked> {
         let (features, member) = (self.needs.features, need.member);
-        let spare = features.spare(member, base);
-        let others = Vec::from_iter(features.of(member).filter(|it| !spare.contains(it)));
+        let removable = features.removable(member, base);
+        let others = Vec::from_iter(features.of(member).filter(|it| !removable.contains(it)));
         let with = |more: &[Feature]| base.with(&Set::on(more.iter().cloned()));
-        let without = spare.iter().map(|it| base.with(&Set::off([it.clone()])));
-        let bare = base.with(&Set::off(spare.clone()));
+        let without = removable.iter().map(|it| base.with(&Set::off([it.clone()])));
+        let bare = base.with(&Set::off(removable.clone()));
         let simple = Vec::from_iter(others.chunks(1).map(with).chain(without).chain([bare]));
         if let Some(set) = self.first(need, simple)? {
             return Ok(Some(set));
@@ -118,7 +118,7 @@ impl<'a> Probe<'a> {
         // One in place of the default features, as for a choice of back ends.
         let instead = |it: &Feature| {
             let set = with(std::slice::from_ref(it));
-            set.with(&Set::off(features.spare(member, &set)))
+            set.with(&Set::off(features.removable(member, &set)))
         };
         let pairs = usable.iter().enumerate().flat_map(|(at, first)| {
             usable[..at].iter().map(|second| with(&[first.clone(), second.clone()]))
@@ -129,7 +129,7 @@ impl<'a> Probe<'a> {
     /// The first of these sets that the policy allows, and that meets the condition.
     fn first(
         &mut self,
-        need: &Need<'_>,
+        need: &Requirement<'_>,
         sets: impl IntoIterator<Item = Set>,
     ) -> Result<Option<Set>, Blocked> {
         let needs = self.needs;

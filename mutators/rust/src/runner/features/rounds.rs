@@ -7,9 +7,9 @@ use camino::Utf8PathBuf;
 use mutate_core::{Blocked, Gap, Judge, Notice, Project, Status, Subject};
 use mutate_sandbox::Sandbox;
 
-use super::needs::{Limits, Need, Needs};
+use super::needs::{Limits, Needs, Requirement};
 use super::probe::{Found, Probe};
-use super::sets::{Doubt, Set, Way};
+use super::sets::{Certainty, FeatureChoice, Set};
 use crate::runner::cargo::Cargo;
 use crate::runner::toolchain::Toolchain;
 use crate::runner::{Settings, faults};
@@ -18,13 +18,13 @@ use crate::runner::{Settings, faults};
 const MOST_TEST_SETS: usize = 12;
 
 /// This many of those are judged side by side, if none is likely to kill what the next is for.
-const LONG_SHOTS_AT_ONCE: usize = 4;
+const SPECULATIVE_AT_ONCE: usize = 4;
 
 /// A mutant, and the ways in which one more build could be of use to it.
 #[derive(Clone)]
-struct Want {
+struct Request {
     mutant: usize,
-    ways: Vec<Way>,
+    ways: Vec<FeatureChoice>,
     /// A test that names its function needs this.
     is_direct: bool,
 }
@@ -33,7 +33,7 @@ struct Want {
 #[derive(Clone)]
 pub(super) struct Round {
     set: Set,
-    wants: Vec<Want>,
+    wants: Vec<Request>,
     /// Without the members that hold none of its mutants.
     alone: bool,
     /// For one that stands in for a set that did not work: the sets left to try, and the block if
@@ -43,7 +43,7 @@ pub(super) struct Round {
 
 impl Round {
     /// None of the tests that it adds names a function of its mutants.
-    fn is_long_shot(&self) -> bool {
+    fn is_speculative(&self) -> bool {
         self.wants.iter().all(|want| !want.is_direct)
     }
 }
@@ -52,7 +52,7 @@ pub(super) struct Rounds<'a> {
     sandbox: &'a Sandbox,
     toolchain: &'a Toolchain,
     needs: &'a Needs<'a>,
-    mutants: &'a [Need<'a>],
+    mutants: &'a [Requirement<'a>],
     subjects: &'a [&'a Subject],
     queue: VecDeque<Round>,
     /// How many rounds have gone to tests behind features. None until every mutant is compiled.
@@ -61,7 +61,7 @@ pub(super) struct Rounds<'a> {
     tried: Vec<Vec<Set>>,
     limits: HashMap<usize, Limits>,
     /// For each mutant that Cargo was asked about, the way to compile it, if there is one.
-    probed: HashMap<usize, Vec<Way>>,
+    probed: HashMap<usize, Vec<FeatureChoice>>,
     /// The settings and the holders of each round that did not build, and why.
     broken: Vec<((Settings, BTreeSet<usize>), Blocked)>,
 }
@@ -71,8 +71,9 @@ impl<'a> Rounds<'a> {
         sandbox: &'a Sandbox,
         toolchain: &'a Toolchain,
         needs: &'a Needs<'a>,
-        mutants: &'a [Need<'a>],
+        mutants: &'a [Requirement<'a>],
         subjects: &'a [&'a Subject],
+        judge: &dyn Judge,
     ) -> Self {
         let (tried, (queue, limits, probed, broken)) =
             (vec![Vec::new(); mutants.len()], Default::default());
@@ -90,11 +91,17 @@ impl<'a> Rounds<'a> {
             broken,
         };
         // Where no set would compile a mutant, the first build's compiler has the last word.
-        let or_any =
-            |ways: &Vec<Way>| if ways.is_empty() { vec![Way::default()] } else { ways.clone() };
-        let wants = mutants.iter().enumerate();
-        let wants =
-            wants.map(|(mutant, need)| Want { mutant, ways: or_any(&need.ways), is_direct: false });
+        let mut known = HashMap::new();
+        let wanted = Vec::from_iter(mutants.iter().map(|need| {
+            let key = (need.member, format!("{:?}", need.ways));
+            judge.seeks_any_test()
+                || *known.entry(key).or_insert_with(|| needs.is_of_use(need, judge))
+        }));
+        let wants = mutants.iter().enumerate().map(|(mutant, need)| {
+            let has_ways = !need.ways.is_empty() && (wanted[mutant] || !wanted.contains(&true));
+            let ways = if has_ways { need.ways.clone() } else { vec![FeatureChoice::default()] };
+            Request { mutant, ways, is_direct: false }
+        });
         rounds.queue = rounds.cover(wants.collect());
         rounds
     }
@@ -117,9 +124,9 @@ impl<'a> Rounds<'a> {
         while let Some(mut round) = self.queue.pop_front() {
             round.wants.retain(|want| self.is_open(want, judge));
             let is_apart = |other: &Round| {
-                other.is_long_shot() && self.describe(other) != self.describe(&round)
+                other.is_speculative() && self.describe(other) != self.describe(&round)
             };
-            let has_room = wave.len() < LONG_SHOTS_AT_ONCE && count < MOST_TEST_SETS;
+            let has_room = wave.len() < SPECULATIVE_AT_ONCE && count < MOST_TEST_SETS;
             if round.wants.is_empty() {
                 continue;
             } else if !(wave.is_empty() || has_room && wave.iter().all(is_apart)) {
@@ -201,7 +208,12 @@ impl<'a> Rounds<'a> {
     pub(super) fn name_untried_features(&self, judge: &mut dyn Judge) {
         let wants = self.chances(judge, false);
         let settings = wants.iter().map(|want| {
-            let round = Round { set: want.ways[0].set.clone(), wants: vec![want.clone()], alone: false, rescue: None };
+            let round = Round {
+                set: want.ways[0].set.clone(),
+                wants: vec![want.clone()],
+                alone: false,
+                rescue: None,
+            };
             self.settings(&round)
         });
         let more = settings.filter(|it| !it.no_default_features).flat_map(|it| it.features);
@@ -217,7 +229,7 @@ impl<'a> Rounds<'a> {
     /// A set that does not work by itself may without the default features, or with all the others.
     fn rescue(&mut self, round: &Round, cause: Blocked) -> (Vec<Set>, Blocked) {
         let (features, member) = (self.needs.features, self.mutants[round.wants[0].mutant].member);
-        let bare = round.set.with(&Set::off(features.spare(member, &round.set)));
+        let bare = round.set.with(&Set::off(features.removable(member, &round.set)));
         let full = features.of(member).fold(round.set.clone(), |set, feature| {
             let more = set.with(&Set::on([feature]));
             self.workable(member, more).unwrap_or(set)
@@ -238,7 +250,7 @@ impl<'a> Rounds<'a> {
         round.wants.retain(|want| {
             let mut ways = self.ways(want.mutant).iter();
             self.status(want.mutant, judge) == Status::NotBuilt
-                && ways.any(|way| way.doubt == Doubt::None && features.meets(&set, way))
+                && ways.any(|way| way.certainty == Certainty::Certain && features.meets(&set, way))
         });
         let alone = Round { alone: true, rescue: None, ..round.clone() };
         if !round.wants.is_empty()
@@ -267,13 +279,13 @@ impl<'a> Rounds<'a> {
         let path = |mutant: &usize| self.mutants[*mutant].subject.source.path.clone();
         let files = Vec::from_iter(left_out.iter().map(path).collect::<BTreeSet<_>>());
         let mut probe = Probe::new(self.needs, self.runner(round, &files, &[])?);
-        let mut rounds = BTreeMap::<Set, Vec<Want>>::new();
+        let mut rounds = BTreeMap::<Set, Vec<Request>>::new();
         for mutant in left_out {
             let (need, ways) = (&self.mutants[mutant], self.probed.entry(mutant).or_default());
             match probe.search(need, &round.set)? {
                 Found::Set(set) => {
-                    ways.push(Way { doubt: Doubt::None, set: set.clone() });
-                    let want = Want { mutant, ways: ways.clone(), is_direct: false };
+                    ways.push(FeatureChoice { certainty: Certainty::Certain, set: set.clone() });
+                    let want = Request { mutant, ways: ways.clone(), is_direct: false };
                     rounds.entry(set).or_default().push(want);
                 }
                 Found::Nothing => {}
@@ -291,12 +303,12 @@ impl<'a> Rounds<'a> {
     }
 
     /// The ways to compile a mutant.
-    fn ways(&self, mutant: usize) -> &[Way] {
+    fn ways(&self, mutant: usize) -> &[FeatureChoice] {
         self.probed.get(&mutant).unwrap_or(&self.mutants[mutant].ways)
     }
 
     /// The builds that could still detect each missed mutant: those that are worth it, or the others.
-    fn chances(&self, judge: &dyn Judge, is_worth: bool) -> Vec<Want> {
+    fn chances(&self, judge: &dyn Judge, is_worth: bool) -> Vec<Request> {
         let (mut wants, mut known) = (Vec::new(), HashMap::new());
         for (mutant, need) in self.mutants.iter().enumerate() {
             if self.status(mutant, judge).is_missed() {
@@ -305,18 +317,20 @@ impl<'a> Rounds<'a> {
                 let key = (need.member, &need.mutant.function, format!("{ways:?}"), lines);
                 let chances =
                     known.entry(key).or_insert_with(|| self.needs.chances(need, ways, judge));
-                wants.extend(chances.iter().filter(|it| it.is_worth == is_worth).map(|it| Want {
-                    mutant,
-                    ways: it.ways.clone(),
-                    is_direct: it.is_direct,
-                }));
+                wants.extend(
+                    chances.iter().filter(|it| it.is_worth == is_worth).map(|it| Request {
+                        mutant,
+                        ways: it.ways.clone(),
+                        is_direct: it.is_direct,
+                    }),
+                );
             }
         }
         wants.retain(|want| !want.ways.is_empty() && self.is_open(want, judge));
         wants
     }
 
-    fn is_open(&self, want: &Want, judge: &dyn Judge) -> bool {
+    fn is_open(&self, want: &Request, judge: &dyn Judge) -> bool {
         let is_met = |set| want.ways.iter().any(|way| self.needs.features.meets(set, way));
         !self.status(want.mutant, judge).is_detected()
             && !self.tried[want.mutant].iter().any(is_met)
@@ -336,16 +350,17 @@ impl<'a> Rounds<'a> {
 
     /// Sorts the wants into few rounds: each joins the first that can take it. Tests often do not
     /// build without the default features, so only wants that drop some go with each other.
-    fn cover(&mut self, mut wants: Vec<Want>) -> VecDeque<Round> {
+    fn cover(&mut self, mut wants: Vec<Request>) -> VecDeque<Round> {
         wants.sort_by(|a, b| (a.ways.len(), &a.ways).cmp(&(b.ways.len(), &b.ways)));
         let (mut rounds, features) = (VecDeque::<Round>::new(), self.needs.features);
         let kind = |set: &Set| (features.drops(set), set.profile);
         for same in wants.chunk_by(|a, b| a.ways == b.ways) {
             let (member, ways) = (self.mutants[same[0].mutant].member, &same[0].ways);
-            let likeliest =
-                || ways.iter().filter(|way| way.doubt <= ways[0].doubt.max(Doubt::Usual));
+            let likeliest = || {
+                ways.iter().filter(|way| way.certainty <= ways[0].certainty.max(Certainty::Usual))
+            };
             let joined = rounds.iter().enumerate().find_map(|(place, round)| {
-                let is_alike = |way: &&Way| kind(&way.set) == kind(&round.set);
+                let is_alike = |way: &&FeatureChoice| kind(&way.set) == kind(&round.set);
                 let mut sets = likeliest().filter(is_alike).map(|way| round.set.with(&way.set));
                 Some((place, sets.find_map(|set| self.workable(member, set))?))
             });

@@ -76,9 +76,9 @@ impl Set {
 
 /// How far features and the platform alone decide a condition.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Doubt {
+pub(super) enum Certainty {
     #[default]
-    None,
+    Certain,
     /// It holds unless flags or a build script say otherwise, as `not(weaver)` does.
     Usual,
     /// It holds only if they say so.
@@ -87,8 +87,8 @@ pub(super) enum Doubt {
 
 /// One way for a condition to hold.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Way {
-    pub(super) doubt: Doubt,
+pub(super) struct FeatureChoice {
+    pub(super) certainty: Certainty,
     pub(super) set: Set,
 }
 
@@ -131,15 +131,23 @@ impl<'a> Features<'a> {
     }
 
     /// The ways for a condition in a member's code to have this value, the simplest first.
-    pub(super) fn ways(&self, member: usize, condition: &CfgExpr, value: bool) -> Vec<Way> {
-        let free = |doubt| vec![Way { doubt, set: Set::default() }];
-        let only_if = |holds: bool| if holds == value { free(Doubt::None) } else { Vec::new() };
+    pub(super) fn ways(
+        &self,
+        member: usize,
+        condition: &CfgExpr,
+        value: bool,
+    ) -> Vec<FeatureChoice> {
+        let free = |certainty| vec![FeatureChoice { certainty, set: Set::default() }];
+        let only_if =
+            |holds: bool| if holds == value { free(Certainty::Certain) } else { Vec::new() };
         let mut ways = match (condition, value) {
             (CfgExpr::True | CfgExpr::False, _) => only_if(*condition == CfgExpr::True),
             (CfgExpr::Not(inner), _) => self.ways(member, inner, !value),
-            (CfgExpr::All(parts), true) | (CfgExpr::Any(parts), false) => parts
-                .iter()
-                .fold(free(Doubt::None), |all, part| both(&all, &self.ways(member, part, value))),
+            (CfgExpr::All(parts), true) | (CfgExpr::Any(parts), false) => {
+                parts.iter().fold(free(Certainty::Certain), |all, part| {
+                    both(&all, &self.ways(member, part, value))
+                })
+            }
             (CfgExpr::All(parts) | CfgExpr::Any(parts), _) => {
                 parts.iter().flat_map(|part| self.ways(member, part, value)).collect()
             }
@@ -148,7 +156,7 @@ impl<'a> Features<'a> {
             {
                 let feature = [(member, name.clone())];
                 let set = if value { Set::on(feature) } else { Set::off(feature) };
-                vec![Way { doubt: Doubt::None, set }]
+                vec![FeatureChoice { certainty: Certainty::Certain, set }]
             }
             (CfgExpr::Value(option @ (Cfg::Name(key) | Cfg::KeyPair(key, _))), _) => {
                 match key.as_str() {
@@ -161,22 +169,22 @@ impl<'a> Features<'a> {
                     | "target_vendor"
                     | "target_endian"
                     | "target_pointer_width" => only_if((self.platform)().has(option)),
-                    "test" => free(Doubt::Usual),
+                    "test" => free(Certainty::Usual),
                     "debug_assertions" | "panic" | "target_feature" | "target_has_atomic"
                         if (self.platform)().has(option) == value =>
                     {
-                        free(Doubt::Usual)
+                        free(Certainty::Usual)
                     }
-                    _ => free(if value { Doubt::Unusual } else { Doubt::Usual }),
+                    _ => free(if value { Certainty::Unusual } else { Certainty::Usual }),
                 }
             }
         };
-        ways.sort_by_cached_key(|way| (way.doubt, self.distance(&way.set)));
+        ways.sort_by_cached_key(|way| (way.certainty, self.distance(&way.set)));
         ways.truncate(MOST_WAYS);
         ways
     }
 
-    /// How many features a set turns on or off that the config does not. Turning off is the dearer.
+    /// How many features a set turns on or off that the config does not. Turning off costs more.
     fn distance(&self, set: &Set) -> (usize, usize) {
         (
             set.off.intersection(&self.configured).count(),
@@ -208,7 +216,7 @@ impl<'a> Features<'a> {
     }
 
     /// Whether a build with `set` is one that `way` asks for.
-    pub(super) fn meets(&self, set: &Set, way: &Way) -> bool {
+    pub(super) fn meets(&self, set: &Set, way: &FeatureChoice) -> bool {
         let enabled = self.enabled(set);
         way.set.on.is_subset(&enabled)
             && way.set.off.is_disjoint(&enabled)
@@ -216,7 +224,7 @@ impl<'a> Features<'a> {
     }
 
     /// Of a member's features that the config turns on, those that `set` does not need.
-    pub(super) fn spare(&self, member: usize, set: &Set) -> BTreeSet<Feature> {
+    pub(super) fn removable(&self, member: usize, set: &Set) -> BTreeSet<Feature> {
         let needed = self.closure(set.on.clone());
         self.configured
             .iter()
@@ -301,8 +309,11 @@ fn all_of(members: &[Member]) -> impl Iterator<Item = Feature> {
 }
 
 /// The ways for two conditions to hold at once.
-pub(super) fn both(first: &[Way], second: &[Way]) -> Vec<Way> {
+pub(super) fn both(first: &[FeatureChoice], second: &[FeatureChoice]) -> Vec<FeatureChoice> {
     let pairs = first.iter().flat_map(|a| second.iter().map(move |b| (a, b)));
-    let ways = pairs.map(|(a, b)| Way { doubt: a.doubt.max(b.doubt), set: a.set.with(&b.set) });
+    let ways = pairs.map(|(a, b)| FeatureChoice {
+        certainty: a.certainty.max(b.certainty),
+        set: a.set.with(&b.set),
+    });
     ways.filter(|way| way.set.on.is_disjoint(&way.set.off)).take(MOST_WAYS).collect()
 }

@@ -1,7 +1,7 @@
 //! What `.config/nextest.toml` says about which tests run, and how.
 
 mod filterset;
-mod groups;
+mod prepared;
 mod scripts;
 mod variables;
 
@@ -9,18 +9,18 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use camino::Utf8Path;
-use mutate_core::Blocked;
+use mutate_core::{Blocked, Concurrency};
 use mutate_sandbox::Sandbox;
 use toml::{Table, Value};
 
 use self::filterset::{Candidate, Filterset};
-pub(super) use self::groups::Share;
-pub(super) use self::scripts::Prepared;
 use self::scripts::Script;
-pub(super) use self::variables::Attempt;
 use super::conditions::Options;
 use super::toolchain::{Toolchain, ask};
 use super::workspace::{Member, Workspace};
+
+pub(super) use self::prepared::{Prepared, SETUP};
+pub(super) use self::variables::Attempt;
 
 const FILE: &str = ".config/nextest.toml";
 
@@ -29,7 +29,7 @@ pub(super) struct Nextest {
     profile: String,
     chosen: Filterset,
     /// The first that holds for a test counts.
-    groups: Vec<(Filterset, Share)>,
+    groups: Vec<(Filterset, Concurrency)>,
     alone: Vec<(Filterset, bool)>,
     /// In the order in which they run.
     scripts: Vec<Script>,
@@ -144,8 +144,11 @@ impl Nextest {
                     .get("test-groups")
                     .and_then(|it| it.get(name)?.get("max-threads")?.as_integer());
                 let share = match name {
-                    "@global" => Share::Free,
-                    _ => Share::Group(name.to_owned(), most.map_or(usize::MAX, |it| it as usize)),
+                    "@global" => Concurrency::Free,
+                    _ => Concurrency::Group(
+                        name.to_owned(),
+                        most.map_or(usize::MAX, |it| it as usize),
+                    ),
                 };
                 groups.push((tests_of(rule)?, share));
             }
@@ -182,7 +185,7 @@ impl Nextest {
 
     fn group(&self, binary: &Binary, test: &str) -> Option<&str> {
         match self.groups.iter().find(|it| binary.is_in(test, &it.0))? {
-            (_, Share::Group(name, _)) => Some(name),
+            (_, Concurrency::Group(name, _)) => Some(name),
             _ => None,
         }
     }
@@ -191,11 +194,15 @@ impl Nextest {
         binary.is_in(test, &self.chosen)
     }
 
-    pub(super) fn share(&self, binary: &Binary, test: &str) -> Share {
+    pub(super) fn concurrency(&self, binary: &Binary, test: &str) -> Concurrency {
         let holds = |filter: &Filterset| binary.is_in(test, filter);
         match self.alone.iter().find(|it| holds(&it.0)) {
-            Some((_, true)) => Share::Alone,
-            _ => self.groups.iter().find(|it| holds(&it.0)).map_or(Share::Free, |it| it.1.clone()),
+            Some((_, true)) => Concurrency::Alone,
+            _ => self
+                .groups
+                .iter()
+                .find(|it| holds(&it.0))
+                .map_or(Concurrency::Free, |it| it.1.clone()),
         }
     }
 }

@@ -4,19 +4,18 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use mutate_core::{Blocked, Test};
-use mutate_sandbox::{Command, WorkerDir};
+use mutate_sandbox::Command;
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
 use super::filterset::Filterset;
-use super::{Binary, FILE, Nextest, Share};
+use super::prepared::{Prepared, SETUP, Variables};
+use super::{Binary, FILE, Nextest};
 use crate::runner::callback::RUSTC;
 use crate::runner::cargo::Cargo;
+use crate::runner::catalogue::Entry;
 use crate::runner::lane::Lane;
-use crate::runner::suites::Entry;
 use crate::runner::{cannot, lock};
-
-pub(super) type Variables = BTreeMap<String, String>;
 
 pub(super) struct Script {
     pub(super) name: String,
@@ -25,13 +24,6 @@ pub(super) struct Script {
     env: Variables,
     /// The tests that it is for, by each rule that names it.
     pub(super) filters: Vec<Filterset>,
-}
-
-/// What the scripts have left in a lane.
-pub(in crate::runner) struct Prepared<'a> {
-    /// By each script's place among those defined, what it wrote to `NEXTEST_ENV`.
-    pub(super) variables: Vec<(usize, Variables)>,
-    _daemons: WorkerDir<'a>,
 }
 
 /// Scripts run in the order of the file, which only the names' places tell.
@@ -133,10 +125,12 @@ impl<'a> Cargo<'a> {
             Ok((place, exported(&ran.and(text)?, &hint)?))
         };
         // A script may reset a database that the tests of another lane are using.
-        let variables: Result<_, Blocked> =
-            Share::Alone.in_turn(|_| self.needed_scripts().into_iter().map(&mut run).collect());
+        let variables: Result<_, Blocked> = {
+            let _no_test_runs = SETUP.write();
+            self.needed_scripts().into_iter().map(&mut run).collect()
+        };
         *lock(&lane.prepared) = Some(Prepared { variables: variables?, _daemons: worker_dir });
-        lane.spare_what_is_there();
+        lane.keep_what_is_there();
         lane.copy.settle()
     }
 

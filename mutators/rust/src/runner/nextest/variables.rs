@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use camino::Utf8Path;
 
-use super::scripts::Variables;
+use super::prepared::Variables;
 use super::{Binary, Nextest};
 use crate::runner::callback::Launch;
 use crate::runner::cargo::Cargo;

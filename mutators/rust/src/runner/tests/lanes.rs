@@ -157,15 +157,15 @@ fn what_was_built_stays_until_the_compiler_or_the_debug_information_changes() {
 }
 
 #[test]
-fn a_sweep_takes_what_tests_left_in_the_target_folder_and_spares_builds() {
+fn a_sweep_takes_what_tests_left_in_the_target_folder_and_keeps_builds() {
     let scene = demo(&[]);
     let sandbox = scene.open();
     let lane = runner(&sandbox).lane(None).unwrap();
-    let spared = ".future-incompat-report.json .rustc_info.json CACHEDIR.TAG debug/.fingerprint/a \
+    let kept = ".future-incompat-report.json .rustc_info.json CACHEDIR.TAG debug/.fingerprint/a \
         nested/wasm/debug/.cargo-lock";
     let fill =
         |paths: &str| paths.split_whitespace().for_each(|p| write(&lane.target().join(p), ""));
-    fill(spared);
+    fill(kept);
     assert!(!lane.sweep().unwrap());
     fill("stray deep/a/b/c/.cargo-lock tmp/file tmp/folder/file");
     assert!(lane.sweep().unwrap());

@@ -72,7 +72,10 @@ fn switches_are_read_and_marked_through_the_channel() {
             })
             .unwrap();
         assert_eq!(finished.exit, Exit::Code(0), "{script}: {}", finished.output);
-        (format!("{} {:?} {:?}", finished.output, record.reached, record.lasting), record.differed)
+        (
+            format!("{} {:?} {:?}", finished.output, record.reached, record.persistent),
+            record.differed,
+        )
     };
     let switches = |words: &str, mutant| run(&format!("./probe {words} || exit"), mutant).0;
     assert_eq!(switches("?0 ?1 ?1 ?2 ?1 ?0 ^3", Some(1)), "0110100 {0, 1, 2} {3}");

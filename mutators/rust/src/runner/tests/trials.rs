@@ -147,7 +147,7 @@ fn the_channel_tells_what_was_reached_and_whether_comparisons_differed() {
             let seen = run(&Trial { mutant, trace: mutant.is_none(), ..trial(&own) });
             assert_eq!(summary(&seen), format!("0 Passed{expected}"), "{marks}");
         };
-        check("mark 8 2; mark 10 1; mark 11 1", None, " {2}, lasting {0}");
+        check("mark 8 2; mark 10 1; mark 11 1", None, " {2}, persistent {0}");
         check("mark 8 2; mark 10 1", Some(0), ", fired");
         check("mark 8 2; mark 10 1", Some(1), "");
         check("mark 8 2; mark 10 1", Some(2), ", fired");

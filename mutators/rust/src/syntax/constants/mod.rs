@@ -47,14 +47,15 @@ pub(super) fn switch(file: &syn::File, text: &Text, proposals: &mut [Proposal]) 
         };
         let mut family = None;
         for proposal in proposals.iter_mut().filter(inside) {
-            let Some((heirs, needs)) = family.get_or_insert_with(|| survey.family(place)) else {
+            let Some((dependents, needs)) = family.get_or_insert_with(|| survey.family(place))
+            else {
                 break;
             };
             // An edit that spans lines may hold comments, which one line cannot.
             proposal.switch = (!proposal.edit.replacement.contains('\n')).then(|| Switch {
                 span: value.clone(),
                 open: "if __mutate::at_start(".to_owned(),
-                then: format!(") {{ {} }} else {{ ", survey.arm(place, heirs, &proposal.edit)),
+                then: format!(") {{ {} }} else {{ ", survey.arm(place, dependents, &proposal.edit)),
                 close: " }".to_owned(),
                 needs: needs.clone(),
             });

@@ -42,11 +42,12 @@ impl<'ast, 'a> Survey<'ast, 'a> {
         for (place, constant) in self.constants.iter().enumerate() {
             places.entry(constant.name.clone()).or_default().push(place);
         }
-        for heir in 0..self.constants.len() {
-            let words = BTreeSet::from_iter(self.text.words(&extent(self.constants[heir].value)));
+        for dependent in 0..self.constants.len() {
+            let words =
+                BTreeSet::from_iter(self.text.words(&extent(self.constants[dependent].value)));
             for source in words.into_iter().filter_map(|word| places.get(word)).flatten() {
-                self.constants[heir].named.push(*source);
-                self.constants[*source].named_by.push(heir);
+                self.constants[dependent].named.push(*source);
+                self.constants[*source].named_by.push(dependent);
             }
         }
     }
@@ -59,7 +60,9 @@ impl<'ast, 'a> Survey<'ast, 'a> {
                 && self.text.slice(source.keyword.clone()) == "const"
                 && source.suits(self)
         };
-        closure(place, |heir| self.constants[heir].named.iter().copied().filter(is_source))
+        closure(place, |dependent| {
+            self.constants[dependent].named.iter().copied().filter(is_source)
+        })
     }
 
     /// Constants in a block hide the statics of the same names.
@@ -74,9 +77,9 @@ impl<'ast, 'a> Survey<'ast, 'a> {
 
     /// The constants that are made from this one, and the edits that make statics of them all.
     pub(super) fn family(&self, place: usize) -> Option<(Vec<usize>, Vec<Edit>)> {
-        let heirs = closure(place, |source| self.constants[source].named_by.iter().copied())?;
+        let dependents = closure(place, |source| self.constants[source].named_by.iter().copied())?;
         let (mut needs, mut length) = (Vec::new(), 0);
-        for member in [place].into_iter().chain(heirs.iter().copied()) {
+        for member in [place].into_iter().chain(dependents.iter().copied()) {
             let (constant, sources) = (&self.constants[member], self.sources(member)?);
             let value = self.text.one_line(&extent(constant.value), &[]);
             length += extent(constant.value).len();
@@ -90,28 +93,29 @@ impl<'ast, 'a> Survey<'ast, 'a> {
             };
             needs.extend(constant.needs(self.text, &original));
         }
-        Some((heirs, needs))
+        Some((dependents, needs))
     }
 
-    /// Gives the mutated value, and sets those of the heirs.
-    pub(super) fn arm(&self, place: usize, heirs: &[usize], edit: &Edit) -> String {
+    /// Gives the mutated value, and sets those of the dependents.
+    pub(super) fn arm(&self, place: usize, dependents: &[usize], edit: &Edit) -> String {
         let (own, text) = (&self.constants[place], self.text);
-        let family = || heirs.iter().copied().chain([place]);
+        let family = || dependents.iter().copied().chain([place]);
         let sources = family().flat_map(|it| self.sources(it).unwrap_or_default());
         let others = BTreeSet::from_iter(sources.chain(family()).filter(|it| *it != place));
         let mutated = text.one_line(&extent(own.value), std::slice::from_ref(edit));
         let (name, of) = (&own.name, own.of(text));
         let mut arm =
             format!("{}const {MUTANT_CONSTANT}: {of} = {mutated}; ", self.repeated(others));
-        if !heirs.is_empty() {
+        if !dependents.is_empty() {
             arm += &format!("const {name}: {of} = {MUTANT_CONSTANT}; ");
         }
-        for heir in heirs.iter().map(|it| &self.constants[*it]) {
-            let (conditions, symbol, of) = (heir.conditions(text), heir.symbol(), heir.of(text));
+        for dependent in dependents.iter().map(|it| &self.constants[*it]) {
+            let (conditions, symbol, of) =
+                (dependent.conditions(text), dependent.symbol(), dependent.of(text));
             arm += &format!(
                 "{conditions} {{ unsafe extern \"Rust\" {{ #[link_name = {symbol}] \
                  static mut __HEIR: {of}; }} __HEIR = {}; }} ",
-                heir.name
+                dependent.name
             );
         }
         arm + MUTANT_CONSTANT

@@ -17,8 +17,11 @@ const SYMMETRIC: &str = "eq ne equal equals same max min add mul sum gcd lcm swa
     intersect intersects intersection overlap overlaps distance mid midpoint";
 
 /// Borrowed text, its owned form, and the path of its type.
-const TEXTS: &[(&str, &str, &str)] =
-    &[("&str", "String", "str"), ("&[u8]", "Vec<u8>", "<[u8]>"), ("&Path", "PathBuf", "::std::path::Path")];
+const TEXTS: &[(&str, &str, &str)] = &[
+    ("&str", "String", "str"),
+    ("&[u8]", "Vec<u8>", "<[u8]>"),
+    ("&Path", "PathBuf", "::std::path::Path"),
+];
 
 pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
     let Node::Expr(call) = node else { return None };
@@ -44,7 +47,8 @@ pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
 
 /// A literal or a comparison has mutants of its own.
 fn turned_off(flag: &Expr) -> Option<Change> {
-    matches!(flag, Expr::Path(_) | Expr::Field(_)).then(|| Change::new(FAMILY, extent(flag), "false"))
+    matches!(flag, Expr::Path(_) | Expr::Field(_))
+        .then(|| Change::new(FAMILY, extent(flag), "false"))
 }
 
 fn swapped(call: &Expr, arguments: &[&Expr], function: &Function, cx: &Context) -> Option<Change> {
@@ -82,7 +86,10 @@ fn unwrapped(call: &Expr, argument: &Expr, function: &Function, cx: &Context) ->
             match given {
                 _ if given == *owned => format!("{path}::to_owned({text})"),
                 _ if given.starts_with("Cow<") && given.ends_with(&format!("{}>", &taken[1..])) => {
-                    format!("::std::borrow::Cow::<{}>::Borrowed({text})", path.trim_matches(['<', '>']))
+                    format!(
+                        "::std::borrow::Cow::<{}>::Borrowed({text})",
+                        path.trim_matches(['<', '>'])
+                    )
                 }
                 _ => return None,
             }

@@ -16,7 +16,7 @@ pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
     let Node::Condition(condition, test) = node else { return None };
     let forced: &[&str] = match test {
         Test::If(expr) if expr.then_branch.stmts.is_empty() && expr.else_branch.is_none() => &[],
-        // It only spares the work of finding the same answer.
+        // It only saves the work of finding the same answer.
         Test::If(_) if calls(condition, "ptr_eq") => &["true"],
         Test::If(_) | Test::Guard => &["true", "false"],
         // A loop that never ends tells nothing about the tests.

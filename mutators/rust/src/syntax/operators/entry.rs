@@ -11,7 +11,7 @@ use crate::syntax::shapes::{calls, literal, variable};
 pub(super) fn changes(node: Node, _: &Context) -> Option<Vec<Change>> {
     let Node::Expr(Expr::Struct(whole)) = node else { return None };
     whole.rest.as_ref()?;
-    let fields = whole.fields.pairs().filter(|pair| is_telling(pair.value()));
+    let fields = whole.fields.pairs().filter(|pair| is_worth_dropping(pair.value()));
     let dropped = fields.filter_map(|pair| {
         Some(Change::new("entry", bytes(&pair.value().member).start..bytes(pair.punct()?).end, ""))
     });
@@ -19,7 +19,7 @@ pub(super) fn changes(node: Node, _: &Context) -> Option<Vec<Change>> {
 }
 
 /// A literal has its own mutant, and an empty value is likely the base's too.
-fn is_telling(field: &FieldValue) -> bool {
+fn is_worth_dropping(field: &FieldValue) -> bool {
     let value = &field.expr;
     let is_empty = variable(value).is_some_and(|it| it == "None")
         || matches!(value, Expr::Call(it) if it.args.is_empty() && calls(value, "new default"));

@@ -1,4 +1,4 @@
-//! Changes that provably leave the program's meaning as it is. They are proposed as spares, which the
+//! Changes that provably leave the program's meaning as it is. They are proposed as stand_ins, which the
 //! other mutants of their code always replace, so that the ids of their twins hold.
 
 use syn::{BinOp, Expr, ExprBinary, ExprIf, Stmt};

@@ -22,7 +22,7 @@ pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
         _ => return None,
     };
     let change =
-        |it: &Reversal| if it.is_telling { word(node, it, cx) } else { stretch(node, it, cx) };
+        |it: &Reversal| if it.is_one_word { word(node, it, cx) } else { stretch(node, it, cx) };
     Some(reversals.iter().filter_map(change).collect())
 }
 
@@ -59,14 +59,19 @@ fn stretch(node: Node, edit: &Reversal, cx: &Context) -> Option<Change> {
 fn unwrapped(whole: &Expr, edit: &Reversal, cx: &Context) -> Option<Change> {
     let call = if let Expr::Reference(it) = whole { &*it.expr } else { whole };
     let inner: Vec<_> = match call {
-        _ if callee(call).is_none_or(|it| capitalised(&it) || only_changes_the_type(&it)) => return None,
+        _ if callee(call).is_none_or(|it| capitalised(&it) || only_changes_the_type(&it)) => {
+            return None;
+        }
         Expr::Call(it) => it.args.iter().collect(),
         Expr::MethodCall(it) => [&*it.receiver].into_iter().chain(&it.args).collect(),
         _ => return None,
     };
-    let unborrowed = inner.iter().filter_map(|it| if let Expr::Reference(it) = it { Some(&*it.expr) } else { None });
+    let unborrowed = inner
+        .iter()
+        .filter_map(|it| if let Expr::Reference(it) = it { Some(&*it.expr) } else { None });
     let (source, range) = (cx.text.source(), extent(whole));
-    let is_the_bases = |it: &&Expr| edit.gives(source[extent(it)].as_bytes(), &range, source.as_bytes());
+    let is_the_bases =
+        |it: &&Expr| edit.gives(source[extent(it)].as_bytes(), &range, source.as_bytes());
     let kept = inner.iter().copied().chain(unborrowed).find(is_the_bases)?;
     let change = Change::new(REVERT, range, cx.text.one_line(&extent(kept), &[]));
     Some(change.shaped(Shape::Scope))
@@ -75,8 +80,9 @@ fn unwrapped(whole: &Expr, edit: &Reversal, cx: &Context) -> Option<Change> {
 fn only_changes_the_type(name: &str) -> bool {
     const NAMES: &str = "clone cloned copied into from new default borrow borrow_mut deref iter iter_mut \
         collect unwrap expect ok ok_or ok_or_else map_err context with_context lock get get_mut pin";
-    among(name, NAMES) || ["as_", "to_", "into_", "from_", "try_"].iter().any(|it| name.starts_with(it))
-        && !among(name, "to_lowercase to_uppercase to_ascii_lowercase to_ascii_uppercase")
+    among(name, NAMES)
+        || ["as_", "to_", "into_", "from_", "try_"].iter().any(|it| name.starts_with(it))
+            && !among(name, "to_lowercase to_uppercase to_ascii_lowercase to_ascii_uppercase")
 }
 
 fn word(node: Node, Reversal { range, was, .. }: &Reversal, cx: &Context) -> Option<Change> {

@@ -1,17 +1,18 @@
 //! What each expression means to a comparison: a name that is read or called, a refusal, an effect.
 
 use mutate_core::Mark;
-use syn::visit::{self, Visit};
-use syn::{BinOp, Expr, ExprForLoop, ExprLoop, ExprWhile, Macro};
+use syn::visit::Visit;
+use syn::{BinOp, Expr, ExprForLoop, ExprLoop, ExprWhile, Macro, visit};
 
 use super::Survey;
 use crate::syntax::arguments::Piece;
+use crate::syntax::exits;
 use crate::syntax::extent::{bytes, extent, macro_extent};
 use crate::syntax::shapes::{
     among, binds, callee, calls, capitalised, is_assignment, is_lazy, last_name, variable,
 };
 use crate::syntax::text::Bytes;
-use crate::syntax::{effects, exits};
+use crate::syntax::vocabulary::names_an_effect;
 
 /// Links of a chain that check or limit a value, and leave its type alone.
 const LIMITING: &str = "filter take skip take_while skip_while min max clamp trim";
@@ -78,9 +79,7 @@ impl Survey<'_> {
         let has_effect = match expr {
             Expr::Reference(it) => it.mutability.is_some(),
             Expr::Await(_) => true,
-            _ => {
-                is_assignment(expr) || callee(expr).is_some_and(|it| effects::names_an_effect(&it))
-            }
+            _ => is_assignment(expr) || callee(expr).is_some_and(|it| names_an_effect(&it)),
         };
         match target {
             Some(name) => self.mark(Mark::Write, bytes(name)),

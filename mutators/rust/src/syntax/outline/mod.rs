@@ -172,12 +172,12 @@ impl<'ast> Visit<'ast> for Survey<'_> {
     }
 
     fn visit_field_pat(&mut self, field: &'ast syn::FieldPat) {
-        self.mark(Mark::Pun, bytes(&field.member));
+        self.mark(Mark::Shorthand, bytes(&field.member));
         visit::visit_field_pat(self, field);
     }
 
     fn visit_field_value(&mut self, field: &'ast syn::FieldValue) {
-        self.mark(Mark::Pun, bytes(&field.member));
+        self.mark(Mark::Shorthand, bytes(&field.member));
         self.entries([bytes(field)]);
         visit::visit_field_value(self, field);
     }

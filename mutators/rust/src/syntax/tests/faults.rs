@@ -170,7 +170,7 @@ fn pauses_and_metrics_are_skipped_unless_they_are_the_projects() {
 }
 
 #[test]
-fn spare_mutants_nudge_a_result_or_ask_for_the_code_to_be_run() {
+fn stand_ins_nudge_a_result_or_ask_for_the_code_to_be_run() {
     super::table(
         expect![[r#"
             let a = b.get(c).ok(); d.pop(); e(g.len(), h.is_empty(), i.first().unwrap())

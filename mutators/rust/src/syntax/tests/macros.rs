@@ -94,8 +94,8 @@ fn a_twin_in_a_macro_leaves_the_id_outside_as_it_was() {
 fn the_middle_of_a_long_table_is_mutated_only_for_want_of_its_ends() {
     let counts = |length| {
         let code = format!("fn f() -> T {{ map![{}] }}", vec!["7"; length].join(", "));
-        let constants = |spares| {
-            let mutants = super::mutated_by(spares, code.clone()).unwrap().0.mutants;
+        let constants = |stand_ins| {
+            let mutants = super::mutated_by(stand_ins, code.clone()).unwrap().0.mutants;
             mutants.iter().filter(|it| it.operator == "constant").count()
         };
         [constants(false), constants(true)]

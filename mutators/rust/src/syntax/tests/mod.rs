@@ -29,12 +29,12 @@ fn mutated(code: impl Into<Vec<u8>>) -> Result<(Subject, Vec<Skip>), Blocked> {
 }
 
 /// By the mutants that stand in for want of a better, or by the others.
-fn mutated_by(spares: bool, code: impl Into<Vec<u8>>) -> Result<(Subject, Vec<Skip>), Blocked> {
+fn mutated_by(stand_ins: bool, code: impl Into<Vec<u8>>) -> Result<(Subject, Vec<Skip>), Blocked> {
     let source = Source::new("src/lib.rs", code);
     let request = Request::new(source.clone(), Lines::All);
     let tree = Files::new(&[("src/lib.rs", &source.text())]);
     let mut answer = super::mutator().mutate(&tree, &[request])?.remove(0);
-    answer.proposals.retain(|it| spares == answer.spares.contains_key(&it.edit));
+    answer.proposals.retain(|it| stand_ins == answer.stand_ins.contains_key(&it.edit));
     let skipped = answer.skipped.clone();
     Ok((subject_of(source, answer), skipped))
 }

@@ -36,14 +36,24 @@ const UNJUDGED: &str = "a derive's attribute";
 
 impl Walk<'_> {
     /// A struct, an enum or a variant.
-    pub(super) fn derived(&mut self, name: &Ident, attributes: &[Attribute], fields: &Fields, cx: &Context) {
+    pub(super) fn derived(
+        &mut self,
+        name: &Ident,
+        attributes: &[Attribute],
+        fields: &Fields,
+        cx: &Context,
+    ) {
         let owner = member(&name.to_string(), cx);
         let cx = &owned_by(&owner, cx);
         attributes.iter().for_each(|it| self.attribute(&it.meta, true, cx));
         for (index, field) in fields.iter().enumerate() {
             if !self.is_exempt(&field.attrs, || bytes(field)) {
-                let owner = member(&field.ident.as_ref().map_or(index.to_string(), Ident::to_string), cx);
-                field.attrs.iter().for_each(|it| self.attribute(&it.meta, true, &owned_by(&owner, cx)));
+                let owner =
+                    member(&field.ident.as_ref().map_or(index.to_string(), Ident::to_string), cx);
+                field
+                    .attrs
+                    .iter()
+                    .for_each(|it| self.attribute(&it.meta, true, &owned_by(&owner, cx)));
             }
         }
     }
@@ -54,15 +64,18 @@ impl Walk<'_> {
         if name == "cfg_attr" {
             return entries.iter().skip(1).for_each(|it| self.attribute(it, false, cx));
         }
-        let behaviour = BEHAVIOUR.iter().find(|it| always_holds && among(&name, it.0)).map_or("", |it| it.1);
+        let behaviour =
+            BEHAVIOUR.iter().find(|it| always_holds && among(&name, it.0)).map_or("", |it| it.1);
         for (index, entry) in entries.iter().enumerate().filter(|_| !among(&name, INERT)) {
             let (key, own) = (last_name(entry.path()), bytes(entry));
             if !among(&key, WORDING) {
                 self.note(&(own.start..own.start), UNJUDGED, SkipKind::Logic);
             }
             if among(&key, behaviour) {
-                let end = entries.get(index + 1).map_or(bytes(meta).end - 1, |next| bytes(next).start);
-                let change = Change::new("declaration", own.start..end, "").labelled(format!("{name} {key}"));
+                let end =
+                    entries.get(index + 1).map_or(bytes(meta).end - 1, |next| bytes(next).start);
+                let change = Change::new("declaration", own.start..end, "")
+                    .labelled(format!("{name} {key}"));
                 self.propose(&change, own.start, None, None, &cx.in_statement(own.clone()));
             }
         }

@@ -10,6 +10,7 @@ use crate::syntax::operators::{Node, Test, masked_field};
 use crate::syntax::shapes::{
     calls, is_comparison, is_constant, is_lazy, number, operands, unbraced,
 };
+use crate::syntax::vocabulary::WORDING;
 use crate::syntax::{attributes, needless, secrets};
 
 /// Of a longer list of values, only the two ends are mutated.
@@ -22,7 +23,7 @@ impl Walk<'_> {
         let Some(mut cx) = self.admit(expr, None, cx) else { return };
         if cx.wording && matches!(expr, Expr::Lit(it) if matches!(it.lit, syn::Lit::Str(_))) {
             if is_wording(expr, &cx) {
-                return self.skip(extent(expr), needless::WORDING);
+                return self.skip(extent(expr), WORDING);
             }
             cx.apart = true;
         }

@@ -36,8 +36,15 @@ impl Walk<'_> {
             Item::Enum(it) => {
                 self.derived(&it.ident, &it.attrs, &Fields::Unit, cx);
                 let owner = member(&it.ident.to_string(), cx);
-                for variant in it.variants.iter().filter(|it| attributes::exemption(&it.attrs).is_none()) {
-                    self.derived(&variant.ident, &variant.attrs, &variant.fields, &owned_by(&owner, cx));
+                for variant in
+                    it.variants.iter().filter(|it| attributes::exemption(&it.attrs).is_none())
+                {
+                    self.derived(
+                        &variant.ident,
+                        &variant.attrs,
+                        &variant.fields,
+                        &owned_by(&owner, cx),
+                    );
                 }
                 self.discriminants(it, cx);
             }

@@ -9,13 +9,14 @@ use syn::{Expr, Ident, Lit, Macro, Pat, Token};
 use super::Walk;
 use super::expressions::{IN_A_TABLE, LONGEST_LIST};
 use super::items::{member, owned_by};
-use crate::syntax::arguments::{self, Piece, QUOTING};
+use crate::syntax::arguments::{Piece, QUOTING};
 use crate::syntax::context::{Call, Context, Form, Mode};
-use crate::syntax::effects;
 use crate::syntax::extent::{extent, macro_extent};
-use crate::syntax::needless::{WORDING, names_an_error};
+use crate::syntax::needless::names_an_error;
 use crate::syntax::operators::{Node, Test};
 use crate::syntax::shapes::{among, is_constant, last_name, literal};
+use crate::syntax::vocabulary::WORDING;
+use crate::syntax::{arguments, effects};
 
 /// They turn their arguments into tests.
 const TESTS: &str = "proptest prop_compose quickcheck";
@@ -72,8 +73,8 @@ impl Walk<'_> {
                 Piece::Expr(it) if is_table && index > 0 && index + 1 < count => {
                     let first = self.proposals.len();
                     self.branch(it, false, Form::Operand, cx);
-                    let spare = |it: &Proposal| (it.edit.clone(), macro_extent(call));
-                    self.spares.extend(self.proposals[first..].iter().map(spare));
+                    let stand_in = |it: &Proposal| (it.edit.clone(), macro_extent(call));
+                    self.stand_ins.extend(self.proposals[first..].iter().map(stand_in));
                     self.note(&extent(it), IN_A_TABLE, SkipKind::Logic);
                 }
                 Piece::Item(item) => self.item(item, cx),

@@ -17,12 +17,12 @@ use self::reach::REACH;
 use super::change::Change;
 use super::context::{Context, Mode, Owner};
 use super::definitions::Definitions;
+use super::extent::extent;
 use super::operators::{self, NUDGE, Node};
 use super::parse::Syntax;
-use super::extent::extent;
-use super::{restyled, secrets};
 use super::switch::switch;
 use super::text::{Bytes, Text};
+use super::{restyled, secrets};
 
 /// Switches around the same code nest, and the compiler's parser has only so much stack.
 const MOST_NESTED_SWITCHES: usize = 100;
@@ -36,7 +36,7 @@ struct Walk<'a> {
     request: &'a Request,
     proposals: Vec<Proposal>,
     skipped: Vec<Skip>,
-    spares: HashMap<Edit, Bytes>,
+    stand_ins: HashMap<Edit, Bytes>,
     /// What the base already passed a failure on from, without `?`.
     passed_on: HashSet<String>,
     /// Where the statement that is being walked does something, outside the statements in it.
@@ -55,7 +55,7 @@ pub(super) fn file(
         request,
         proposals: Vec::new(),
         skipped: Vec::new(),
-        spares: HashMap::new(),
+        stand_ins: HashMap::new(),
         passed_on: request.before.as_ref().map(restyled::passed_on).unwrap_or_default(),
         work: Vec::new(),
         digests: HashMap::new(),
@@ -90,7 +90,7 @@ pub(super) fn file(
     walk.proposals.sort_by_key(|proposal| YIELDING.contains(&proposal.operator.as_str()));
     // Of several reasons for a line, the first wins.
     walk.skipped.sort_by_key(|skip| skip.why == Skip::NO_OPERATOR);
-    (walk.proposals, walk.skipped, walk.spares)
+    (walk.proposals, walk.skipped, walk.stand_ins)
 }
 
 impl Walk<'_> {
@@ -104,11 +104,11 @@ impl Walk<'_> {
                 source.start_of(source.line_of(at))
                     ..at + cx.text.source()[at..].find('\n').unwrap_or(0)
             };
-            let is_spare = change.family == NUDGE || operators::is_idle(&change, node, cx);
+            let is_stand_in = change.family == NUDGE || operators::is_idle(&change, node, cx);
             let is_restyled = matches!(node, Node::Expr(Expr::Try(it))
                 if self.passed_on.contains(&cx.text.normalised(&extent(&it.expr))));
             if !is_restyled {
-                self.propose(&change, at, Some(node), is_spare.then(line), cx);
+                self.propose(&change, at, Some(node), is_stand_in.then(line), cx);
             }
         }
     }
@@ -126,7 +126,7 @@ impl Walk<'_> {
         if self.request.lines == Lines::NONE || !suits_the_repetitions(&edit, cx) {
             return;
         }
-        self.spares.extend(needless.map(|bytes| (edit.clone(), bytes)));
+        self.stand_ins.extend(needless.map(|bytes| (edit.clone(), bytes)));
         let in_scope = self.request.lines.contains(self.request.source.line_of(at));
         let proposal = Proposal {
             edit,

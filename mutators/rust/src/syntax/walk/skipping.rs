@@ -9,6 +9,7 @@ use crate::syntax::extent::{bytes, extent};
 use crate::syntax::operators::Node;
 use crate::syntax::shapes::{callee, calls, capitalised};
 use crate::syntax::text::{Bytes, Text};
+use crate::syntax::vocabulary::WORDING;
 use crate::syntax::{attributes, effects, needless};
 
 impl Walk<'_> {
@@ -46,9 +47,7 @@ impl Walk<'_> {
         }
         self.skip(extent(expr), why);
         let (effects, cx) = (effects::within(expr, cx.own), &inner);
-        if let Some((bytes, nothing)) =
-            removal.filter(|_| !effects.is_empty() && why != needless::WORDING)
-        {
+        if let Some((bytes, nothing)) = removal.filter(|_| !effects.is_empty() && why != WORDING) {
             self.offer(Node::Idle(bytes, nothing), cx);
         }
         let call = cx.call.or(Some(Call { cx, quotes: true }));

@@ -53,7 +53,11 @@ module MUTATE__
           base.prepend(Records)
           ::ActiveRecord::Relation.prepend(Relations)
           ::ActiveSupport::Notifications.subscribe('sql.active_record') do |*, payload|
-            payload[:sql].to_s.b.scan(TABLE) { |(table)| Usage.note_name("table #{table}") } unless loads_fixtures?(payload)
+            unless loads_fixtures?(payload)
+              payload[:sql].to_s.b.scan(TABLE) do |(table)|
+                Usage.note_name("table #{table}")
+              end
+            end
           end
         end
 

@@ -35,11 +35,12 @@ module MUTATE__
           path = EXPAND.call(argument)
           return unless Usage.tracks?(path) && (!path.end_with?('.rb') || called_by_project?)
 
-          by_rails = LOCATIONS.call(2, FRAMES).any? { |frame| RAILS_LOADERS.match?(frame.path) }
-          Usage.from_now_on(by_rails ? :read_by_rails : :read, path)
+          Usage.from_now_on(called_by_rails? ? :read_by_framework : :read, path)
         rescue ArgumentError, EncodingError
           nil # The call itself says what is wrong with the path.
         end
+
+        def called_by_rails? = LOCATIONS.call(3, FRAMES).any? { |frame| RAILS_LOADERS.match?(frame.path) }
 
         # Libraries read many variables as they load, which differ from one CI job to the next.
         def variable(name)

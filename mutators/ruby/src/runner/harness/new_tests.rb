@@ -3,7 +3,7 @@
 module MUTATE__
   # Tests that exist only with a mutant, since they are made from the mutated code. Each runs with
   # the nearest test that exists without it, which then answers for both.
-  module Heirs
+  module NewTests
     class << self
       # By the selector of that test.
       def of(framework)
@@ -15,9 +15,9 @@ module MUTATE__
 
       private
 
-      def nearest(found, heir)
-        found.rindex { |test| test && test.file == heir.file && test.line == heir.line } ||
-          found.index { |test| test && test.file == heir.file } || 0
+      def nearest(found, added)
+        found.rindex { |test| test && test.file == added.file && test.line == added.line } ||
+          found.index { |test| test && test.file == added.file } || 0
       end
     end
   end

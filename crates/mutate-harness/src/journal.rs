@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Event {
+pub enum Event {
     /// A switch was reached: the mutant's, or while tracing any.
     Hit(Number),
     /// Whether the sides of a mutated comparison were equal, if they are plain values.
@@ -19,7 +19,7 @@ pub(super) enum Event {
     Value(Value),
     /// A process stayed behind, this many steps into the boot.
     Link(usize),
-    /// A file that does not parse, with Ruby's words.
+    /// A file that does not parse, with the interpreter's words.
     Rejected(Utf8PathBuf, String),
     /// Selector, name, file and line.
     Test(String, String, Option<Utf8PathBuf>, Option<u32>),
@@ -32,16 +32,16 @@ pub(super) enum Event {
     /// A hook around these tests failed after they had passed.
     Spoiled(Vec<usize>),
     /// A test reached these switches, and then left state behind for other tests.
-    Lasting(Vec<Number>),
-    /// RSpec runs only the examples that are marked `focus`.
+    Persistent(Vec<Number>),
+    /// The framework runs only the tests that are marked as in focus.
     Focus,
     Start(usize),
     /// With its seconds.
-    End(usize, Outcome, f64),
+    End(usize, TestEnd, f64),
     /// The mutant has done away with this test.
     Gone(usize),
     Done,
-    /// Constants of gems that the run had to load.
+    /// Names in libraries that the run had to load.
     Autoloaded(Vec<String>),
     /// A test ran again: the switches whose count changed, and the seconds that it saved.
     Again(usize, Vec<Number>, f64),
@@ -55,33 +55,33 @@ pub(super) enum Event {
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Seen {
+pub enum Seen {
     /// The method or the block that starts at this line ran.
     Line(Utf8PathBuf, u32),
     AnyLine(Utf8PathBuf),
     Loaded(Utf8PathBuf),
     Read(Utf8PathBuf),
     /// The loader of templates, translations or fixtures read it, or code that this called.
-    ReadByRails(Utf8PathBuf),
+    ReadByFramework(Utf8PathBuf),
     /// A class, a table, a translation or an environment variable.
     Name(String),
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Outcome {
+pub enum TestEnd {
     Passed,
     Failed,
     Skipped,
 }
 
 /// Empties the journal in `folder`.
-pub(super) fn take(folder: &Utf8Path) -> Result<Vec<Event>, Blocked> {
+pub fn take(folder: &Utf8Path) -> Result<Vec<Event>, Blocked> {
     drain(&folder.join("journal"))
 }
 
 /// Empties a file of JSON lines. A line that a kill cut short is left out.
-pub(super) fn drain<T: DeserializeOwned>(path: &Utf8Path) -> Result<Vec<T>, Blocked> {
+pub fn drain<T: DeserializeOwned>(path: &Utf8Path) -> Result<Vec<T>, Blocked> {
     let bytes = fs::read(path).and_then(|bytes| fs::write(path, "").map(|()| bytes));
     let bytes = bytes.map_err(|error| Blocked::io(format!("read {path}"), error))?;
     let text = String::from_utf8_lossy(&bytes);
@@ -90,26 +90,26 @@ pub(super) fn drain<T: DeserializeOwned>(path: &Utf8Path) -> Result<Vec<T>, Bloc
 
 /// What a run's events add up to.
 #[derive(Debug, Default)]
-pub(super) struct Account {
-    pub(super) runs: Vec<TestRun>,
-    pub(super) lasting: BTreeSet<Number>,
+pub struct Account {
+    pub runs: Vec<TestRun>,
+    pub persistent: BTreeSet<Number>,
     /// The most that a test spent on its first run and not on its second.
-    pub(super) lazy_time: Duration,
-    pub(super) done: bool,
+    pub lazy_time: Duration,
+    pub done: bool,
     running: Option<usize>,
     reach: BTreeSet<Number>,
     values: Vec<Value>,
 }
 
 impl Account {
-    pub(super) fn of(events: &[Event]) -> Self {
+    pub fn of(events: &[Event]) -> Self {
         let mut account = Self::default();
         let mut unchecked = BTreeMap::new();
         for event in events {
             match *event {
                 Event::Hit(_) if account.done => {}
                 Event::Hit(number) if account.running.is_some() => _ = account.reach.insert(number),
-                Event::Hit(number) => _ = account.lasting.insert(number),
+                Event::Hit(number) => _ = account.persistent.insert(number),
                 Event::Start(index) => account.running = Some(index),
                 Event::End(index, outcome, seconds) => {
                     unchecked.insert(index, account.reach.clone());
@@ -117,12 +117,12 @@ impl Account {
                 }
                 Event::Gone(index) => account.end(index, Ending::Skipped, None),
                 Event::Spoiled(ref indexes) => account.spoil(indexes),
-                Event::Lasting(ref numbers) => account.lasting.extend(numbers),
+                Event::Persistent(ref numbers) => account.persistent.extend(numbers),
                 Event::Value(ref value) => account.values.push(value.clone()),
                 Event::Done => account.done = true,
-                Event::Again(index, ref lasting, seconds) => {
+                Event::Again(index, ref persistent, seconds) => {
                     unchecked.remove(&index);
-                    account.lasting.extend(lasting);
+                    account.persistent.extend(persistent);
                     let saved = Duration::try_from_secs_f64(seconds).unwrap_or_default();
                     account.lazy_time = account.lazy_time.max(saved);
                 }
@@ -130,12 +130,12 @@ impl Account {
             }
         }
         // With no second run to go by, any of a test's switches may feed a cache.
-        account.lasting.extend(unchecked.into_values().flatten());
+        account.persistent.extend(unchecked.into_values().flatten());
         account
     }
 
     /// Lays a process's early end on the test that was running, or else was next of `count`.
-    pub(super) fn cut_short(&mut self, count: usize, ending: Ending) {
+    pub fn cut_short(&mut self, count: usize, ending: Ending) {
         let ended: BTreeSet<_> = self.runs.iter().map(|run| run.index).collect();
         match self.running.or_else(|| (0..count).find(|index| !ended.contains(index))) {
             Some(index) => self.end(index, ending, None),
@@ -144,7 +144,7 @@ impl Account {
         }
     }
 
-    pub(super) fn spoil(&mut self, indexes: &[usize]) {
+    pub fn spoil(&mut self, indexes: &[usize]) {
         let spoiled = self.runs.iter_mut().filter(|run| indexes.contains(&run.index));
         spoiled.for_each(|run| run.ending = Ending::Failed);
     }
@@ -159,12 +159,12 @@ impl Account {
     }
 }
 
-impl From<Outcome> for Ending {
-    fn from(outcome: Outcome) -> Self {
+impl From<TestEnd> for Ending {
+    fn from(outcome: TestEnd) -> Self {
         match outcome {
-            Outcome::Passed => Self::Passed,
-            Outcome::Failed => Self::Failed,
-            Outcome::Skipped => Self::Skipped,
+            TestEnd::Passed => Self::Passed,
+            TestEnd::Failed => Self::Failed,
+            TestEnd::Skipped => Self::Skipped,
         }
     }
 }
@@ -185,14 +185,14 @@ mod tests {
             r#"{"done":null} {"hit":4} {"again":[0,[3],0.25]} {"again":[0,[],-1]}"#
         ));
         assert_eq!(account.runs[0].reach, [2, 3].into());
-        assert_eq!(account.lasting, [1, 3].into());
+        assert_eq!(account.persistent, [1, 3].into());
         assert_eq!(account.lazy_time, Duration::from_millis(250));
     }
 
     #[test]
     fn switches_last_when_the_second_run_never_ends() {
         let account = account(r#"{"start":0} {"hit":2} {"end":[0,"passed",0.5]} {"done":null}"#);
-        assert_eq!(account.lasting, [2].into());
+        assert_eq!(account.persistent, [2].into());
     }
 
     #[test]

@@ -9,7 +9,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 #[derive(Default)]
 pub(super) struct Earlier {
     /// The lines that were a comment, a test or text, or were under a mark.
-    pub(super) asleep: BTreeSet<u32>,
+    pub(super) inactive_lines: BTreeSet<u32>,
     marked: BTreeSet<u32>,
 }
 
@@ -25,7 +25,10 @@ impl Earlier {
             let wanted = kept.iter().filter(|(old, _)| lines.contains(&(*old as u32 + 1)));
             wanted.map(|(_, new)| *new as u32 + 1).collect()
         };
-        Self { asleep: moved(asleep(skipped)), marked: moved(of_kind(skipped, SkipKind::Marked)) }
+        Self {
+            inactive_lines: moved(inactive_lines(skipped)),
+            marked: moved(of_kind(skipped, SkipKind::Marked)),
+        }
     }
 
     /// Whether the base had this mark.
@@ -34,7 +37,7 @@ impl Earlier {
     }
 }
 
-pub(super) fn asleep(skipped: &[Skip]) -> BTreeSet<u32> {
+pub(super) fn inactive_lines(skipped: &[Skip]) -> BTreeSet<u32> {
     &of_kind(skipped, SkipKind::Dormant) | &of_kind(skipped, SkipKind::Marked)
 }
 

@@ -7,20 +7,20 @@ use camino::Utf8Path;
 use mutate_core::{Blocked, Ending, Limits, Number, Observation, Trial, Usage};
 use mutate_sandbox::{Answer, WorkerDir};
 
-use super::harness;
-use super::journal::{self, Account, Event};
+use crate::files::write;
+use crate::journal::{self, Account, Event};
 
 /// For the fork, and for the requests to pass along the chain.
 const FORK_TIME: Duration = Duration::from_millis(30);
 
 const PRELOAD_TIME: Duration = Duration::from_secs(60);
 
-/// From this link on, the project has configured its gems.
+/// From this link on, the project has configured its libraries.
 const HELPER_LOADED: usize = 2;
 
 /// What a boot showed.
 #[derive(Debug, Default)]
-pub(super) struct Server {
+pub struct Server {
     usage: Usage,
     /// For each switch that the boot reached, the last link that had not.
     branches: BTreeMap<Number, usize>,
@@ -33,27 +33,27 @@ pub(super) struct Server {
     has_databases: bool,
     /// The switches that fired as the newest branch of each link booted.
     fired: BTreeMap<usize, BTreeSet<Number>>,
-    /// Gems' constants that runs have needed, and those of them that the links have yet to load.
+    /// Libraries' names that runs have needed, and those of them that the links have yet to load.
     autoloaded: BTreeSet<String>,
     unloaded: Vec<String>,
     /// It answers no more.
-    pub(super) gone: bool,
+    pub gone: bool,
 }
 
 /// A trial, and how to go about it.
-pub(super) struct RunOptions<'a> {
-    pub(super) trial: &'a Trial<'a>,
+pub struct RunOptions<'a> {
+    pub trial: &'a Trial<'a>,
     /// The link to boot from with the switch on, if any.
-    pub(super) branch: Option<usize>,
+    pub branch: Option<usize>,
     /// For what the first test of a process loads.
-    pub(super) lazy_time: Duration,
-    pub(super) find_copies: bool,
-    pub(super) is_switched: bool,
+    pub lazy_time: Duration,
+    pub find_copies: bool,
+    pub is_switched: bool,
     /// The tests that there are unmutated, if this trial's boot may make others.
-    pub(super) known: Option<&'a [String]>,
+    pub known: Option<&'a [String]>,
     /// The suite ends in hooks that check something, and whether this trial runs them.
-    pub(super) has_hooks: bool,
-    pub(super) ends_suite: bool,
+    pub has_hooks: bool,
+    pub ends_suite: bool,
 }
 
 impl RunOptions<'_> {
@@ -61,7 +61,7 @@ impl RunOptions<'_> {
         let flags = [
             (self.trial.stop_at_failure, "stop"),
             (self.find_copies, "copies"),
-            (self.known.is_some(), "heirs"),
+            (self.known.is_some(), "new_tests"),
             (self.ends_suite, "hooks"),
             (self.trial.trace && self.is_switched, "usage"),
         ];
@@ -73,7 +73,7 @@ impl RunOptions<'_> {
 }
 
 impl Server {
-    pub(super) fn new(events: &[Event], usage: Usage, has_databases: bool) -> Self {
+    pub fn new(events: &[Event], usage: Usage, has_databases: bool) -> Self {
         let mut server = Self { usage, has_databases, ..Self::default() };
         for event in events {
             match *event {
@@ -86,23 +86,24 @@ impl Server {
         server
     }
 
-    pub(super) fn boot_time(&self) -> Duration {
+    pub fn boot_time(&self) -> Duration {
         self.usage.time
     }
 
-    pub(super) fn is_foreign(&self, worker_dir: &mut WorkerDir<'_>, name: &str) -> bool {
+    pub fn is_foreign(&self, worker_dir: &mut WorkerDir<'_>, name: &str) -> bool {
         let request = format!("foreign\t{}\t-\t{name}", self.last_link);
-        let answer = worker_dir.ask_and_keep(&request, self.boot_limits(Limits::time(PRELOAD_TIME)));
+        let answer =
+            worker_dir.ask_and_keep(&request, self.boot_limits(Limits::time(PRELOAD_TIME)));
         self.is_live || !answer.is_ok_and(|it| it.line.as_deref() == Some("false"))
     }
 
     /// The last link at which none of these switches had been reached, if the boot reaches any.
-    pub(super) fn branch_for(&self, switches: impl Iterator<Item = Number>) -> Option<usize> {
+    pub fn branch_for(&self, switches: impl Iterator<Item = Number>) -> Option<usize> {
         switches.filter_map(|number| self.branches.get(&number).copied()).min()
     }
 
     /// Gives the run's events too, for what they say besides its tests.
-    pub(super) fn run(
+    pub fn run(
         &mut self,
         worker_dir: &mut WorkerDir<'_>,
         folder: &Utf8Path,
@@ -115,12 +116,9 @@ impl Server {
             Some(_) => Vec::from_iter(trial.switches().map(|it| it.to_string())).join(","),
             None => if trial.trace { "trace" } else { "off" }.to_owned(),
         };
-        harness::write(&folder.join("setting"), &setting)?;
+        write(&folder.join("setting"), &setting)?;
         if let Some(known) = options.known.filter(|_| !self.knows_tests) {
-            harness::write(
-                &folder.join(format!("{}.known", trial.tests[0].suite)),
-                known.join("\n"),
-            )?;
+            write(&folder.join(format!("{}.known", trial.tests[0].suite)), known.join("\n"))?;
             self.knows_tests = true;
         }
         let branch = options.branch.or(self.is_live.then_some(self.last_link));
@@ -183,7 +181,7 @@ impl Server {
     }
 
     /// For a branch to boot, when its tests have these.
-    pub(super) fn boot_limits(&self, tests: Limits) -> Limits {
+    pub fn boot_limits(&self, tests: Limits) -> Limits {
         Limits {
             time: tests.time.saturating_add(self.usage.time * 3 + FORK_TIME),
             memory: tests.memory.saturating_add(self.usage.memory),
@@ -219,14 +217,14 @@ impl Server {
         let booting = branch.and_then(|link| self.fired.get(&link)).into_iter().flatten();
         let fired = &fired(trial, events) | &booting.copied().collect();
         if trial.trace {
-            account.lasting.extend(self.branches.keys());
+            account.persistent.extend(self.branches.keys());
             // A server that the boot started, or a hook at the end, sees the work of every test.
             let runs = account.runs.iter().filter(|_| self.is_live || options.has_hooks);
-            account.lasting.extend(runs.flat_map(|run| &run.reach));
+            account.persistent.extend(runs.flat_map(|run| &run.reach));
         } else if !trial.others.is_empty() {
-            account.lasting.clone_from(&fired);
+            account.persistent.clone_from(&fired);
         } else {
-            account.lasting.clear();
+            account.persistent.clear();
             account.runs.iter_mut().for_each(|run| run.reach.clear());
         }
         Observation {
@@ -234,7 +232,7 @@ impl Server {
             fault,
             fired: !fired.is_empty(),
             differed: differed(events),
-            lasting: account.lasting,
+            persistent: account.persistent,
             usage: answer.usage,
             output: answer.output,
         }
@@ -242,7 +240,8 @@ impl Server {
 }
 
 fn fired(trial: &Trial<'_>, events: &[Event]) -> BTreeSet<Number> {
-    let has_fired = |number: &Number| events.iter().any(|it| matches!(it, Event::Hit(hit) if hit == number));
+    let has_fired =
+        |number: &Number| events.iter().any(|it| matches!(it, Event::Hit(hit) if hit == number));
     trial.switches().filter(has_fired).collect()
 }
 

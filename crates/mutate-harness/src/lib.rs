@@ -1,0 +1,14 @@
+//! Our side of a harness: a program in the project's own language that loads the tests once, and
+//! then runs them on request. Nothing here knows a language.
+//!
+//! Internal: the `mutate` command is the supported interface.
+#![doc(hidden)]
+
+mod boot;
+mod files;
+pub mod journal;
+mod server;
+
+pub use boot::{Boot, BootLimits};
+pub use files::{remove, write};
+pub use server::{RunOptions, Server};
