@@ -97,12 +97,12 @@ pub(crate) fn last_words() {
     let mut state = state();
     if std::mem::take(&mut state.is_running) {
         state.bar.finish_and_clear();
-        state.shown.clear();
-        state.show_survivors();
         let (done, all) = (state.counts[0], plural(state.total, "mutant"));
         state.say(&format!(
             "interrupted after {done} of {all}, so there is no result. Run again: a slow suite goes on from what this run saw."
         ));
+        state.shown.clear();
+        state.show_survivors();
     }
 }
 

@@ -103,7 +103,8 @@ fn baselines<'k>(known: Known<'k>, tests: &'k BTreeSet<TestId>) -> impl Iterator
         }
         None => 0,
     };
-    let most = most.clamp(SMALLEST_BATCH, LARGEST_BATCH);
+    // The tests so far may have been the quick ones.
+    let most = most.min(known.list.measured.0 as usize).clamp(SMALLEST_BATCH, LARGEST_BATCH);
     let gap = known.list.measured.0 as usize / (facts.reaching_tests + 1);
     let size = match facts.batching {
         Batching::Never => 1,

@@ -55,7 +55,7 @@ pub(super) fn notices(known: Known<'_>, has_misses: bool) -> Vec<Notice> {
     let omitted = known.list.omitted.len();
     let remembered = (has_misses && omitted > 0).then(|| {
         let message = format!(
-            "Left out {} that an earlier run saw miss these mutants, and that nothing has changed for since. After `mutate clean`, all run.",
+            "Left out {}. An earlier run saw them miss these mutants, and nothing that they use has changed. After `mutate clean`, all run.",
             plural(omitted, "test")
         );
         Notice::new("reach_remembered", message)

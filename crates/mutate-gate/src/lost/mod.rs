@@ -358,7 +358,7 @@ impl<'a> Check<'a> {
             }),
             (tests > 0).then(|| format!("{} still ran as at the base.", plural(tests, "test"))),
             (kills + tests == 0).then(|| {
-                "The edited tests killed nothing at the base that is still there.".to_owned()
+                "The edits to tests lose nothing: those tests killed no mutant in code that is still there.".to_owned()
             }),
         ];
         let message = Vec::from_iter(parts.into_iter().flatten()).join(" ");

@@ -10,7 +10,7 @@ use super::dialect::Dialect;
 use super::parse::{Parser, on_deep_stack};
 use super::settings::is_condition;
 use super::shapes::is;
-use super::tree::{Expr, Tree};
+use super::tree::{Expr, Tree, range};
 
 const COMPARISONS: &str = "< <= > >= == != =~ !~ <=> ===";
 
@@ -65,11 +65,14 @@ fn entrance(def: Expr<'_>) -> Option<Switch> {
         let is_in_name = |it: &char| it.is_alphanumeric() || "_@".contains(*it);
         String::from_iter(text.trim_start_matches(['*', '&']).chars().take_while(is_in_name))
     };
-    let parameters = def.children().filter(|it| is!(it, ParametersNode)).flat_map(Expr::children);
+    let list = def.node().as_def_node()?.parameters().map(|it| range(&it.location()));
+    let is_parameter =
+        |it: &Expr<'_>| list.as_ref().is_some_and(|list| list.contains(&it.range().start));
+    let parameters = def.children().filter(is_parameter);
     let state =
         def.subtree().filter(|it| it.text().starts_with(b"@") && !is!(it, CallNode)).map(name);
     let names = parameters.map(name).chain(BTreeSet::from_iter(state)).filter(|it| !it.is_empty());
-    let body = def.children().filter(|it| !is!(it, ParametersNode)).flat_map(Expr::subtree);
+    let body = def.children().filter(|it| !is_parameter(it)).flat_map(Expr::subtree);
     let first = body.into_iter().find(|it| it.place().is_some())?;
     let then = format!(", binding, %w[{}]); ", Vec::from_iter(names).join(" "));
     let open = "(::MUTATE__::Values.enter(".to_owned();

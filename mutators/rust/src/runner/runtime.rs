@@ -11,8 +11,6 @@ use core::ptr::null_mut;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicPtr, AtomicU8, AtomicU32};
 
-pub use self::constant::{compared, on};
-
 const SWITCHES: usize = 1 << 20;
 
 /// The layout of the file. `cells.rs` holds the other end.
@@ -55,7 +53,9 @@ extern "C" {
 }
 
 #[cfg(in_const_fn)]
+pub use self::constant::{compared, on};
 #[cfg(not(in_const_fn))]
+pub use self::{is_on as on, watch as compared};
 
 /// The same for a `const fn`. Should the compiler reach a switch, the build fails: the mutant
 /// belongs in the constant too, and only an edit puts it there.
