@@ -2,6 +2,7 @@
 //! base's. In any doubt, a line is not among those.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::PoisonError;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Mark, PartKind, Realm};
@@ -108,13 +109,19 @@ impl<'a> Node<'a> {
     /// Whether a function has only another name, which was free, and by which it is called.
     fn is_renamed_to(self, is: Self) -> bool {
         let view = self.view;
-        self.kind == PartKind::Function
+        let known = || view.matching.renamed.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(answer) = known().get(&self.id) {
+            return *answer;
+        }
+        let answer = self.kind == PartKind::Function
             && self.name != is.name
             && self.owner().item == is.owner().item
             && !view.is_in_product(Side::Head, &self.name)
             && !view.is_in_product(Side::Base, &is.name)
             && !(is.callers(Side::Head).is_empty()
-                && view.mentions(Side::Head, Realm::Test, &is.name).is_empty())
+                && view.mentions(Side::Head, Realm::Test, &is.name).is_empty());
+        known().insert(self.id, answer);
+        answer
     }
 
     /// Whether this part of the base still runs where it ran.

@@ -18,14 +18,15 @@ mod splice;
 mod statements;
 
 use std::collections::HashMap;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Outline, Realm, Source};
 
-pub use self::excerpt::Excerpt;
-use self::file::{File, Id, Node};
-pub use self::risks::Risk;
+use crate::file::{File, Id, Node};
+
+pub use crate::excerpt::Excerpt;
+pub use crate::risks::Risk;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Side {
@@ -56,6 +57,8 @@ pub struct Matching {
     /// The items of the head's edited files, by their names.
     named: HashMap<String, Vec<Id>>,
     alignment: statements::Alignment,
+    /// For each function of the base that was asked about, whether it has only been renamed.
+    renamed: Mutex<HashMap<Id, bool>>,
 }
 
 #[derive(Default)]
@@ -76,8 +79,8 @@ impl Matching {
     pub fn new(project: &dyn Project, edits: &[Edited<'_>]) -> Self {
         let slots = [Side::Base, Side::Head]
             .map(|side| project.paths(side).iter().map(|_| Slot::default()).collect());
-        let (edited, named, alignment) = Default::default();
-        let mut matching = Self { slots, edited, named, alignment };
+        let (edited, named, alignment, renamed) = Default::default();
+        let mut matching = Self { slots, edited, named, alignment, renamed };
         for side in [Side::Base, Side::Head] {
             let view = View { matching: &matching, project };
             let slots = edits.iter().filter_map(|it| view.slot(side, it[side as usize]?));

@@ -128,8 +128,10 @@ impl Findings {
         let boot = facts.shared.filter(|_| facts.batching == Batching::Traced).map(|it| it.1);
         let workers = match boot {
             _ if self.list.one_worker.is_some() => 1,
-            Some(_) => facts.options.workers.min(facts.mutants.len()).max(1),
-            None => facts.options.workers,
+            Some(_) if !self.review(facts).needs_slow_baseline() => {
+                facts.options.workers.min(facts.mutants.len()).max(1)
+            }
+            _ => facts.options.workers,
         };
         let weight = |mutant: usize| match self.searches[mutant] {
             Search::Open(Route::Slow, _)

@@ -14,7 +14,7 @@ use crate::facts::{MutantRecord, Tries};
 use crate::job::{Isolation, Job, Patience, Purpose, TestId};
 use crate::options::Goal;
 
-/// Where a suite must run whole, its likeliest tests first get this share of its time.
+/// Where a suite must run whole, its likeliest tests first get this share of its time, unless it is brief.
 const HEAD_START: u32 = 8;
 
 /// Tests that take this long, and this many times what a process costs, are worth one of their own.
@@ -129,7 +129,8 @@ pub(super) fn next_tests(known: Known<'_>, number: usize, route: Route, level: I
         tests.into_iter().partition(|test| known.trust(*test) == Trust::Flaky);
     if let Some(suite) = unordered_suite(known, mutant, route, level) {
         let all = &Vec::from_iter(known.list.sharing[suite].iter().copied());
-        let has_had_start = tries.expected > known.usage(all).time / HEAD_START;
+        let whole = known.usage(all).time;
+        let has_had_start = whole <= LEAST_SHARE || tries.expected > whole / HEAD_START;
         if known.is_plain() || steady.is_empty() || has_had_start {
             return job(all, Patience::Some, true);
         }

@@ -185,6 +185,13 @@ impl<'k> Review<'k> {
         }
     }
 
+    /// Whether the tests that must still run are work for more workers than there are mutants.
+    pub(super) fn needs_slow_baseline(self) -> bool {
+        let known = self.known;
+        let left = known.pace().unwrap_or_default().time * known.list.awaited() as u32;
+        left > known.facts.options.quick_suite && !self.is_opening && self.wants_more_tests()
+    }
+
     pub(super) fn wants_more_tests(self) -> bool {
         let (facts, Searches { open, missed, undecided, .. }) = (self.known.facts, self.searches);
         let is_long = |it: &usize| {

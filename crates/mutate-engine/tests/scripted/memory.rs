@@ -25,12 +25,16 @@ fn omits(judgement: &Judgement) -> bool {
 }
 
 #[test]
-fn a_survivor_that_rests_on_memory_does_not_cancel_the_fresh_sandbox() {
+fn a_miss_cancels_the_fresh_sandbox_only_if_a_test_passed_with_it_in_this_run() {
     for jobs in WIDTHS {
-        let judgement = judge(&remembered(&["Fp.", "pp."]), jobs, Options::default());
-        let statuses = Vec::from_iter(judgement.verdicts.iter().map(|it| it.status));
-        assert_eq!((statuses, omits(&judgement)), (vec![Status::Killed, Status::Survived], true));
-        assert!(judgement.controls.iter().any(|it| it.kind == ControlKind::FreshSandbox));
+        for (row, status) in [("pp.", Status::Survived), ("...", Status::Uncovered)] {
+            let judgement = judge(&remembered(&["Fp.", row]), jobs, Options::default());
+            let statuses = Vec::from_iter(judgement.verdicts.iter().map(|it| it.status));
+            assert_eq!((statuses, omits(&judgement)), (vec![Status::Killed, status], true));
+            let was_fresh =
+                judgement.controls.iter().any(|it| it.kind == ControlKind::FreshSandbox);
+            assert_eq!(was_fresh, status == Status::Uncovered);
+        }
     }
 }
 

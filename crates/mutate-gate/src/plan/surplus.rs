@@ -2,8 +2,9 @@
 //! test many times.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 
-use mutate_core::{Mutant, RESTORE, REVERT, Skip, SkipKind};
+use mutate_core::{Edit, Mutant, RESTORE, REVERT, Skip, SkipKind, Source, among};
 
 use super::Parsed;
 use crate::change::Change;
@@ -18,6 +19,9 @@ pub(super) fn drop_old_debt(change: &Change, file: &mut Parsed<'_>) {
     let is_old = |mutant: &Mutant| {
         let span = mutant.switch.as_ref().map(|it| &it.span).filter(|it| !it.is_empty());
         let (edit, is_condition) = (&mutant.edit.range, mutant.operator == "condition");
+        // An entry of a list means the same whatever stands beside it.
+        let entry = dropped_entry(mutant, &file.subject.source);
+        let (edit, span) = entry.as_ref().map_or((edit, span), |it| (it, Some(it)));
         let whole = span.map_or(edit.clone(), |it| it.start.min(edit.start)..it.end.max(edit.end));
         ![RESTORE, REVERT].contains(&mutant.operator.as_str())
             && !inactive_lines.contains(&mutant.position.line)
@@ -32,6 +36,19 @@ pub(super) fn drop_old_debt(change: &Change, file: &mut Parsed<'_>) {
     let kept =
         mutants.into_iter().filter(|(is_old, it)| !(*is_old && judged.contains(&it.position.line)));
     file.subject.mutants = kept.map(|it| it.1).collect();
+}
+
+/// The entry that a mutant takes out of a list. Where it edits the whole list, its position is at the entry.
+fn dropped_entry(mutant: &Mutant, source: &Source) -> Option<Range<usize>> {
+    let Edit { range, replacement } = &mutant.edit;
+    let kept = replacement.len();
+    let start = match kept {
+        _ if !among(&mutant.operator, "constant entry") || kept >= range.len() => return None,
+        0 => return Some(range.clone()),
+        _ => (range.start + 1..=range.start + kept)
+            .find(|at| source.position(*at) == mutant.position)?,
+    };
+    Some(start..start + 1)
 }
 
 /// Keeps the first of the mutants that take the same call out of many templates. `files` are in order.

@@ -64,7 +64,7 @@ If a mutant changes no behaviour, ignore it: mutate ignore ID --reason TEXT
 
 Lines changed since main: 1 killed, 1 survived, 1 uncovered.
 No mutants on 2 lines: logging (2).
-`mutate show ID` gives a mutant's patch, its tests and why it survived.
+`mutate show ID` gives a mutant's patch, and `mutate explain ID` what tests saw.
 failed: score 33.33% (1 of 3 detected) is below the threshold of 90%
 ";
     assert_eq!(draw(&report, "text"), expected);
@@ -78,12 +78,15 @@ failed: score 33.33% (1 of 3 detected) is below the threshold of 90%
 }
 
 #[test]
-fn an_all_killed_pass_says_which_controls_held() {
+fn an_all_killed_pass_says_why_it_can_be_believed() {
     let mut report = price(&[Killed]);
-    for kind in [ControlKind::FreshSandbox, ControlKind::Baseline, ControlKind::Baseline] {
+    for kind in [ControlKind::FreshSandbox, ControlKind::Baseline, ControlKind::Unmutated] {
         report.controls.push(Control { kind, held: true, detail: String::new() });
     }
-    assert_has(&draw(&report, "text"), "\nControls held: baseline, fresh sandbox\npassed: ");
+    assert_has(
+        &draw(&report, "text"),
+        "Each killing test passes without its mutant, also in a fresh sandbox",
+    );
 }
 
 #[test]
@@ -143,7 +146,8 @@ fn show_gives_the_tests_evidence_and_patch_of_any_mutant() {
     let [survivor, killed] = [0, 1].map(|at| show(&report, &report.mutants[at], Style::default()));
     assert_has(&survivor, "reached by   bulk_order (tests/price.rs:7)\n");
     assert_has(&survivor, "recheck      mutate --since main --only 000000000001\n");
-    assert!(survivor.ends_with(&report.mutants[0].advice.as_ref().unwrap().patch));
+    let patch = survivor.find(&report.mutants[0].advice.as_ref().unwrap().patch);
+    assert!(patch.is_some() && patch < survivor.find("reached by"), "{survivor}");
     assert_has(&killed, "killed by    bulk_order (tests/price.rs:7)\n");
     assert_has(&killed, "its killer failed 2 times with it; passed 3 times without it");
     assert_has(&killed, "  | left: 0\n");
@@ -168,4 +172,18 @@ fn every_format_ends_on_the_logic_that_nothing_judged() {
             if name == "json" { "\"unjudged_lines\": 2\n}" } else { "2 lines of logic not judged" };
         assert!(part.contains(count), "{name}: {part}");
     }
+}
+
+#[test]
+fn a_terminal_gets_each_survivor_under_its_line_and_a_pipe_gets_one_line_each() {
+    let report = price(&[Survived, Uncovered]);
+    let shown = render(&report, Format::Text, Style { is_terminal: true, ..Style::default() });
+    let expected = "\
+src/price.rs:2, `discount`: 2 missed mutants
+    2 | if quantity >= 10 { 5 } else { 0 }
+      |             ^^ `>=` -> `>` [000000000001]
+      |                ^^ `10` -> `11` [000000000002], not reached
+";
+    assert_has(&shown, expected);
+    assert!(!draw(&report, "text").contains("^^"));
 }

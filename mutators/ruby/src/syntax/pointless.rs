@@ -98,7 +98,8 @@ pub(super) fn is_words(expr: Expr<'_>) -> bool {
         name if among(name, DRESSING) || expr.receiver().is_some_and(|it| it.text() == b"tag") => {
             let is_link = |it: Expr<'_>| name == "link_to" && is_route(it);
             let changes_data = expr.subtree().any(|it| among(it.option(), "method turbo_method"));
-            expr.arguments().all(|it| is_words(it) || is_link(it))
+            expr.arguments().chain(body()).next().is_some()
+                && expr.arguments().all(|it| is_words(it) || is_link(it))
                 && body().all(is_words)
                 && !changes_data
         }
@@ -158,6 +159,7 @@ pub(super) fn is_defensive(operator: &str, change: &Change<'_>) -> bool {
         write.zip(expr.receiver()).is_some_and(|(it, from)| it.name().as_slice() == from.text());
     !is_the_point
         && (operator == "safe-navigation"
+            || operator == "chain" && expr.method() == "presence"
             || operator == "argument" && change.edit.replacement.is_empty() && is_conversion(expr))
 }
 

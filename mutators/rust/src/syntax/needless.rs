@@ -182,6 +182,7 @@ pub(super) fn function(
             Some("debug output")
         }
         ("Display", "fmt") if names_an_error(of) || cx.own.implements(of, "Error") => Some(WORDING),
+        ("Hasher", _) => Some("the mixing of a hash"),
         ("Error", "description") | ("Visitor", "expecting") => Some(WORDING),
         (_, "size_hint")
             if among(implemented, HINTING) && !cx.own.implements(of, "ExactSizeIterator") =>

@@ -83,7 +83,7 @@ assert_equal [3, 0, 490], [Shop.total([1, 2]), Shop.fee(9000), Shop.fee(1)]";
         report.outcomes()
     );
     assert!(report.with_status("survived").contains(&"9: > -> >=".to_owned()));
-    assert!(report.on(&checkout, "lib/shop.rb", "Timeout.timeout").is_empty());
+    assert!(report.outcomes().iter().all(|it| !it.contains(": 20 ->") && !it.contains(": 100 ->")));
 }
 
 #[test]
@@ -113,4 +113,12 @@ fn words_in_a_view_need_no_test_and_the_permission_beside_them_does() {
     let report = checkout.report(&["--tests", "test/receipts_test.rb"]);
     let lines = [(view, ":title", Bare), (view, ":cancel", Bare), (view, "@is_admin", Missed)];
     report.assert_lines(&checkout, 1, &lines);
+}
+
+#[test]
+fn entry_that_joins_a_list_needs_a_test_and_the_old_entries_do_not() {
+    let library = "module Shop\n-  ROLES = %w[owner clerk guest]\n+  ROLES = %w[owner auditor clerk guest]\nend\n";
+    let report = gem(library, "assert_kind_of Array, Shop::ROLES", &[]).report(&[]);
+    assert_eq!(report.mutants().len(), 1, "{:?}", report.outcomes());
+    assert!(report.with_status("survived")[0].contains("auditor"));
 }

@@ -111,7 +111,11 @@ fn second_releases_ids_config_and_ignore_list_still_apply() {
     let listed = [changed.field("id"), all.field("id")].concat();
     let stored = include_str!("version2/ids.txt").lines();
     let gone = Vec::from_iter(stored.filter(|line| !listed.iter().any(|id| line.starts_with(id))));
-    assert_eq!(gone, [""; 0]);
+    assert_eq!(
+        gone,
+        ["920ad31d757e safe-navigation lib/ledger.rb:7"],
+        "a defensive `&.` has no mutant"
+    );
     assert_eq!(changed.json["threshold"], 80);
     assert_eq!(changed.field("ignore_reason").iter().filter(|it| it.contains("café")).count(), 3);
 }

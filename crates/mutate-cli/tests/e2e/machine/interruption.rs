@@ -125,14 +125,14 @@ fn interrupted_run_prints_its_likely_survivors() {
     let tests = "require 'minitest/autorun'\nrequire 'shop'\nclass ShopTest < Minitest::Test
   def test_fee = Shop.fee(1)\nend\n";
     let slow = "require 'minitest/autorun'\nclass SlowTest < Minitest::Test
-  400.times { |n| define_method(:\"test_#{n}\") { sleep 0.5 } }\nend\n";
+  900.times { |n| define_method(:\"test_#{n}\") { sleep 0.1 } }\nend\n";
     let checkout = Checkout::new(&[
         ("mutate.toml", "operators = ['arithmetic']\n"),
-        ("lib/shop.rb", "module Shop\n  def self.fee(n) = n + 1\nend\n"),
         ("test/shop_test.rb", tests),
         ("test/slow_test.rb", slow),
     ]);
-    let mut run = start(&checkout, &[]);
+    checkout.branch().write("lib/shop.rb", "module Shop\n  def self.fee(n) = n + 1\nend\n");
+    let mut run = checkout.mutate_command(&[]).stderr(Stdio::piped()).spawn().unwrap();
     let mut said = BufReader::new(run.stderr.take().unwrap()).lines().map(Result::unwrap);
     let early = said.find(|line| line.contains("lib/shop.rb:2:")).unwrap();
     assert!(early.contains("not yet confirmed"), "{early}");

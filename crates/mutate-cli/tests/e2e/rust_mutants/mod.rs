@@ -91,9 +91,10 @@ fn a_thousand_term_sum_is_built_once() {
 }
 
 #[test]
-fn the_pricing_example_has_gaps_on_two_lines() {
+fn the_pricing_example_has_gaps_on_three_lines() {
     let report = Checkout::example("pricing").report(&["--all"]);
     let survivors = [
+        "12: self.member -> false",
         "18: >= -> >",
         "23: member -> true",
         "23: && -> ||",

@@ -8,14 +8,14 @@ fn another_copy_is_named() {
         Lie::RunsOtherCopy,
         World::drawn(&["F"]),
         expect![[r#"
-        pending
-        Poisoned failed: the tests pass even with code poisoned, so no mutant in it could be killed
-        SuspiciousRun {
-            control: "the tests pass even with code poisoned, so no mutant in it could be killed",
-            cause: "they run an installed or cached copy of the code. Make them load it from the project, by a relative path",
-            output: "an installed copy",
-        }
-    "#]],
+            pending
+            Poisoned failed: the tests pass even when code is broken on purpose, so no mutant in it could be killed
+            SuspiciousRun {
+                control: "the tests pass even when code is broken on purpose, so no mutant in it could be killed",
+                cause: "they run an installed or cached copy of the code. Make them load it from the project, by a relative path",
+                output: "an installed copy",
+            }
+        "#]],
     );
 }
 

@@ -36,13 +36,13 @@ fn a_test_that_switches_break_may_be_the_only_one() {
         Lie::HatesSwitches,
         World::drawn(&["F", "p"]),
         expect![[r#"
-        killed, Plain, by test_0 2/16, [0], "test_0 failed"
-        survived, Plain, 1 passed, [0]
-        Baseline held: 1 test passed before any mutation
-        Harmless held: a comment added to each file killed nothing
-        Unmutated held: each killing test passed unmutated, 16 times or more
-        unwoven_test: Tests that fail when switches are woven in judge by one build for each missed mutant: `test_0`.
-    "#]],
+            killed, Plain, by test_0 2/16, [0], "test_0 failed"
+            survived, Plain, 1 passed, [0]
+            Baseline held: 1 test passed before any mutation
+            Harmless held: a comment added to each file killed nothing
+            Unmutated held: each killing test passed unmutated, 16 times or more
+            unwoven_test: Tests that fail in the one build that holds all mutants get a build of each missed mutant: `test_0`.
+        "#]],
     );
 }
 
@@ -58,7 +58,7 @@ fn a_flaky_test_leaves_its_mutants_undecided() {
             survived, Plain, 1 passed, [0]
             Baseline held: 1 test passed before any mutation
             Harmless held: a comment added to each file killed nothing
-            Poisoned held: poisoning code failed the tests
+            Poisoned held: breaking code on purpose failed the tests
             flaky_test: Flaky tests both pass and fail unmutated, so they kill nothing: `test_0`.
         "#]],
     );
@@ -188,12 +188,12 @@ fn a_test_that_switches_break_still_notices_poison_and_a_failure_to_load() {
         Lie::HatesSwitches,
         World::drawn(&["p"]),
         expect![[r#"
-        survived, Plain, 1 passed, [0]
-        Baseline held: 1 test passed before any mutation
-        Harmless held: a comment added to each file killed nothing
-        Poisoned held: poisoning code failed the tests
-        unwoven_test: Tests that fail when switches are woven in judge by one build for each missed mutant: `test_0`.
-    "#]],
+            survived, Plain, 1 passed, [0]
+            Baseline held: 1 test passed before any mutation
+            Harmless held: a comment added to each file killed nothing
+            Poisoned held: breaking code on purpose failed the tests
+            unwoven_test: Tests that fail in the one build that holds all mutants get a build of each missed mutant: `test_0`.
+        "#]],
     );
     check(
         Lie::HatesSwitches,
@@ -204,7 +204,7 @@ fn a_test_that_switches_break_still_notices_poison_and_a_failure_to_load() {
             Baseline held: 1 test passed before any mutation
             Harmless held: a comment added to each file killed nothing
             Unmutated held: each killing test passed unmutated, 16 times or more
-            unwoven_test: Tests that fail when switches are woven in judge by one build for each missed mutant: `test_0`.
+            unwoven_test: Tests that fail in the one build that holds all mutants get a build of each missed mutant: `test_0`.
         "#]],
     );
 }
@@ -220,7 +220,7 @@ fn one_reached_file_shows_that_edits_do_not_break_the_project() {
             Baseline held: 1 test of 2 passed before any mutation
             Harmless held: a comment added to each file killed nothing
             Unmutated held: each killing test passed unmutated, 16 times or more
-            Poisoned held: poisoning more failed the tests
+            Poisoned held: breaking more on purpose failed the tests
             source_reading_test: Tests that fail on any change to the source's text kill nothing: `test_0`.
         "#]],
     );

@@ -81,13 +81,13 @@ fn an_edits_survivor_names_the_tests_near_its_file() {
         Lie::None,
         world,
         expect![[r#"
-        survived, Plain, 2 passed, [1]
-        survived, Plain, 2 passed, [0, 1]
-        Baseline held: 2 tests passed before any mutation
-        Harmless held: a comment added to each file killed nothing
-        Poisoned held: poisoning code failed the tests
-        Poisoned held: poisoning more failed the tests
-    "#]],
+            survived, Plain, 2 passed, [1]
+            survived, Plain, 2 passed, [0, 1]
+            Baseline held: 2 tests passed before any mutation
+            Harmless held: a comment added to each file killed nothing
+            Poisoned held: breaking code on purpose failed the tests
+            Poisoned held: breaking more on purpose failed the tests
+        "#]],
     );
 }
 
@@ -102,7 +102,7 @@ fn each_file_needs_its_own_proof() {
             uncovered, Fast
             Baseline held: 1 test passed before any mutation
             Harmless held: a comment added to each file killed nothing
-            Poisoned held: poisoning more failed the tests
+            Poisoned held: breaking more on purpose failed the tests
         "#]],
     );
     check(
@@ -115,7 +115,7 @@ fn each_file_needs_its_own_proof() {
             Baseline held: 1 test passed before any mutation
             Harmless held: a comment added to each file killed nothing
             Unmutated held: each killing test passed unmutated, 16 times or more
-            Poisoned held: poisoning more failed the tests
+            Poisoned held: breaking more on purpose failed the tests
         "#]],
     );
     check(
@@ -127,7 +127,7 @@ fn each_file_needs_its_own_proof() {
             Baseline held: 1 test passed before any mutation
             Harmless held: a comment added to each file killed nothing
             Unmutated held: each killing test passed unmutated, 16 times or more
-            Poisoned held: poisoning code failed the tests
+            Poisoned held: breaking code on purpose failed the tests
         "#]],
     );
 }
@@ -153,13 +153,13 @@ fn a_rejected_weave_falls_back_to_edits() {
         Lie::RejectsSwitches,
         World::drawn(&["F", "p"]),
         expect![[r#"
-        killed, Plain, by test_0 2/16, [0], "test_0 failed"
-        survived, Plain, 1 passed, [0]
-        Baseline held: 1 test passed before any mutation
-        Harmless held: a comment added to each file killed nothing
-        Unmutated held: each killing test passed unmutated, 16 times or more
-        plain_fallback: The project does not work with switches woven in, so each mutant gets a build of its own. no switches
-    "#]],
+            killed, Plain, by test_0 2/16, [0], "test_0 failed"
+            survived, Plain, 1 passed, [0]
+            Baseline held: 1 test passed before any mutation
+            Harmless held: a comment added to each file killed nothing
+            Unmutated held: each killing test passed unmutated, 16 times or more
+            plain_fallback: The project does not work with all mutants in one build, so each mutant gets a build of its own. no switches
+        "#]],
     );
 }
 

@@ -64,7 +64,7 @@ fn the_platform_and_a_programs_help_have_no_mutants() {
 fn more_than_sixteen_literals_are_data() {
     let list = |entry: &str, count| format!("A = [{}]", vec![entry; count].join(", "));
     assert_eq!(reasons(&list("{ a: [1] }", 17)), ["{1} table of data"]);
-    assert_eq!(changes("constant", &list("1", 16)).len(), 16);
+    assert_eq!(changes("constant", &list(":a", 16)).len(), 16);
     assert_eq!(changes("constant", &list("a(1)", 17)).len(), 17);
 }
 

@@ -1,4 +1,4 @@
-//! Changes that provably leave the program's meaning as it is. They are proposed as stand_ins, which the
+//! Changes that provably leave the program's meaning as it is. They are proposed as stand-ins, which the
 //! other mutants of their code always replace, so that the ids of their twins hold.
 
 use syn::{BinOp, Expr, ExprBinary, ExprIf, Stmt};
@@ -9,6 +9,7 @@ use crate::syntax::context::Context;
 use crate::syntax::extent::{bytes, extent};
 use crate::syntax::needless;
 use crate::syntax::shapes::sole_value;
+use crate::syntax::text::Bytes;
 
 pub(in crate::syntax) fn is_idle(change: &Change, node: Node, cx: &Context) -> bool {
     match node {
@@ -29,6 +30,22 @@ pub(in crate::syntax) fn is_idle(change: &Change, node: Node, cx: &Context) -> b
         }
         _ => false,
     }
+}
+
+/// To remove the `return` that is all an `if` does is to make its condition false. Gives the condition.
+pub(in crate::syntax) fn same_as_its_condition(
+    change: &Change,
+    node: Node,
+    cx: &Context,
+) -> Option<Bytes> {
+    let (Node::Leaving(code), Some(Expr::If(branch))) = (node, cx.ancestors().next()) else {
+        return None;
+    };
+    let is_all = branch.then_branch.stmts.len() == 1
+        && branch.else_branch.is_none()
+        && extent(&branch.cond).end <= code.start
+        && !matches!(*branch.cond, Expr::Let(_));
+    (is_all && change.family == "control").then(|| extent(&branch.cond))
 }
 
 /// The comparison that shows two values to differ, where a branch of this `if` begins.

@@ -31,7 +31,7 @@ use super::change::Change;
 use super::context::{Context, Mode};
 use super::text::Bytes;
 
-pub(super) use equivalence::{is_idle, unequal_in};
+pub(super) use equivalence::{is_idle, same_as_its_condition, unequal_in};
 pub(super) use nudge::NUDGE;
 pub(super) use result::{plain_results, types_with_a_default};
 pub(super) use reveal::masked_field;

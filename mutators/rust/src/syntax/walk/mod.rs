@@ -104,11 +104,18 @@ impl Walk<'_> {
                 source.start_of(source.line_of(at))
                     ..at + cx.text.source()[at..].find('\n').unwrap_or(0)
             };
-            let is_stand_in = change.family == NUDGE || operators::is_idle(&change, node, cx);
+            // Which kind of error it is matters less than that there is one.
+            let names_an_error =
+                cx.wording && change.family == "value" && matches!(node, Node::Expr(Expr::Path(_)));
+            let is_stand_in =
+                change.family == NUDGE || names_an_error || operators::is_idle(&change, node, cx);
+            let needless = is_stand_in
+                .then(line)
+                .or_else(|| operators::same_as_its_condition(&change, node, cx));
             let is_restyled = matches!(node, Node::Expr(Expr::Try(it))
                 if self.passed_on.contains(&cx.text.normalised(&extent(&it.expr))));
             if !is_restyled {
-                self.propose(&change, at, Some(node), is_stand_in.then(line), cx);
+                self.propose(&change, at, Some(node), needless, cx);
             }
         }
     }

@@ -23,7 +23,8 @@ impl Walk<'_> {
         let is_changed =
             |at: &&usize| self.request.lines.contains(self.request.source.line_of(**at));
         let at = work.iter().filter(is_changed).min().or(work.iter().min());
-        let Some(at) = at.filter(|at| cx.mode == Mode::RunTime && code.contains(at)) else {
+        let Some(at) = at.filter(|at| cx.mode == Mode::RunTime && !cx.wording && code.contains(at))
+        else {
             return;
         };
         let start = code.start..code.start;
