@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use mutate_core::{Skip, SkipKind, Source};
+use mutate_core::{Skip, SkipKind, Source, among};
 
 use super::shapes::is;
 use super::tree::{Expr, Tree};
@@ -19,6 +19,9 @@ const GEMS: &[&str] = &[
     "ActionPack",
     "Gem",
 ];
+/// Whether one of these has a method depends on Ruby's version alone.
+const CORE: &str = "Array Hash String Symbol Integer Regexp Time Fiber Thread Process IO File Kernel Module Object GC";
+const REFLECTION: &str = "respond_to? method_defined? public_method_defined? const_defined?";
 const OLDEST: [u32; 2] = [3, 1];
 /// What the facts hold only elsewhere.
 #[rustfmt::skip]
@@ -40,6 +43,11 @@ pub(super) fn is_a_question(expr: Expr<'_>) -> bool {
     let operands = || expr.children().map(unwrapped);
     is!(expr, CallNode) && asks && operands().any(is_fact) && operands().all(is_given)
         || expr.text() == b"Gem.win_platform?"
+        || among(expr.method(), REFLECTION)
+            && expr
+                .receiver()
+                .is_some_and(|it| is!(it, ConstantReadNode) && among(it.constant(), CORE))
+            && expr.arguments().all(Expr::is_literal)
 }
 
 fn is_fact(expr: Expr<'_>) -> bool {

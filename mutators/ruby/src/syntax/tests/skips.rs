@@ -50,9 +50,10 @@ fn tests_and_aids_go_by_their_classes_and_names() {
 
 #[test]
 fn the_platform_and_a_programs_help_have_no_mutants() {
-    let questions = "RUBY_PLATFORM=~/a|b/ /a/.match?(RbConfig::CONFIG['os']) RUBY_VERSION>='3' Gem.win_platform?";
+    let questions = "RUBY_PLATFORM=~/a|b/ /a/.match?(RbConfig::CONFIG['os']) RUBY_VERSION>='3' Gem.win_platform? Fiber.respond_to?(:a)";
     check_each("depends on the platform", questions, "a if %");
     assert!(changes("condition", "a if RUBY_ENGINE == 'b'").is_empty());
+    assert_eq!(changes("condition", "a if Plugin.respond_to?(:b)").len(), 2);
     assert_eq!(changes("comparison", "RUBY_VERSION == wanted").len(), 1);
     let parser = "OptionParser.new { |o| o.banner = 'a b'; o.separator 'c'; o.on('-d E', 'f g') { h 'i j' } }";
     assert_eq!(changes("string", parser).len(), 2);

@@ -40,6 +40,8 @@ pub(super) struct Candidate {
     pub(super) is_direct: bool,
     /// Something ties it to the change, or its dependencies are built already.
     pub(super) is_worth: bool,
+    /// It is not compiled with the config's features.
+    needs_features: bool,
 }
 
 /// What one member's build must keep clear of.
@@ -133,7 +135,7 @@ impl<'a> Needs<'a> {
         let is_met = |set: &Set| need.ways.iter().any(|way| self.features.meets(set, way));
         is_met(&Set::default())
             || self.built.iter().any(is_met)
-            || !self.chances(need, &need.ways, judge).is_empty()
+            || self.chances(need, &need.ways, judge).iter().any(|it| it.needs_features)
     }
 
     /// The conditional tests that could reach `need`'s mutant, and the conditional code that could
@@ -174,6 +176,8 @@ impl<'a> Needs<'a> {
                         && (kind != Place::Code
                             || simplest.is_some_and(|set| self.features.meets(set, way)))
                 });
+                let needs_features =
+                    !ways.iter().any(|way| self.features.meets(&Set::default(), way));
                 let ways = self.possible(index, both(own, &ways));
                 let is_direct = kind == Place::DirectTest;
                 let as_built = self.built.iter().find(|set| {
@@ -185,6 +189,7 @@ impl<'a> Needs<'a> {
                     ways,
                     is_direct,
                     is_worth,
+                    needs_features,
                 }));
             }
         }
