@@ -126,6 +126,7 @@ pub(super) fn is_pointless(operator: &str, change: &Change<'_>, is_for_pages: bo
     };
     match operator {
         _ if is_literal && (is_key() || is_for_pages && is_dressing()) => true,
+        "statement" => is_first_nil(expr),
         "entry" => is_for_pages && LOOKS.contains(&expr.option()),
         "regexp" => {
             expr.argument_of().is_some_and(|it| among(it.method(), CLEANING)) && is_quantifier()
@@ -133,6 +134,18 @@ pub(super) fn is_pointless(operator: &str, change: &Change<'_>, is_for_pages: bo
         "constant" | "string" | "match-arm" => is_table(expr) || is_table(expr.parent()),
         _ => false,
     }
+}
+
+/// As an object or a class is set up, an instance variable is `nil` whether or not it is told so.
+fn is_first_nil(expr: Expr<'_>) -> bool {
+    let sets_up = |name: &str| {
+        name.starts_with("initialize")
+            && !among(name, "initialize_copy initialize_dup initialize_clone")
+    };
+    is!(expr, InstanceVariableWriteNode)
+        && expr.children().all(|it| is!(it, NilNode))
+        && is!(expr.parent(), DefNode)
+        && sets_up(expr.parent().method())
 }
 
 /// An array, or the values of a `when`.
@@ -157,7 +170,10 @@ pub(super) fn is_defensive(operator: &str, change: &Change<'_>) -> bool {
     let write = expr.parent().node().as_local_variable_write_node();
     let is_the_point =
         write.zip(expr.receiver()).is_some_and(|(it, from)| it.name().as_slice() == from.text());
-    !is_the_point
+    let statement = expr.statement();
+    let is_all_a_method_does =
+        is!(statement.parent(), DefNode) && statement.place().is_some_and(|it| it.first && it.last);
+    !(is_the_point || is_all_a_method_does && operator == "argument")
         && (operator == "safe-navigation"
             || operator == "chain" && expr.method() == "presence"
             || operator == "argument" && change.edit.replacement.is_empty() && is_conversion(expr))

@@ -53,13 +53,14 @@ type Applies = fn(Expr<'_>) -> bool;
 
 /// Why its names say to pass it over, with all that is inside it. [`super::misnamed`] checks them.
 pub(super) fn reason(expr: Expr<'_>) -> Option<&'static str> {
-    let tests: [(Applies, _); 15] = [
+    let tests: [(Applies, _); 16] = [
         (is_logging, LOGGING),
         (is_pause, PAUSE),
         (is_measuring, METRICS),
         (is_signature, "type signature"),
         (is_loading, REQUIRE),
         (is_wording, WORDING),
+        (words_an_error, WORDING),
         (is_test, Skip::TEST_CODE),
         (is_abstract, "abstract method"),
         (is_for_debugging, DEBUGGING),
@@ -183,6 +184,18 @@ fn is_wording(expr: Expr<'_>) -> bool {
         && WORDING_OPTIONS.contains(&parent.option())
         && parent.argument_of().is_some_and(Expr::is_own_call)
         || expr.is_text() && (in_error() || is_stored() && expr.scope().subtree().any(is_raising))
+}
+
+/// An error's constructor hands its message to `super`, with or without a condition around that.
+fn words_an_error(expr: Expr<'_>) -> bool {
+    let is_in_an_errors_constructor = || {
+        expr.def().is_some_and(|it| it.method() == "initialize")
+            && expr.scopes().filter_map(Expr::superclass).any(|class| is_error(class.constant()))
+    };
+    is!(expr, SuperNode)
+        && expr.arguments().next().is_some_and(Expr::is_text)
+        && is_in_an_errors_constructor()
+        || only_does(expr, words_an_error)
 }
 
 fn takes_wording(call: Expr<'_>) -> bool {

@@ -11,7 +11,7 @@ use super::locals::{HINTS, is_hint};
 use super::secrets;
 use super::shapes::{
     among, callee, calls, is_comparison, is_constant, is_place, last_name, literal, number,
-    operands,
+    operands, sole_value,
 };
 use super::vocabulary::{DEBUG_ASSERTION, METRICS, WORDING, macro_call};
 
@@ -182,6 +182,11 @@ pub(super) fn function(
             Some("debug output")
         }
         ("Display", "fmt") if names_an_error(of) || cx.own.implements(of, "Error") => Some(WORDING),
+        _ if name.split('_').any(|word| among(word, "doc help usage about"))
+            && sole_value(body).is_some_and(is_prose) =>
+        {
+            Some("help text")
+        }
         ("Hasher", _) => Some("the mixing of a hash"),
         ("Error", "description") | ("Visitor", "expecting") => Some(WORDING),
         (_, "size_hint")
@@ -193,15 +198,17 @@ pub(super) fn function(
     }
 }
 
+fn is_prose(value: &Expr) -> bool {
+    matches!(literal(value), Some(Lit::Str(it)) if it.value().contains(char::is_whitespace))
+}
+
 /// Why a `const` or a `static` is left alone.
 pub(super) fn constant(name: &str, value: &Expr) -> Option<&'static str> {
-    let is_text =
-        matches!(literal(value), Some(Lit::Str(it)) if it.value().contains(char::is_whitespace));
     // `const _` also gives a scope of their own to items such as an `impl`.
     let holds_code = matches!(value, Expr::Block(it) if it.block.stmts.iter().any(|it| matches!(it, Stmt::Item(syn::Item::Impl(_)))));
     match name {
         "_" if !holds_code => Some("compile-time assertion"),
-        _ if is_text && name.split('_').any(|word| among(word, HELP)) => Some("help text"),
+        _ if is_prose(value) && name.split('_').any(|word| among(word, HELP)) => Some("help text"),
         _ if is_tuning(name, value) => Some(Skip::TUNING),
         _ => None,
     }

@@ -122,3 +122,14 @@ fn entry_that_joins_a_list_needs_a_test_and_the_old_entries_do_not() {
     assert_eq!(report.mutants().len(), 1, "{:?}", report.outcomes());
     assert!(report.with_status("survived")[0].contains("auditor"));
 }
+
+#[test]
+fn number_that_is_now_worked_out_is_put_back_and_a_methods_only_conversion_is_taken_away() {
+    let library =
+        "pub fn span(text: &str) -> std::ops::Range<usize> {\n-    0..0\n+    0..text.len()\n}\n";
+    let listed = krate("", library, &[]).report(&["list"]).with_status("pending");
+    assert!(listed.contains(&"2: text.len() -> 0".to_owned()), "{listed:?}");
+    let listed =
+        gem("require 'cgi'\n+def safe(text) = CGI.escape(text.to_s)\n", "", &[]).report(&["list"]);
+    assert!(listed.with_status("pending").contains(&"2: text.to_s -> text".to_owned()));
+}

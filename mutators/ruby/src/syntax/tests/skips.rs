@@ -187,3 +187,17 @@ fn a_comment_is_explained_when_it_has_a_line_to_itself() {
 fn explained(expected: expect_test::Expect) {
     table(expected, reasons);
 }
+
+#[test]
+fn a_first_nil_and_an_errors_message_have_no_mutants_and_a_reset_has_one() {
+    let in_method =
+        |name: &str| changes("statement", &format!("def {name}\n@a = nil\nb\n1\nend")).len();
+    assert_eq!(["initialize", "initialize_copy", "reset"].map(in_method), [1, 2, 2]);
+    let error = |base: &str| {
+        format!("class A < {base}\ndef initialize(a)\nsuper(\"no #{{a}}\")\n@a = a\nend\nend")
+    };
+    assert_eq!(
+        changes("statement", &error("StandardError")).len() + 1,
+        changes("statement", &error("B")).len()
+    );
+}

@@ -41,7 +41,8 @@ pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
     let takes_text = arguments.len() > 1 && TEXTS.iter().any(|it| it.0 == function.parameters[0]);
     let unwrapped = takes_text.then(|| unwrapped(call, arguments[0], &function, cx)).flatten();
     let flags = arguments.iter().zip(&function.parameters).filter(|(_, kind)| *kind == "bool");
-    let flags = flags.filter_map(|(flag, _)| turned_off(flag));
+    // A call that takes only a flag is a setter, and its removal asks for the same test.
+    let flags = flags.filter(|_| arguments.len() > 1).filter_map(|(flag, _)| turned_off(flag));
     Some(change.into_iter().chain(unwrapped).chain(flags).collect())
 }
 

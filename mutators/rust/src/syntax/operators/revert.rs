@@ -49,6 +49,10 @@ fn stretch(node: Node, edit: &Reversal, cx: &Context) -> Option<Change> {
             })?;
             Some(Change::new(REVERT, cut, ""))
         }
+        // A fixed number that is now worked out.
+        Expr::MethodCall(_) if edit.range == extent(expr) && edit.was.parse::<u128>().is_ok() => {
+            Some(Change::new(REVERT, extent(expr), &edit.was))
+        }
         Expr::Call(_) | Expr::MethodCall(_) | Expr::Reference(_) => unwrapped(expr, edit, cx),
         _ => None,
     }
