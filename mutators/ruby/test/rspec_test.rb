@@ -100,7 +100,7 @@ class RSpecTest < HarnessTest
     project.list('rspec.tests', files.keys.grep(/\.rb/))
     assert_nil project.boot('rspec', 'careful')
     assert_match(/why.*RSpec failed outside any example/m, project.output)
-    project.events.last
+    project.events.reverse.find { |name, _| name != 'unit' }
   end
 
   def test_an_option_that_fails_ends_the_boot

@@ -14,8 +14,9 @@ class HarnessTest < Minitest::Test
 
   def teardown = @project&.close
 
-  # Each event in a few words, without its times.
+  # Each event in a few words, without its times, and without what was used.
   def story(events = project.events)
+    events = events.reject { |name, _| name == 'unit' }
     events.map { |name, value| [name, *[value].flatten.grep_v(Float)].compact.join(' ') }.join(', ')
   end
 
