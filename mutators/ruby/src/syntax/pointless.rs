@@ -5,11 +5,10 @@ use mutate_core::{among, is_tuning_name};
 
 use super::change::Change;
 use super::dialect::Dialect;
-use super::operators::{LOOKS, is_conversion};
 use super::settings;
 use super::shapes::is;
 use super::tree::Expr;
-use super::vocabulary::WORDING;
+use super::vocabulary::{LOOKS, WORDING, is_conversion};
 
 pub(super) const WORDS: &str = "words and looks";
 

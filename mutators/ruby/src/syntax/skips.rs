@@ -173,8 +173,6 @@ fn is_wording(expr: Expr<'_>) -> bool {
     if is!(parent, CallNode) && parent.receiver().is_none_or(|r| r.index != expr.index) {
         return !is!(expr, BlockNode) && takes_wording(parent);
     }
-    let in_error =
-        || expr.scopes().filter_map(Expr::superclass).any(|class| is_error(class.constant()));
     let is_stored = || {
         let target = parent.text().split(|byte| *byte == b'=').next().unwrap_or_default();
         let target = target.trim_ascii().to_ascii_lowercase();
@@ -183,15 +181,14 @@ fn is_wording(expr: Expr<'_>) -> bool {
     (expr.is_text() || is!(expr, SymbolNode))
         && WORDING_OPTIONS.contains(&parent.option())
         && parent.argument_of().is_some_and(Expr::is_own_call)
-        || expr.is_text() && (in_error() || is_stored() && expr.scope().subtree().any(is_raising))
+        || expr.is_text()
+            && (is_in_an_error(expr) || is_stored() && expr.scope().subtree().any(is_raising))
 }
 
 /// An error's constructor hands its message to `super`, with or without a condition around that.
 fn words_an_error(expr: Expr<'_>) -> bool {
-    let is_in_an_errors_constructor = || {
-        expr.def().is_some_and(|it| it.method() == "initialize")
-            && expr.scopes().filter_map(Expr::superclass).any(|class| is_error(class.constant()))
-    };
+    let is_in_an_errors_constructor =
+        || expr.def().is_some_and(|it| it.method() == "initialize") && is_in_an_error(expr);
     is!(expr, SuperNode)
         && expr.arguments().next().is_some_and(Expr::is_text)
         && is_in_an_errors_constructor()
@@ -211,6 +208,10 @@ pub(super) fn is_raising(expr: Expr<'_>) -> bool {
     RAISING.contains(&expr.method())
         && is!(expr, CallNode)
         && expr.receiver().is_none_or(|r| r.constant() == "Kernel")
+}
+
+fn is_in_an_error(expr: Expr<'_>) -> bool {
+    expr.scopes().filter_map(Expr::superclass).any(|class| is_error(class.constant()))
 }
 
 fn is_error(class: &str) -> bool {

@@ -14,10 +14,10 @@ pub(super) fn last_name(receiver: Expr<'_>) -> String {
 }
 
 /// They say how a page looks.
-pub(in crate::syntax) const LOOKS: &[&str] =
+pub(super) const LOOKS: &[&str] =
     &["class", "style", "id", "title", "placeholder", "label", "alt", "size"];
 
-pub(in crate::syntax) fn is_conversion(call: Expr<'_>) -> bool {
+pub(super) fn is_conversion(call: Expr<'_>) -> bool {
     CONVERSIONS.contains(&call.method())
 }
 

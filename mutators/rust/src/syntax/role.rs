@@ -9,6 +9,7 @@ use mutate_core::{Role, Source, Tree, normalise};
 use super::definitions::package_of;
 use super::modules::{Declaration, Outline};
 use super::support;
+use super::support::holds;
 
 /// The kinds of Cargo target that are never mutated: the manifest's key, the usual place, and why.
 const UNSHIPPED: &[(&str, &str, Option<&str>)] = &[
@@ -267,10 +268,6 @@ pub(super) fn sources_in<'a>(
     let first = tree.files().partition_point(|file| file.as_path() < folder);
     let files = tree.files()[first..].iter().take_while(move |file| file.starts_with(folder));
     files.filter(|file| file.extension() == Some("rs"))
-}
-
-pub(super) fn holds(tree: &dyn Tree, path: &Utf8Path) -> bool {
-    tree.files().binary_search_by(|file| file.as_path().cmp(path)).is_ok()
 }
 
 pub(super) fn remembered<T>(memo: &Memo<T>, path: &Utf8Path, make: impl FnOnce() -> T) -> Arc<T> {

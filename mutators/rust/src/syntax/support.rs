@@ -35,7 +35,7 @@ pub(super) fn only_serves_tests(
     let has_code = |other: &Utf8Path| {
         let bytes = tree.read(&other.join("src/lib.rs")).unwrap_or_default();
         let text = String::from_utf8_lossy(&bytes);
-        tree.files().contains(&other.join("src/main.rs"))
+        holds(tree, &other.join("src/main.rs"))
             || text.contains("pub ")
                 && !text.contains("#![cfg(test)]")
                 && !other.as_str().contains("test")
@@ -50,4 +50,8 @@ fn depends(manifest: &Table, kind: &str, name: &str) -> bool {
     let tables = targets.filter_map(|target| target.get(kind)).chain(manifest.get(kind));
     let mut entries = tables.filter_map(Value::as_table).flatten();
     entries.any(|(key, entry)| entry.get("package").and_then(Value::as_str).unwrap_or(key) == name)
+}
+
+pub(super) fn holds(tree: &dyn Tree, path: &Utf8Path) -> bool {
+    tree.files().binary_search_by(|file| file.as_path().cmp(path)).is_ok()
 }

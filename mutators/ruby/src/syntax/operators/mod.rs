@@ -33,7 +33,6 @@ use super::tree::Expr;
 pub(super) use self::chain::is_refining;
 pub(super) use self::declaration::{each_left_out, is_removable_option, is_structural};
 pub(super) use self::revert::reverted;
-pub(super) use super::vocabulary::{LOOKS, is_conversion};
 
 type Family = for<'a> fn(Expr<'a>) -> Vec<Change<'a>>;
 
