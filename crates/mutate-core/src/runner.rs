@@ -287,6 +287,13 @@ pub struct TestRun {
 }
 
 impl TestRun {
+    /// Whether it passed with several mutants on, and reached only the `usual` ones. If another
+    /// fired, one of them has changed its path.
+    pub fn passes_as_usual(&self, usual: impl Fn(Number) -> bool) -> bool {
+        matches!(self.ending, Ending::Passed | Ending::Skipped)
+            && self.reach.iter().all(|it| usual(*it))
+    }
+
     pub fn new(index: usize, ending: Ending, time: Option<Duration>) -> Self {
         Self {
             index,
@@ -316,25 +323,4 @@ pub struct Observation {
     pub usage: Usage,
     /// The start and the end of what was printed.
     pub output: String,
-}
-
-impl Observation {
-    /// The mutants that a test was seen to miss while several were on. Each must have fired as it
-    /// would alone. If one fired that the test does not usually reach, another has changed its path.
-    pub fn missed_together(
-        &self,
-        run: &TestRun,
-        reaches: impl Fn(Number) -> bool,
-        persists: impl Fn(Number) -> bool,
-    ) -> BTreeSet<Number> {
-        let has_passed = matches!(run.ending, Ending::Passed | Ending::Skipped);
-        if !has_passed || !run.reach.iter().all(|it| reaches(*it) || persists(*it)) {
-            return BTreeSet::new();
-        }
-        run.reach
-            .iter()
-            .chain(self.persistent.iter().filter(|it| persists(**it)))
-            .copied()
-            .collect()
-    }
 }

@@ -152,6 +152,8 @@ pub struct Hints {
     pub(crate) callers: BTreeMap<Utf8PathBuf, BTreeMap<String, BTreeSet<String>>>,
     /// The mutants whose killer hung.
     pub(crate) hangs: BTreeSet<MutantId>,
+    /// The tests that were red, whichever others ran before them.
+    pub(crate) red: BTreeSet<String>,
     /// What a test used on average, in each file's project.
     pub(crate) paces: BTreeMap<Utf8PathBuf, Usage>,
     /// Counts the runs, so that each checks the memory with other tests.

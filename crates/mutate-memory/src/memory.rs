@@ -317,12 +317,12 @@ impl<'a> Memory<'a> {
             let Some(trace) = tests.get_mut(name) else { continue };
             match (trial.mutant.and_then(|number| places.get(&number)), run.ending) {
                 _ if !trial.others.is_empty() => {
-                    let reaches = |it| has(&trace.reached, it);
-                    let missed = seen.missed_together(run, reaches, |it| has(persistent, it));
-                    missed
-                        .iter()
-                        .filter_map(|it| places.get(it))
-                        .for_each(|it| trace.passed.grow_and_insert(*it));
+                    if run.passes_as_usual(|it| has(&trace.reached, it) || has(persistent, it)) {
+                        let earlier = seen.persistent.iter().filter(|it| has(persistent, **it));
+                        let missed =
+                            run.reach.iter().chain(earlier).filter_map(|it| places.get(it));
+                        missed.for_each(|it| trace.passed.grow_and_insert(*it));
+                    }
                 }
                 (Some(place), Ending::Passed | Ending::Skipped) if seen.fired => {
                     trace.passed.grow_and_insert(*place)

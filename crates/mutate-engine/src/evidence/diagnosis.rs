@@ -26,6 +26,9 @@ const LEAST_RUNS: u32 = 4;
 /// simply red would otherwise cost a run of the whole suite.
 const TIME_SEEKING_ORDER: Duration = Duration::from_secs(15);
 
+/// The same for a test that the change edits, which blocks the run if it is taken to be red.
+const TIME_FOR_AN_EDITED_TEST: Duration = Duration::from_secs(90);
+
 /// A run with this many of a test's neighbours shows what larger ones would take.
 const NEIGHBOURS: usize = 20;
 
@@ -213,7 +216,8 @@ impl<'f> Examination<'f> {
     }
 
     /// Tries it after the tests that others have needed, after its neighbours, among those of its
-    /// file, after one from each other file, and in its suite, unless that would take too long.
+    /// file, after one from each other file, and in its suite, unless that would take too long. If it
+    /// was red in an earlier run and is not edited, other files are known to be of no help.
     fn find_order(&mut self, version: Version) -> Result<Option<Arc<[TestId]>>, Box<Open>> {
         let (facts, own) = (self.facts, self.facts.test(self.test));
         let suite = facts.suites[own.suite].tests.clone().unwrap_or_default();
@@ -230,9 +234,12 @@ impl<'f> Examination<'f> {
         let (mut tried, mut each) = (vec![self.batch()], Duration::ZERO);
         let orders =
             [needed, neighbours.collect(), file.collect(), sample.collect(), suite.collect()];
-        for (rank, order) in orders.into_iter().enumerate() {
+        let is_edited = (facts.options.is_edited)(&own.test);
+        let was_red = facts.earlier_red.contains(&own.test.name) && !is_edited;
+        let patience = if is_edited { TIME_FOR_AN_EDITED_TEST } else { TIME_SEEKING_ORDER };
+        for (rank, order) in orders.into_iter().enumerate().take(if was_red { 3 } else { 5 }) {
             let lost = self.last.map_or(Duration::ZERO, |it| it.time_seeking_order);
-            let is_affordable = rank == 0 || lost + each * order.len() as u32 <= TIME_SEEKING_ORDER;
+            let is_affordable = rank == 0 || lost + each * order.len() as u32 <= patience;
             if order.len() > 1 && !tried.contains(&order) && is_affordable {
                 let rerun = self.rerun(version, order.clone(), false)?;
                 if rerun.failure.is_none() {

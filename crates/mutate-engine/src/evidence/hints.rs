@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use mutate_core::{Ending, Limit};
 
+use super::diagnosis::Trust;
 use super::review::Review;
 use super::search::Search;
 use super::test_list::Known;
@@ -28,6 +29,13 @@ pub(super) fn leave(review: Review<'_>, hints: &mut Hints) {
             hints.callers.remove(path);
         }
         hints.paces.extend(pace.map(|pace| (path.clone(), pace)));
+    }
+    for (test, record) in (0..).zip(&facts.tests) {
+        match review.known.trust(test) {
+            Trust::Red => _ = hints.red.insert(record.test.name.clone()),
+            _ if record.usage.is_some() => _ = hints.red.remove(&record.test.name),
+            _ => {}
+        }
     }
     let mut callers = BTreeMap::<_, BTreeSet<TestId>>::new();
     for (number, mutant) in facts.mutants.iter().enumerate() {

@@ -103,6 +103,23 @@ fn unordered_suite(
     })
 }
 
+/// That suite, once its likeliest tests have had their turn.
+pub(super) fn next_whole_suite(
+    known: Known<'_>,
+    number: usize,
+    route: Route,
+    level: Isolation,
+) -> Option<usize> {
+    let mutant = &known.facts.mutants[number];
+    unordered_suite(known, mutant, route, level).filter(|suite| {
+        let whole = known.usage(&Vec::from_iter(known.list.sharing[*suite].iter().copied())).time;
+        known.is_plain()
+            || whole <= LEAST_SHARE
+            || route.tries(mutant).expected > whole / HEAD_START
+            || untried(known, number, route, level).all(|it| known.trust(it) == Trust::Flaky)
+    })
+}
+
 pub(super) fn has_tests_left(
     known: Known<'_>,
     number: usize,
@@ -121,20 +138,19 @@ pub(super) fn next_tests(known: Known<'_>, number: usize, route: Route, level: I
         let purpose = Purpose::Try { mutant: number, patience, in_order };
         known.run(route.version(known, number), purpose, tests, level)
     };
+    if let Some(suite) = next_whole_suite(known, number, route, level) {
+        return job(
+            &Vec::from_iter(known.list.sharing[suite].iter().copied()),
+            Patience::Some,
+            true,
+        );
+    }
     let mut tests: BTreeSet<_> = untried(known, number, route, level).collect();
     if !tests.is_disjoint(&mutant.tests_to_meet_alone) {
         tests = &tests & &mutant.tests_to_meet_alone;
     }
     let (flaky, mut steady): (Vec<_>, Vec<_>) =
         tests.into_iter().partition(|test| known.trust(*test) == Trust::Flaky);
-    if let Some(suite) = unordered_suite(known, mutant, route, level) {
-        let all = &Vec::from_iter(known.list.sharing[suite].iter().copied());
-        let whole = known.usage(all).time;
-        let has_had_start = whole <= LEAST_SHARE || tries.expected > whole / HEAD_START;
-        if known.is_plain() || steady.is_empty() || has_had_start {
-            return job(all, Patience::Some, true);
-        }
-    }
     if steady.is_empty() {
         return job(&flaky[..1], Patience::Full, false);
     }

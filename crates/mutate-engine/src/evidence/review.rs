@@ -115,14 +115,18 @@ impl<'k> Review<'k> {
         mutants.filter(move |mutant| self.known.facts.mutants[*mutant].running.is_empty())
     }
 
-    /// Whether a try is of a likely survivor, which could share its runs once every baseline is known.
+    /// Whether a try is of a likely survivor, which could share its runs once every baseline is known,
+    /// or once the others need their whole suite too.
     pub(crate) fn awaits_partners(self, job: &Job) -> bool {
         let (facts, is_try) = (self.known.facts, |it: usize| {
             matches!(self.searches[it], Search::Open(_, Step::Tests(_)))
         });
+        let is_whole_suite =
+            job.run().is_some_and(|it| matches!(it.purpose, Purpose::Try { in_order: true, .. }));
+        let is_early =
+            |it: usize| self.known.list.awaited() > 0 && is_long_search(&facts.mutants[it]);
         facts.can_share_runs
-            && self.known.list.awaited() > 0
-            && job.mutant().is_some_and(|it| is_try(it) && is_long_search(&facts.mutants[it]))
+            && job.mutant().is_some_and(|it| is_try(it) && (is_whole_suite || is_early(it)))
     }
 
     pub(super) fn kill(self, mutant: usize) -> Option<SuspectedKill<'k>> {

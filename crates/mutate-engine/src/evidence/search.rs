@@ -13,9 +13,10 @@ use crate::facts::{Sighting, tail};
 use crate::job::{Action, Isolation, Job, Purpose, TestId, Version};
 use crate::options::{Goal, Interest};
 
-/// Once a test seems to hang, others get this long to fail outright, which is far cheaper than
-/// waiting out its limit.
-const DETOUR: Duration = Duration::from_millis(200);
+/// Once a test seems to hang, others get a chance to fail outright, which is far cheaper than
+/// waiting out its limit. They get the first time if they seem to hang too, and else the second.
+const SHORT_DETOUR: Duration = Duration::from_millis(200);
+const LONG_DETOUR: Duration = Duration::from_millis(1500);
 
 /// A mutant is given up once this many tests give no answer with it.
 const MOST_STUCK: usize = 3;
@@ -148,8 +149,9 @@ fn along(known: Known<'_>, number: usize, route: Route) -> Option<Search> {
     let is_free = deciding == Isolation::Restored && !facts.shares_tree;
     let first = if is_free || facts.options.workers == 1 { deciding } else { Isolation::None };
     let left = [first, deciding].into_iter().find(|it| has_tests_left(known, number, route, *it));
+    let detour = if suspects.len() > 1 { SHORT_DETOUR } else { LONG_DETOUR };
     let suspect = suspects.into_iter().min_by_key(|(since, _)| *since).filter(|(since, _)| {
-        left != Some(first) || route == Route::Slow || tries.elapsed - *since >= DETOUR
+        left != Some(first) || route == Route::Slow || tries.elapsed - *since >= detour
     });
     // The longer look behind the switch only asks whether a build is worth while.
     let hangs_again = |(_, it): &(_, Retry)| {

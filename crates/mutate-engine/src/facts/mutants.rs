@@ -32,6 +32,8 @@ pub(crate) struct MutantRecord<'a> {
     /// The tests that gave it no answer in a run that it shared, and the mutants that got in its way.
     pub(crate) tests_to_meet_alone: BTreeSet<TestId>,
     pub(crate) rivals: BTreeSet<usize>,
+    /// A run of a whole suite that it shared did not show that every test misses it.
+    pub(crate) runs_suites_alone: bool,
     pub(crate) switched: Tries,
     pub(crate) edited: Tries,
     pub(crate) can_probe: bool,

@@ -51,6 +51,8 @@ pub(crate) struct Facts<'a> {
     pub(crate) earlier_runs: usize,
     /// What a test used on average in an earlier run.
     pub(crate) earlier_pace: Option<Usage>,
+    /// The names of the tests that were red then.
+    pub(crate) earlier_red: BTreeSet<String>,
     /// By file: the tests that reached it in earlier runs.
     pub(super) hinted: Vec<BTreeSet<String>>,
     /// The tests that are required because they reached a scored mutant's function then.
@@ -138,6 +140,7 @@ impl<'a> Facts<'a> {
                     remembered_passes: Duration::ZERO,
                     tests_to_meet_alone: BTreeSet::new(),
                     rivals: BTreeSet::new(),
+                    runs_suites_alone: false,
                     switched: Tries::default(),
                     edited: Tries::default(),
                     can_probe: false,
@@ -175,6 +178,7 @@ impl<'a> Facts<'a> {
             reaching_tests: 0,
             earlier_runs: hints.runs,
             earlier_pace: hints.pace_of(subjects),
+            earlier_red: hints.red.clone(),
             hinted: subjects.iter().map(hinted).collect(),
             known_callers,
         }

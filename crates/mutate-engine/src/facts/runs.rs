@@ -7,7 +7,6 @@ use mutate_core::{Batching, Blocked, Ending, Engine, Observation, Usage};
 
 use super::mutants::Sighting;
 use super::project::{Facts, News};
-use super::shared_runs;
 use super::tests::{Pass, Rerun};
 use crate::job::{Isolation, Job, Patience, Purpose, Run, Setting, TestId};
 use crate::options::Interest;
@@ -16,11 +15,11 @@ use crate::options::Interest;
 const OUTPUT_KEPT: usize = 1200;
 
 /// A run that has ended.
-struct RunResult<'r> {
-    job: &'r Job,
-    run: &'r Run,
-    setting: Setting,
-    seen: &'r Observation,
+pub(super) struct RunResult<'r> {
+    pub(super) job: &'r Job,
+    pub(super) run: &'r Run,
+    pub(super) setting: Setting,
+    pub(super) seen: &'r Observation,
     /// A test that skipped itself has passed. If none has an ending, the first has None.
     endings: Vec<(TestId, Option<Ending>)>,
 }
@@ -37,8 +36,8 @@ pub(super) fn record(
         Purpose::Baseline => result.baseline(facts),
         Purpose::Diagnosis { traced } => result.diagnosis(facts, traced),
         Purpose::Control => result.control(facts),
-        Purpose::Try { .. } if !run.partners.is_empty() => {
-            shared_runs::record(facts, job, run, setting, seen)
+        Purpose::Try { in_order, .. } if !run.partners.is_empty() => {
+            result.shared_try(facts, in_order)
         }
         Purpose::Try { mutant, patience, in_order } => {
             result.try_of(facts, mutant, patience, in_order)

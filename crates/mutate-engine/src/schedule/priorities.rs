@@ -13,7 +13,7 @@ enum Offer {
     HeldEdits,
     /// The controls for workers that hold the harmless version.
     HeldControls,
-    /// Tries behind a switch, either of likely survivors that can wait for the baseline or of the others.
+    /// Tries behind a switch, either of likely survivors that can wait to share a run or of the others.
     Tries {
         can_wait: bool,
     },

@@ -5,7 +5,7 @@ use mutate_engine::{Hints, Options};
 
 use crate::clock::What;
 use crate::lies::Lie;
-use crate::world::{Effect, World};
+use crate::world::{Effect, Kind, World};
 use crate::{Setup, WIDTHS};
 
 /// Ten mutants that 200 slow tests reach and miss.
@@ -48,4 +48,16 @@ fn a_mutant_that_another_hides_meets_its_tests_without_that_one() {
     let mut world = World { hides: Some((2, 7)), ..world() };
     world.effects[7][199] = Effect::Fails;
     WIDTHS.into_iter().for_each(|jobs| assert_eq!(judge(&world, jobs).0, [7]));
+}
+
+#[test]
+fn mutants_that_any_test_may_notice_share_a_run_of_the_whole_suite() {
+    let mut world = World { kinds: vec![Kind::Persistent; 10], ..world() };
+    let (shared, apart) =
+        (judge(&world, 2), judge(&World { shares_runs: false, ..world.clone() }, 2));
+    assert_eq!((shared.0, apart.0), (vec![], vec![]));
+    assert!(shared.1 * 2 < apart.1, "{} against {}", shared.1, apart.1);
+
+    world.effects[4][150] = Effect::FailsAfterFirst;
+    WIDTHS.into_iter().for_each(|jobs| assert_eq!(judge(&world, jobs).0, [4]));
 }

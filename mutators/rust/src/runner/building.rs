@@ -129,6 +129,10 @@ impl Build for Built<'_, '_> {
         self.edited.is_none()
     }
 
+    fn can_share_runs(&self) -> bool {
+        true
+    }
+
     fn can_probe(&self, mutant: Number) -> bool {
         self.probed.contains(&mutant)
     }

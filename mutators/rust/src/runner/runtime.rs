@@ -13,7 +13,7 @@ use core::sync::atomic::{AtomicPtr, AtomicU8, AtomicU32};
 
 const SWITCHES: usize = 1 << 20;
 
-/// The layout of the file. `cells.rs` holds the other end.
+/// The layout of the file. `worker_dirs.rs` holds the other end.
 #[repr(C)]
 struct Channel {
     /// The number that is on, plus one.
@@ -23,12 +23,14 @@ struct Channel {
     incomparable: AtomicU8,
     /// Comparisons are to be watched.
     probing: AtomicU8,
-    /// For each switch, 0 or one of the marks below.
+    /// For each switch, 0 or one of the marks below, and perhaps `ALSO_ON`.
     reached: [AtomicU8; SWITCHES],
 }
 
 const REACHED: u8 = 1;
 const REACHED_AT_START: u8 = 2;
+/// The switch is on beside `mutant`.
+const ALSO_ON: u8 = 4;
 
 static CHANNEL: AtomicPtr<Channel> = AtomicPtr::new(null_mut());
 
@@ -98,9 +100,11 @@ pub fn at_start(number: u32) -> bool {
 /// Records that a switch was reached, and says whether it is on.
 fn mark(number: u32, mark: u8) -> bool {
     channel().map_or(false, |channel| {
-        set(&channel.reached[number as usize & (SWITCHES - 1)], mark);
+        let flag = &channel.reached[number as usize & (SWITCHES - 1)];
+        let also_on = flag.load(Relaxed) & ALSO_ON;
+        set(flag, mark | also_on);
         set(&PROBING, channel.probing.load(Relaxed));
-        channel.mutant.load(Relaxed) == number.wrapping_add(1)
+        also_on != 0 || channel.mutant.load(Relaxed) == number.wrapping_add(1)
     })
 }
 

@@ -1,8 +1,11 @@
 //! Runs tests, without Cargo, and says how each ended.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::Ordering;
 
-use mutate_core::{Blocked, Ending, Limits, Observation, Refusal, Test, TestRun, Trial, Usage};
+use mutate_core::{
+    Blocked, Ending, Limits, Number, Observation, Refusal, Test, TestRun, Trial, Usage,
+};
 use mutate_sandbox::{Command, Exit, Finished};
 
 use super::catalogue::{Kind, Ready};
@@ -27,7 +30,8 @@ pub(super) struct Tester<'a, 'sandbox> {
 }
 
 impl Tester<'_, '_> {
-    /// A trial takes one process, unless it is of doctests or of very many tests.
+    /// A trial takes one process, unless it is of doctests or of very many tests. With several
+    /// mutants on, each test takes one, which shows those that it reaches.
     pub(super) fn observe(&self, trial: &Trial<'_>) -> Result<Observation, Refusal> {
         let mut seen = Observation::default();
         let Some(first) = trial.tests.first() else { return Ok(seen) };
@@ -37,7 +41,9 @@ impl Tester<'_, '_> {
         let entry = suite.filter(|_| matches!(ready.kind, Kind::Harness));
         let relisted = entry.map(|it| self.built.relisted(it)).transpose()?.flatten().zip(entry);
         let size = match ready.kind {
-            Kind::Harness if relisted.is_none() => (MOST_NAMED / (longest + 9)).max(1),
+            Kind::Harness if relisted.is_none() && trial.others.is_empty() => {
+                (MOST_NAMED / (longest + 9)).max(1)
+            }
             _ => 1,
         };
         for (number, tests) in trial.tests.chunks(size).enumerate() {
@@ -82,14 +88,19 @@ impl Tester<'_, '_> {
         trial: &Trial<'_>,
     ) -> Result<(Finished, String, Record), Blocked> {
         let Built { standings, renumbering, .. } = self.built;
-        let (mutant, count) = match renumbering {
-            Some(numbers) => (trial.mutant.map(|it| numbers.theirs(it)), numbers.unused),
-            None => (trial.mutant, standings.last_key_value().map_or(0, |(last, _)| last + 1)),
+        let (mutants, count): (Vec<_>, _) = match renumbering {
+            Some(numbers) => {
+                (trial.switches().map(|it| numbers.theirs(it)).collect(), numbers.unused)
+            }
+            None => (
+                trial.switches().collect(),
+                standings.last_key_value().map_or(0, |(last, _)| last + 1),
+            ),
         };
         self.built.cargo.worker_dirs.with(self.worker, |worker_dir| {
             let command = worker_dir.connect(command);
             let ((finished, stdout), mut record) =
-                worker_dir.switched(mutant, trial.probe, count as usize, |worker_dir| {
+                worker_dir.switched(&mutants, trial.probe, count as usize, |worker_dir| {
                     worker_dir.capture(command, trial.limits, |path| libtest::ends(path, MOST_READ))
                 })?;
             if let Some(numbers) = renumbering {
@@ -251,10 +262,15 @@ impl ProcessResult {
     /// `offset` is the place in the trial of this process's first test.
     fn add_to(self, seen: &mut Observation, offset: usize, trial: &Trial<'_>) {
         let Self { endings, usage, output, record } = self;
-        let fired =
-            |number| record.reached.contains(&number) || record.persistent.contains(&number);
-        seen.fired |= trial.mutant.is_some_and(fired);
-        seen.persistent.extend(record.persistent.iter().filter(|_| trial.trace));
+        let has_fired = |it: &Number| record.reached.contains(it) || record.persistent.contains(it);
+        let fired = BTreeSet::from_iter(trial.switches().filter(has_fired));
+        seen.fired |= !fired.is_empty();
+        let (reach, persistent) = match trial.others {
+            _ if trial.trace => (record.reached, record.persistent),
+            [] => Default::default(),
+            _ => (fired.clone(), fired),
+        };
+        seen.persistent.extend(persistent);
         seen.differed = seen.differed.max(record.differed);
         seen.usage.time += usage.time;
         seen.usage.cpu += usage.cpu;
@@ -266,7 +282,7 @@ impl ProcessResult {
         match endings {
             Err(fault) => seen.fault = Some(fault),
             Ok(endings) => seen.runs.extend(endings.iter().map(|(index, ending)| TestRun {
-                reach: if trial.trace { record.reached.clone() } else { Default::default() },
+                reach: reach.clone(),
                 values: record.values.clone(),
                 ..TestRun::new(offset + index, *ending, (endings.len() == 1).then_some(usage.time))
             })),

@@ -20,6 +20,7 @@ const MARKS: usize = 8;
 const SIZE: u64 = MARKS as u64 + (1 << 20);
 const REACHED: u8 = 1;
 const REACHED_AT_START: u8 = 2;
+const ALSO_ON: u8 = 4;
 
 pub(super) struct WorkerDirs<'a> {
     sandbox: &'a Sandbox,
@@ -97,17 +98,18 @@ impl Connected<'_> {
         Ok((finished?, output?))
     }
 
-    /// Does `job` with `mutant` on, among `count` switches. They are all off at any other time,
+    /// Does `job` with `mutants` on, among `count` switches. They are all off at any other time,
     /// since the same worker dir also compiles, and a macro may hold switches.
     pub(super) fn switched<T>(
         &mut self,
-        mutant: Option<Number>,
+        mutants: &[Number],
         probe: bool,
         count: usize,
         job: impl FnOnce(&mut Self) -> Result<T, Blocked>,
     ) -> Result<(T, Record), Blocked> {
         let mut bytes = vec![0; MARKS + count];
-        let selected = mutant.map_or(0, |number| number.wrapping_add(1));
+        let selected = mutants.first().map_or(0, |number| number.wrapping_add(1));
+        mutants.iter().skip(1).for_each(|number| bytes[MARKS + *number as usize] = ALSO_ON);
         bytes[..AGREED].copy_from_slice(&selected.to_ne_bytes());
         bytes[PROBING] = probe.into();
         self.channel.write_all_at(&bytes, 0).map_err(cannot("write", &self.path))?;
@@ -119,11 +121,12 @@ impl Connected<'_> {
         let values = if probe { take_values(&shown) } else { Vec::new() };
         let result = result?;
         self.channel.read_exact_at(&mut bytes, 0).map_err(cannot("read", &self.path))?;
-        self.channel.write_all_at(&[0; AGREED], 0).map_err(cannot("write", &self.path))?;
+        let set = if mutants.len() > 1 { bytes.len() } else { AGREED };
+        self.channel.write_all_at(&vec![0; set], 0).map_err(cannot("write", &self.path))?;
 
         let marked = |mark: u8| {
             let flags = (0..).zip(&bytes[MARKS..]);
-            flags.filter(|(_, flag)| **flag == mark).map(|(number, _)| number).collect()
+            flags.filter(|(_, flag)| **flag & !ALSO_ON == mark).map(|(number, _)| number).collect()
         };
         let differed = match (bytes[DIFFERED], bytes[AGREED], bytes[INCOMPARABLE]) {
             (1, _, _) => Some(true),

@@ -60,13 +60,13 @@ fn switches_are_read_and_marked_through_the_channel() {
     rustc.args(["probe.rs", "--edition=2018", &format!("--extern=__mutate={library}")]);
     assert!(rustc.current_dir(&scene.root).status().unwrap().success());
 
-    let run = |script: &str, mutant: Option<Number>| {
+    let run = |script: &str, mutants: &[Number]| {
         let command = Command::new(["sh", "-fc", script], &scene.root);
         let (finished, record) = worker_dirs
             .with(0, |worker_dir| {
                 let (command, limits) =
                     (worker_dir.connect(command), Limits::time(scene.policy.build_time));
-                worker_dir.switched(mutant, script.contains("?9"), 1 << 20, |worker_dir| {
+                worker_dir.switched(mutants, script.contains("?9"), 1 << 20, |worker_dir| {
                     worker_dir.run(&command, limits)
                 })
             })
@@ -78,13 +78,14 @@ fn switches_are_read_and_marked_through_the_channel() {
         )
     };
     let switches = |words: &str, mutant| run(&format!("./probe {words} || exit"), mutant).0;
-    assert_eq!(switches("?0 ?1 ?1 ?2 ?1 ?0 ^3", Some(1)), "0110100 {0, 1, 2} {3}");
-    assert_eq!(switches("^0 ?0 ?1048575", None), "000 {0, 1048575} {}");
-    assert_eq!(switches("^0", Some(0)), "1 {} {0}");
-    assert_eq!(switches("?0 ?1 z0 z1 ?0 ?1", Some(1)), "0101 {} {}", "a switch is recorded once");
-    assert_eq!(switches("c s ?0 e ?1", Some(1)), "01 {0, 1} {}", "the channel is found once");
+    assert_eq!(switches("?0 ?1 ?1 ?2 ?1 ?0 ^3", &[1]), "0110100 {0, 1, 2} {3}");
+    assert_eq!(switches("^0 ?0 ?1048575", &[]), "000 {0, 1048575} {}");
+    assert_eq!(switches("?0 ?1 ?2 ^3 ?2", &[1, 2, 3, 4]), "01111 {0, 1, 2} {3}");
+    assert_eq!(switches("^0", &[0]), "1 {} {0}");
+    assert_eq!(switches("?0 ?1 z0 z1 ?0 ?1", &[1]), "0101 {} {}", "a switch is recorded once");
+    assert_eq!(switches("c s ?0 e ?1", &[1]), "01 {0, 1} {}", "the channel is found once");
     for lost in ["e", "x", "e s", "c e", "c s"] {
-        assert_eq!(switches(&format!("{lost} ?1"), Some(1)), "1 {1} {}", "{lost}");
+        assert_eq!(switches(&format!("{lost} ?1"), &[1]), "1 {1} {}", "{lost}");
     }
     let apart = process::Command::new(scene.root.join("probe")).args(["e", "?0", "<1"]).output();
     assert_eq!(apart.unwrap().stdout, b"0");
@@ -94,12 +95,8 @@ fn switches_are_read_and_marked_through_the_channel() {
     for (differed, cases) in comparisons {
         for case in cases.split(',') {
             let words = case.replace(' ', "' '");
-            assert_eq!(run(&format!("./probe ?9 '{words}'"), None).1, differed, "{case}");
-            assert_eq!(
-                run(&format!("./probe ?8 '{words}'"), None).1,
-                None,
-                "{case}, with no probe"
-            );
+            assert_eq!(run(&format!("./probe ?9 '{words}'"), &[]).1, differed, "{case}");
+            assert_eq!(run(&format!("./probe ?8 '{words}'"), &[]).1, None, "{case}, with no probe");
         }
     }
 }
