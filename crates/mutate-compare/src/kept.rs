@@ -2,7 +2,6 @@
 //! base's. In any doubt, a line is not among those.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::sync::PoisonError;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Mark, PartKind, Realm};
@@ -88,10 +87,16 @@ impl<'a> Node<'a> {
             from.sense == to.sense
                 && match to.is_renamed.get() {
                     Some(()) => renamed.is_some_and(|it| it == is.file.slice(&to.range)),
-                    None => from.word == to.word,
+                    None => {
+                        from.meaning == to.meaning
+                            || self
+                                .view
+                                .is_renamed(self.file.slice(&from.range), is.file.slice(&to.range))
+                    }
                 }
         };
-        let (old, new) = (self.own_tokens(), is.own_tokens());
+        let [mut old, mut new] = [self, is].map(Node::own_tokens);
+        [&mut old, &mut new].into_iter().for_each(|all| all.retain(|it| it.meaning.is_some()));
         old.len() == new.len() && old.iter().zip(&new).all(agree)
     }
 
@@ -106,22 +111,12 @@ impl<'a> Node<'a> {
             || self.partner().is_some_and(is_same)
     }
 
-    /// Whether a function has only another name, which was free, and by which it is called.
+    /// Whether a function has only another name.
     fn is_renamed_to(self, is: Self) -> bool {
         let view = self.view;
-        let known = || view.matching.renamed.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(answer) = known().get(&self.id) {
-            return *answer;
-        }
-        let answer = self.kind == PartKind::Function
-            && self.name != is.name
-            && self.owner().item == is.owner().item
-            && !view.is_in_product(Side::Head, &self.name)
-            && !view.is_in_product(Side::Base, &is.name)
-            && !(is.callers(Side::Head).is_empty()
-                && view.mentions(Side::Head, Realm::Test, &is.name).is_empty());
-        known().insert(self.id, answer);
-        answer
+        self.kind == PartKind::Function
+            && view.is_renamed(&self.name, &is.name)
+            && (self.owner().item == is.owner().item || self.owner().runs_as_before())
     }
 
     /// Whether this part of the base still runs where it ran.

@@ -11,6 +11,7 @@ mod excerpt;
 mod file;
 mod items;
 mod kept;
+mod renames;
 mod restores;
 mod reverts;
 mod risks;
@@ -18,7 +19,7 @@ mod splice;
 mod statements;
 
 use std::collections::HashMap;
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Outline, Realm, Source};
@@ -57,8 +58,8 @@ pub struct Matching {
     /// The items of the head's edited files, by their names.
     named: HashMap<String, Vec<Id>>,
     alignment: statements::Alignment,
-    /// For each function of the base that was asked about, whether it has only been renamed.
-    renamed: Mutex<HashMap<Id, bool>>,
+    /// The new name of each thing in the product that has only been renamed.
+    renames: OnceLock<HashMap<String, String>>,
 }
 
 #[derive(Default)]
@@ -79,8 +80,8 @@ impl Matching {
     pub fn new(project: &dyn Project, edits: &[Edited<'_>]) -> Self {
         let slots = [Side::Base, Side::Head]
             .map(|side| project.paths(side).iter().map(|_| Slot::default()).collect());
-        let (edited, named, alignment, renamed) = Default::default();
-        let mut matching = Self { slots, edited, named, alignment, renamed };
+        let (edited, named, alignment, renames) = Default::default();
+        let mut matching = Self { slots, edited, named, alignment, renames };
         for side in [Side::Base, Side::Head] {
             let view = View { matching: &matching, project };
             let slots = edits.iter().filter_map(|it| view.slot(side, it[side as usize]?));

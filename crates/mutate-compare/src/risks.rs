@@ -21,6 +21,8 @@ pub struct Risk {
     pub effect: Effect,
     /// The base's tests that start on these lines. If there are none, any test may be affected.
     pub tests: Vec<(Utf8PathBuf, RangeInclusive<u32>)>,
+    /// Where any test may be affected: the folder that holds them all.
+    pub folder: Utf8PathBuf,
     /// Whether doctests may be among them.
     pub doctests: bool,
 }
@@ -33,6 +35,7 @@ impl Risk {
             lines: 0..=u32::MAX,
             effect,
             tests: Vec::new(),
+            folder: Utf8PathBuf::new(),
             doctests: true,
         }
     }
@@ -128,8 +131,9 @@ impl<'a> Search<'a> {
 
     fn old(&mut self, was: Node<'a>) {
         if was.kind == PartKind::Needless && !was.name.is_empty() {
-            let mut now = was.owner().partner().into_iter().flat_map(Node::statements);
-            if now.any(|it| it.name == was.name && it.item != was.item) {
+            let now = was.owner().partner().into_iter().flat_map(Node::statements);
+            let namesakes = Vec::from_iter(now.filter(|it| it.name == was.name));
+            if !namesakes.is_empty() && namesakes.iter().all(|it| it.item != was.item) {
                 self.edit(was, Effect::Inserts);
             }
         }

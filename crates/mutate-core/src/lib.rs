@@ -8,6 +8,7 @@ mod concurrency;
 mod digest;
 pub mod explanation;
 mod gate;
+mod lock;
 mod mutant;
 mod mutator;
 mod operators;
@@ -29,6 +30,7 @@ pub use crate::blocked::{Action, Blocked};
 pub use crate::concurrency::Concurrency;
 pub use crate::digest::fingerprint;
 pub use crate::gate::{Gate, Tally};
+pub use crate::lock::lock;
 pub use crate::mutant::{
     Edit, Identity, Mutant, MutantId, Number, Proposal, Subject, Switch, identify,
 };

@@ -153,6 +153,11 @@ pub trait Mutator: Send + Sync {
         true
     }
 
+    /// A folder that holds every test which the test code in a file can serve, if one is known.
+    fn served_folder<'p>(&self, _tree: &dyn Tree, _file: &'p Utf8Path) -> Option<&'p Utf8Path> {
+        None
+    }
+
     /// Where this language would keep a new test of a source file, if the file is its own.
     fn test_file(&self, _tree: &dyn Tree, _source: &Utf8Path) -> Option<Utf8PathBuf> {
         None

@@ -14,14 +14,17 @@ pub struct Outline {
     pub marks: Vec<(Mark, Range<usize>)>,
     /// By where a token starts: what the parser took it for, where its text does not say all.
     pub senses: HashMap<usize, u64>,
+    /// By where a token starts: what it says, where the language has several ways to say that.
+    /// It is empty for a token that another way does without.
+    pub spellings: HashMap<usize, Vec<u8>>,
     /// Equal for two files whose tests a runner collects in the same way.
     pub suite: String,
 }
 
 impl Outline {
     pub fn new(lexicon: &'static Lexicon, realm: Realm, tokens: Vec<Range<usize>>) -> Self {
-        let (parts, marks, senses, suite) = Default::default();
-        Self { lexicon, realm, tokens, parts, marks, senses, suite }
+        let (parts, marks, senses, spellings, suite) = Default::default();
+        Self { lexicon, realm, tokens, parts, marks, senses, spellings, suite }
     }
 }
 
@@ -121,6 +124,8 @@ pub enum Mark {
     Except,
     /// A name where it is defined.
     Definition,
+    /// The name of a field, a variant or an instance variable, where it is declared or first set.
+    Member,
     /// Tokens that only name an item, say who may use it, or explain a check that fails.
     Label,
     /// The keyword of a condition that tests can take either way, and that binds no variable.

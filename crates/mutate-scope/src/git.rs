@@ -1,7 +1,7 @@
 //! Opens a repository, and reads its index and its objects.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use git2::{
@@ -52,7 +52,7 @@ impl Git {
     }
 
     pub(crate) fn lock(&self) -> MutexGuard<'_, Repository> {
-        self.repository.lock().unwrap_or_else(PoisonError::into_inner)
+        mutate_core::lock(&self.repository)
     }
 
     pub(crate) fn index(&self) -> Result<Vec<IndexEntry>, Blocked> {

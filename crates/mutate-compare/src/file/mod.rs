@@ -9,7 +9,7 @@ use std::iter;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use mutate_core::{Lexicon, Mark, Outline, Part, PartKind, Source, among};
+use mutate_core::{Lexicon, Mark, Outline, Part, PartKind, Source, among, fingerprint};
 
 pub(crate) use self::node::{Element, Node, as_use, shared};
 use crate::Side;
@@ -41,6 +41,8 @@ pub(crate) struct Token {
     /// A digest of its text, and one of how the parser took it and of the separator after it.
     pub(crate) word: u64,
     pub(crate) sense: u64,
+    /// The same for every spelling of it. None if another spelling does without it.
+    pub(crate) meaning: Option<u64>,
     /// Set for a variable that the other version of its function does not have.
     pub(crate) is_renamed: OnceLock<()>,
 }
@@ -82,8 +84,16 @@ pub(crate) fn places(text: &str, name: &str) -> impl Iterator<Item = usize> {
 
 impl File {
     pub(crate) fn new(source: Source, outline: Outline) -> Self {
-        let Outline { lexicon, realm, tokens: all, mut parts, marks: list, senses, suite } =
-            outline;
+        let Outline {
+            lexicon,
+            realm,
+            tokens: all,
+            mut parts,
+            marks: list,
+            senses,
+            spellings,
+            suite,
+        } = outline;
         let (text, mut marks) = (source.text(), HashMap::<_, Vec<_>>::new());
         list.into_iter().for_each(|(mark, range)| marks.entry(mark).or_default().push(range));
         marks.values_mut().for_each(|ranges| ranges.sort_by_key(|it| (it.start, it.end)));
@@ -121,12 +131,14 @@ impl File {
                 (mark @ ("," | ";"), _) => {
                     tokens.last_mut().into_iter().for_each(|it| it.sense ^= digest(mark));
                 }
-                (word, _) => tokens.push(Token {
-                    word: digest(&word.replace("\r\n", "\n")),
-                    sense: senses.get(&range.start).copied().unwrap_or_default(),
-                    is_renamed: OnceLock::new(),
-                    range,
-                }),
+                (word, _) => {
+                    let word = digest(&word.replace("\r\n", "\n"));
+                    let meaning = spellings
+                        .get(&range.start)
+                        .map_or(Some(word), |it| (!it.is_empty()).then(|| fingerprint(&[it])));
+                    let sense = senses.get(&range.start).copied().unwrap_or_default();
+                    tokens.push(Token { word, sense, meaning, is_renamed: OnceLock::new(), range });
+                }
             }
         }
         let (vocabulary, index, origins) = Default::default();

@@ -72,7 +72,13 @@ impl<'a> Comparison<'a> {
     pub(crate) fn risks(self) -> &'a [Risk] {
         self.memo.risks.get_or_init(|| {
             let others = self.edits().into_iter().flat_map(|edit| self.risks_outside_code(edit));
-            self.view().risks().into_iter().chain(others).collect()
+            let bounded = |risk: Risk| {
+                let mut languages = self.change.languages.built_in();
+                let tree = self.change.tree();
+                let folder = languages.find_map(|it| it.mutator().served_folder(tree, &risk.cause));
+                Risk { folder: folder.unwrap_or("".into()).to_owned(), ..risk }
+            };
+            self.view().risks().into_iter().map(bounded).chain(others).collect()
         })
     }
 

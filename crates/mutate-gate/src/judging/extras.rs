@@ -23,9 +23,9 @@ pub(crate) struct Extras<'a> {
 }
 
 impl<'a> Extras<'a> {
-    /// Has the tests of a file's project listed, which takes one mutant of it.
-    pub(crate) fn list_tests_of(&mut self, file: &Work<'a>, own: &BTreeSet<MutantId>) {
-        let mutants = || file.1.mutants.iter().filter(|it| !own.contains(&it.id));
+    /// Has the tests of a file's project listed, which takes one of its mutants, other than the `unfit`.
+    pub(crate) fn list_tests_of(&mut self, file: &Work<'a>, unfit: &BTreeSet<MutantId>) {
+        let mutants = || file.1.mutants.iter().filter(|it| !unfit.contains(&it.id));
         if let Some(mutant) = mutants().min_by_key(|it| !self.interests.contains_key(&it.id)) {
             self.interests.entry(mutant.id.clone()).or_insert(Interest::Reach);
             if self.files.iter().all(|it| it.1.source.path != file.1.source.path) {

@@ -51,8 +51,10 @@ impl AtRisk<'_> {
             test.file.as_ref().is_none_or(|own| own == file)
                 && test.line.is_none_or(|line| lines.contains(&line))
         };
-        let risks =
-            self.risks.iter().filter(|it| it.tests.is_empty() || it.tests.iter().any(is_at));
+        let risks = self.risks.iter().filter(|it| match it.tests.is_empty() {
+            true => test.file.as_ref().is_none_or(|own| own.starts_with(&it.folder)),
+            false => it.tests.iter().any(is_at),
+        });
         risks.map(scrutiny_for).collect()
     }
 
@@ -77,6 +79,15 @@ impl AtRisk<'_> {
 
     pub(super) fn test_files(&self) -> BTreeSet<&Utf8Path> {
         self.risks.iter().flat_map(|risk| &risk.tests).map(|it| it.0.as_path()).collect()
+    }
+
+    /// The files and folders that hold every test at risk. None if any test of the checkout may be.
+    pub(super) fn paths(&self) -> Vec<Utf8PathBuf> {
+        let folders =
+            self.risks.iter().filter(|it| it.tests.is_empty()).map(|it| it.folder.as_path());
+        let paths = BTreeSet::from_iter(folders.chain(self.test_files()));
+        let is_all = paths.contains(Utf8Path::new(""));
+        paths.into_iter().filter(|_| !is_all).map(Utf8Path::to_owned).collect()
     }
 
     /// The lines of a file that are edited or hold a test at risk, and so may need a feature.

@@ -73,6 +73,7 @@ impl<'a> Check<'a> {
         if !session.tests.is_empty() || change.comparison().risks().is_empty() {
             return Ok(None);
         }
+        change.comparison().risks().iter().for_each(|risk| tracing::debug!("a risk {risk:?}"));
         let base = change.policy.base().map(|base| change.policy.tightened(base));
         Ok(Some(Self {
             session,
@@ -246,7 +247,8 @@ impl<'a> Check<'a> {
             false if self.at_risk.is_broad() => files.len(),
             is_empty => usize::from(!is_empty || survey.is_broken || !survey.red.is_empty()),
         };
-        files.iter().take(listed).for_each(|file| extras.list_tests_of(file, self.own));
+        let unfit = self.own | &survey.not_built;
+        files.iter().take(listed).for_each(|file| extras.list_tests_of(file, &unfit));
         extras
     }
 

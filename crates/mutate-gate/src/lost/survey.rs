@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use camino::Utf8Path;
 use mutate_core::report::Report;
 use mutate_core::{Blocked, MutantId, Notice, Status, Test, some_of};
 use mutate_engine::{Baseline, Goal, Judgement};
@@ -21,6 +20,8 @@ pub(super) struct Survey {
     pub(super) ids: Vec<MutantId>,
     /// Those that some test did not pass with. None is confirmed as a kill.
     pub(super) noticed: BTreeSet<MutantId>,
+    /// Those that no build compiled, so that the change needs none for them either.
+    pub(super) not_built: BTreeSet<MutantId>,
     /// By key: the tests that the change must still list, or run.
     pub(super) tests: BTreeMap<String, Trace>,
     /// The keys of the tests at risk that are red. The change must run them, since a fault of the
@@ -66,8 +67,7 @@ impl Survey {
             picked
         };
         // Loading only their files is much quicker on a large application.
-        let paths = at_risk.test_files().into_iter().filter(|_| !at_risk.is_broad());
-        let paths = Vec::from_iter(paths.map(Utf8Path::to_owned));
+        let paths = at_risk.paths();
         let pass = Pass { goal: Goal::Survey, pick: &pick, paths: &paths, ..pass };
         let unwoven = at_risk.only_lists().then(|| work.iter().cloned().map(sources::unwoven));
         let unwoven = unwoven.map(Vec::from_iter);
@@ -81,6 +81,8 @@ impl Survey {
                 verdicts.filter(|it| it.1.status.is_detected() || it.1.status == Status::Undecided);
             survey.noticed.extend(noticed.map(|it| it.0.clone()));
         }
+        let not_built = own.mutants.iter().filter(|it| it.status == Status::NotBuilt);
+        survey.not_built.extend(not_built.map(|it| it.id.clone()));
         let tests = judged.judgements.iter().flat_map(|it| it.tests.iter().zip(&it.baselines));
         survey
             .red

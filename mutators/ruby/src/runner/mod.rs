@@ -17,8 +17,8 @@ mod tests;
 mod text;
 mod worker;
 
+use mutate_core::lock;
 use std::collections::BTreeMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Blocked, Edit, Project, Refusal, Runner, Source, Subject};
@@ -71,8 +71,4 @@ pub fn projects<'a>(
 fn screen_view(source: &Source, edit: &Edit) -> Result<(), Refusal> {
     let error = view_error(&Source::new(&source.path, edit.apply(source.bytes())));
     error.filter(|_| view_error(source).is_none()).map_or(Ok(()), |it| Err(Refusal::Rejected(it)))
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

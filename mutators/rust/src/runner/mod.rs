@@ -39,6 +39,7 @@ mod workspace;
 mod wrapper;
 
 use camino::Utf8PathBuf;
+use mutate_core::lock;
 use mutate_core::{Blocked, Judge, Subject};
 use mutate_sandbox::Sandbox;
 
@@ -72,9 +73,4 @@ pub fn judge(
 /// Words a failed operation on `path`, for `map_err`.
 fn cannot(verb: &str, path: &camino::Utf8Path) -> impl FnOnce(std::io::Error) -> Blocked {
     move |error| Blocked::io(format!("{verb} {path}"), error)
-}
-
-/// A poisoned lock means that another thread has panicked, which ends the run anyway.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -1,7 +1,7 @@
 //! Under which `cfg` conditions each piece of a tree's Rust is compiled, through all that leads to it.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use cargo_metadata::cargo_platform::CfgExpr;
@@ -9,7 +9,8 @@ use mutate_core::{Source, Tree};
 
 use super::definitions::{Definitions, package_of};
 use super::guards::{Guards, all};
-use super::role::{Memo, Roles, remembered, sources_in};
+use super::packages::sources_in;
+use super::role::{Memo, Roles, remembered};
 
 /// A chain of modules longer than this is a cycle.
 const MOST_PARENTS: usize = 16;
@@ -67,7 +68,7 @@ impl<'a> Crates<'a> {
     }
 
     fn file_below(&self, path: &Utf8Path, depth: usize) -> Option<CfgExpr> {
-        let lock = || self.files.lock().unwrap_or_else(PoisonError::into_inner);
+        let lock = || mutate_core::lock(&self.files);
         let known = self.roots.get(path).cloned().map(Some).or_else(|| lock().get(path).cloned());
         if known.is_some() || depth == MOST_PARENTS {
             return known.flatten();

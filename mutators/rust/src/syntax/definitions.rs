@@ -2,7 +2,7 @@
 //! that goes by a name asks here whether the name means what it seems to.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::Tree;
@@ -112,7 +112,7 @@ impl<'a> Definitions<'a> {
 
     fn named(&self, keyword: &str, name: &str) -> Arc<Vec<Definition>> {
         let key = format!("{keyword}{name}");
-        let lock = || self.found.lock().unwrap_or_else(PoisonError::into_inner);
+        let lock = || mutate_core::lock(&self.found);
         let known = lock().get(&key).cloned();
         known.unwrap_or_else(|| {
             let defines =

@@ -22,6 +22,7 @@ mod modules;
 mod needless;
 mod operators;
 mod outline;
+mod packages;
 mod parse;
 mod pieces;
 mod probes;
@@ -31,7 +32,6 @@ mod role;
 mod secrets;
 mod shapes;
 mod signatures;
-mod support;
 mod switch;
 mod temporaries;
 #[cfg(test)]
@@ -73,7 +73,6 @@ struct Rust {
     roles: role::Roles,
     /// For the same tree before a change.
     earlier: role::Roles,
-    packages: std::sync::OnceLock<manifests::Packages>,
 }
 
 impl Mutator for Rust {
@@ -103,9 +102,11 @@ impl Mutator for Rust {
     }
 
     fn may_test(&self, tree: &dyn Tree, file: &Utf8Path, source: &Utf8Path) -> bool {
-        self.packages
-            .get_or_init(|| manifests::Packages::of(&self.roles, tree))
-            .may_test(file, source)
+        self.roles.packages(tree).may_test(file, source)
+    }
+
+    fn served_folder<'p>(&self, tree: &dyn Tree, file: &'p Utf8Path) -> Option<&'p Utf8Path> {
+        self.roles.top_folder(tree, file)
     }
 
     fn test_file(&self, _: &dyn Tree, source: &Utf8Path) -> Option<Utf8PathBuf> {

@@ -1,15 +1,14 @@
 //! What a Rust file is for, judged from its package's manifest and the modules that lead to it.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Role, Source, Tree, normalise};
 
 use super::definitions::package_of;
 use super::modules::{Declaration, Outline};
-use super::support;
-use super::support::holds;
+use super::packages::{Packages, holds, sources_in};
 
 /// The kinds of Cargo target that are never mutated: the manifest's key, the usual place, and why.
 const UNSHIPPED: &[(&str, &str, Option<&str>)] = &[
@@ -44,6 +43,7 @@ pub(super) struct Roles {
     texts: Memo<String>,
     outlines: Memo<Outline>,
     supports: Memo<bool>,
+    packages: OnceLock<Packages>,
 }
 
 impl Roles {
@@ -84,7 +84,7 @@ impl Roles {
             return unjudged("vendored code");
         }
         if *remembered(&self.supports, package, || {
-            support::only_serves_tests(tree, package, &|it| self.manifest(tree, it))
+            self.packages(tree).only_serves_tests(tree, package, &|it| self.text(tree, it))
         }) {
             return skipped("a package that only tests depend on");
         }
@@ -186,6 +186,30 @@ impl Roles {
         declared
     }
 
+    pub(super) fn packages(&self, tree: &dyn Tree) -> &Packages {
+        self.packages.get_or_init(|| Packages::of(tree, &|it| self.manifest(tree, it)))
+    }
+
+    /// The folder, such as a package's `tests`, whose crates alone compile a file. None if a file
+    /// outside it has a path that climbs into it, as `#[path]` and `include!` may.
+    pub(super) fn top_folder<'p>(
+        &self,
+        tree: &dyn Tree,
+        path: &'p Utf8Path,
+    ) -> Option<&'p Utf8Path> {
+        let package = package_of(tree, path).filter(|_| path.extension() == Some("rs"))?;
+        let top = path.ancestors().skip(1).find(|it| it.parent() == Some(package))?;
+        let (name, file) = (top.file_name()?, path.file_name()?);
+        let leads_in = |text: &str| {
+            let mut strings = text.split('"').map(Utf8Path::new);
+            strings.any(|it| {
+                it.iter().any(|part| part == name) && (it.ends_with(file) || it.ends_with("mod.rs"))
+            })
+        };
+        let mut others = sources_in(tree, "".into()).filter(|it| !it.starts_with(top));
+        (!others.any(|it| leads_in(&self.text(tree, it)))).then_some(top)
+    }
+
     pub(super) fn manifest(&self, tree: &dyn Tree, package: &Utf8Path) -> Arc<toml::Table> {
         remembered(&self.manifests, package, || {
             self.text(tree, &package.join("Cargo.toml")).parse().unwrap_or_default()
@@ -261,17 +285,8 @@ fn unjudged(why: &str) -> Role {
     Role::Unjudged(why.to_owned())
 }
 
-pub(super) fn sources_in<'a>(
-    tree: &'a dyn Tree,
-    folder: &'a Utf8Path,
-) -> impl Iterator<Item = &'a Utf8PathBuf> {
-    let first = tree.files().partition_point(|file| file.as_path() < folder);
-    let files = tree.files()[first..].iter().take_while(move |file| file.starts_with(folder));
-    files.filter(|file| file.extension() == Some("rs"))
-}
-
 pub(super) fn remembered<T>(memo: &Memo<T>, path: &Utf8Path, make: impl FnOnce() -> T) -> Arc<T> {
-    let lock = || memo.lock().unwrap_or_else(PoisonError::into_inner);
+    let lock = || mutate_core::lock(memo);
     let known = lock().get(path).cloned();
     known.unwrap_or_else(|| {
         let made = Arc::new(make());

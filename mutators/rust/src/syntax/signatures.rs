@@ -2,7 +2,7 @@
 //! without a compiler, and they keep a mutant that could not build from being made.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use quote::ToTokens;
 use syn::{FnArg, ItemEnum, ReturnType, Signature};
@@ -60,7 +60,7 @@ impl Signatures {
             let first = each.next()??;
             each.all(|other| other.as_ref() == Some(&first)).then(|| Arc::new(first))
         };
-        let mut read = self.read.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut read = mutate_core::lock(&self.read);
         read.entry(name.to_owned()).or_insert_with(agreed).clone()
     }
 

@@ -54,10 +54,10 @@ pub(super) fn note(expr: Expr<'_>, outline: &mut Outline) {
     let variable = locals::binding(expr);
     mark(Mark::Write, variable.clone().filter(|_| expr.place().is_some()));
     mark(Mark::Binding, variable);
-    mark(
-        Mark::Write,
-        expr.node().as_instance_variable_write_node().map(|it| range(&it.name_loc())),
-    );
+
+    let variable = expr.node().as_instance_variable_write_node().map(|it| range(&it.name_loc()));
+    mark(Mark::Write, variable.clone());
+    mark(Mark::Member, variable.map(|it| it.start + 1..it.end));
     mark(Mark::Definition, defined_name(expr));
     mark(Mark::Condition, plain_condition(expr));
     let parent = expr.parent();

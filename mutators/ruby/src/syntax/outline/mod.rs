@@ -3,6 +3,7 @@
 mod marks;
 mod options;
 mod product;
+mod spellings;
 mod test_code;
 
 use std::collections::{BTreeSet, HashSet};
@@ -82,6 +83,7 @@ fn of_ruby(source: &Source, realm: Realm, own: &OwnMethods) -> Option<Outline> {
         outline.senses.insert(start, hasher.finish());
         marks::note(expr, &mut outline);
     }
+    tree.root().subtree().for_each(|expr| spellings::note(expr, &mut outline));
     let marked = super::marks::of(source, &tree).into_iter().flat_map(|it| it.lines).collect();
     let mut survey = Survey { source, outline, marked, hidden: HashSet::new(), groups: Vec::new() };
     survey.visit(tree.root(), !settings::applies(tree.dialect));

@@ -25,13 +25,17 @@ fn check(expected: Expect) {
 #[test]
 fn layout_names_and_moves_leave_the_logic_alone() {
     check(expect![[r#"
-            def a; b(c,d); e end =>> def a⏎b(⏎c,⏎d,⏎)⏎e⏎end
-                {1, 2, 3, 4, 5, 6, 7}
-            def a(b); c = b; d(c) end =>> def a(e)⏎f = e⏎g(f)⏎d(f)⏎end
-                {1, 2, 4, 5}
-            class A; def b = c; def d = e; end =>> class A⏎def d = e⏎def b = c⏎end
-                {1, 2, 3, 4}
-        "#]]);
+        def a; b(c,d); e end =>> def a⏎b(⏎c,⏎d,⏎)⏎e⏎end
+            {1, 2, 3, 4, 5, 6, 7}
+        def a(b); c = b; d(c) end =>> def a(e)⏎f = e⏎g(f)⏎d(f)⏎end
+            {1, 2, 4, 5}
+        def a; b :c => 'd', :e => 1 end =>> def a⏎b(c: "d", e: 1)⏎end
+            {1, 2, 3}
+        def a; @b = 1; c(@b + 2) end =>> def a⏎@d = 1⏎c(@d + 2)⏎end
+            {1, 2, 3, 4}
+        class A; def b = c; def d = e; end =>> class A⏎def d = e⏎def b = c⏎end
+            {1, 2, 3, 4}
+    "#]]);
 }
 
 #[test]
@@ -40,6 +44,12 @@ fn a_line_in_doubt_is_changed() {
         def a; b - 1 end =>> def a⏎b -1⏎end
             {1, 3}
         def a; b "c d" end =>> def a⏎b "c  d"⏎end
+            {1, 3}
+        def a; b 'c\n' end =>> def a⏎b "c\n"⏎end
+            {1, 3}
+        def a; b 'c' => 1 end =>> def a⏎b 'c': 1⏎end
+            {1, 3}
+        def a; b(c do end) end =>> def a⏎b c do end⏎end
             {1, 3}
         def a(b:); c(b) end =>> def a(d:)⏎c(d)⏎end
             {}

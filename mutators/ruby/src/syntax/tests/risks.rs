@@ -25,6 +25,7 @@ fn new_tests_and_checks_layout_and_names_put_none_at_risk() {
             class A; def test_a; assert a; end; end =>> class A; def test_b; assert a; refute b; end; end
             class A; def test_a; b = c; assert b; end; end =>> class A; def test_a; d = c; e = 1; assert d; end; end
             class A; def test_a = a; def test_b = b; end =>> class A; def test_b = b; def test_a = a; def own = 1; end
+            class A; def test_a; get '/b', :c => 1; assert d; end; end =>> class A; def test_a; get("/b", c: 1); assert(d); end; end
             class A; def test_a = a; def unused = 1; end =>> require "set"; class A; def test_a = a; end
             describe A do it("a") { expect(a).to eq 1 } end =>> describe A do it("b") { expect(a).to eq 1; expect(a).not_to be 2 } end
             describe A do it("a") { a } end =>> describe A do it("a") { a }; context("b") { before { b }; it("c") { c } } end

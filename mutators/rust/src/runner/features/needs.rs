@@ -40,8 +40,8 @@ pub(super) struct Candidate {
     pub(super) is_direct: bool,
     /// Something ties it to the change, or its dependencies are built already.
     pub(super) is_worth: bool,
-    /// It is not compiled with the config's features.
-    needs_features: bool,
+    /// The build that it needs for its own sake compiles the mutant too.
+    compiles_it: bool,
 }
 
 /// What one member's build must keep clear of.
@@ -130,12 +130,12 @@ impl<'a> Needs<'a> {
     }
 
     /// Whether a mutant that is not the change's own is worth a build: its features are the config's,
-    /// or the user has built them, or the tests in question need some too.
+    /// or the user has built them, or the tests in question need the same.
     pub(super) fn is_of_use(&self, need: &Requirement<'_>, judge: &dyn Judge) -> bool {
         let is_met = |set: &Set| need.ways.iter().any(|way| self.features.meets(set, way));
         is_met(&Set::default())
             || self.built.iter().any(is_met)
-            || self.chances(need, &need.ways, judge).iter().any(|it| it.needs_features)
+            || self.chances(need, &need.ways, judge).iter().any(|it| it.compiles_it)
     }
 
     /// The conditional tests that could reach `need`'s mutant, and the conditional code that could
@@ -176,8 +176,9 @@ impl<'a> Needs<'a> {
                         && (kind != Place::Code
                             || simplest.is_some_and(|set| self.features.meets(set, way)))
                 });
-                let needs_features =
-                    !ways.iter().any(|way| self.features.meets(&Set::default(), way));
+                let compiles = |set| own.iter().any(|way| self.features.meets(set, way));
+                let compiles_it =
+                    kind != Place::Code && ways.first().is_some_and(|it| compiles(&it.set));
                 let ways = self.possible(index, both(own, &ways));
                 let is_direct = kind == Place::DirectTest;
                 let as_built = self.built.iter().find(|set| {
@@ -189,7 +190,7 @@ impl<'a> Needs<'a> {
                     ways,
                     is_direct,
                     is_worth,
-                    needs_features,
+                    compiles_it,
                 }));
             }
         }

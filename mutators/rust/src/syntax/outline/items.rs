@@ -91,6 +91,12 @@ impl Survey<'_> {
         let outer = std::mem::replace(&mut self.in_trait, is_trait);
         // What the compiler works out has no statement that a change could take out.
         let is_code = head.kind == PartKind::Container || matches!(item, Item::Macro(_));
+        let members = match item {
+            Item::Struct(it) => it.fields.iter().filter_map(|it| it.ident.as_ref()).collect(),
+            Item::Enum(it) => it.variants.iter().map(|it| &it.ident).collect(),
+            _ => Vec::new(),
+        };
+        members.into_iter().for_each(|name| self.mark(Mark::Member, bytes(name)));
         let place = self.outline.parts.len();
         self.named(item, &head, names, |own| {
             if is_code || own.in_tests() {
@@ -239,8 +245,18 @@ impl Survey<'_> {
             UseTree::Rename(it) if self.in_tests() => (&it.ident, &it.rename),
             _ => return,
         };
+        let whole = if original == "self" {
+            path.trim_end_matches(':').to_owned()
+        } else {
+            format!("{path}{original}")
+        };
+        let own = if name == "self" {
+            whole.rsplit(':').next().unwrap_or_default().to_owned()
+        } else {
+            name.to_string()
+        };
         let part = self.part(bytes(name), PartKind::Needless);
-        (part.name, part.item) = (name.to_string(), format!("{path}{original}"));
+        (part.name, part.item) = (own, whole);
         self.mark(Mark::Definition, bytes(name));
     }
 

@@ -163,6 +163,17 @@ impl<'ast> Visit<'ast> for Survey<'_> {
         if let Some(first) = path.segments.first().filter(|_| self.in_tests()) {
             self.mark(Mark::Bare, bytes(&first.ident));
         }
+        // `::std::mem`, `std::mem` and `core::mem` are one module.
+        if let Some(first) = path
+            .segments
+            .first()
+            .filter(|it| path.segments.len() > 1 && among(&it.ident.to_string(), "std core alloc"))
+        {
+            let colons = path.leading_colon.iter().flat_map(bytes).map(|at| (at, Vec::new()));
+            self.outline
+                .spellings
+                .extend(colons.chain([(bytes(&first.ident).start, b"std".into())]));
+        }
         visit::visit_path(self, path);
     }
 

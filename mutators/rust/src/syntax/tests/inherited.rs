@@ -31,6 +31,10 @@ fn layout_names_and_moves_leave_the_logic_alone() {
             {1, 2, 3, 4, 5, 6}
         fn a() { if b { c(); d(); } } =>> fn a() {⏎if b && e {⏎c();⏎d();⏎}⏎}
             {1, 3, 4, 6}
+        struct A { b: u8 } fn c(d: A) { e(d.b + 1); } =>> struct A { z: u8 } fn c(d: A) {⏎e(d.z + 1);⏎}
+            {1, 2, 3}
+        fn b() {} fn c() { e(b() + 1); } =>> fn z() {} fn c() {⏎e(z() + 1);⏎}
+            {1, 2, 3}
         fn a() { b(); c(); } =>> fn a() {⏎if d {⏎b();⏎c();⏎}⏎}
             {1, 3, 4, 6}
         fn a() { if b { return; } c(); } =>> fn a() {⏎if b {⏎return;⏎} else if d {⏎c();⏎}⏎}
@@ -67,6 +71,10 @@ fn a_line_in_doubt_is_changed() {
             {1, 2, 4, 5}
         fn a() { b(); } =>> fn c() {⏎b();⏎}
             {}
+        struct A { b: u8, y: u8 } fn c(d: A) { e(d.b); } =>> struct A { b: u8, y: u8 } fn c(d: A) {⏎e(d.y);⏎}
+            {1, 3}
+        fn c() { e(b.min(1)); } =>> fn c() {⏎e(b.max(1));⏎}
+            {1, 3}
         #[test] fn a() { b(); } =>> fn a() {⏎b();⏎}
             {}
     "#]]);

@@ -20,6 +20,8 @@ fn new_tests_and_checks_layout_and_names_put_none_at_risk() {
         #[test] fn a() { assert!(b(1, 2)); } =>> #[test] fn z() { return; }⏎#[test]⏎fn y() {⏎assert!(b(⏎1,⏎2,⏎));⏎}
         #[test] fn a() { let b = c(); assert!(b); } =>> #[test] fn a() { let d = c(); assert!(d); let e = 1; assert_eq!(e, 1); }
         use a::b; #[test] fn c() { b() } =>> #![allow(unused)] use a::{b, d}; mod e; struct F; #[test] fn c() { b() }
+        use a::{self, B}; use c::{self}; use d::E as _; use f::G as _; =>> use a::{self, B}; use c::{self}; use d::E as _; use f::G as _; fn h() {}
+        #[test] fn a() { ::std::mem::drop(b) } =>> #[test] fn a() { core::mem::drop(b) }
         case!(a, 1); =>> case!(b, 2); case!(a, 1);
         #[test] fn a() {} =>> #[test] fn a() {} proptest! { #[test] fn b() { c() } }
     "#]],
