@@ -11,6 +11,7 @@ mod excerpt;
 mod file;
 mod items;
 mod kept;
+mod likeness;
 mod renames;
 mod restores;
 mod reverts;
@@ -18,7 +19,7 @@ mod risks;
 mod splice;
 mod statements;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
 use camino::{Utf8Path, Utf8PathBuf};
@@ -27,6 +28,7 @@ use mutate_core::{Outline, Realm, Source};
 use crate::file::{File, Id, Node};
 
 pub use crate::excerpt::Excerpt;
+pub use crate::likeness::{Statement, Surroundings};
 pub use crate::risks::Risk;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -60,6 +62,8 @@ pub struct Matching {
     alignment: statements::Alignment,
     /// The new name of each thing in the product that has only been renamed.
     renames: OnceLock<HashMap<String, String>>,
+    /// Digests of the parts of the base that have no partner.
+    departed: OnceLock<HashSet<u64>>,
 }
 
 #[derive(Default)]
@@ -80,8 +84,8 @@ impl Matching {
     pub fn new(project: &dyn Project, edits: &[Edited<'_>]) -> Self {
         let slots = [Side::Base, Side::Head]
             .map(|side| project.paths(side).iter().map(|_| Slot::default()).collect());
-        let (edited, named, alignment, renames) = Default::default();
-        let mut matching = Self { slots, edited, named, alignment, renames };
+        let (edited, named, alignment, renames, departed) = Default::default();
+        let mut matching = Self { slots, edited, named, alignment, renames, departed };
         for side in [Side::Base, Side::Head] {
             let view = View { matching: &matching, project };
             let slots = edits.iter().filter_map(|it| view.slot(side, it[side as usize]?));

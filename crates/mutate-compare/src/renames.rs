@@ -7,12 +7,15 @@ use mutate_core::{Mark, PartKind, Realm};
 use crate::file::{Node, Token};
 use crate::{Side, View};
 
-impl View<'_> {
+impl<'a> View<'a> {
     /// Whether the product's `old` is now called `new`, and has not otherwise changed its meaning.
     pub(crate) fn is_renamed(self, old: &str, new: &str) -> bool {
-        let stem = |name| str::trim_end_matches(name, ['?', '!']);
+        self.new_name(old) == Some(new.trim_end_matches(['?', '!']))
+    }
+
+    pub(crate) fn new_name(self, old: &str) -> Option<&'a str> {
         let all = self.matching.renames.get_or_init(|| self.renames());
-        all.get(stem(old)).is_some_and(|it| it == stem(new))
+        all.get(old.trim_end_matches(['?', '!'])).map(String::as_str)
     }
 
     /// Each is defined in the same place on both sides. The old name is gone, and the new one was free.

@@ -50,4 +50,4 @@ pub use crate::usage::{Limit, Limits, Usage};
 pub use crate::value::{Moment, Value};
 pub use crate::verdict::{Control, ControlKind, Engine, Evidence, Notice, Status, Verdict};
 pub use crate::weave::{Placement, Woven, weave};
-pub use crate::wording::{plural, some_of};
+pub use crate::wording::{is_prose, plural, some_of};

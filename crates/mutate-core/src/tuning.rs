@@ -3,7 +3,8 @@
 
 use crate::among;
 
-const TUNING: &str = "timeout interval delay backoff ttl batch chunk buffer buf pool capacity";
+const TUNING: &str =
+    "timeout interval delay backoff ttl batch chunk buffer buf pool capacity keepalive";
 const LIMITS: &str = "max limit default initial";
 /// A limit on one of these protects the machine. One on anything else may be a rule of the business.
 const RESOURCES: &str =

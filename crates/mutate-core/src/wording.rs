@@ -35,3 +35,15 @@ mod tests {
         assert_eq!(some_of(1..=7), "1, 2, 3, 4, 5 and 2 more");
     }
 }
+
+/// Whether the text of a literal is a sentence for people, and no query, header or other code.
+/// Code in `text` is left out of it already.
+pub fn is_prose(text: &str) -> bool {
+    let is_word = |word: &&str| {
+        let word = word.trim_end_matches(['.', ',', ':', '!', '?']);
+        word.chars().count() > 1 && word.chars().skip(1).all(|it| it.is_lowercase() || it == '\'')
+    };
+    let mut words = text.split_whitespace();
+    let opens = words.next().is_some_and(|it| is_word(&it) && it.starts_with(char::is_uppercase));
+    opens && words.filter(is_word).filter(|it| it.starts_with(char::is_lowercase)).count() > 1
+}

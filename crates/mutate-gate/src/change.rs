@@ -1,5 +1,7 @@
 //! What a command works on: the checkout, the change in it, and the rules that hold for it.
 
+use std::collections::HashMap;
+
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::report::ScopeKind;
 use mutate_core::{Blocked, Notice, Role, Tree, normalise, some_of};
@@ -78,7 +80,6 @@ impl Change {
         &*self.diff.tree
     }
 
-    /// The base, matched with the change. Each answer is worked out when it is first asked for.
     /// Whether there is a commit to compare with.
     pub(crate) fn has_past(&self) -> bool {
         self.checkout.head().is_some()
@@ -106,6 +107,24 @@ impl Change {
         let before = self.diff.before()?;
         let was = before.path_of(path)?;
         (self.languages_before.claim(&before, was)?.1 == Role::Source).then_some(was)
+    }
+
+    /// The base's source files of a language that the change edits or removes, each with its path now.
+    pub(crate) fn replaced_sources(
+        &self,
+        language: &dyn Language,
+    ) -> Vec<(&Utf8Path, Option<&Utf8Path>)> {
+        let Some(before) = self.diff.before() else { return Vec::new() };
+        let was_source = |path: &&Utf8Path| {
+            let claim = self.languages_before.claim(&before, path);
+            claim.is_some_and(|(owner, role)| {
+                owner.name() == language.name() && role == Role::Source
+            }) && self.policy.admits(path)
+        };
+        let now = HashMap::<_, _>::from_iter(
+            before.touched().filter_map(|it| Some((before.path_of(it)?, it))),
+        );
+        before.replaced().filter(was_source).map(|was| (was, now.get(was).copied())).collect()
     }
 
     pub(crate) fn role(&self, path: &Utf8Path) -> Role {

@@ -128,8 +128,10 @@ impl File {
                         .peek()
                         .zip(all.get(at + 1))
                         .is_some_and(|(label, next)| label.start == next.start) => {}
+                (",", _) if spellings.contains_key(&range.start) => {}
                 (mark @ ("," | ";"), _) => {
-                    tokens.last_mut().into_iter().for_each(|it| it.sense ^= digest(mark));
+                    let last = tokens.iter_mut().rfind(|it| it.meaning.is_some());
+                    last.into_iter().for_each(|it| it.sense ^= digest(mark));
                 }
                 (word, _) => {
                     let word = digest(&word.replace("\r\n", "\n"));

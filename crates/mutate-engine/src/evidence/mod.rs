@@ -51,7 +51,7 @@ pub(crate) struct Findings {
     searches: Searches,
     is_opening: bool,
     reliance: Reliance,
-    window: Cell<usize>,
+    window: Cell<Option<usize>>,
     blocked: Option<(Blocked, Option<Control>)>,
 }
 
@@ -64,9 +64,12 @@ impl Findings {
     }
 
     pub(crate) fn update(&mut self, facts: &Facts<'_>, news: &News) {
+        if !matches!(news, News::Probed) {
+            self.window.set(self.window.get().or(Some(0)));
+        }
         // None stands for all.
         let stale = match news {
-            News::Passes => return,
+            News::Passes | News::Probed => return,
             News::Mutants(mutants) => Some(mutants.clone()),
             News::Reach(tests, mutants) => {
                 tests.iter().for_each(|test| self.list.hear(facts, *test));

@@ -38,8 +38,8 @@ pub(crate) type Jobs<'k> = Box<dyn Iterator<Item = Job> + 'k>;
 pub(crate) struct Review<'k> {
     pub(super) known: Known<'k>,
     pub(super) searches: &'k Searches,
-    /// The window of mutants in which a kill was last found to need a job.
-    pub(super) window: &'k Cell<usize>,
+    /// The window of mutants in which a kill was last found to need a job. None if no kill did.
+    pub(super) window: &'k Cell<Option<usize>>,
     /// By worker. They bear on the order of the work alone.
     pub(crate) workers: &'k [WorkerState],
     pub(super) is_opening: bool,
@@ -213,20 +213,19 @@ impl<'k> Review<'k> {
             let edited = move || self.searches.edited();
             return Box::new(self.confirming_among(version, edited));
         }
-        let (count, first) = (self.known.facts.mutants.len().div_ceil(WINDOW), self.window.get());
-        let mut is_first = true;
-        let jobs = (first..count).chain(0..first).flat_map(move |window| {
+        let jobs = move |window: usize| {
             let mutants = move || {
                 self.searches.suspected.range(window * WINDOW..(window + 1) * WINDOW).copied()
             };
-            self.confirming_among(version, mutants).map(move |job| (window, job))
-        });
-        Box::new(jobs.map(move |(window, job)| {
-            if std::mem::take(&mut is_first) {
-                self.window.set(window);
-            }
-            job
-        }))
+            self.confirming_among(version, mutants)
+        };
+        let count = self.known.facts.mutants.len().div_ceil(WINDOW);
+        let from = move |first: Option<usize>| {
+            first.into_iter().flat_map(move |it| (it..count).chain(0..it))
+        };
+        self.window
+            .set(from(self.window.get()).find(|it| count == 1 || jobs(*it).next().is_some()));
+        Box::new(from(self.window.get()).flat_map(jobs))
     }
 
     fn confirming_among<I: Iterator<Item = usize> + 'k>(
@@ -266,13 +265,13 @@ impl<'k> Review<'k> {
                 {
                     return None;
                 }
-                let batch = known
-                    .batches(probed_tests(mutant).collect(), Duration::MAX)
-                    .nth(mutant.probes.len())?;
-                let is_open = mutant.probes.iter().all(|(_, differed)| *differed != Some(true));
-                (is_open && mutant.switched.expected <= PROBE_TIME).then(|| {
-                    known.run(known.shared(), Purpose::Probe(number), &batch, known.list.deciding)
-                })
+                let is_open = mutant.probes.iter().all(|(_, differed)| *differed != Some(true))
+                    && mutant.probes.iter().map(|it| it.0).sum::<usize>()
+                        < mutant.switched.passed.len()
+                    && mutant.switched.expected <= PROBE_TIME;
+                let tests = is_open.then(|| probed_tests(mutant).collect())?;
+                let batch = known.batches(tests, Duration::MAX).nth(mutant.probes.len())?;
+                Some(known.run(known.shared(), Purpose::Probe(number), &batch, known.list.deciding))
             },
         )
     }

@@ -100,6 +100,7 @@ pub(crate) enum News {
     /// These tests have had their baseline, and reach these mutants.
     Reach(Vec<TestId>, BTreeSet<usize>),
     Passes,
+    Probed,
     Everything,
 }
 

@@ -44,7 +44,7 @@ pub(super) fn record(
         }
         Purpose::Probe(mutant) => {
             facts.mutants[mutant].probes.push((result.passed().count(), seen.differed));
-            News::Passes
+            News::Probed
         }
         Purpose::Poison(file) => {
             let asked = run.focus.map_or(run.tests.len(), |_| 1);

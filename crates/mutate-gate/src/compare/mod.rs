@@ -22,13 +22,14 @@ pub(crate) struct Comparison<'a> {
 }
 
 impl Change {
+    /// The base, matched with the change. Each answer is worked out when it is first asked for.
     pub(crate) fn comparison(&self) -> Comparison<'_> {
         Comparison { change: self, memo: &self.compared }
     }
 }
 
 impl<'a> Comparison<'a> {
-    fn view(self) -> View<'a> {
+    pub(crate) fn view(self) -> View<'a> {
         let matching = self.memo.matching.get_or_init(|| Matching::new(self.change, &self.edits()));
         View { matching, project: self.change }
     }
@@ -56,16 +57,6 @@ impl<'a> Comparison<'a> {
     /// The lines of a source file whose logic is provably the base's.
     pub(crate) fn kept_lines(self, path: &Utf8Path) -> BTreeSet<u32> {
         self.view().kept_lines(path)
-    }
-
-    /// Whether the change leaves these bytes of an edited statement as they were.
-    pub(crate) fn is_untouched(
-        self,
-        path: &Utf8Path,
-        range: &Range<usize>,
-        and_neighbours: bool,
-    ) -> bool {
-        self.view().is_untouched(path, range, and_neighbours)
     }
 
     /// Empty if no test can notice less than it did.

@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use camino::Utf8Path;
-use mutate_core::{Fingerprint, Lines, RESTORE, Request, Role, Skip, SkipKind, Source, Tree};
+use mutate_core::{Fingerprint, Lines, RESTORE, Request, Skip, SkipKind, Source, Tree};
 
 use super::Parsed;
 use super::activated::{inactive_lines, of_kind};
@@ -51,31 +51,28 @@ fn departures(change: &Change) -> HashMap<String, usize> {
     let mut departed = HashMap::new();
     let Some(before) = change.diff.before() else { return departed };
     for language in change.languages.all().filter(|it| it.is_an_adapter()) {
-        let was_source = |path: &&Utf8Path| {
-            let claim = change.languages_before.claim(&before, path);
-            claim.is_some_and(|(owner, role)| {
-                owner.name() == language.name() && role == Role::Source
-            }) && change.policy.admits(path)
-        };
-        let paths: Vec<_> = before.replaced().filter(was_source).collect();
-        let now: HashMap<_, _> =
-            before.touched().filter_map(|it| Some((before.path_of(it)?, it))).collect();
-        let functions = |read: &dyn Fn(&Utf8Path) -> Option<Vec<u8>>| -> Vec<Vec<String>> {
-            let source = |path: &&Utf8Path| Source::new(*path, read(path).unwrap_or_default());
-            let requests: Vec<_> =
-                paths.iter().map(|path| Request::new(source(path), Lines::NONE)).collect();
-            let answers = language.mutator().mutate(change.tree(), &requests).unwrap_or_default();
-            let of_one = |answer: mutate_core::Mutations| {
-                let inactive_lines = inactive_lines(&answer.skipped);
-                let judged =
-                    answer.functions.into_iter().filter(|it| !inactive_lines.contains(&it.last));
-                judged.map(|it| it.digest).collect()
+        let paths = change.replaced_sources(language);
+        let functions =
+            |read: &dyn Fn(&Utf8Path, Option<&Utf8Path>) -> Option<Vec<u8>>| -> Vec<Vec<String>> {
+                let sources = paths
+                    .iter()
+                    .map(|(was, now)| Source::new(*was, read(was, *now).unwrap_or_default()));
+                let requests = Vec::from_iter(sources.map(|it| Request::new(it, Lines::NONE)));
+                let answers =
+                    language.mutator().mutate(change.tree(), &requests).unwrap_or_default();
+                let of_one = |answer: mutate_core::Mutations| {
+                    let inactive_lines = inactive_lines(&answer.skipped);
+                    let judged = answer
+                        .functions
+                        .into_iter()
+                        .filter(|it| !inactive_lines.contains(&it.last));
+                    judged.map(|it| it.digest).collect()
+                };
+                answers.into_iter().map(of_one).collect()
             };
-            answers.into_iter().map(of_one).collect()
-        };
-        for (old, new) in functions(&|path| before.read(path))
+        for (old, new) in functions(&|was, _| before.read(was))
             .into_iter()
-            .zip(functions(&|path| change.tree().read(now.get(path)?)))
+            .zip(functions(&|_, now| change.tree().read(now?)))
         {
             for digest in old.into_iter().filter(|digest| !new.contains(digest)) {
                 *departed.entry(digest).or_default() += 1;

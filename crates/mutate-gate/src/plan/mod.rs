@@ -4,11 +4,12 @@ mod activated;
 mod empty;
 mod inherited;
 mod narrow;
+mod old_debt;
 mod parse;
+mod repeats;
 pub(crate) mod scope;
 mod search;
 mod skipped;
-mod surplus;
 mod test_file;
 mod unclaimed;
 
@@ -92,12 +93,13 @@ impl<'a> Plan<'a> {
         plan.notices.extend(advice_on_marks(&plan.files));
         inherited::drop_mutants(change, &mut plan.files);
         plan.files.sort_by(|a, b| a.path().as_str().cmp(b.path().as_str()));
-        surplus::drop_repeats(&mut plan.files);
+        repeats::drop_repeats(&mut plan.files);
+        let departed = old_debt::Departed::of(change, &plan.files);
         for file in &mut plan.files {
             let offered = lines_with_mutants(file);
             file.subject.mutants.retain(|mutant| change.policy.uses(&mutant.operator));
             let offered = &offered - &lines_with_mutants(file);
-            surplus::drop_old_debt(change, file);
+            departed.drop_from(change, file);
             drop_stand_ins(file);
             plan.skipped.extend(skipped::account(file, &offered));
         }

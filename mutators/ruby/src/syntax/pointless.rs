@@ -1,7 +1,9 @@
 //! Mutants that a reviewer would not ask a test for, though the code around them is logic.
 
+use std::ops::Range;
+
 use camino::Utf8Path;
-use mutate_core::{among, is_tuning_name};
+use mutate_core::{among, is_prose, is_tuning_name};
 
 use super::change::Change;
 use super::dialect::Dialect;
@@ -14,8 +16,12 @@ pub(super) const WORDS: &str = "words and looks";
 
 const TRANSLATING: &str = "t l _ translate";
 /// They dress up the words that they are given.
-const DRESSING: &str = "simple_format content_tag h raw title html_title sprite_icon icon concat \
+const DRESSING: &str = "simple_format content_tag h raw title html_title sprite_icon icon icon_tag breadcrumb concat \
     safe_join link_to submit_tag button_tag submit pluralize truncate";
+/// Options that only put a thing into words, and those that only style a part of a page.
+const CAPTIONS: &str = "label caption placeholder hint help tooltip";
+const STYLES: &str = "class style rows cols color";
+
 /// Their arguments tune how long something may take, or how much is done at once.
 const TUNED: &str = "timeout each_slice in_groups_of";
 /// What they find with a regexp is thrown away or replaced.
@@ -69,10 +75,10 @@ pub(super) fn is_flash(expr: Expr<'_>) -> bool {
     let is_flash = |it: Expr<'_>| {
         it.method() == "flash" || it.receiver().is_some_and(|it| it.method() == "flash")
     };
-    let is_prose = |it: Expr<'_>| it.is_text() || is_translation(it);
+    let is_message = |it: Expr<'_>| it.is_text() || is_translation(it);
     expr.method() == "[]="
         && expr.receiver().is_some_and(is_flash)
-        && expr.arguments().last().is_some_and(is_prose)
+        && expr.arguments().last().is_some_and(is_message)
 }
 
 fn is_translation(call: Expr<'_>) -> bool {
@@ -123,16 +129,41 @@ pub(super) fn is_pointless(operator: &str, change: &Change<'_>, is_for_pages: bo
     let is_quantifier = || {
         change.expr.tree.bytes.get(change.edit.range.start).is_some_and(|it| b"+*?{".contains(it))
     };
+    let sets_looks = || {
+        let mut around = expr.ancestry().take_while(|it| !is!(it, BlockNode | DefNode));
+        around.any(|it| it.index != expr.index && among(it.option(), STYLES))
+    };
     match operator {
+        _ if is_for_pages && sets_looks() => true,
+        _ if is_literal
+            && among(expr.parent().option(), CAPTIONS)
+            && !is!(expr, TrueNode | FalseNode) =>
+        {
+            true
+        }
         _ if is_literal && (is_key() || is_for_pages && is_dressing()) => true,
         "statement" => is_first_nil(expr),
-        "entry" => is_for_pages && LOOKS.contains(&expr.option()),
+        "declaration" if expr.method().ends_with('=') => {
+            expr.arguments().last().is_some_and(|it| rewords("string", it).is_some())
+        }
+        "entry" if is_for_pages => LOOKS.contains(&expr.option()) || is_the_default(expr),
+        "entry" => among(expr.option(), CAPTIONS) && expr.children().all(Expr::is_literal),
+        "operand" => is!(expr, DefinedNode) && expr.children().all(|it| !it.constant().is_empty()),
+        "condition" => settings::value_in_tests(expr) == Some(&change.label),
         "regexp" => {
             expr.argument_of().is_some_and(|it| among(it.method(), CLEANING)) && is_quantifier()
         }
         "constant" | "string" | "match-arm" => is_table(expr) || is_table(expr.parent()),
         _ => false,
     }
+}
+
+/// A form is posted unless it says otherwise, or is a record's.
+fn is_the_default(option: Expr<'_>) -> bool {
+    option.option() == "method"
+        && option.children().last().is_some_and(|it| it.text() == b":post")
+        && option.argument_of().is_some_and(|it| among(it.method(), "form_tag form_with"))
+        && option.parent().children().all(|it| it.option() != "model")
 }
 
 /// As an object or a class is set up, an instance variable is `nil` whether or not it is told so.
@@ -160,6 +191,20 @@ fn is_table(list: Expr<'_>) -> bool {
     is!(list, ArrayNode | WhenNode)
         && entries().nth(LEAST_TABLE - 1).is_some()
         && entries().all(is_entry)
+}
+
+/// A sentence that is emptied or put back asks only for a test of its wording. Gives the bytes in
+/// which any other mutant asks for a better one.
+pub(super) fn rewords(operator: &str, expr: Expr<'_>) -> Option<Range<usize>> {
+    let pieces =
+        expr.subtree().filter(|it| it.index == expr.index || it.parent().index == expr.index);
+    let pieces = pieces.filter_map(|it| {
+        Some(String::from_utf8_lossy(it.node().as_string_node()?.unescaped()).into_owned())
+    });
+    (among(operator, "string revert")
+        && expr.is_text()
+        && is_prose(&Vec::from_iter(pieces).join(" ")))
+    .then(|| expr.def().unwrap_or(expr.tree.root()).range())
 }
 
 /// It takes away a conversion or a `&.` that is there for an input which seldom comes. Where that

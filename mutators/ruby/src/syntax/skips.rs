@@ -24,7 +24,8 @@ const LOGGERS: &[&str] = &["log", "stderr", "deprecation", "deprecator"];
 /// Services that only measure, and whatever is named for measuring, with the methods that do.
 #[rustfmt::skip]
 const MONITORS: &[&str] = &[
-    "statsd", "dogstatsd", "datadog", "newrelic", "appsignal", "skylight", "yabeda", "librato", "opentelemetry",
+    "statsd", "dogstatsd", "datadog", "newrelic", "appsignal", "skylight", "yabeda", "librato",
+    "opentelemetry", "sentry", "raven", "bugsnag", "honeybadger", "rollbar", "airbrake", "telebugs",
 ];
 const MEASURES: &[&str] = &["metrics", "metric", "span", "histogram", "gauge"];
 #[rustfmt::skip]
@@ -42,6 +43,10 @@ const SIGNATURES: &[&str] = &[
     "sealed!",
     "final!",
 ];
+/// Rails' declarations that change no result.
+const SPEED_OR_LOOKS: &[&str] =
+    &["layout", "queue_as", "queue_with_priority", "caches_page", "limits_concurrency"];
+
 const RAISING: &[&str] = &["raise", "fail", "abort"];
 const VERSION_PARTS: &[&str] = &["MAJOR", "MINOR", "TINY", "PATCH", "PRE", "BUILD", "STRING"];
 const TEST_CLASSES: &[&str] = &["Minitest::Test", "Minitest::Spec", "TestCase", "IntegrationTest"];
@@ -53,7 +58,7 @@ type Applies = fn(Expr<'_>) -> bool;
 
 /// Why its names say to pass it over, with all that is inside it. [`super::misnamed`] checks them.
 pub(super) fn reason(expr: Expr<'_>) -> Option<&'static str> {
-    let tests: [(Applies, _); 16] = [
+    let tests: [(Applies, _); 18] = [
         (is_logging, LOGGING),
         (is_pause, PAUSE),
         (is_measuring, METRICS),
@@ -61,6 +66,8 @@ pub(super) fn reason(expr: Expr<'_>) -> Option<&'static str> {
         (is_loading, REQUIRE),
         (is_wording, WORDING),
         (words_an_error, WORDING),
+        (only_feeds_messages, WORDING),
+        (is_only_for_speed_or_looks, "affects only speed or looks"),
         (is_test, Skip::TEST_CODE),
         (is_abstract, "abstract method"),
         (is_for_debugging, DEBUGGING),
@@ -82,7 +89,8 @@ pub(super) fn is_named_as_logging(expr: Expr<'_>) -> bool {
     match expr.receiver() {
         // A task says how it is getting on.
         None if expr.tree.dialect == Dialect::Tasks && expr.method() == "puts" => {
-            expr.arguments().all(|text| is!(text, StringNode))
+            let is_a_sentence = |text| pointless::rewords("string", text).is_some();
+            expr.arguments().all(|text| is!(text, StringNode) || is_a_sentence(text))
         }
         None => matches!(expr.method(), "warn" | "pp") && is!(expr, CallNode),
         Some(receiver) => {
@@ -183,6 +191,39 @@ fn is_wording(expr: Expr<'_>) -> bool {
         && parent.argument_of().is_some_and(Expr::is_own_call)
         || expr.is_text()
             && (is_in_an_error(expr) || is_stored() && expr.scope().subtree().any(is_raising))
+}
+
+/// The value of a variable or a constant that is read only for a message or a log line.
+fn only_feeds_messages(value: Expr<'_>) -> bool {
+    let write = value.parent();
+    let local = write.node().as_local_variable_write_node().map(|it| (it.name(), write.def()));
+    let constant = || {
+        let write = write.node().as_constant_write_node().filter(|_| value.is_text())?;
+        Some((write.name(), Some(value.scope())))
+    };
+    let Some((name, Some(scope))) = local.or_else(constant) else { return false };
+    let is_read = |it: &Expr<'_>| {
+        is!(it, LocalVariableReadNode | ConstantReadNode) && it.text() == name.as_slice()
+    };
+    let is_said = |read: Expr<'_>| {
+        let mut around =
+            read.ancestry().take_while(|it| !is!(it, BlockNode | DefNode | ClassNode | ModuleNode));
+        // The first thing that is raised may be the error itself.
+        let is_text = value.is_text() || read.ancestry().any(Expr::is_text);
+        is_text && around.any(|it| is_wording(it) || is_named_as_logging(it))
+    };
+    let mut reads = scope.subtree().filter(is_read).peekable();
+    // A call may be there for its effect, or to raise.
+    let acts = || {
+        value.subtree().any(|it| {
+            is!(it, CallNode) && it.parent().index == write.index && it.binary().is_none()
+        })
+    };
+    !acts() && reads.peek().is_some() && reads.all(is_said)
+}
+
+fn is_only_for_speed_or_looks(expr: Expr<'_>) -> bool {
+    SPEED_OR_LOOKS.contains(&expr.method()) && expr.is_declaration()
 }
 
 /// An error's constructor hands its message to `super`, with or without a condition around that.

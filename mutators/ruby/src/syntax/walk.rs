@@ -202,6 +202,8 @@ impl<'a> Walk<'a> {
         {
             self.stand_ins.insert(edit.clone(), 0..self.source.bytes().len());
         }
+        self.stand_ins
+            .extend(pointless::rewords(operator, change.expr).map(|it| (edit.clone(), it)));
         let function = names::of(change.expr);
         let identity = Identity {
             item: function.clone().unwrap_or_default(),

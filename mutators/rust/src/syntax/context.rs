@@ -23,6 +23,8 @@ pub(super) struct Owner {
     /// It returns `impl Trait`.
     pub(super) opaque: bool,
     pub(super) locals: Locals,
+    /// None unless it is a function.
+    pub(super) body: Option<Bytes>,
     /// The expressions that give a function its result, and the plainest values of that type.
     pub(super) exits: HashSet<Bytes>,
     pub(super) plain_results: Vec<String>,

@@ -1,14 +1,15 @@
 //! The variables of a function that change what may be done to the statements that name them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use syn::visit::Visit;
-use syn::{Block, Expr, Local, Pat, PatIdent, Stmt, visit};
+use syn::{Block, Expr, Local, Macro, Pat, PatIdent, Stmt, visit};
 
 use super::definitions::Definitions;
-use super::extent::{bytes, extent};
-use super::shapes::{among, callee, calls, capitalised, operands, variable};
-use super::text::Text;
+use super::extent::{bytes, extent, macro_extent};
+use super::shapes::{among, callee, calls, capitalised, last_name, operands, variable};
+use super::text::{Bytes, Text};
+use super::vocabulary::macro_call;
 
 /// Methods that compile before a collection's element type is known.
 const FILLERS: &str =
@@ -20,15 +21,23 @@ pub(super) struct Locals {
     pub(super) unassigned: HashSet<String>,
     /// Declared with a type that only later statements settle, as by `Vec::new()`.
     pub(super) untyped: HashSet<String>,
-    /// Read once, as a capacity.
+    /// Read only to work out a capacity.
     pub(super) hints: HashSet<String>,
     /// Read once, by a call that is only named like a capacity hint.
     pub(super) limits: HashSet<String>,
+    /// Read only by macros that log, or word a failure.
+    pub(super) messages: HashSet<String>,
 }
 
 impl Locals {
     pub(super) fn of(body: &Block, text: &Text, own: &Definitions<'_>) -> Self {
-        let mut survey = Survey { own, locals: Self::default() };
+        let mut survey = Survey {
+            own,
+            locals: Self::default(),
+            values: Vec::new(),
+            hinting: Vec::new(),
+            saying: Vec::new(),
+        };
         survey.visit_block(body);
         let mut locals = survey.locals;
         if let Some(Stmt::Expr(result, None)) = body.stmts.last() {
@@ -37,8 +46,28 @@ impl Locals {
             locals.untyped.retain(|name| !(returns(result, name) && is_only_filled(name, &words)));
         }
         let all = body.brace_token.span.join().byte_range();
-        for names in [&mut locals.hints, &mut locals.limits] {
-            names.retain(|name| text.words(&all).filter(|word| word == name).count() == 2);
+        locals.limits.retain(|name| text.words(&all).filter(|word| word == name).count() == 2);
+        // A format string may name a variable too.
+        let counts = |ranges: &[Bytes]| {
+            let mut counts = HashMap::<_, usize>::new();
+            let names = ranges.iter().flat_map(|it| text.words(it)).flat_map(mutate_core::words);
+            names.for_each(|name| *counts.entry(name).or_default() += 1);
+            counts
+        };
+        let (everywhere, said) = (counts(&[all]), counts(&survey.saying));
+        let mut hinted = counts(&survey.hinting);
+        for (name, value) in survey.values.into_iter().rev() {
+            let is_only_in = |some: &HashMap<&str, usize>| {
+                some.get(&*name).is_some_and(|count| everywhere.get(&*name) == Some(&(count + 1)))
+            };
+            if is_only_in(&hinted) {
+                counts(&[value])
+                    .into_iter()
+                    .for_each(|(word, count)| *hinted.entry(word).or_default() += count);
+                locals.hints.insert(name);
+            } else if is_only_in(&said) {
+                locals.messages.insert(name);
+            }
         }
         locals
     }
@@ -47,22 +76,32 @@ impl Locals {
 struct Survey<'a> {
     own: &'a Definitions<'a>,
     locals: Locals,
+    /// Each variable of a `let`, with its value.
+    values: Vec<(String, Bytes)>,
+    /// The arguments that are capacities, and the macros that put something into words.
+    hinting: Vec<Bytes>,
+    saying: Vec<Bytes>,
 }
 
 impl Visit<'_> for Survey<'_> {
     fn visit_expr(&mut self, expr: &Expr) {
-        if calls(expr, HINTS) {
-            let names = if is_hint(expr, self.own) {
-                &mut self.locals.hints
-            } else {
-                &mut self.locals.limits
-            };
-            names.extend(operands(expr).pop().and_then(variable).map(ToString::to_string));
+        match operands(expr).pop().filter(|_| calls(expr, HINTS) && !calls(expr, "shrink_to_fit")) {
+            Some(size) if is_hint(expr, self.own) => self.hinting.push(extent(size)),
+            size => self.locals.limits.extend(size.and_then(variable).map(ToString::to_string)),
         }
         visit::visit_expr(self, expr);
     }
 
+    fn visit_macro(&mut self, call: &Macro) {
+        let is_a_librarys = !self.own.macro_acts(&last_name(&call.path));
+        self.saying
+            .extend((macro_call(call).is_some() && is_a_librarys).then(|| macro_extent(call)));
+    }
+
     fn visit_local(&mut self, local: &Local) {
+        if let (Pat::Ident(name), Some(init)) = (&local.pat, &local.init) {
+            self.values.push((name.ident.to_string(), extent(&init.expr)));
+        }
         match &local.init {
             None => self.locals.unassigned.extend(names(&local.pat)),
             Some(init) if leaves_type_open(&init.expr) && !matches!(local.pat, Pat::Type(_)) => {
@@ -121,7 +160,7 @@ fn is_only_filled(name: &str, words: &[&str]) -> bool {
 }
 
 pub(super) const HINTS: &str = "with_capacity with_capacity_and_hasher with_capacity_in reserve reserve_exact \
-    shrink_to shrink_to_fit";
+    try_reserve try_reserve_exact shrink_to shrink_to_fit";
 
 /// Types that grow past their capacity. For a cache or a channel, it is a limit.
 const GROWING: &str = "Vec VecDeque String OsString PathBuf HashMap HashSet BinaryHeap BufReader BufWriter \

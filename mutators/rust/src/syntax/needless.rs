@@ -1,9 +1,10 @@
 //! What nobody should test, and the reason that the report gives for leaving it alone. Most is known
 //! by its name, unless the project gives that name a meaning of its own.
 
+use cargo_metadata::cargo_platform::{Cfg, CfgExpr};
 use mutate_core::{Skip, is_tuning_name};
 use syn::visit::Visit;
-use syn::{Block, Expr, Lit, Macro, Member, Stmt, visit};
+use syn::{BinOp, Block, Expr, Lit, Macro, Member, Stmt, visit};
 
 use super::context::Context;
 use super::definitions::Definitions;
@@ -33,7 +34,12 @@ const DEAD_ENDS: &str = "unreachable unreachable_unchecked handle_alloc_error";
 
 /// Calls whose string arguments word a failure.
 const FAILURES: &str = "Err expect expect_err context with_context wrap_err wrap_err_with ok_or \
-    ok_or_else map_err custom invalid_value invalid_type invalid_length";
+    ok_or_else map_err custom invalid_value invalid_type invalid_length expect_throw";
+
+/// The methods of a command line's builder that only word its help.
+const HELPING: &str = "help long_help about long_about before_help after_help before_long_help \
+    after_long_help help_heading next_help_heading help_template override_usage value_name value_names author \
+    term_width max_term_width display_order";
 
 /// Words in the names of constants that hold a program's help.
 const HELP: &str = "HELP USAGE ABOUT";
@@ -86,6 +92,12 @@ pub(super) fn expression(expr: &Expr) -> Option<&'static str> {
                 && (is_platform(&it.left) || is_platform(&it.right))
                 && is_fixed(expr) =>
         {
+            Some(PLATFORM)
+        }
+        Expr::Binary(it) if is_comparison(&it.op) && is_past_any_length(&it.left, &it.right) => {
+            Some(IMPOSSIBLE)
+        }
+        Expr::Binary(it) if matches!(it.op, BinOp::And(_)) && is_elsewhere(&it.left) => {
             Some(PLATFORM)
         }
         Expr::If(it) if !acts(&it.cond) => {
@@ -158,11 +170,65 @@ pub(super) fn never_runs(expr: &Expr) -> bool {
 
 fn is_platform(expr: &Expr) -> bool {
     calls(expr, "size_of align_of")
-        || matches!(expr, Expr::Path(it) if last_name(&it.path) == "BITS")
+        || matches!(expr, Expr::Path(it) if last_name(&it.path) == "BITS"
+            || it.path.segments.iter().any(|it| it.ident == "consts") && among(&last_name(&it.path), "OS FAMILY ARCH"))
 }
 
 fn is_fixed(comparison: &Expr) -> bool {
     operands(comparison).into_iter().all(|side| is_platform(side) || is_constant(side))
+}
+
+/// `len() > u32::MAX as usize`, which a test would need gigabytes to meet.
+fn is_past_any_length(length: &Expr, limit: &Expr) -> bool {
+    let uncast =
+        |it| if let &Expr::Cast(syn::ExprCast { ref expr, .. }) = it { &**expr } else { it };
+    let Expr::Path(limit) = uncast(limit) else { return false };
+    let names = Vec::from_iter(limit.path.segments.iter().map(|it| it.ident.to_string()));
+    calls(uncast(length), "len")
+        && matches!(&names[..], [.., of, max] if max == "MAX" && among(of, "u32 i32 u64 i64 usize isize"))
+}
+
+/// Whether it is a `cfg!` for a platform on which `mutate` does not run, or starts with one.
+pub(super) fn is_elsewhere(condition: &Expr) -> bool {
+    match condition {
+        Expr::Binary(it) => matches!(it.op, BinOp::And(_)) && is_elsewhere(&it.left),
+        Expr::Macro(it) if calls(condition, "cfg") => {
+            let predicate = it.mac.tokens.to_string().parse::<CfgExpr>();
+            predicate.is_ok_and(|it| needs_another_platform(&it))
+        }
+        _ => false,
+    }
+}
+
+fn needs_another_platform(predicate: &CfgExpr) -> bool {
+    match predicate {
+        CfgExpr::All(parts) => parts.iter().any(needs_another_platform),
+        CfgExpr::Any(parts) => parts.iter().all(needs_another_platform),
+        CfgExpr::Not(inner) => inner.to_string() == "unix",
+        CfgExpr::Value(Cfg::Name(name)) => name == "windows",
+        CfgExpr::Value(Cfg::KeyPair(key, value)) => match key.as_str() {
+            "target_os" => !among(value, "linux macos"),
+            "target_family" => value != "unix",
+            _ => false,
+        },
+        CfgExpr::True | CfgExpr::False => false,
+    }
+}
+
+/// Whether the arguments of this call only word or lay out the help of a command line.
+pub(super) fn words_help(call: &Expr) -> bool {
+    let receivers = std::iter::successors(Some(call), |it| match it {
+        Expr::MethodCall(it) => Some(&*it.receiver),
+        _ => None,
+    });
+    let is_a_builder = |root: &Expr| {
+        matches!(root, Expr::Call(it) if matches!(&*it.func, Expr::Path(it)
+            if it.path.segments.iter().any(|it| among(&it.ident.to_string(), "Arg Command App"))))
+            || calls(root, "arg command")
+    };
+    matches!(call, Expr::MethodCall(_))
+        && calls(call, HELPING)
+        && receivers.last().is_some_and(is_a_builder)
 }
 
 fn is_debug_build(condition: &Expr) -> bool {

@@ -12,8 +12,20 @@ use crate::syntax::shapes::{Fate, is};
 use crate::syntax::tree::{Expr, range};
 
 /// They change only the speed, or what can be done to the value.
-const IDLE: &[&str] =
-    &["freeze", "-@", "+@", "lazy", "all", "includes", "preload", "eager_load", "must", "let"];
+const IDLE: &[&str] = &[
+    "freeze",
+    "-@",
+    "+@",
+    "lazy",
+    "all",
+    "includes",
+    "preload",
+    "eager_load",
+    "load",
+    "load_async",
+    "must",
+    "let",
+];
 
 /// A larger edit is a rewrite.
 const MOST_CALLS: usize = 8;

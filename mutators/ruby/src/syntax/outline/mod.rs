@@ -150,6 +150,14 @@ impl Survey<'_> {
                 .extend((is_test && part.kind == PartKind::Container).then(|| part.name.clone()));
             self.add(expr, part);
         }
+        // Other words in a message leave the logic around it as it was.
+        if is_needless && !is_statement && expr.is_text() {
+            let Outline { tokens, spellings, .. } = &mut self.outline;
+            let first = tokens.partition_point(|it| it.start < expr.range().start);
+            let own = tokens[first..].iter().take_while(|it| it.start < expr.range().end);
+            spellings.extend(own.map(|it| (it.start, Vec::new())));
+            spellings.insert(expr.range().start, b"words".into());
+        }
         if !is_needless {
             let options = options::of(expr, logic && !is_test).into_iter();
             self.outline.marks.extend(options.map(|it| (Mark::Option, it)));

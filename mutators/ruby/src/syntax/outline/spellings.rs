@@ -1,5 +1,5 @@
-//! The ways of writing one thing that a formatter chooses between: quotes, the keys of a hash, and
-//! the brackets of a statement's call.
+//! The ways of writing one thing that a formatter or a linter chooses between: quotes, the keys of a
+//! hash, the brackets of a statement's call, and whether a literal is frozen.
 
 use mutate_core::Outline;
 
@@ -15,7 +15,7 @@ pub(super) fn note(expr: Expr<'_>, outline: &mut Outline) {
     {
         outline.spellings.insert(whole.start, [b"'", string.unescaped()].concat());
     }
-    let marks = key_marks(expr, outline).into_iter().chain(brackets(expr));
+    let marks = key_marks(expr, outline).into_iter().chain(brackets(expr)).chain(freezing(expr));
     outline.spellings.extend(marks.flatten().map(|at| (at, Vec::new())));
 }
 
@@ -40,4 +40,15 @@ fn brackets(expr: Expr<'_>) -> Option<Vec<usize>> {
     let [open, close] = [call.opening_loc()?, call.closing_loc()?].map(|it| range(&it).start);
     let has_no_block = || expr.subtree().all(|it| !is!(it, BlockNode));
     (expr.tree.bytes[open] == b'(' && has_no_block()).then(|| vec![open, close])
+}
+
+/// The `.freeze` after a string, a regexp or a range, and the `+` before a string.
+fn freezing(expr: Expr<'_>) -> Option<Vec<usize>> {
+    let call = expr.call().filter(|_| matches!(expr.method(), "freeze" | "+@"))?;
+    let is_a_range =
+        |it: Expr<'_>| is!(it, ParenthesesNode) && it.subtree().any(|it| is!(it, RangeNode));
+    expr.receiver()
+        .filter(|it| it.is_text() || is!(it, RegularExpressionNode) || is_a_range(*it))?;
+    let marks = call.call_operator_loc().into_iter().chain(call.message_loc());
+    Some(marks.map(|it| range(&it).start).collect())
 }

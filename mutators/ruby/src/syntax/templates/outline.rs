@@ -39,6 +39,8 @@ pub(in crate::syntax) fn outline(
     };
     let carried =
         |part: Part| Some(Part { range: trimmed(script.statements(&part.range)?)?, ..part });
+    let spelled = |(at, spelling)| Some((script.range(&(at..at + 1), false)?.start, spelling));
+    outline.spellings = inner.spellings.into_iter().filter_map(spelled).collect();
     outline.parts = inner.parts.into_iter().filter_map(carried).collect();
     outline.marks.extend(
         inner

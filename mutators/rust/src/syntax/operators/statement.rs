@@ -56,7 +56,8 @@ fn is_removable(statement: &Stmt, cx: &Context) -> bool {
 /// One that declares something cannot go.
 fn macro_acts(call: &Macro, cx: &Context) -> bool {
     let name = last_name(&call.path);
-    among(&name, ACTING_MACROS)
+    // `println!()` only lays out what is printed.
+    among(&name, ACTING_MACROS) && !call.tokens.is_empty()
         || cx.own.macro_acts(&name) && !cx.own.macro_says(&name, "fn struct impl static const")
 }
 

@@ -6,13 +6,13 @@ use syn::{BinOp, Expr, ExprForLoop, ExprLoop, ExprWhile, Macro, visit};
 
 use super::Survey;
 use crate::syntax::arguments::Piece;
-use crate::syntax::exits;
 use crate::syntax::extent::{bytes, extent, macro_extent};
 use crate::syntax::shapes::{
     among, binds, callee, calls, capitalised, is_assignment, is_lazy, last_name, variable,
 };
 use crate::syntax::text::Bytes;
 use crate::syntax::vocabulary::names_an_effect;
+use crate::syntax::{exits, needless};
 
 /// Links of a chain that check or limit a value, and leave its type alone.
 const LIMITING: &str = "filter take skip take_while skip_while min max clamp trim";
@@ -55,6 +55,12 @@ impl Survey<'_> {
             _ => {}
         }
         self.effect(expr);
+        if needless::words_a_failure(expr) && !needless::takes_data(expr, self.own) {
+            let start =
+                if let Expr::MethodCall(it) = expr { bytes(&it.method) } else { extent(expr) }
+                    .start;
+            self.spell_message(&(start..extent(expr).end));
+        }
         let is_local = |name: &&syn::Ident| {
             *name != "self" && self.text.slice(bytes(name)).starts_with(char::is_lowercase)
         };

@@ -3,6 +3,7 @@
 mod doctests;
 mod expressions;
 mod items;
+mod spellings;
 mod statements;
 
 use mutate_core::{Lexicon, Mark, Outline, Part, PartKind, Realm, Source};
@@ -12,10 +13,11 @@ use syn::{Arm, Expr, ImplItem, Item, Macro, PatIdent, Stmt, TraitItem};
 use super::arguments::{self, Piece};
 use super::attributes;
 use super::definitions::Definitions;
-use super::extent::bytes;
+use super::extent::{bytes, macro_extent};
 use super::parse::{Syntax, parse};
 use super::shapes::{among, last_name};
 use super::text::{Bytes, Text};
+use super::vocabulary::{WORDING, macro_call};
 
 const RUST: Lexicon = Lexicon {
     common: "if else return let mut ref self Self break continue true false None Some Ok Err match as in",
@@ -163,17 +165,7 @@ impl<'ast> Visit<'ast> for Survey<'_> {
         if let Some(first) = path.segments.first().filter(|_| self.in_tests()) {
             self.mark(Mark::Bare, bytes(&first.ident));
         }
-        // `::std::mem`, `std::mem` and `core::mem` are one module.
-        if let Some(first) = path
-            .segments
-            .first()
-            .filter(|it| path.segments.len() > 1 && among(&it.ident.to_string(), "std core alloc"))
-        {
-            let colons = path.leading_colon.iter().flat_map(bytes).map(|at| (at, Vec::new()));
-            self.outline
-                .spellings
-                .extend(colons.chain([(bytes(&first.ident).start, b"std".into())]));
-        }
+        self.spell_path(path);
         visit::visit_path(self, path);
     }
 
@@ -200,6 +192,10 @@ impl<'ast> Visit<'ast> for Survey<'_> {
     }
 
     fn visit_macro(&mut self, call: &'ast Macro) {
+        if macro_call(call) == Some(WORDING) {
+            self.spell_message(&macro_extent(call));
+        }
+        self.spell_format(call);
         let pieces = Self::pieces(call);
         self.macro_call(call, &pieces);
         self.visit_pieces(&pieces);

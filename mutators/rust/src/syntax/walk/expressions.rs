@@ -68,6 +68,9 @@ impl Walk<'_> {
             let receiver = index == 0 && matches!(expr, Expr::MethodCall(_));
             let cx = Context { wording: if receiver { cx.wording } else { wording }, ..cx.clone() };
             match expr {
+                _ if !receiver && needless::words_help(expr) => {
+                    self.skip(extent(operand), "help text")
+                }
                 Expr::Call(_) | Expr::MethodCall(_) | Expr::Tuple(_) if !receiver => {
                     self.element(operand, attributes::of_expression(operand), &cx);
                 }

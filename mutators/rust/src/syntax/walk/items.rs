@@ -116,6 +116,7 @@ impl Walk<'_> {
         let owner = Owner {
             opaque: cx.text.words(&bytes(&signature.output)).any(|word| word == "impl"),
             locals: Locals::of(body, cx.text, cx.own),
+            body: Some(body.brace_token.span.join().byte_range()),
             exits: exits::of(body),
             plain_results: plain_results(signature, cx),
             ..member(name, cx)

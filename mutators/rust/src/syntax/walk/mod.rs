@@ -8,10 +8,11 @@ mod reach;
 mod skipping;
 mod statements;
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
-use mutate_core::{Edit, Identity, Lines, Proposal, REVERT, Request, Skip, Switch};
-use syn::Expr;
+use mutate_core::{Edit, Identity, Lines, Proposal, REVERT, Request, Skip, Switch, is_prose};
+use syn::{Expr, Lit};
 
 use self::reach::REACH;
 use super::change::Change;
@@ -20,6 +21,7 @@ use super::definitions::Definitions;
 use super::extent::extent;
 use super::operators::{self, NUDGE, Node};
 use super::parse::Syntax;
+use super::shapes::literal;
 use super::switch::switch;
 use super::text::{Bytes, Text};
 use super::{restyled, secrets};
@@ -38,7 +40,7 @@ struct Walk<'a> {
     skipped: Vec<Skip>,
     stand_ins: HashMap<Edit, Bytes>,
     /// What the base already passed a failure on from, without `?`.
-    passed_on: HashSet<String>,
+    passed_on: OnceCell<HashSet<String>>,
     /// Where the statement that is being walked does something, outside the statements in it.
     work: Vec<usize>,
     digests: HashMap<Bytes, blake3::Hash>,
@@ -56,7 +58,7 @@ pub(super) fn file(
         proposals: Vec::new(),
         skipped: Vec::new(),
         stand_ins: HashMap::new(),
-        passed_on: request.before.as_ref().map(restyled::passed_on).unwrap_or_default(),
+        passed_on: OnceCell::new(),
         work: Vec::new(),
         digests: HashMap::new(),
         switches_around: HashMap::new(),
@@ -111,9 +113,12 @@ impl Walk<'_> {
                 change.family == NUDGE || names_an_error || operators::is_idle(&change, node, cx);
             let needless = is_stand_in
                 .then(line)
-                .or_else(|| operators::same_as_its_condition(&change, node, cx));
+                .or_else(|| operators::same_as_its_condition(&change, node, cx))
+                .or_else(|| is_a_sentence(node).then(|| cx.owner.body.clone()).flatten());
+            let passed_on =
+                || self.request.before.as_ref().map(restyled::passed_on).unwrap_or_default();
             let is_restyled = matches!(node, Node::Expr(Expr::Try(it))
-                if self.passed_on.contains(&cx.text.normalised(&extent(&it.expr))));
+                if self.passed_on.get_or_init(passed_on).contains(&cx.text.normalised(&extent(&it.expr))));
             if !is_restyled {
                 self.propose(&change, at, Some(node), needless, cx);
             }
@@ -184,6 +189,11 @@ impl Walk<'_> {
         change.extend(YIELDING.contains(&family).then_some(family));
         Identity { item: cx.owner.qualified.clone(), change, statement }
     }
+}
+
+/// Its mutants ask only for a test of its wording, so any other in its function is better.
+fn is_a_sentence(node: Node) -> bool {
+    matches!(node, Node::Expr(it) if matches!(literal(it), Some(Lit::Str(it)) if is_prose(&it.value())))
 }
 
 /// An edit may not cut across a `$( … )`, nor leave it without a metavariable to repeat by.

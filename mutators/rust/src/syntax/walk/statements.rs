@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use mutate_core::SkipKind;
 use syn::{Block, Expr, ExprIf, ExprMatch, Local, Pat, Stmt};
 
 use super::Walk;
@@ -9,7 +10,8 @@ use crate::syntax::context::{Context, Form};
 use crate::syntax::extent::{bytes, extent, statement_extent};
 use crate::syntax::locals::Locals;
 use crate::syntax::operators::{Node, Test, unequal_in};
-use crate::syntax::shapes::{binds, is_assignment, is_place};
+use crate::syntax::shapes::{binds, calls, is_assignment, is_place, sole_value, unbraced};
+use crate::syntax::vocabulary::WORDING;
 use crate::syntax::{attributes, effects, needless};
 
 impl Walk<'_> {
@@ -88,7 +90,10 @@ impl Walk<'_> {
     fn local(&mut self, local: &Local, cx: &Context) {
         let Some(init) = &local.init else { return };
         let among = |names: &HashSet<_>| matches!(&local.pat, Pat::Ident(it) if names.contains(&it.ident.to_string()));
-        let Locals { hints, limits, .. } = &cx.owner.locals;
+        let Locals { hints, limits, messages, .. } = &cx.owner.locals;
+        if among(messages) && is_only_text(&init.expr) {
+            return self.skip(cx.statement.clone(), WORDING);
+        }
         if among(hints) && !effects::has_any(&init.expr, cx.own) {
             return self.skip(cx.statement.clone(), needless::HINT);
         }
@@ -147,6 +152,17 @@ impl Walk<'_> {
     pub(super) fn branches(&mut self, whole: &Expr, expr: &ExprIf, unit: bool, cx: &Context) {
         self.note_logic(whole);
         self.condition(&expr.cond, Test::If(expr), &cx.inside(whole));
+        for statement in
+            expr.then_branch.stmts.iter().filter(|_| needless::is_elsewhere(&expr.cond))
+        {
+            let (code, source) = (statement_extent(statement), &self.request.source);
+            // A line that it shares with other code is judged as usual.
+            let lines = source.lines_of(&expr.then_branch.brace_token.span.join().byte_range());
+            if source.lines_of(&code).all(|line| (lines.start() + 1..*lines.end()).contains(&line))
+            {
+                self.note(&code, "for another platform", SkipKind::Foreign);
+            }
+        }
         if binds(&expr.cond) {
             let block = expr.then_branch.brace_token.span.join().byte_range();
             self.offer(
@@ -193,6 +209,19 @@ impl Walk<'_> {
             }
             self.branch(&arm.body, unit, Form::Branch, &cx);
         }
+    }
+}
+
+/// A literal or a `format!`, or a choice between such.
+fn is_only_text(value: &Expr) -> bool {
+    match unbraced(value) {
+        Expr::Lit(it) => matches!(it.lit, syn::Lit::Str(_)),
+        Expr::Match(it) => it.arms.iter().all(|arm| is_only_text(&arm.body)),
+        Expr::If(it) => {
+            sole_value(&it.then_branch).is_some_and(is_only_text)
+                && it.else_branch.as_ref().is_some_and(|it| is_only_text(&it.1))
+        }
+        other => calls(other, "format"),
     }
 }
 
