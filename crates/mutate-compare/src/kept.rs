@@ -115,7 +115,7 @@ impl<'a> Node<'a> {
     fn is_renamed_to(self, is: Self) -> bool {
         let view = self.view;
         self.kind == PartKind::Function
-            && view.is_renamed(&self.name, &is.name)
+            && view.is_now_called(&self.name, &is.name)
             && (self.owner().item == is.owner().item || self.owner().runs_as_before())
     }
 

@@ -61,7 +61,7 @@ pub struct Matching {
     named: HashMap<String, Vec<Id>>,
     alignment: statements::Alignment,
     /// The new name of each thing in the product that has only been renamed.
-    renames: OnceLock<HashMap<String, String>>,
+    renames: OnceLock<HashMap<String, renames::Rename>>,
     /// Digests of the parts of the base that have no partner.
     departed: OnceLock<HashSet<u64>>,
 }

@@ -14,8 +14,10 @@ const LEAST_TOKENS: usize = 3;
 /// What a piece of code takes its meaning from.
 #[derive(Clone, Copy)]
 pub enum Surroundings<'a> {
-    /// This expression around it, and the tokens beside that.
+    /// This expression around it.
     Expression(&'a Bytes),
+    /// This condition, and the word before it, such as `if` or `unless`.
+    Condition(&'a Bytes),
     /// The start of its statement, like an entry of a list, which means the same beside any other.
     Statement,
 }
@@ -38,7 +40,9 @@ impl View<'_> {
         around: Surroundings<'_>,
     ) -> Option<u64> {
         let whole = match around {
-            Surroundings::Expression(it) => it.start.min(code.start)..it.end.max(code.end),
+            Surroundings::Expression(it) | Surroundings::Condition(it) => {
+                it.start.min(code.start)..it.end.max(code.end)
+            }
             Surroundings::Statement => code.clone(),
         };
         let innermost = self.root(side, path)?.around(whole.start);
@@ -60,7 +64,8 @@ impl View<'_> {
             _ if own.iter().map(Vec::len).sum::<usize>() < LEAST_TOKENS => {
                 mix(before.rev().take(2).chain(after.take(1)))
             }
-            _ => mix(before.rev().take(1)),
+            Surroundings::Condition(_) => mix(before.rev().take(1)),
+            Surroundings::Expression(_) => 0,
         };
         Some(mix(own.into_iter().map(mix).chain([beside])))
     }

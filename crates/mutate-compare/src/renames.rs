@@ -7,30 +7,52 @@ use mutate_core::{Mark, PartKind, Realm};
 use crate::file::{Node, Token};
 use crate::{Side, View};
 
+pub(crate) struct Rename {
+    new: String,
+    /// The function does something else as well, so a call of it is no longer the same call.
+    is_rewritten: bool,
+}
+
 impl<'a> View<'a> {
     /// Whether the product's `old` is now called `new`, and has not otherwise changed its meaning.
     pub(crate) fn is_renamed(self, old: &str, new: &str) -> bool {
-        self.new_name(old) == Some(new.trim_end_matches(['?', '!']))
+        self.new_name(old) == Some(stem(new))
     }
 
     pub(crate) fn new_name(self, old: &str) -> Option<&'a str> {
-        let all = self.matching.renames.get_or_init(|| self.renames());
-        all.get(old.trim_end_matches(['?', '!'])).map(String::as_str)
+        self.rename(old).filter(|it| !it.is_rewritten).map(|it| it.new.as_str())
+    }
+
+    /// Whether `old` is now called `new`, whatever else became of it.
+    pub(crate) fn is_now_called(self, old: &str, new: &str) -> bool {
+        self.rename(old).is_some_and(|it| it.new == stem(new))
+    }
+
+    fn rename(self, old: &str) -> Option<&'a Rename> {
+        self.matching.renames.get_or_init(|| self.renames()).get(stem(old))
     }
 
     /// Each is defined in the same place on both sides. The old name is gone, and the new one was free.
-    fn renames(self) -> HashMap<String, String> {
+    fn renames(self) -> HashMap<String, Rename> {
         let parts = self.edited(Side::Base).flat_map(Node::subtree);
         let pairs =
             parts.filter(|it| it.realm != Realm::Test).filter_map(|it| Some((it, it.partner()?)));
-        let names =
-            pairs.flat_map(|(was, is)| function(was, is).into_iter().chain(members(was, is)));
-        let names = names.map(|it| it.map(|name| name.trim_end_matches(['?', '!']).to_owned()));
-        let is_whole = |[old, new]: &[String; 2]| {
-            !self.is_in_product(Side::Head, old) && !self.is_in_product(Side::Base, new)
-        };
-        names.filter(is_whole).map(|[old, new]| (old, new)).collect()
+        let names = pairs.flat_map(|(was, is)| {
+            let function =
+                function(was, is).map(|it| (it, was.tokens().len() != is.tokens().len()));
+            function.into_iter().chain(members(was, is).into_iter().map(|it| (it, false)))
+        });
+        let whole = names.filter_map(|([old, new], is_rewritten)| {
+            let (old, new) = (stem(&old), stem(&new));
+            (!self.is_in_product(Side::Head, old) && !self.is_in_product(Side::Base, new))
+                .then(|| (old.to_owned(), Rename { new: new.to_owned(), is_rewritten }))
+        });
+        whole.collect()
     }
+}
+
+fn stem(name: &str) -> &str {
+    name.trim_end_matches(['?', '!'])
 }
 
 /// A library may call a function by a name that the project never uses, so the new one must be in use.

@@ -148,6 +148,7 @@ fn digest(
     inserted.retain(|it| !it.is_ascii_whitespace());
     let around = match meant(operator, &inserted, switch) {
         Meant::Entry => Surroundings::Statement,
+        Meant::Span(span) if operator == "condition" => Surroundings::Condition(span),
         Meant::Span(span) => Surroundings::Expression(span),
         Meant::Unknown => Surroundings::Expression(&edit.range),
     };

@@ -133,3 +133,79 @@ fn number_that_is_now_worked_out_is_put_back_and_a_methods_only_conversion_is_ta
         gem("require 'cgi'\n+def safe(text) = CGI.escape(text.to_s)\n", "", &[]).report(&["list"]);
     assert!(listed.with_status("pending").contains(&"2: text.to_s -> text".to_owned()));
 }
+
+#[test]
+fn old_logic_that_moves_to_a_helper_needs_no_test_and_a_new_rule_in_it_does() {
+    let library = "module Shop
+  def self.fee(order)
+-    return 0 if order.total > 5000 && order.member?
+-    order.weight * 12 + 490
++    by_weight(order) unless order.total > 5000 && order.member?
+  end
++  def self.by_weight(order)
++    return 9 if order.digital?
++    order.weight * 12 + 490
++  end
+end
+";
+    let listed = gem(library, "", &[]).report(&["list"]).with_status("pending");
+    assert!(listed.contains(&"6: order.digital? -> false".to_owned()), "{listed:?}");
+    assert!(
+        listed.iter().all(|it| !it.starts_with("7: ") && !it.contains("5000 ->")),
+        "{listed:?}"
+    );
+}
+
+#[test]
+fn test_that_joins_a_condition_has_mutants_and_the_old_tests_do_not() {
+    let library = "pub fn is_free(total: u32, age: u32, is_staff: bool) -> bool {
+-    total > 5000 && age < 18
++    !is_staff
++        && age < 18
++        && total > 5000
+}
+";
+    let listed = krate("", library, &[]).report(&["list"]).with_status("pending");
+    assert!(listed.contains(&"2: !is_staff -> true".to_owned()), "{listed:?}");
+    assert!(listed.iter().all(|it| !it.contains(": <") && !it.contains(": >")), "{listed:?}");
+}
+
+#[test]
+fn other_words_or_spellings_leave_the_logic_as_it_was() {
+    let library = r#"pub fn tag(name: &str, count: u32) -> String {
+-    assert!(count > 0, "count must be set");
+-    format!("{}-{}", name, count + 1)
++    assert!(count > 0, "give a count");
++    format!("{name}-{}", count + 1)
+}
+"#;
+    assert_eq!(krate("", library, &[]).report(&["list"]).with_status("pending"), [""; 0]);
+    let library = "module Shop
+-  CODES = (400...500).freeze
++  CODES = (400...500)
+  def self.pay(total)
+-    raise ArgumentError, 'no total' if total < 1
+-    'paid'
++    raise ArgumentError, 'A total is needed' if total < 1
++    +'paid'
+  end
+end
+";
+    assert_eq!(gem(library, "", &[]).report(&["list"]).with_status("pending"), [""; 0]);
+}
+
+#[test]
+fn sentence_has_a_mutant_only_where_nothing_else_speaks_for_its_function() {
+    let library = "module Shop
++  def self.hint(total) = total > 9 ? 'You get free delivery' : 'code_7'
++  def self.motto = 'We ship all week'
+end
+";
+    let listed = gem(library, "", &[]).report(&["list"]).with_status("pending");
+    let has = |start: &str| listed.iter().any(|it| it.starts_with(start));
+    assert_eq!(
+        [has("2: 'You get"), has("2: 'code_7'"), has("3: ")],
+        [false, true, true],
+        "{listed:?}"
+    );
+}

@@ -76,7 +76,7 @@ fn of_ruby(source: &Source, realm: Realm, own: &OwnMethods) -> Option<Outline> {
     tokens.extend(parsed.data_loc().filter(|_| realm == Realm::Test).map(|it| range(&it)));
     let mut outline = Outline::new(&RUBY, realm, tokens);
     outline.suite = test_code::suite(&source.path);
-    for expr in tree.root().subtree().skip(1) {
+    for expr in tree.root().subtree().skip(1).filter(|it| spellings::freezing(*it).is_none()) {
         // White space can decide what Ruby takes a token for, as in `a -1`.
         let (start, mut hasher) = (expr.range().start, DefaultHasher::new());
         (outline.senses.get(&start), discriminant(expr.node())).hash(&mut hasher);

@@ -43,10 +43,11 @@ fn brackets(expr: Expr<'_>) -> Option<Vec<usize>> {
 }
 
 /// The `.freeze` after a string, a regexp or a range, and the `+` before a string.
-fn freezing(expr: Expr<'_>) -> Option<Vec<usize>> {
+pub(super) fn freezing(expr: Expr<'_>) -> Option<Vec<usize>> {
     let call = expr.call().filter(|_| matches!(expr.method(), "freeze" | "+@"))?;
-    let is_a_range =
-        |it: Expr<'_>| is!(it, ParenthesesNode) && it.subtree().any(|it| is!(it, RangeNode));
+    let is_a_range = |it: Expr<'_>| {
+        is!(it, RangeNode) || is!(it, ParenthesesNode) && it.children().all(|it| is!(it, RangeNode))
+    };
     expr.receiver()
         .filter(|it| it.is_text() || is!(it, RegularExpressionNode) || is_a_range(*it))?;
     let marks = call.call_operator_loc().into_iter().chain(call.message_loc());

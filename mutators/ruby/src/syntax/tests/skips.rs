@@ -201,3 +201,29 @@ fn a_first_nil_and_an_errors_message_have_no_mutants_and_a_reset_has_one() {
         changes("statement", &error("B")).len()
     );
 }
+
+#[test]
+fn a_variable_that_only_words_a_message_is_skipped_until_something_else_reads_it() {
+    let ruby = "def a\nb = c ? 'd' : 'e'\nraise \"no #{b}\" if f\n%\nend";
+    assert_eq!(changes("string", &ruby.replace('%', "g")), [""; 0]);
+    assert_eq!(changes("string", &ruby.replace('%', "b")).len(), 2);
+}
+
+#[test]
+fn declarations_of_speed_or_looks_are_skipped_and_a_filter_is_not() {
+    let why = "affects only speed or looks";
+    check_each(why, "layout queue_as caches_page limits_concurrency", "class A < B; % :c; end");
+    let declared = |ruby| changes("declaration", &format!("class A < B\n{ruby}\nend")).len();
+    assert_eq!(
+        ["before_action :c", "self.table_name = 'c'", "self.title = 'Revoke this key now'"]
+            .map(declared),
+        [1, 1, 0]
+    );
+}
+
+#[test]
+fn a_caption_and_a_test_for_a_library_have_no_mutants_and_their_neighbours_do() {
+    assert_eq!(changes("string", "a label: 'b', role: 'c'").len(), 1);
+    assert_eq!(changes("operand", "a if defined?(B) && c").len(), 1);
+    assert_eq!(changes("operand", "a if b && c").len(), 2);
+}

@@ -13,11 +13,10 @@ use syn::{Arm, Expr, ImplItem, Item, Macro, PatIdent, Stmt, TraitItem};
 use super::arguments::{self, Piece};
 use super::attributes;
 use super::definitions::Definitions;
-use super::extent::{bytes, macro_extent};
+use super::extent::bytes;
 use super::parse::{Syntax, parse};
 use super::shapes::{among, last_name};
 use super::text::{Bytes, Text};
-use super::vocabulary::{WORDING, macro_call};
 
 const RUST: Lexicon = Lexicon {
     common: "if else return let mut ref self Self break continue true false None Some Ok Err match as in",
@@ -192,10 +191,7 @@ impl<'ast> Visit<'ast> for Survey<'_> {
     }
 
     fn visit_macro(&mut self, call: &'ast Macro) {
-        if macro_call(call) == Some(WORDING) {
-            self.spell_message(&macro_extent(call));
-        }
-        self.spell_format(call);
+        self.spell_macro(call);
         let pieces = Self::pieces(call);
         self.macro_call(call, &pieces);
         self.visit_pieces(&pieces);

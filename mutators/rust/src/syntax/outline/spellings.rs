@@ -4,11 +4,10 @@ use syn::punctuated::Punctuated;
 use syn::{Expr, Lit, Macro, Path, Token};
 
 use super::Survey;
-use crate::syntax::extent::{bytes, extent};
+use crate::syntax::extent::{bytes, extent, macro_extent};
 use crate::syntax::shapes::{among, last_name, literal, variable};
 use crate::syntax::text::Bytes;
-
-const FORMATTING: &str = "format format_args print println write writeln";
+use crate::syntax::vocabulary::{WORDING, macro_call};
 
 impl Survey<'_> {
     fn spell(&mut self, code: &Bytes, spelling: &[u8]) {
@@ -39,11 +38,21 @@ impl Survey<'_> {
         }
     }
 
+    pub(super) fn spell_macro(&mut self, call: &Macro) -> Option<()> {
+        let list = || call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).ok();
+        match last_name(&call.path).as_str() {
+            _ if macro_call(call) == Some(WORDING) => self.spell_message(&macro_extent(call)),
+            "assert" | "ensure" => self.spell_message(&extent(list()?.get(1)?)),
+            "assert_eq" | "assert_ne" => self.spell_message(&extent(list()?.get(2)?)),
+            "format" | "format_args" | "print" | "println" => self.spell_format(list()?.iter())?,
+            "write" | "writeln" => self.spell_format(list()?.iter().skip(1))?,
+            _ => {}
+        }
+        Some(())
+    }
+
     /// `format!("{}", name)` is `format!("{name}")`.
-    pub(super) fn spell_format(&mut self, call: &Macro) -> Option<()> {
-        let name = Some(last_name(&call.path)).filter(|it| among(it, FORMATTING))?;
-        let list = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).ok()?;
-        let mut arguments = list.iter().skip(usize::from(name.starts_with("write")));
+    fn spell_format<'e>(&mut self, mut arguments: impl Iterator<Item = &'e Expr>) -> Option<()> {
         let first = arguments.next()?;
         let Lit::Str(template) = literal(first)? else { return None };
         let (mut spelled, mut end, mut inlined) = (String::new(), extent(first).end, Vec::new());

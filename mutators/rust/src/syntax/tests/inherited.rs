@@ -73,6 +73,8 @@ fn a_line_in_doubt_is_changed() {
             {}
         struct A { b: u8, y: u8 } fn c(d: A) { e(d.b); } =>> struct A { b: u8, y: u8 } fn c(d: A) {⏎e(d.y);⏎}
             {1, 3}
+        fn b() {} fn c() { e(b() + 1); } =>> fn z() { y(); } fn c() {⏎e(z() + 1);⏎}
+            {3}
         fn c() { e(b.min(1)); } =>> fn c() {⏎e(b.max(1));⏎}
             {1, 3}
         #[test] fn a() { b(); } =>> fn a() {⏎b();⏎}

@@ -271,3 +271,41 @@ fn a_name_alone_excuses_nothing() {
         "#]],
     );
 }
+
+#[test]
+fn help_and_messages_and_sizes_are_skipped_and_the_logic_beside_them_is_not() {
+    gives(
+        "arithmetic comparison condition string statement",
+        expect![[r#"
+            Arg::new("a").long("b").help("c").value_name("D")
+                "a" -> ""
+                "b" -> ""
+            page.help("c")
+                "c" -> ""
+            let a = if b > c { "d" } else { "e" }; warn!("{a}"); g
+            let a = if b > c { "d" } else { "e" }; warn!("{a}"); a
+                b > c -> true
+                b > c -> false
+                > -> >=
+                > -> <=
+                "d" -> ""
+                "e" -> ""
+            let a = b + c; let d = a * e; Vec::with_capacity(d)
+            let a = b + c; let d = a * e; (Vec::with_capacity(d), a)
+                + -> -
+            if a.len() > u32::MAX as usize { return b; } if a.len() > u8::MAX as usize { return b; } c
+                a.len() > u8::MAX as usize -> true
+                a.len() > u8::MAX as usize -> false
+                > -> >=
+                > -> <=
+            if cfg!(windows) && a > b { c } else { d - e }
+                - -> +
+            if cfg!(unix) && a > b { c } else { d }
+                > -> >=
+                > -> <=
+            env::consts::OS == "windows"
+            println!(); println!("a"); b
+                println!("a"); ->
+        "#]],
+    );
+}
