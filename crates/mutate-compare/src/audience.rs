@@ -12,6 +12,8 @@ use crate::{Side, View};
 #[derive(Default)]
 pub(crate) struct Audience<'a> {
     pub(crate) parts: Vec<Node<'a>>,
+    /// Containers that inherit or include one of those tests. Their other tests are not among them.
+    pub(crate) hosts: Vec<Node<'a>>,
     /// Any test may be among them.
     pub(crate) is_everyone: bool,
     seen: HashSet<Id>,
@@ -45,7 +47,7 @@ impl<'a> Audience<'a> {
                 // It also runs wherever a macro writes it, or its container is included.
                 match item.ancestry().skip(1).find(|it| it.kind == PartKind::Function) {
                     Some(writer) if writer.realm == Realm::Test => self.add(writer),
-                    _ => self.add_includers(item.owner()),
+                    _ => self.add_hosts(item.owner()),
                 }
             }
             PartKind::Function if !item.name.is_empty() => {
@@ -76,16 +78,33 @@ impl<'a> Audience<'a> {
         }
     }
 
+    /// A runner gives an inherited test the place where it is written, or else its host's file and no line.
+    fn add_hosts(&mut self, container: Node<'a>) {
+        for host in container.includers().into_iter().map(Node::nearest_item) {
+            if host.kind != PartKind::Container || !host.root().holds_tests() {
+                self.add(host);
+            } else if !self.hosts.contains(&host) {
+                self.hosts.push(host);
+                self.add_hosts(host);
+            }
+        }
+    }
+
     fn add_includers(&mut self, item: Node<'a>) {
         item.includers().into_iter().for_each(|it| self.add(it));
     }
 }
 
 impl<'a> View<'a> {
-    /// The parts of the base's tests that hold `name`, where it is not being defined.
+    /// The parts of the base's tests that hold `name`, where it is neither being defined nor a variable's.
     pub(crate) fn users(self, name: &str) -> Vec<Node<'a>> {
         let mentions = self.mentions(Side::Base, Realm::Test, name).into_iter();
-        mentions.filter_map(as_use).filter(|it| it.kind != PartKind::Needless).collect()
+        let is_a_variable = |(node, at): &(Node<'_>, usize)| {
+            [Mark::Binding, Mark::Read].iter().any(|it| node.file.is_marked(*it, *at))
+                && node.nearest_item().marked(&[Mark::Binding]).contains(name)
+        };
+        let uses = mentions.filter(|it| !is_a_variable(it)).filter_map(as_use);
+        uses.filter(|it| it.kind != PartKind::Needless).collect()
     }
 
     /// The containers of this name among the base's tests.

@@ -45,6 +45,10 @@ impl Risk {
         let parts = audience.parts.iter().filter(|it| !audience.is_everyone && it.holds_tests());
         let mut tests =
             Vec::from_iter(parts.map(|it| (it.file.source.path.clone(), lines_of(*it))));
+        tests.extend(audience.hosts.iter().filter(|_| !audience.is_everyone).map(|host| {
+            let first = *lines_of(*host).start();
+            (host.file.source.path.clone(), first..=first)
+        }));
         tests.sort_by_key(|(path, lines)| (path.clone(), *lines.start(), *lines.end()));
         tests.dedup();
         let doctests = audience.parts.iter().any(|it| it.kind == PartKind::Example);

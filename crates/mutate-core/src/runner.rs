@@ -320,6 +320,8 @@ pub struct Observation {
     /// while loading or their result is kept. Any test of the suite may depend on them.
     /// When several were on: all that fired, in a test or not.
     pub persistent: BTreeSet<Number>,
+    /// Those of them that only other tests showed, in earlier runs.
+    pub only_remembered: BTreeSet<Number>,
     pub usage: Usage,
     /// The start and the end of what was printed.
     pub output: String,

@@ -233,6 +233,7 @@ impl Server {
             fired: !fired.is_empty(),
             differed: differed(events),
             persistent: account.persistent,
+            only_remembered: BTreeSet::new(),
             usage: answer.usage,
             output: answer.output,
         }

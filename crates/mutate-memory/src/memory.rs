@@ -255,8 +255,9 @@ impl<'a> Memory<'a> {
             seen.persistent.iter().filter_map(|it| self.places.get(it).copied()),
         );
         self.persistent.union_with(&persistent);
-        seen.persistent
-            .extend(self.places.iter().filter(|it| self.persisted.contains(*it.1)).map(|it| it.0));
+        let earlier = self.places.iter().filter(|it| self.persisted.contains(*it.1));
+        seen.only_remembered =
+            earlier.map(|it| *it.0).filter(|it| seen.persistent.insert(*it)).collect();
         let share = seen.usage.time / seen.runs.len().max(1) as u32;
         for run in &mut seen.runs {
             let test = trial.tests[run.index];

@@ -21,6 +21,9 @@ const HEAD_START: u32 = 8;
 const LEAST_SHARE: Duration = Duration::from_millis(100);
 const WORTH_A_PROCESS: u32 = 10;
 
+/// Most mutants of a survey are missed, so there a head start pays only in a longer suite.
+const BRIEF_SURVEY: Duration = Duration::from_millis(500);
+
 const LONG_SLEEP: Duration = Duration::from_secs(1);
 
 /// In a suite that takes longer than this, a declaration meets only the tests that use it.
@@ -113,8 +116,9 @@ pub(super) fn next_whole_suite(
     let mutant = &known.facts.mutants[number];
     unordered_suite(known, mutant, route, level).filter(|suite| {
         let whole = known.usage(&Vec::from_iter(known.list.sharing[*suite].iter().copied())).time;
+        let is_survey = known.facts.options.goal == Goal::Survey;
         known.is_plain()
-            || whole <= LEAST_SHARE
+            || whole <= if is_survey { BRIEF_SURVEY } else { LEAST_SHARE }
             || route.tries(mutant).expected > whole / HEAD_START
             || untried(known, number, route, level).all(|it| known.trust(it) == Trust::Flaky)
     })

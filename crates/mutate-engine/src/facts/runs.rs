@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use mutate_core::{Batching, Blocked, Ending, Engine, Observation, Usage};
+use mutate_core::{Batching, Blocked, Ending, Engine, Number, Observation, Usage};
 
 use super::mutants::Sighting;
 use super::project::{Facts, News};
 use super::tests::{Pass, Rerun};
 use crate::job::{Isolation, Job, Patience, Purpose, Run, Setting, TestId};
-use crate::options::Interest;
+use crate::options::{Goal, Interest};
 
 /// How much of a test's output is kept, from its end.
 const OUTPUT_KEPT: usize = 1200;
@@ -158,7 +158,11 @@ impl RunResult<'_> {
             }
         }
         let suite = facts.test(self.run.tests[0]).suite;
-        for number in seen.persistent.iter().map(|number| *number as usize) {
+        // A survey runs no tests but its own, so nothing that others leave behind can reach it.
+        let matters =
+            |it: &&Number| facts.options.goal != Goal::Survey || !seen.only_remembered.contains(it);
+        for number in Vec::from_iter(seen.persistent.iter().filter(matters).map(|it| *it as usize))
+        {
             let Some(mutant) = facts.mutants.get_mut(number) else { continue };
             persists |= mutant.persists_in.insert(suite);
             facts.files[mutant.file].is_reached = true;

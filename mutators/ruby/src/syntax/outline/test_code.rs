@@ -57,7 +57,17 @@ pub(super) fn method(def: Expr<'_>, part: &mut Part) {
     let has_receiver = def.node().as_def_node().is_some_and(|it| it.receiver().is_some());
     let scope = def.scope();
     let is_local = is!(scope, ClassNode) || verb(scope.parent(), GROUPS).is_some();
-    let is_callable = std::mem::replace(&mut part.is_public, !is_local || has_receiver);
+    // Within a test, `def self.name` is that one test's.
+    let is_on_self =
+        def.node().as_def_node().and_then(|it| it.receiver()?.as_self_node()).is_some();
+    let is_one_tests = is_on_self
+        && def
+            .ancestry()
+            .skip(1)
+            .find(|it| is!(it, BlockNode | ClassNode | ModuleNode | DefNode))
+            .is_some_and(|it| verb(it.parent(), TESTS).is_some());
+    let is_public = !is_one_tests && (!is_local || has_receiver);
+    let is_callable = std::mem::replace(&mut part.is_public, is_public);
     if part.name.starts_with("test")
         && is_callable
         && !has_receiver

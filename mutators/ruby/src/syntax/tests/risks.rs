@@ -152,3 +152,17 @@ fn other_line_ends_and_a_byte_order_mark_put_none_at_risk() {
     let language = crate::mutator(Vec::new(), "".into());
     assert_eq!(risks(&*language, ("test/a_test.rb", Realm::Test), &both, &[]), [""; 0]);
 }
+
+#[test]
+fn an_edit_within_one_test_leaves_the_others_alone() {
+    check(
+        "test/a_test.rb",
+        expect![[r#"
+            class A⏎def test_a = assert(a)⏎def test_b = b⏎end⏎class D < A⏎def test_d = d⏎end =>> class A⏎def test_a = a⏎def test_b = b⏎end⏎class D < A⏎def test_d = d⏎end
+                Replaces test/a_test.rb:2 test/a_test.rb:5
+            describe A do⏎it("a") { def self.same = 1; assert same }⏎it("b") { b }⏎end =>> describe A do⏎it("a") { def self.same = 2; assert same }⏎it("b") { b }⏎end
+                Replaces test/a_test.rb:2
+                Inserts test/a_test.rb:2
+        "#]],
+    );
+}
