@@ -9,6 +9,7 @@ mod audience;
 mod calls;
 mod excerpt;
 mod file;
+mod harmless;
 mod items;
 mod kept;
 mod likeness;

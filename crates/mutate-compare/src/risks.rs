@@ -8,7 +8,7 @@ use mutate_core::{Effect, Mark, PartKind, Realm};
 
 use crate::audience::Audience;
 use crate::file::{Id, Node, places};
-use crate::items::MOST_PAIRS;
+use crate::harmless::{is_read_after, only_inserts, was_product};
 use crate::{Side, View};
 
 /// One edit by which some of the base's tests may notice less.
@@ -205,6 +205,7 @@ impl<'a> Search<'a> {
             .find(|it| it.is_item())
             .is_some_and(|it| it.kind != PartKind::Container);
         let is_harmless = match is.kind {
+            PartKind::Function if home.is_some_and(|home| was_product(is, home)) => true,
             _ if home.is_none() && !reopens || self.hides(is, home) => true,
             PartKind::Container if reopens && is.is_public => return self.reopened(is),
             PartKind::Function => !is.name.is_empty(),
@@ -315,13 +316,9 @@ impl<'a> Search<'a> {
                 .into_iter()
                 .flat_map(|it| is.file.marks(it, &is.range));
             let own = own.filter(|it| is.around(it.start) == is && is.kind != PartKind::Check);
-            let later = is.parent().children().filter(|it| it.id > is.id).flat_map(Node::subtree);
-            let used: HashSet<_> = later
-                .filter_map(Node::partner)
-                .flat_map(|it| it.marked(&[Mark::Read, Mark::Bare]))
-                .collect();
-            hidden
-                .extend(own.into_iter().any(|it| used.contains(is.file.slice(it))).then_some(home));
+            hidden.extend(
+                own.into_iter().any(|it| is_read_after(is, is.file.slice(it))).then_some(home),
+            );
         }
         if let Some(first) = hidden.first().copied() {
             self.note(first, Effect::Replaces, || Audience::of(hidden.iter().copied()));
@@ -365,28 +362,4 @@ fn setting(test: Node<'_>) -> HashMap<u64, Node<'_>> {
     heads
         .chain(around().flat_map(Node::children).filter(is_setup).map(|it| (digest(it), it)))
         .collect()
-}
-
-/// Whether `is` reads as `was` does, once some of its entries are left out.
-fn only_inserts(was: Node<'_>, is: Node<'_>) -> bool {
-    let (old, new) = (was.own_tokens(), is.own_tokens());
-    let (mut open, mut seen) = (vec![(0, 0)], HashSet::new());
-    while let Some((left, right)) = open.pop().filter(|_| seen.len() < 100 * MOST_PAIRS) {
-        let Some(token) = new.get(right) else {
-            if left == old.len() {
-                return old.len() < new.len();
-            }
-            continue;
-        };
-        if new.len() - right >= old.len() - left && seen.insert((left, right)) {
-            let entries = is.file.marks(Mark::Entry, &token.range).iter();
-            open.extend(
-                entries.map(|entry| (left, new.partition_point(|it| it.range.start < entry.end))),
-            );
-            open.extend(
-                old.get(left).filter(|it| it.key() == token.key()).map(|_| (left + 1, right + 1)),
-            );
-        }
-    }
-    false
 }

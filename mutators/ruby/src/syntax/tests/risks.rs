@@ -166,3 +166,17 @@ fn an_edit_within_one_test_leaves_the_others_alone() {
         "#]],
     );
 }
+
+#[test]
+fn a_variable_that_is_set_again_hides_only_what_a_later_check_reads() {
+    check(
+        "test/a_test.rb",
+        expect![[r#"
+            class A⏎def test_a; b = c; assert b; b = d; refute b; end⏎end =>> class A⏎def test_a; b = c; assert b; b = e; assert_nil b; b = d; refute b; end⏎end
+            class A⏎def test_a; b = c; assert b; b = d if f; refute b; end⏎end =>> class A⏎def test_a; b = c; assert b; b = e; b = d if f; refute b; end⏎end
+                Replaces test/a_test.rb:2
+            class A⏎def test_a; b = c; assert b; b += d; refute b; end⏎end =>> class A⏎def test_a; b = c; assert b; b = e; b += d; refute b; end⏎end
+                Replaces test/a_test.rb:2
+        "#]],
+    );
+}

@@ -52,6 +52,11 @@ impl Survey<'_> {
             }
             Expr::Try(it) if !self.in_tests() => self.mark(Mark::Stop, bytes(&it.question_token)),
             Expr::Array(it) => self.entries(it.elems.iter().map(extent)),
+            // A call gains an argument only because its function has gained a parameter.
+            Expr::Call(syn::ExprCall { args, .. })
+            | Expr::MethodCall(syn::ExprMethodCall { args, .. }) => {
+                self.entries(args.iter().map(extent))
+            }
             _ => {}
         }
         self.effect(expr);

@@ -140,3 +140,19 @@ fn a_manifest_selects_tests_or_changes_what_they_notice() {
         effect,
     );
 }
+
+#[test]
+fn a_new_parameter_or_a_function_that_only_tests_now_use_replaces_nothing() {
+    check(
+        ("src/lib.rs", Realm::Product),
+        expect![[r#"
+            #[test] fn a() { assert!(b.c(1)); } =>> #[test] fn a() { assert!(b.c(1, false)); }
+                Inserts src/lib.rs:1
+            #[test] fn a() { assert!(b.c(1)); } =>> #[test] fn a() { assert!(b.c(2, false)); }
+                Replaces src/lib.rs:1
+            impl A { fn b() { c() } fn e() { b() } } #[test] fn d() { A::b() } =>> impl A { #[cfg(test)] fn b() { c() } fn e() { c() } } #[test] fn d() { A::b() }
+            impl A { fn b() { c() } fn e() { b() } } #[test] fn d() { A::b() } =>> impl A { #[cfg(test)] fn b() { } fn e() { c() } } #[test] fn d() { A::b() }
+                Replaces src/lib.rs:1
+        "#]],
+    );
+}
