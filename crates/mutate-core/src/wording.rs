@@ -20,6 +20,18 @@ pub fn some_of(items: impl IntoIterator<Item = impl Display>) -> String {
     }
 }
 
+/// Whether the text of a literal is a sentence for people, and no query, header or other code.
+/// Code in `text` is left out of it already.
+pub fn is_prose(text: &str) -> bool {
+    let is_word = |word: &&str| {
+        let word = word.trim_end_matches(['.', ',', ':', '!', '?']);
+        word.chars().count() > 1 && word.chars().skip(1).all(|it| it.is_lowercase() || it == '\'')
+    };
+    let mut words = text.split_whitespace();
+    let opens = words.next().is_some_and(|it| is_word(&it) && it.starts_with(char::is_uppercase));
+    opens && words.filter(is_word).filter(|it| it.starts_with(char::is_lowercase)).count() > 1
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -34,16 +46,11 @@ mod tests {
         assert_eq!(some_of(1..=5), "1, 2, 3, 4, 5");
         assert_eq!(some_of(1..=7), "1, 2, 3, 4, 5 and 2 more");
     }
-}
 
-/// Whether the text of a literal is a sentence for people, and no query, header or other code.
-/// Code in `text` is left out of it already.
-pub fn is_prose(text: &str) -> bool {
-    let is_word = |word: &&str| {
-        let word = word.trim_end_matches(['.', ',', ':', '!', '?']);
-        word.chars().count() > 1 && word.chars().skip(1).all(|it| it.is_lowercase() || it == '\'')
-    };
-    let mut words = text.split_whitespace();
-    let opens = words.next().is_some_and(|it| is_word(&it) && it.starts_with(char::is_uppercase));
-    opens && words.filter(is_word).filter(|it| it.starts_with(char::is_lowercase)).count() > 1
+    #[test]
+    fn a_sentence_is_told_from_a_query_and_a_header() {
+        let texts =
+            ["We ship all week.", "SELECT id from orders", "Bearer token", "text/html; charset"];
+        assert_eq!(texts.map(super::is_prose), [true, false, false, false]);
+    }
 }

@@ -318,12 +318,13 @@ impl<'a> Memory<'a> {
             let Some(trace) = tests.get_mut(name) else { continue };
             match (trial.mutant.and_then(|number| places.get(&number)), run.ending) {
                 _ if !trial.others.is_empty() => {
-                    if run.passes_as_usual(|it| has(&trace.reached, it) || has(persistent, it)) {
-                        let earlier = seen.persistent.iter().filter(|it| has(persistent, **it));
-                        let missed =
-                            run.reach.iter().chain(earlier).filter_map(|it| places.get(it));
-                        missed.for_each(|it| trace.passed.grow_and_insert(*it));
-                    }
+                    let is_as_alone =
+                        run.passes_as_usual(|it| has(&trace.reached, it) || has(persistent, it));
+                    let earlier = seen.persistent.iter().filter(|it| has(persistent, **it));
+                    let missed = run.reach.iter().chain(earlier).filter(|_| is_as_alone);
+                    missed
+                        .filter_map(|it| places.get(it))
+                        .for_each(|it| trace.passed.grow_and_insert(*it));
                 }
                 (Some(place), Ending::Passed | Ending::Skipped) if seen.fired => {
                     trace.passed.grow_and_insert(*place)

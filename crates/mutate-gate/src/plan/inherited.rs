@@ -3,7 +3,6 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use camino::Utf8Path;
 use mutate_core::{Fingerprint, Lines, RESTORE, Request, Skip, SkipKind, Source, Tree};
 
 use super::Parsed;
@@ -52,28 +51,24 @@ fn departures(change: &Change) -> HashMap<String, usize> {
     let Some(before) = change.diff.before() else { return departed };
     for language in change.languages.all().filter(|it| it.is_an_adapter()) {
         let paths = change.replaced_sources(language);
-        let functions =
-            |read: &dyn Fn(&Utf8Path, Option<&Utf8Path>) -> Option<Vec<u8>>| -> Vec<Vec<String>> {
-                let sources = paths
-                    .iter()
-                    .map(|(was, now)| Source::new(*was, read(was, *now).unwrap_or_default()));
-                let requests = Vec::from_iter(sources.map(|it| Request::new(it, Lines::NONE)));
-                let answers =
-                    language.mutator().mutate(change.tree(), &requests).unwrap_or_default();
-                let of_one = |answer: mutate_core::Mutations| {
-                    let inactive_lines = inactive_lines(&answer.skipped);
-                    let judged = answer
-                        .functions
-                        .into_iter()
-                        .filter(|it| !inactive_lines.contains(&it.last));
-                    judged.map(|it| it.digest).collect()
-                };
-                answers.into_iter().map(of_one).collect()
+        let functions = |texts: Vec<Option<Vec<u8>>>| -> Vec<Vec<String>> {
+            let sources = paths
+                .iter()
+                .zip(texts)
+                .map(|(it, text)| Source::new(it.0, text.unwrap_or_default()));
+            let requests = Vec::from_iter(sources.map(|it| Request::new(it, Lines::NONE)));
+            let answers = language.mutator().mutate(change.tree(), &requests).unwrap_or_default();
+            let of_one = |answer: mutate_core::Mutations| {
+                let inactive_lines = inactive_lines(&answer.skipped);
+                let judged =
+                    answer.functions.into_iter().filter(|it| !inactive_lines.contains(&it.last));
+                judged.map(|it| it.digest).collect()
             };
-        for (old, new) in functions(&|was, _| before.read(was))
-            .into_iter()
-            .zip(functions(&|_, now| change.tree().read(now?)))
-        {
+            answers.into_iter().map(of_one).collect()
+        };
+        let old = functions(paths.iter().map(|it| before.read(it.0)).collect());
+        let new = functions(paths.iter().map(|it| change.tree().read(it.1?)).collect());
+        for (old, new) in old.into_iter().zip(new) {
             for digest in old.into_iter().filter(|digest| !new.contains(digest)) {
                 *departed.entry(digest).or_default() += 1;
             }
