@@ -43,6 +43,8 @@ pub enum Event {
     Done,
     /// Names in libraries that the run had to load.
     Autoloaded(Vec<String>),
+    /// The same for the project's own.
+    OwnAutoloaded(Vec<String>),
     /// A test ran again: the switches whose count changed, and the seconds that it saved.
     Again(usize, Vec<Number>, f64),
     /// Something that a test or the boot used. It has the next number.

@@ -7,8 +7,13 @@
 mod boot;
 mod files;
 pub mod journal;
+mod origins;
+mod priming;
 mod server;
+mod worker;
 
 pub use boot::{Boot, BootLimits};
 pub use files::{remove, write};
+pub use origins::{Attempted, Origin, Origins};
 pub use server::{RunOptions, Server};
+pub use worker::{HarnessWorker, SuiteState};

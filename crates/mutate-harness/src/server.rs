@@ -9,6 +9,8 @@ use mutate_sandbox::{Answer, WorkerDir};
 
 use crate::files::write;
 use crate::journal::{self, Account, Event};
+use crate::origins::{Attempted, Origin};
+use crate::priming::Priming;
 
 /// For the fork, and for the requests to pass along the chain.
 const FORK_TIME: Duration = Duration::from_millis(30);
@@ -36,6 +38,7 @@ pub struct Server {
     /// Libraries' names that runs have needed, and those of them that the links have yet to load.
     autoloaded: BTreeSet<String>,
     unloaded: Vec<String>,
+    priming: Priming,
     /// It answers no more.
     pub gone: bool,
 }
@@ -43,8 +46,8 @@ pub struct Server {
 /// A trial, and how to go about it.
 pub struct RunOptions<'a> {
     pub trial: &'a Trial<'a>,
-    /// The link to boot from with the switch on, if any.
-    pub branch: Option<usize>,
+    /// As [`Server::origin_for`] gives it.
+    pub origin: Origin,
     /// For what the first test of a process loads.
     pub lazy_time: Duration,
     pub find_copies: bool,
@@ -97,9 +100,30 @@ impl Server {
         self.is_live || !answer.is_ok_and(|it| it.line.as_deref() == Some("false"))
     }
 
-    /// The last link at which none of these switches had been reached, if the boot reaches any.
-    pub fn branch_for(&self, switches: impl Iterator<Item = Number>) -> Option<usize> {
-        switches.filter_map(|number| self.branches.get(&number).copied()).min()
+    /// The origin that is `wanted`, unless the trial needs an earlier one: a switch cannot be turned
+    /// on in a process whose loading has reached it.
+    pub fn origin_for(
+        &mut self,
+        worker_dir: &mut WorkerDir<'_>,
+        folder: &Utf8Path,
+        trial: &Trial<'_>,
+        wanted: Origin,
+    ) -> Result<Origin, Blocked> {
+        self.preload(worker_dir, folder, trial.limits)?;
+        let link = trial.switches().filter_map(|number| self.branches.get(&number)).min();
+        let origin = link.map_or(wanted, |link| Origin::Branch(*link));
+        if origin != Origin::Primed {
+            return Ok(origin);
+        }
+        let may_load = !self.is_live && self.priming.can_run(trial);
+        if let Some(fields) = may_load.then(|| self.priming.next_request(trial)).flatten() {
+            let limits = Limits { time: PRELOAD_TIME, ..self.boot_limits(trial.limits) };
+            let request = format!("prime\t{}\t-\t{fields}", self.last_link + 1);
+            let answer = worker_dir.ask_and_keep(&request, limits)?;
+            self.priming.record(answer.line.as_deref() == Some("primed"), &journal::take(folder)?);
+            self.gone |= answer.line.is_none();
+        }
+        Ok(if may_load && self.priming.can_run(trial) { Origin::Primed } else { Origin::Booted })
     }
 
     /// Gives the run's events too, for what they say besides its tests.
@@ -108,8 +132,7 @@ impl Server {
         worker_dir: &mut WorkerDir<'_>,
         folder: &Utf8Path,
         options: &RunOptions<'_>,
-    ) -> Result<(Observation, Vec<Event>), Blocked> {
-        self.preload(worker_dir, folder, options.trial.limits)?;
+    ) -> Result<(Attempted, Vec<Event>), Blocked> {
         let trial = options.trial;
         let setting = match trial.mutant {
             Some(number) if trial.probe => format!("probe{number}"),
@@ -121,8 +144,12 @@ impl Server {
             write(&folder.join(format!("{}.known", trial.tests[0].suite)), known.join("\n"))?;
             self.knows_tests = true;
         }
-        let branch = options.branch.or(self.is_live.then_some(self.last_link));
-        let address = format!("{}\t{setting}", branch.unwrap_or(self.last_link));
+        let (link, branch) = match options.origin {
+            Origin::Branch(link) => (link, Some(link)),
+            Origin::Primed => (self.last_link + 1, None),
+            Origin::Booted => (self.last_link, self.is_live.then_some(self.last_link)),
+        };
+        let address = format!("{link}\t{setting}");
 
         let mut sides = Vec::new();
         if branch.is_some() || self.has_databases {
@@ -134,7 +161,8 @@ impl Server {
             }
             if !matches!(answer.line.as_deref(), Some("kept" | "booted")) {
                 let answer = Answer { usage: Usage::default(), ..answer };
-                return Ok((self.observe(options, branch, answer, &[]), events));
+                let seen = self.observe(options, branch, answer, &[]);
+                return Ok((self.attempted(options, seen), events));
             }
             sides.extend(events.into_iter().filter(|event| matches!(event, Event::Equal(_))));
         }
@@ -144,10 +172,27 @@ impl Server {
         let mut events = journal::take(folder)?;
         events.extend(sides);
         self.note_autoloads(&events);
-        Ok((self.observe(options, branch, answer, &events), events))
+        let seen = self.observe(options, branch, answer, &events);
+        Ok((self.attempted(options, seen), events))
+    }
+
+    fn attempted(&mut self, options: &RunOptions<'_>, seen: Observation) -> Attempted {
+        let (trial, origin, mut is_in_doubt) = (options.trial, options.origin, false);
+        for run in seen.runs.iter().filter(|_| origin == Origin::Primed) {
+            let selector = &trial.tests[run.index].selector;
+            match run.ending {
+                Ending::Passed | Ending::Skipped if seen.fired => {}
+                Ending::Passed | Ending::Skipped => {
+                    _ = self.priming.passed.insert(selector.clone())
+                }
+                _ => is_in_doubt |= !self.priming.passed.contains(selector),
+            }
+        }
+        Attempted { seen, origin, is_in_doubt }
     }
 
     fn note_autoloads(&mut self, events: &[Event]) {
+        self.priming.note_autoloads(events);
         for event in events {
             let Event::Autoloaded(names) = event else { continue };
             let new = names.iter().filter(|name| self.autoloaded.insert((*name).clone()));

@@ -22,11 +22,11 @@ class AutoloadsTest < HarnessTest
     project.value("Autoloads.watch; require 'lib'; #{code}", parts: %w[isolation autoloads])
   end
 
-  def test_the_gems_constants_that_a_run_loads_are_noted
+  def test_the_constants_that_a_run_loads_are_noted_with_the_projects_own_apart
     value("Lib::Unused; Object.autoload(:Mine, File.expand_path('own.rb'))
            Autoloads.note { [Lib::Used, Lib::Suffixed, Lib::Own] }; Autoloads.note { require 'plain' }
            Autoloads.note {}")
-    assert_equal [['autoloaded', %w[Lib::Used Lib::Suffixed]]], project.events
+    assert_equal [['autoloaded', %w[Lib::Used Lib::Suffixed]], ['own_autoloaded', %w[Object::Mine]]], project.events
   end
 
   def test_constants_are_loaded_by_name_and_those_that_fail_are_passed_over

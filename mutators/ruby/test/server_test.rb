@@ -72,6 +72,22 @@ class ServerTest < HarnessTest
     refute_empty Dir.glob('.mutate-ruby/cache/*/lazy.rb-*', base: project.root)
   end
 
+  def test_the_primed_link_loads_the_projects_constants_and_the_last_link_does_not
+    project.write('lazy.rb' => "HARNESS__.on(3); Lazy = print('loading')")
+    serve('def test_a = Lazy', helper: "Object.autoload(:Lazy, File.expand_path('lazy.rb'))")
+    assert_equal 'primed', project.ask('prime', LAST_LINK + 1, '-', 'Object::Lazy', selector('a'))
+    assert_equal ['hit 3', 'loading'], [story, project.output]
+    assert_equal [%w[passed], ''], [endings('a', link: LAST_LINK + 1), project.output]
+    assert_equal [%w[passed], 'loading'], [endings('a'), project.output]
+  end
+
+  def test_a_priming_that_starts_a_thread_ends_its_link_alone
+    project.write('lazy.rb' => 'Lazy = Thread.new { sleep }')
+    serve('def test_a = Lazy', helper: "Object.autoload(:Lazy, File.expand_path('lazy.rb'))")
+    assert_equal 'died', project.ask('prime', LAST_LINK + 1, '-', 'Object::Lazy')
+    assert_equal %w[passed], endings('a')
+  end
+
   def test_with_threads_of_the_project_each_run_boots_its_own
     serve('def test_a = assert(THREAD.alive?)', helper: 'THREAD = Thread.new { sleep }')
     assert_equal 'link 0, link 1, live', story(@boot_events)

@@ -35,6 +35,7 @@ const FILES: &[(&str, &str)] = embed![
     "databases/sqlite.rb",
     "databases/statements.rb",
     "definitions.rb",
+    "fixtures.rb",
     "frameworks/listing.rb",
     "frameworks/minitest.rb",
     "frameworks/rspec.rb",

@@ -100,10 +100,6 @@ impl Isolation {
         inside.map_or_else(|_| path.to_owned(), |inside| self.root.join(inside).into())
     }
 
-    pub(super) fn has_databases(&self) -> bool {
-        self.databases.read_dir().is_ok_and(|all| all.count() > 0)
-    }
-
     /// Has the next process make a new copy of each database that was written to. The harness
     /// keeps a `.state` file beside each copy, and blanks it at a write.
     pub(super) fn discard_written_copies(&self) -> Result<(), Blocked> {
@@ -125,6 +121,12 @@ impl Isolation {
         let mut command = Command::new(argv, folder);
         command.env.extend(["RUBYOPT", "BUNDLER_SETUP"].map(|name| (name.to_owned(), None)));
         command
+    }
+}
+
+impl mutate_harness::SuiteState for Isolation {
+    fn has_databases(&self) -> bool {
+        self.databases.read_dir().is_ok_and(|all| all.count() > 0)
     }
 }
 

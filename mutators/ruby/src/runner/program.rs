@@ -1,33 +1,36 @@
 //! One program, woven or edited, and the workers that run its tests.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Mutex;
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{
-    Batching, Blocked, Build, Ending, Loading, Notice, Number, Observation, Program, Refusal,
-    Runner, Standing, Suite, Test, Trial, Worker,
+    Batching, Blocked, Build, Loading, Notice, Number, Observation, Program, Refusal, Runner,
+    Standing, Suite, Test, Trial, Worker,
 };
 use mutate_harness::journal::{Account, Event};
-use mutate_harness::{Boot, RunOptions};
+use mutate_harness::{Attempted, Boot, Origin, Origins, RunOptions};
 
 use super::environment::Pace;
 use super::layout::Framework;
 use super::memory::Loaded;
 use super::project::RubyRunner;
 use super::text::Text;
-use super::{lock, memory};
+use super::{lock, memory, worker};
 
 /// A trial with this share of a suite's tests, in tenths, ends with the suite's own hooks.
 const WHOLE_SUITE: usize = 9;
+
+/// Mutants are tried in the primed link once a test is seen to spend this long on loading.
+const WORTH_PRIMING: Duration = Duration::from_millis(150);
 
 pub(super) struct RubyBuild<'b, 'a> {
     runner: &'b RubyRunner<'a>,
     text: Text,
     tests: Vec<Test>,
-    /// Tests that have failed on a branch since their last control, by selector, with its link.
-    failed_on_branch: Mutex<HashMap<String, usize>>,
+    origins: Origins,
     /// Where the code of an edited file was seen to come from.
     copies: Mutex<BTreeMap<Utf8PathBuf, String>>,
 }
@@ -65,7 +68,7 @@ impl<'b, 'a> RubyBuild<'b, 'a> {
                 .map(|(it, _)| (*it, of(*it).map(|test| test.selector.clone()).collect()))
                 .collect()
         });
-        Self { runner, text, tests, failed_on_branch: Mutex::default(), copies: Mutex::default() }
+        Self { runner, text, tests, origins: Origins::default(), copies: Mutex::default() }
     }
 }
 
@@ -110,22 +113,18 @@ impl Build for RubyBuild<'_, '_> {
         Ok(lock(&self.copies).get(path).cloned().map_or(Loading::Nowhere, Loading::Elsewhere))
     }
 
-    /// A control has no switch to send it down a branch. It goes down one as well when it holds a
-    /// test that has failed there, so that a fault in branches cannot pass for a kill.
     fn run(&self, worker: Worker, trial: &Trial<'_>) -> Result<Observation, Blocked> {
-        let control = trial.mutant.is_some_and(|number| !self.text.has_switch(number));
-        let links: BTreeSet<_> = {
-            let mut failed = lock(&self.failed_on_branch);
-            let tests = trial.tests.iter().filter(|_| control);
-            tests.filter_map(|test| failed.remove(&test.selector)).collect()
+        let attempt = |trial: &Trial<'_>, origin| {
+            self.runner.guard(worker, &|worker| self.run_from(worker, trial, origin))
         };
-        for link in links {
-            let observation = self.attempt(worker, trial, Some(link))?;
-            if observation.fault.is_some() || observation.runs.iter().any(|run| bad(run.ending)) {
-                return Ok(observation);
-            }
+        if trial.mutant.is_some_and(|number| !self.text.has_switch(number)) {
+            return self.origins.control(trial, &attempt);
         }
-        self.attempt(worker, trial, None)
+        let worth_priming = trial.mutant.is_some()
+            && !trial.probe
+            && self.text.pace == Pace::Fast
+            && self.runner.findings().lazy_time >= WORTH_PRIMING;
+        self.origins.run(trial, worth_priming, &attempt)
     }
 
     fn restore(&self, worker: Worker) -> Result<bool, Blocked> {
@@ -134,38 +133,38 @@ impl Build for RubyBuild<'_, '_> {
 }
 
 impl RubyBuild<'_, '_> {
-    fn attempt(
-        &self,
-        worker: Worker,
-        trial: &Trial<'_>,
-        link: Option<usize>,
-    ) -> Result<Observation, Blocked> {
-        self.runner.guard(worker, &|worker| self.run_from(worker, trial, link))
-    }
-
     fn run_from(
         &self,
         worker: Worker,
         trial: &Trial<'_>,
-        link: Option<usize>,
-    ) -> Result<Observation, Blocked> {
+        wanted: Origin,
+    ) -> Result<Attempted, Blocked> {
         let RubyBuild { runner, text, .. } = self;
+        let not_run = |seen| Ok(Attempted { seen, origin: Origin::Booted, is_in_doubt: false });
         let mut suites = runner.environment.layout.suites.iter().map(|(framework, _)| *framework);
         let of_trial = |kind: &Framework| trial.tests.iter().any(|test| test.suite == kind.name());
-        let Some(framework) = suites.find(of_trial) else { return Ok(Observation::default()) };
+        let Some(framework) = suites.find(of_trial) else { return not_run(Observation::default()) };
 
         let ruby_worker = runner.ruby_worker(worker)?;
         let mut ruby_worker = lock(&ruby_worker);
-        ruby_worker.hold(&runner.environment, worker, text)?;
+        worker::hold(&mut ruby_worker, &runner.environment, worker, text)?;
         let mut output = String::new();
-        if ruby_worker.server(framework).is_none() {
+        if ruby_worker.booted(framework.name()).is_none() {
             output = runner.boot(&mut ruby_worker, framework, text)?.answer.output;
         }
-        let fault = Some("the tests loaded once, and do not load again".to_owned());
-        let unloaded = Observation { fault, output, ..Observation::default() };
-        let Some(server) = ruby_worker.server(framework) else { return Ok(unloaded) };
-        let branch = link.or(server.branch_for(trial.switches()));
-        let lazy_time = match text.switched() && branch.is_none() {
+        let Some((server, worker_dir, folder)) = ruby_worker.booted(framework.name()) else {
+            let fault = Some("the tests loaded once, and do not load again".to_owned());
+            return not_run(Observation { fault, output, ..Observation::default() });
+        };
+        let origin = server.origin_for(worker_dir, folder, trial, wanted)?;
+        if server.gone && wanted == Origin::Primed {
+            // Its priming overran a limit. The next attempt boots it again.
+            drop(ruby_worker);
+            self.origins.stop_priming();
+            return self.run_from(worker, trial, Origin::Booted);
+        }
+        let is_branch = matches!(origin, Origin::Branch(_));
+        let lazy_time = match text.switched() && !is_branch {
             true => runner.findings().lazy_time * 2,
             false => server.boot_time(),
         };
@@ -173,50 +172,37 @@ impl RubyBuild<'_, '_> {
         let has_hooks = runner.findings().has_suite_hooks == Some(true);
         let options = RunOptions {
             trial,
-            branch,
+            origin,
             lazy_time,
             find_copies: text.edited(),
             is_switched: text.switched(),
-            known: (text.edited() || branch.is_some()).then_some(known),
+            known: (text.edited() || is_branch).then_some(known),
             has_hooks,
             ends_suite: has_hooks && trial.tests.len() * 10 >= known.len() * WHOLE_SUITE,
         };
-        let Some(run) = ruby_worker.run(framework, &options) else { return Ok(unloaded) };
-        let (mut observation, events) = run?;
+        let (mut run, events) = server.run(worker_dir, folder, &options)?;
 
-        self.remember(ruby_worker.root(), &options, &observation, &events);
+        self.remember(ruby_worker.root(), trial, &events);
         if let Some(memory) = runner.memory.get().filter(|_| text.switched()) {
-            memory::learn(&mut lock(memory), ruby_worker.root(), trial, &mut observation, &events);
+            memory::learn(&mut lock(memory), ruby_worker.root(), trial, &mut run.seen, &events);
         }
         let checkout = &runner.environment.sandbox.checkout().root;
-        observation.output =
-            observation.output.replace(ruby_worker.root().as_str(), checkout.as_str());
-        Ok(observation)
+        run.seen.output = run.seen.output.replace(ruby_worker.root().as_str(), checkout.as_str());
+        Ok(run)
     }
 
-    fn remember(
-        &self,
-        root: &Utf8Path,
-        options: &RunOptions<'_>,
-        seen: &Observation,
-        events: &[Event],
-    ) {
-        let RubyBuild { runner, failed_on_branch, copies, .. } = self;
+    fn remember(&self, root: &Utf8Path, trial: &Trial<'_>, events: &[Event]) {
+        let RubyBuild { runner, copies, .. } = self;
         runner.learn(events);
         // Hooks that fail with no mutant, such as for a coverage minimum, say nothing of one.
         let is_mutated =
-            self.text.edited() || options.trial.mutant.is_some_and(|it| self.text.has_switch(it));
+            self.text.edited() || trial.mutant.is_some_and(|it| self.text.has_switch(it));
         if !is_mutated && events.iter().any(|event| matches!(event, Event::SuiteFailed)) {
             runner.findings().has_suite_hooks = Some(false);
         }
-        if options.trial.trace {
+        if trial.trace {
             let lazy_time = &mut runner.findings().lazy_time;
             *lazy_time = Account::of(events).lazy_time.max(*lazy_time);
-        }
-        if let Some(link) = options.branch {
-            let failed = seen.runs.iter().filter(|run| bad(run.ending));
-            let selectors = failed.map(|run| options.trial.tests[run.index].selector.clone());
-            lock(failed_on_branch).extend(selectors.map(|selector| (selector, link)));
         }
         for event in events {
             let Event::Copy(path, place) = event else { continue };
@@ -230,10 +216,6 @@ impl RubyBuild<'_, '_> {
             lock(copies).insert(file.to_owned(), why);
         }
     }
-}
-
-fn bad(ending: Ending) -> bool {
-    matches!(ending, Ending::Failed | Ending::Exceeded(_))
 }
 
 impl Runner for RubyRunner<'_> {

@@ -16,7 +16,7 @@ use super::layout::{Framework, Layout};
 use super::lock;
 use super::memory::Memory;
 use super::text::Text;
-use super::worker::RubyWorker;
+use super::worker::{self, RubyWorker};
 
 pub(super) struct RubyRunner<'a> {
     pub(super) environment: Environment<'a>,
@@ -62,7 +62,7 @@ impl<'a> RubyRunner<'a> {
         let mut workers = lock(&self.workers);
         let ruby_worker = match workers.get(&worker.index) {
             Some(ruby_worker) => Arc::clone(ruby_worker),
-            None => Arc::new(Mutex::new(RubyWorker::new(&self.environment, worker)?)),
+            None => Arc::new(Mutex::new(worker::open(&self.environment, worker)?)),
         };
         workers.insert(worker.index, Arc::clone(&ruby_worker));
         Ok(ruby_worker)
@@ -77,7 +77,7 @@ impl<'a> RubyRunner<'a> {
     ) -> Result<Boot, Blocked> {
         let limits = self.findings().boots.get().filter(|_| text.edited());
         let limits = limits.unwrap_or(Limits::time(self.environment.sandbox.policy().build_time));
-        let boot = ruby_worker.boot(&self.environment, framework, text, limits)?;
+        let boot = worker::boot(ruby_worker, &self.environment, framework, text, limits)?;
         self.learn(&boot.events);
         if boot.succeeded() {
             self.findings().boots.note(boot.answer.usage);
@@ -126,9 +126,10 @@ impl<'a> RubyRunner<'a> {
     fn boot_unbooted(&self, worker: Worker, text: &Text) -> Result<Vec<Boot>, Blocked> {
         let ruby_worker = self.ruby_worker(worker)?;
         let mut ruby_worker = lock(&ruby_worker);
-        ruby_worker.hold(&self.environment, worker, text)?;
+        worker::hold(&mut ruby_worker, &self.environment, worker, text)?;
         let suites = self.environment.layout.suites.iter().map(|(framework, _)| *framework);
-        let unbooted: Vec<_> = suites.filter(|it| ruby_worker.server(*it).is_none()).collect();
+        let unbooted: Vec<_> =
+            suites.filter(|it| ruby_worker.booted(it.name()).is_none()).collect();
         unbooted.into_iter().map(|framework| self.boot(&mut ruby_worker, framework, text)).collect()
     }
 

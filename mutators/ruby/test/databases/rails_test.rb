@@ -76,7 +76,7 @@ class RailsTest < HarnessTest
     open = Item.connection.transaction_open?
     Databases.snapshot('one')
     pool = Struct.new(:db_config).new(Item.connection_db_config)
-    by_pool = Class.new { prepend WarmUp::FixturesByDatabase; def cache_for_connection_pool(key) = key }.new
+    by_pool = Class.new { prepend Fixtures::ByDatabase; def cache_for_connection_pool(key) = key }.new
     [by_pool.cache_for_connection_pool(pool) == pool.db_config.database,
      early, $routes, I18n.backend.initialized?, !waiting, counts, open, Item.method_defined?(:name_was),
      ActiveRecord::FixtureSet.fixture_is_cached?(Item.connection, 'items').nil?]

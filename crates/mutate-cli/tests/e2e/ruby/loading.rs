@@ -80,3 +80,26 @@ fn a_path_with_spaces_and_accents_changes_nothing() {
         assert_eq!(report.mutants()[0]["killed_by"], "CalcTest#test_addé");
     }
 }
+
+#[test]
+fn code_that_is_slow_to_load_gets_the_verdicts_of_the_plain_engine() {
+    let library = "module Calc
+      autoload :Lazy, 'calc/lazy'
+      def self.half(a) = a / 2
+    end";
+    let lazy = "sleep 0.3
+    class Calc::Lazy
+      SIZE = 2 * 3
+      def self.add(a, b) = a + b
+      def self.sub(a, b) = a - b
+    end";
+    let tests = "i_suck_and_my_tests_are_order_dependent!
+      def test_a_finds_it_unloaded = assert(Calc.half(4) && Calc.autoload?(:Lazy))
+      def test_b = assert_equal([6, 5], [Calc::Lazy::SIZE, Calc::Lazy.add(2, 3)])
+      def test_c = Calc::Lazy.sub(2, 3)";
+    let checkout = tested(library, "", tests);
+    checkout.write("lib/calc/lazy.rb", lazy);
+    let mut verdicts = verdicts(&checkout.agreed_report());
+    verdicts.sort();
+    assert_eq!(verdicts, ["3 killed", "3 survived", "4 killed", "5 survived"]);
+}

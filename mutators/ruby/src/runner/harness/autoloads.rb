@@ -1,9 +1,8 @@
 # frozen_string_literal: true
 
 module MUTATE__
-  # Gems' autoloaded constants that runs have needed, for the server to load once.
-  # No program can tell when a gem's constant was loaded. It can with its own, and with what it
-  # requires, so those are left to each run.
+  # The autoloaded constants that runs have needed, for the server to load once. No program can tell
+  # when a gem's constant was loaded. It can with its own, so only the primed link loads those.
   module Autoloads
     # Sees each autoload declared.
     module Watch
@@ -24,9 +23,11 @@ module MUTATE__
       def note
         known = $LOADED_FEATURES.size
         yield
-        loaded = $LOADED_FEATURES.drop(known).reject { |feature| MUTATE__.project_code?(feature) }
-        names = loaded.empty? ? [] : constants_in(loaded.map(&:b))
-        Journal.note(:autoloaded, names) unless names.empty?
+        own, foreign = $LOADED_FEATURES.drop(known).partition { |feature| MUTATE__.project_code?(feature) }
+        { autoloaded: foreign, own_autoloaded: own }.each do |event, features|
+          names = features.empty? ? [] : constants_in(features.map(&:b))
+          Journal.note(event, names) unless names.empty?
+        end
       end
 
       def load(names)

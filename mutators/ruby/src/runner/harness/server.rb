@@ -10,9 +10,12 @@ module MUTATE__
   # The last link has everything loaded, and forks for each run. A mutant that the boot reaches
   # gets a branch: a fork of the last link that had not reached it, which boots on with it on.
   #
+  # The primed link comes after the last, and starts with the first request for it. It also loads
+  # what tests would load as they run.
+  #
   # A request is tab-separated: a verb, the depth of the link that it is for, the switch's
-  # setting, and the verb's own fields. The verbs are `ready`, `run`, `preload` and `foreign`.
-  # The line `stop` ends the chain.
+  # setting, and the verb's own fields. The verbs are `ready`, `run`, `preload`, `prime` and
+  # `foreign`. The line `stop` ends the chain.
   class Server
     def initialize(boot, channel, depth = 0)
       @boot = boot
@@ -33,16 +36,20 @@ module MUTATE__
     protected
 
     # With anything live, it runs one trial itself.
-    def serve_branch(link)
-      @snapshot = Databases.snapshot("branch#{link}")
-      @once = Live.any?
-      @scratch = Scratch.new
+    def serve_branch(label)
+      @once = settle(label)
       serve('booted')
     end
 
     private
 
-    def booted? = @depth == Boot::STEPS.size
+    def booted? = @depth >= Boot::STEPS.size
+
+    # Takes things as they are now for the state that each run starts from. True if anything is live.
+    def settle(label)
+      @snapshot = Databases.snapshot(label)
+      Live.any?.tap { @scratch = Scratch.new }
+    end
 
     def list
       @boot.list
@@ -75,13 +82,35 @@ module MUTATE__
 
     def answer(line)
       verb, depth, setting, *rest = line.split("\t")
-      return @next.channel.ask(line) if depth.to_i > @depth
-      return preload(rest) if verb == 'preload'
-      return Usage::Libraries.have?(rest.first).to_s if verb == 'foreign'
-      return verb == 'run' ? run(setting, rest) : rewind if booted?
-      return @branch.channel.ask(line) if verb == 'run'
+      return (@next ||= primed_link).channel.ask(line) if depth.to_i > @depth
 
-      (@branch.channel.ask(line) if @setting == setting) || branch(setting)
+      case verb
+      when 'preload' then preload(rest)
+      when 'prime' then prime(rest.first.split, rest.drop(1))
+      when 'foreign' then Usage::Libraries.have?(rest.first).to_s
+      when 'run' then booted? ? run(setting, rest) : @branch.channel.ask(line)
+      else booted? ? rewind : ready_branch(line, setting)
+      end
+    end
+
+    def ready_branch(line, setting) = (@branch.channel.ask(line) if @setting == setting) || branch(setting)
+
+    def primed_link
+      rewind
+      link = Child.new do |channel|
+        @channel.close
+        Server.new(@boot, channel, @depth + 1).serve_branch('primed')
+      end
+      link.tap { link.channel.receive }
+    end
+
+    def prime(constants, selectors)
+      rewind
+      @scratch.rewind
+      MUTATE__.turn('trace')
+      tests = selectors.filter_map { |selector| @boot.framework.find(selector) }
+      CompileCache.serve { WarmUp.prime(constants, tests) }
+      settle('primed') ? Live.stop : 'primed'
     end
 
     def preload(constants)
@@ -102,7 +131,7 @@ module MUTATE__
         @channel.close
         MUTATE__.turn(setting)
         @boot.finish(@depth)
-        Server.new(@boot, channel, Boot::STEPS.size).serve_branch(@depth)
+        Server.new(@boot, channel, Boot::STEPS.size).serve_branch("branch#{@depth}")
       end
       @branch.channel.receive
     end

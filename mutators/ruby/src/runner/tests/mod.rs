@@ -6,6 +6,7 @@ mod environment;
 mod harness;
 mod layout;
 mod limits;
+mod priming;
 mod trials;
 mod workers;
 
@@ -26,7 +27,7 @@ fn project(files: &[(&str, &str)]) -> Scene {
     scene
 }
 
-/// Redefines some of `boot`, `ready`, `run` and `preload`, from the next request on.
+/// Redefines some of `boot`, `ready`, `run`, `preload` and `prime`, from the next request on.
 fn serves(scene: &Scene, script: &str) {
     scene.tool("server", script);
 }

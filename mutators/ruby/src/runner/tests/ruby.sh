@@ -21,7 +21,7 @@ finish() { note '{"done":null}'; }
 
 serve() {
   reply=booted
-  eval 'boot() { :; }; ready() { :; }; preload() { :; }; run() { ends 0 passed; finish; }'
+  eval 'boot() { :; }; ready() { :; }; preload() { :; }; prime() { reply=primed; }; run() { ends 0 passed; finish; }'
   # shellcheck source=/dev/null
   . "$TOP/tools/server.sh"
   "$@"

@@ -9,13 +9,13 @@ use mutate_testbed::{FIRST, Scene, summary, trial, worker};
 
 use super::{project, runner, serves, woven};
 
-const CONTROL: Option<Number> = Some(9);
+pub(super) const CONTROL: Option<Number> = Some(9);
 
 /// Switch 0 is reached after link 2, and the last link is 4.
 const REACHED_BOOTING: &str =
     r#"boot() { note '{"link":1}' '{"link":2}' '{"hit":0}' '{"link":4}' '{"hit":0}'; }"#;
 
-fn tests(selectors: &str) -> Vec<Test> {
+pub(super) fn tests(selectors: &str) -> Vec<Test> {
     let test = |selector: &str| Test {
         suite: "minitest".into(),
         selector: selector.into(),
@@ -25,10 +25,10 @@ fn tests(selectors: &str) -> Vec<Test> {
 }
 
 /// Runs a trial with the server redefined.
-type Run<'a> = &'a mut dyn FnMut(&str, &Trial<'_>) -> Observation;
+pub(super) type Run<'a> = &'a mut dyn FnMut(&str, &Trial<'_>) -> Observation;
 
 /// Gives `job` a way to run trials on the woven program, once that has booted so.
-fn booted(boot: &str, job: impl FnOnce(&Scene, Run<'_>)) {
+pub(super) fn booted(boot: &str, job: impl FnOnce(&Scene, Run<'_>)) {
     let scene = project(&[(".rspec", "")]);
     serves(&scene, boot);
     let sandbox = scene.open();
