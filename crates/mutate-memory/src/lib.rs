@@ -12,6 +12,8 @@ mod code;
 mod concern;
 mod memory;
 mod piece;
+#[cfg(test)]
+mod tests;
 
 pub use crate::code::{Cutter, Use};
 pub use crate::memory::{Memory, Session, Usage};
