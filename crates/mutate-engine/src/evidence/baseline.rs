@@ -15,7 +15,7 @@ use crate::options::{CostlySuites, Interest};
 
 /// A traced process holds about this many tests, so that the workers end together.
 const SMALLEST_BATCH: usize = 8;
-const LARGEST_BATCH: usize = 200;
+const LARGEST_BATCH: usize = 400;
 
 /// It holds fewer while tests may be slow, or take longer than this together.
 const FIRST_BATCH: usize = 2;
@@ -24,7 +24,11 @@ const BATCH_TIME: Duration = Duration::from_millis(200);
 /// A process takes about half as long as all before it, within these bounds, so that the first
 /// results come soon and the last ones come cheaply.
 const SHORT_BATCH: Duration = Duration::from_secs(2);
-const LONG_BATCH: Duration = Duration::from_secs(15);
+const LONG_BATCH: Duration = Duration::from_secs(30);
+
+/// The last processes get shorter, but take at least this share of all before them, since each has
+/// its own start to pay for.
+const LEAST_SHARE: u32 = 50;
 
 /// Where reach is known only for a process, tests share one while so few reach a mutant that it
 /// is likely to reach none. It holds this share of the tests that there are for each that does.
@@ -94,9 +98,12 @@ pub(super) fn lists(known: Known<'_>, costly: bool) -> impl Iterator<Item = Job>
 
 fn baselines<'k>(known: Known<'k>, tests: &'k BTreeSet<TestId>) -> impl Iterator<Item = Job> {
     let facts = known.facts;
-    let in_time = known.pace().map(|pace| (BATCH_TIME.div_duration_f64(pace.time) as usize).max(1));
-    let least = in_time.map_or(FIRST_BATCH, |it| it.min(SMALLEST_BATCH));
     let Usage { time: spent, .. } = known.list.measured.1;
+    let within =
+        |time: Duration| known.pace().map(|it| (time.div_duration_f64(it.time) as usize).max(1));
+    let in_time = within(BATCH_TIME);
+    let least = in_time.map_or(FIRST_BATCH, |it| it.min(SMALLEST_BATCH));
+    let least = least.max(within((spent / LEAST_SHARE).min(SHORT_BATCH * 2)).unwrap_or_default());
     let most = match known.pace().filter(|_| known.list.measured.0 > 0) {
         Some(pace) => {
             (spent / 2).clamp(SHORT_BATCH, LONG_BATCH).div_duration_f64(pace.time) as usize
@@ -109,7 +116,7 @@ fn baselines<'k>(known: Known<'k>, tests: &'k BTreeSet<TestId>) -> impl Iterator
     let size = match facts.batching {
         Batching::Never => 1,
         _ if known.is_plain() => usize::MAX,
-        Batching::Traced => tests.len().div_ceil(facts.options.workers).clamp(least, most),
+        Batching::Traced => tests.len().div_ceil(facts.options.workers).max(least).min(most),
         Batching::Untraced => (gap / SHARE_OF_A_GAP).clamp(1, in_time.unwrap_or(1).min(most)),
     };
     let mut tests = tests.iter().copied().filter(|test| facts.test(*test).running == 0).peekable();

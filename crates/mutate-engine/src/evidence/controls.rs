@@ -37,14 +37,17 @@ pub(super) struct SuspectedKill<'k> {
 impl<'k> SuspectedKill<'k> {
     /// A hang that was seen behind the switch too needs no build for its controls.
     pub(super) fn new(known: Known<'k>, mutant: usize, route: Route, failure: &'k Failure) -> Self {
-        let woven = known.facts.mutants[mutant].switched.sightings.get(&failure.test);
-        let hung = woven.and_then(|runs| runs.last()).filter(|it| {
-            matches!((it.ending, failure.ending), (Some(Ending::Exceeded(_)), Ending::Exceeded(_)))
-        });
-        let (version, worker) = match (route, hung) {
-            (Route::Switched, _) => (known.shared(), failure.last.worker),
-            (Route::Slow, Some(hung)) => (known.shared(), hung.setting.worker),
-            _ => (Version::Harmless, failure.last.worker),
+        let hung = || {
+            let last = known.facts.mutants[mutant].switched.sightings.get(&failure.test)?.last()?;
+            let endings = (last.ending?, failure.ending);
+            matches!(endings, (Ending::Exceeded(_), Ending::Exceeded(_))).then_some(last)
+        };
+        let (version, worker) = match route {
+            Route::Switched => (known.shared(), failure.last.worker),
+            _ => match hung().filter(|_| route == Route::Slow) {
+                Some(hung) => (known.shared(), hung.setting.worker),
+                None => (Version::Harmless, failure.last.worker),
+            },
         };
         Self { mutant, route, failure, version, worker }
     }

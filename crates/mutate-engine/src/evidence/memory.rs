@@ -46,16 +46,19 @@ impl Reliance {
                 && record.hang.is_none()
         }));
         for number in &self.pursued {
-            let mutant = &facts.mutants[*number];
-            let is_anyones = !mutant.persists_in.is_empty() && mutant.dependents.is_none();
-            for test in if is_anyones { &remembered } else { &mutant.remembered_by } {
-                if !has_passed(facts, *number, *test) {
-                    omitted.remove(test);
-                }
-            }
+            needed_by(facts, *number).for_each(|test| _ = omitted.remove(&test));
         }
         omitted
     }
+}
+
+/// The remembered tests that a pursued mutant must meet in this run.
+pub(super) fn needed_by(facts: &Facts<'_>, number: usize) -> impl Iterator<Item = TestId> {
+    let mutant = &facts.mutants[number];
+    let is_anyones = !mutant.persists_in.is_empty() && mutant.dependents.is_none();
+    let any = facts.test_ids().take_while(move |_| is_anyones);
+    let tests = mutant.remembered_by.iter().copied().chain(any);
+    tests.filter(move |test| !has_passed(facts, number, *test))
 }
 
 pub(super) fn is_trusted(facts: &Facts<'_>) -> bool {

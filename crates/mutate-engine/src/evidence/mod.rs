@@ -102,7 +102,9 @@ impl Findings {
             true => Vec::new(),
             false => (0..facts.mutants.len()).collect(),
         });
-        if !self.is_opening && self.reliance.reconsider(facts, &self.searches, stale.into_iter()) {
+        let (searches, omitted) = (&self.searches, &self.list.omitted);
+        if !self.is_opening && self.reliance.reconsider(facts, searches, omitted, stale.into_iter())
+        {
             self.update(facts, &News::Everything);
         }
     }

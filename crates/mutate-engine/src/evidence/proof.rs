@@ -1,17 +1,24 @@
 //! Before a mutant is called missed, shows that the tests run the sandbox's copy of its file: they
 //! must fail once it is poisoned.
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
-use mutate_core::{Blocked, Control, ControlKind, Loading, Refusal};
+use mutate_core::{Blocked, Control, ControlKind, Loading, Refusal, Standing};
 
 use super::diagnosis::{FLAKY_CHANCES, Trust};
 use super::test_list::Known;
 use super::versions::{final_refusal, unmutated};
-use crate::job::{Action, Isolation, Job, Purpose, Version};
+use crate::job::{Action, Isolation, Job, Purpose, TestId, Version};
+use crate::options::Goal;
 
 /// Poison, like a mutant, must fail the tests twice.
 const CHANCES: usize = 2;
+
+/// In a slower suite than the first, poison meets tests that take about the second, where all that
+/// depends on it is the reason why no test reaches a file.
+const SLOW_SUITE: Duration = Duration::from_secs(30);
+const SAMPLE_TIME: Duration = Duration::from_secs(5);
 
 pub(super) enum Proof {
     Wanted(Job),
@@ -29,9 +36,7 @@ pub(super) fn by_poison(known: Known<'_>, file: usize) -> Proof {
         Some(refusal) => return Proof::Blocked(unmutated(refusal.clone())),
         None => {}
     }
-    let mut steady: Vec<_> = known.trusted(&[Trust::Full, Trust::EditsOnly]).collect();
-    steady.sort_by_key(|test| !facts.test(*test).near.contains(&file));
-    let steady = known.batches(steady.into(), Duration::MAX).map(|batch| (batch, CHANCES));
+    let steady = known.batches(tests_for(known, file), Duration::MAX).map(|batch| (batch, CHANCES));
     let flaky = known.troubled(Trust::Flaky).map(|test| (vec![test], FLAKY_CHANCES));
     let mut batches = steady.chain(flaky).peekable();
     if batches.peek().is_none() {
@@ -52,12 +57,46 @@ pub(super) fn by_poison(known: Known<'_>, file: usize) -> Proof {
     }
 }
 
+/// The steady tests that meet a file's poison, those near it first.
+fn tests_for(known: Known<'_>, file: usize) -> VecDeque<TestId> {
+    let facts = known.facts;
+    let steady = known.trusted(&[Trust::Full, Trust::EditsOnly]);
+    let (mut tests, others): (VecDeque<_>, VecDeque<_>) =
+        steady.partition(|test| facts.test(*test).near.contains(&file));
+    if !is_sampled(known, file) {
+        tests.extend(others);
+        return tests;
+    }
+    for part in [std::mem::take(&mut tests), others] {
+        let time: Duration = part.iter().map(|test| facts.test(*test).time()).sum();
+        let stride = time.div_duration_f64(SAMPLE_TIME / 2).ceil() as usize;
+        tests.extend(part.into_iter().step_by(stride.max(1)));
+    }
+    tests
+}
+
+/// With a switch for each of its mutants, and none reached, they are uncovered whatever poison shows.
+fn is_sampled(known: Known<'_>, file: usize) -> bool {
+    let facts = known.facts;
+    let mut own = facts.mutants.iter().filter(|it| it.file == file);
+    facts.options.goal == Goal::Verdicts
+        && known.list.measured.1.time > SLOW_SUITE
+        && !known.list.has_edits_only
+        && !facts.files[file].is_reached
+        && own.all(|it| it.standing != Some(Standing::NeedsEdit))
+}
+
 impl Proof {
     /// It holds if the tests notice the poison.
     pub(super) fn control(&self, known: Known<'_>, file: usize) -> Option<Control> {
         let path = &known.facts.subjects[file].source.path;
         let detail = match self {
             Self::Noticed => format!("breaking {path} on purpose failed the tests"),
+            Self::Unloaded if is_sampled(known, file) => {
+                format!(
+                    "no test reaches the mutants in {path}, and a sample of the tests does not load it"
+                )
+            }
             Self::Unloaded => format!("no test loads {path}"),
             Self::Elsewhere(_) => format!(
                 "the tests pass even when {path} is broken on purpose, so no mutant in it could be killed"

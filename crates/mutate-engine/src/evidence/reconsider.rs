@@ -1,23 +1,28 @@
 //! Gives up on memory where a mutant's search shows that it needs more tests.
 
-use super::memory::{Reliance, is_long_search, is_trusted, may_rest_on_memory};
+use std::collections::BTreeSet;
+
+use super::memory::{Reliance, is_long_search, is_trusted, may_rest_on_memory, needed_by};
 use super::reading::Route;
 use super::search::Search;
 use super::searches::Searches;
 use crate::facts::Facts;
+use crate::job::TestId;
 
 impl Reliance {
-    /// Takes in how these mutants stand, once the likely tests have run. Says whether more tests are needed.
+    /// Takes in how these mutants stand, once the likely tests have run. Says whether some of the
+    /// `omitted` tests are needed after all.
     pub(super) fn reconsider(
         &mut self,
         facts: &Facts<'_>,
         searches: &Searches,
+        omitted: &BTreeSet<TestId>,
         mutants: impl Iterator<Item = usize>,
     ) -> bool {
         if self.needs_every_test || facts.remembered_time.is_zero() {
             return false;
         }
-        let count = self.pursued.len();
+        let mut needs_more = false;
         self.needs_every_test = !is_trusted(facts);
         for number in mutants {
             let mutant = &facts.mutants[number];
@@ -31,8 +36,10 @@ impl Reliance {
                     continue;
                 }
             }
-            self.pursued.insert(number);
+            needs_more |= self.pursued.insert(number)
+                && !omitted.is_empty()
+                && needed_by(facts, number).any(|test| omitted.contains(&test));
         }
-        self.needs_every_test || self.pursued.len() > count
+        self.needs_every_test || needs_more
     }
 }

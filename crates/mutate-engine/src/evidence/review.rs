@@ -31,6 +31,7 @@ const PROBE_TIME: Duration = Duration::from_secs(2);
 
 /// Kills are confirmed in windows of this many mutants, so that finding a job costs the same in any run.
 const WINDOW: usize = 256;
+const WORKERS_PER_WINDOW: usize = 8;
 
 pub(crate) type Jobs<'k> = Box<dyn Iterator<Item = Job> + 'k>;
 
@@ -223,9 +224,14 @@ impl<'k> Review<'k> {
         let from = move |first: Option<usize>| {
             first.into_iter().flat_map(move |it| (it..count).chain(0..it))
         };
-        self.window
-            .set(from(self.window.get()).find(|it| count == 1 || jobs(*it).next().is_some()));
-        Box::new(from(self.window.get()).flat_map(jobs))
+        let mut offers = from(self.window.get()).filter_map(move |window| {
+            let mut jobs = jobs(window).peekable();
+            jobs.peek().is_some().then_some((window, jobs))
+        });
+        let first = offers.next();
+        self.window.set(first.as_ref().map(|it| it.0));
+        let windows = self.known.facts.options.workers.div_ceil(WORKERS_PER_WINDOW);
+        Box::new(first.into_iter().chain(offers).take(windows).flat_map(|it| it.1))
     }
 
     fn confirming_among<I: Iterator<Item = usize> + 'k>(

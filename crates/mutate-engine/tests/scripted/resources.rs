@@ -256,3 +256,19 @@ fn a_survivors_tests_are_shared_among_idle_workers() {
     };
     assert!(time(8) * 5 < time(1));
 }
+
+#[test]
+fn a_file_that_a_slow_suite_never_reaches_does_not_cost_the_suite_again() {
+    let poisoned_tests = |sign: &str| {
+        let world = World::drawn(&[&format!("{sign}{}", ".".repeat(1000))]).taking(&[100]);
+        let setup = Setup { batching: Batching::Traced, ..Setup::lying(Lie::LoadsNothing) };
+        let (judgements, events) = setup.watch(&[world], Options::default(), &mut Hints::default());
+        assert_eq!(judgements[0].verdicts[0].status, mutate_core::Status::Uncovered);
+        let count = |event: &Event| match &event.what {
+            What::Run(ran) if event.text == "!" => ran.endings.len(),
+            _ => 0,
+        };
+        events.iter().map(count).sum::<usize>()
+    };
+    assert_eq!([poisoned_tests(""), poisoned_tests("=")], [25, 1000]);
+}
