@@ -4,8 +4,13 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use mutate_core::{Blocked, Ending, Observation, Test, Trial, lock};
+
+/// Priming begins once tests that each spend the first time on loading have spent the second in all.
+const SLOW_LOADING: Duration = Duration::from_millis(10);
+const WORTH_PRIMING: Duration = Duration::from_millis(300);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
@@ -32,6 +37,8 @@ pub struct Attempted {
 pub struct Origins {
     /// By selector: where each test has failed. A branch is dropped once a control has gone down one.
     failures: Mutex<HashMap<String, BTreeSet<Origin>>>,
+    /// What the trials so far would spend on loading, with no priming.
+    loading_time: Mutex<Duration>,
     has_stopped_priming: AtomicBool,
 }
 
@@ -42,14 +49,16 @@ fn failed<'t>(trial: &Trial<'t>, seen: &Observation) -> Vec<&'t Test> {
 }
 
 impl Origins {
-    /// Runs a trial that is no control, in the primed link if that is `worth_priming` and safe.
+    /// Runs a trial that is no control. `saving` is the time that the primed link would save it.
     pub fn run(
         &self,
         trial: &Trial<'_>,
-        worth_priming: bool,
+        saving: Duration,
         attempt: Attempt<'_>,
     ) -> Result<Observation, Blocked> {
-        let may_prime = worth_priming && !self.has_stopped_priming.load(Ordering::Relaxed);
+        let may_prime = saving >= SLOW_LOADING
+            && self.add_loading_time(saving) >= WORTH_PRIMING
+            && !self.has_stopped_priming.load(Ordering::Relaxed);
         let mut run = attempt(trial, if may_prime { Origin::Primed } else { Origin::Booted })?;
         if run.is_in_doubt {
             let count = run.seen.runs.iter().map(|it| it.index + 1).max().unwrap_or_default();
@@ -101,6 +110,12 @@ impl Origins {
     /// No more mutants are tried in primed links, since priming has broken a test or a server.
     pub fn stop_priming(&self) {
         self.has_stopped_priming.store(true, Ordering::Relaxed);
+    }
+
+    fn add_loading_time(&self, time: Duration) -> Duration {
+        let mut all = lock(&self.loading_time);
+        *all += time;
+        *all
     }
 
     fn note(&self, trial: &Trial<'_>, run: &Attempted) {

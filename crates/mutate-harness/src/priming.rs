@@ -13,6 +13,8 @@ pub(crate) struct Priming {
     /// The names that runs have had to load, and those of them that the link has yet to.
     names: BTreeSet<String>,
     unloaded: Vec<String>,
+    /// Some of them are the project's own, which no other link loads.
+    pub(crate) has_own_names: bool,
     /// The files for whose tests it is prepared.
     test_files: HashSet<Option<Utf8PathBuf>>,
     /// The switches that its loading reached. They can no longer be turned on in it.
@@ -27,6 +29,7 @@ impl Priming {
     pub(crate) fn note_autoloads(&mut self, events: &[Event]) {
         for event in events {
             let (Event::Autoloaded(names) | Event::OwnAutoloaded(names)) = event else { continue };
+            self.has_own_names |= matches!(event, Event::OwnAutoloaded(_));
             let new = names.iter().filter(|name| self.names.insert((*name).clone()));
             self.unloaded.extend(new.cloned());
         }

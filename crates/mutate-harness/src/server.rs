@@ -115,7 +115,8 @@ impl Server {
         if origin != Origin::Primed {
             return Ok(origin);
         }
-        let may_load = !self.is_live && self.priming.can_run(trial);
+        let is_of_use = self.priming.has_own_names || self.has_databases;
+        let may_load = is_of_use && !self.is_live && self.priming.can_run(trial);
         if let Some(fields) = may_load.then(|| self.priming.next_request(trial)).flatten() {
             let limits = Limits { time: PRELOAD_TIME, ..self.boot_limits(trial.limits) };
             let request = format!("prime\t{}\t-\t{fields}", self.last_link + 1);

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Mutex;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{
@@ -22,9 +21,6 @@ use super::{lock, memory, worker};
 
 /// A trial with this share of a suite's tests, in tenths, ends with the suite's own hooks.
 const WHOLE_SUITE: usize = 9;
-
-/// Mutants are tried in the primed link once a test is seen to spend this long on loading.
-const WORTH_PRIMING: Duration = Duration::from_millis(150);
 
 pub(super) struct RubyBuild<'b, 'a> {
     runner: &'b RubyRunner<'a>,
@@ -120,11 +116,9 @@ impl Build for RubyBuild<'_, '_> {
         if trial.mutant.is_some_and(|number| !self.text.has_switch(number)) {
             return self.origins.control(trial, &attempt);
         }
-        let worth_priming = trial.mutant.is_some()
-            && !trial.probe
-            && self.text.pace == Pace::Fast
-            && self.runner.findings().lazy_time >= WORTH_PRIMING;
-        self.origins.run(trial, worth_priming, &attempt)
+        let may_prime = trial.mutant.is_some() && !trial.probe && self.text.pace == Pace::Fast;
+        let lazy_time = may_prime.then(|| self.runner.findings().lazy_time);
+        self.origins.run(trial, lazy_time.unwrap_or_default(), &attempt)
     }
 
     fn restore(&self, worker: Worker) -> Result<bool, Blocked> {
