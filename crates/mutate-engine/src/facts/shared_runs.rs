@@ -18,10 +18,15 @@ impl RunResult<'_> {
         if results.is_empty() {
             facts.mutants[members[0]].tests_to_meet_alone.extend(run.tests.iter());
         }
+        let to_meet = |facts: &Facts<'_>, it: usize| facts.mutants[it].tests_to_meet_alone.len();
+        let before = Vec::from_iter(members.iter().map(|it| to_meet(facts, *it)));
+        let has_failed = results.iter().any(|it| it.ending == Ending::Failed);
         let mut unanswered = BTreeSet::new();
         results.iter().for_each(|it| unanswered.extend(self.shared_test(facts, &members, it)));
         let suite = facts.test(run.tests[0]).suite;
-        for member in &members {
+        for (member, before) in members.iter().zip(before) {
+            // Once the test that failed has met each alone, those that are left can try together again.
+            let has_new_cause = has_failed && to_meet(facts, *member) > before;
             let mutant = &mut facts.mutants[*member];
             mutant.switched.fired |= seen.persistent.contains(&(*member as Number));
             mutant.switched.count_run(job, setting, seen);
@@ -30,7 +35,7 @@ impl RunResult<'_> {
                 .switched
                 .in_order
                 .extend((in_order && is_whole).then_some((suite, setting.isolation)));
-            mutant.runs_suites_alone |= in_order && !is_whole;
+            mutant.runs_suites_alone |= in_order && !is_whole && !has_new_cause;
         }
         facts.trees.note_use(job, setting);
         News::Mutants(members)

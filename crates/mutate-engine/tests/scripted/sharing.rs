@@ -61,3 +61,13 @@ fn mutants_that_any_test_may_notice_share_a_run_of_the_whole_suite() {
     world.effects[4][150] = Effect::FailsAfterFirst;
     WIDTHS.into_iter().for_each(|jobs| assert_eq!(judge(&world, jobs).0, [4]));
 }
+
+#[test]
+fn a_failure_in_a_shared_run_does_not_leave_each_to_run_the_whole_suite_alone() {
+    let mut world = World { kinds: vec![Kind::Persistent; 10], ..world() };
+    let all_survive = judge(&world, 2).1;
+    world.effects[4][20] = Effect::Fails;
+    let (killed, runs) = judge(&world, 2);
+    assert_eq!(killed, [4]);
+    assert!(runs < all_survive * 2, "{runs} against {all_survive}");
+}
