@@ -99,6 +99,17 @@ impl View<'_> {
         Some(test.partner().is_none_or(|was| was.key() != test.key()))
     }
 
+    /// The file and the lines that the test on this line of a file of the base has now.
+    pub fn place_of_test(
+        self,
+        path: &Utf8Path,
+        line: u32,
+    ) -> Option<(Utf8PathBuf, RangeInclusive<u32>)> {
+        let mut parts = self.root(Side::Base, path)?.subtree();
+        let now = parts.find(|it| it.is_test() && lines_of(*it).contains(&line))?.partner()?;
+        Some((now.file.source.path.clone(), lines_of(now)))
+    }
+
     /// Of an edit to a file of data, for the tests that hold the first of `names` that any does.
     pub fn risk_to_readers(self, path: &Utf8Path, effect: Effect, names: &[&str]) -> Option<Risk> {
         let readers = names.iter().map(|name| self.users(name)).find(|it| !it.is_empty())?;

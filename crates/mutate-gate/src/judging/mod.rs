@@ -30,7 +30,10 @@ impl Session<'_> {
         report: &mut Report,
     ) -> (Judged, Report) {
         let all = extras.join(work, report);
-        let required = |test: &_| extras.requires(test) || (pass.required)(test);
+        // One of the required tests may have another name now.
+        let may_be_renamed = |test: &_| !extras.required.is_empty() && self.edits(test);
+        let required =
+            |test: &_| extras.requires(test) || may_be_renamed(test) || (pass.required)(test);
         let costly_suites = extras.costly_suites();
         let pass =
             Pass { interests: &extras.interests, required: &required, costly_suites, ..pass };

@@ -283,7 +283,9 @@ impl<'a> Check<'a> {
         if !is_whole && !extras.interests.is_empty() {
             return judged.ended.clone().and(Err(Blocked::BudgetSpent));
         }
-        let weakened = survey.weakened(&judged.judgements, &|id| extras.interests.contains_key(id));
+        let view = self.session.change.comparison().view();
+        let weakened =
+            survey.weakened(&judged.judgements, view, &|id| extras.interests.contains_key(id));
         self.unchanged_tests += survey.tests.len() - weakened.len();
         self.at_risk.weakened.extend(weakened);
         Ok(())

@@ -3,8 +3,10 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use camino::Utf8PathBuf;
+use mutate_compare::View;
 use mutate_core::report::Report;
-use mutate_core::{Blocked, MutantId, Notice, Status, Test, some_of};
+use mutate_core::{Blocked, Engine, MutantId, Notice, Status, Test, some_of};
 use mutate_engine::{Baseline, Goal, Judgement};
 use serde::{Deserialize, Serialize};
 
@@ -37,6 +39,8 @@ pub(super) struct Survey {
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Trace {
     listed: usize,
+    /// The file and the line of the first.
+    place: Option<(Utf8PathBuf, u32)>,
     /// How many passed without skipping, if they must go on doing so.
     pub(super) passed: usize,
     /// Places in [`Survey::ids`].
@@ -103,21 +107,42 @@ impl Survey {
     pub(super) fn weakened(
         &self,
         head: &[Judgement],
+        view: View<'_>,
         woven: &dyn Fn(&MutantId) -> bool,
     ) -> BTreeSet<String> {
         let mut now = BTreeMap::new();
         let scrutiny = |_: &Test| BTreeSet::from([Scrutiny::Listed, Scrutiny::Reach]);
         head.iter().for_each(|it| trace(&mut now, &self.ids, it, &scrutiny));
-        let is_kept = |was: &Trace, now: &Trace| {
-            now.listed >= was.listed
-                && now.passed >= was.passed
-                && was.reach.difference(&now.reach).all(|it| !woven(&self.ids[*it as usize]))
-        };
-        let weakened = self
-            .tests
-            .iter()
-            .filter(|(key, was)| !now.get(*key).is_some_and(|it| is_kept(was, it)));
-        weakened.map(|it| it.0.clone()).collect()
+        // The base loads fewer test files, so a test may load there what the change's boot does.
+        let booted = BTreeSet::from_iter(head.iter().flat_map(reached_outside_tests));
+        let counts = |id: &MutantId| woven(id) && !booted.contains(id);
+        let mut weakened = BTreeSet::new();
+        for (key, was) in &self.tests {
+            let is = now.remove(key).or_else(|| now.remove(&self.new_key(was, &now, view)?));
+            let is = is.unwrap_or_default();
+            let unreached = was.reach.difference(&is.reach).map(|it| &self.ids[*it as usize]);
+            let unreached = Vec::from_iter(unreached.filter(|id| counts(id)));
+            if is.listed < was.listed || is.passed < was.passed || !unreached.is_empty() {
+                tracing::debug!(is.listed, is.passed, "`{key}` no longer reaches {unreached:?}");
+                weakened.insert(key.clone());
+            }
+        }
+        weakened
+    }
+
+    /// That of a renamed test, which is the only one with a new key where the comparison finds it.
+    fn new_key(
+        &self,
+        was: &Trace,
+        now: &BTreeMap<String, Trace>,
+        view: View<'_>,
+    ) -> Option<String> {
+        let (path, line) = was.place.as_ref()?;
+        let (path, lines) = view.place_of_test(path, *line)?;
+        let is_there =
+            |it: &Trace| it.place.as_ref().is_some_and(|it| it.0 == path && lines.contains(&it.1));
+        let mut found = now.iter().filter(|it| is_there(it.1) && !self.tests.contains_key(it.0));
+        found.next().filter(|_| found.next().is_none()).map(|it| it.0.clone())
     }
 
     fn name_tests_left_out(
@@ -151,6 +176,15 @@ impl Survey {
     }
 }
 
+fn reached_outside_tests(judgement: &Judgement) -> impl Iterator<Item = &MutantId> {
+    let mutants = judgement.ids.iter().zip(&judgement.verdicts).filter(|(id, verdict)| {
+        verdict.evidence.engine == Some(Engine::Fast)
+            && verdict.covered_by.is_empty()
+            && judgement.untraceable.contains(*id)
+    });
+    mutants.map(|it| it.0)
+}
+
 /// Adds what one project's tests did. A test that several projects have counts once.
 fn trace(
     traces: &mut BTreeMap<String, Trace>,
@@ -169,6 +203,7 @@ fn trace(
         }
         let trace = own.entry(test_key(test)).or_default();
         trace.listed += 1;
+        trace.place = trace.place.take().or(test.file.clone().zip(test.line));
         if scrutiny.contains(&Scrutiny::Reach) && *baseline == Baseline::Passed {
             trace.passed += 1;
             keys.insert(place, test_key(test));
@@ -183,6 +218,7 @@ fn trace(
     for (key, mut new) in own {
         let all = traces.entry(key).or_default();
         (all.listed, all.passed) = (all.listed.max(new.listed), all.passed.max(new.passed));
+        all.place = all.place.take().or(new.place);
         all.reach.append(&mut new.reach);
     }
 }

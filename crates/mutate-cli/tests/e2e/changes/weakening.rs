@@ -151,6 +151,32 @@ fn a_renamed_test_does_not_hide_a_loosened_helper() {
 }
 
 #[test]
+fn a_test_that_gains_a_row_and_a_name_is_compared_only_if_it_reaches_less() {
+    let report = |insertion: &str| {
+        let tests = minitest(&format!(
+            "-  def test_one\n+  def test_two\n{insertion}-    [3].each {{ assert_equal(_1 * Shop::RATE, fee(_1)) }}\n\
+             +    [3, 5].each {{ assert_equal(_1 * Shop::RATE, fee(_1)) }}\n  end\n"
+        ));
+        let library = format!("{SHOP}module Shop\n  autoload :RATE, 'rate'\nend\n");
+        change(&[
+            ("lib/shop.rb", &library),
+            ("lib/rate.rb", "Shop::RATE = 2 * 2\n"),
+            ("test/fee_test.rb", &tests),
+            ("test/other_test.rb", "require 'shop'\nShop::RATE\n"),
+            ("mutate.toml", "operators = ['arithmetic']\n"),
+        ])
+        .report(&SINCE)
+    };
+    let notices = report("").json["notices"].to_string();
+    assert!(
+        notices.contains("1 test still ran as at the base") && !notices.contains("still kill"),
+        "{notices}"
+    );
+    let stubbed = report("+    define_singleton_method(:fee) { _1 * Shop::RATE }\n");
+    assert_eq!(lost(&stubbed), ["/ by FeeTest#test_one"; 2]);
+}
+
+#[test]
 fn tests_that_move_or_leave_with_their_code_lose_nothing() {
     let old = minitest(
         "  def test_fee = assert_equal(12, fee(3))\n  def test_heavy = assert(heavy?(30))\n",
