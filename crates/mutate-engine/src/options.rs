@@ -154,6 +154,8 @@ pub struct Hints {
     pub(crate) hangs: BTreeSet<MutantId>,
     /// The tests that were red, whichever others ran before them.
     pub(crate) red: BTreeSet<String>,
+    /// For each test that failed alone, the tests among which it passed, itself included.
+    pub(crate) orders: BTreeMap<String, Vec<String>>,
     /// What a test used on average, in each file's project.
     pub(crate) paces: BTreeMap<Utf8PathBuf, Usage>,
     /// Counts the runs, so that each checks the memory with other tests.

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use mutate_core::{Batching, Blocked, ControlKind, Edit, Subject};
 
+use super::setup_tests;
 use crate::facts::{Facts, Incident, Rerun, TestRecord};
 use crate::job::{TestId, Version};
 use crate::options::Goal;
@@ -27,10 +28,7 @@ const LEAST_RUNS: u32 = 4;
 const TIME_SEEKING_ORDER: Duration = Duration::from_secs(15);
 
 /// The same for a test that the change edits, which blocks the run if it is taken to be red.
-const TIME_FOR_AN_EDITED_TEST: Duration = Duration::from_secs(90);
-
-/// A run with this many of a test's neighbours shows what larger ones would take.
-const NEIGHBOURS: usize = 20;
+const TIME_FOR_AN_EDITED_TEST: Duration = Duration::from_secs(180);
 
 /// A flaky test gets this many chances to pass.
 pub(super) const FLAKY_CHANCES: usize = 10;
@@ -201,8 +199,15 @@ impl<'f> Examination<'f> {
 
     fn sample(&mut self, version: Version) -> Result<Finding, Box<Open>> {
         let (mut streak, mut spent, mut failure) = (0, Duration::ZERO, None);
-        let most = if version == Version::Checkout { LEAST_RUNS } else { RUNS };
-        while streak < LEAST_RUNS || (streak < most && spent < PATIENCE) {
+        let name = &self.facts.test(self.test).test.name;
+        let failed_before =
+            self.facts.earlier_red.contains(name) || self.facts.earlier_orders.contains_key(name);
+        let most = |failure: &Option<_>| match failure {
+            _ if version == Version::Checkout => LEAST_RUNS,
+            Some(_) if failed_before => LEAST_RUNS,
+            _ => RUNS,
+        };
+        while streak < LEAST_RUNS || (streak < most(&failure) && spent < PATIENCE) {
             let rerun = self.rerun(version, self.batch(), false)?;
             match (&rerun.failure, &failure) {
                 (None, Some(_)) => return Ok(Finding::Flaky),
@@ -215,29 +220,24 @@ impl<'f> Examination<'f> {
         Ok(failure.map_or(Finding::Steady, Finding::Red))
     }
 
-    /// Tries it after the tests that others have needed, after its neighbours, among those of its
-    /// file, after one from each other file, and in its suite, unless that would take too long. If it
-    /// was red in an earlier run and is not edited, other files are known to be of no help.
+    /// Tries it in each order that may help, unless that would take too long.
     fn find_order(&mut self, version: Version) -> Result<Option<Arc<[TestId]>>, Box<Open>> {
-        let (facts, own) = (self.facts, self.facts.test(self.test));
-        let suite = facts.suites[own.suite].tests.clone().unwrap_or_default();
-        let file_of = |test: &TestId| &facts.test(*test).test.file;
-        let file = suite.clone().filter(|it| *file_of(it) == own.test.file);
-        let mut seen = BTreeSet::from([&own.test.file]);
-        let sample = suite.clone().filter(|it| seen.insert(file_of(it))).chain(file.clone());
-        let place = file.clone().position(|it| it == self.test).unwrap_or_default();
-        let neighbours = file.clone().take(place + 1).skip(place.saturating_sub(NEIGHBOURS));
-        let known = self.last.map_or(0, |it| it.setup_tests);
-        let needed = BTreeSet::from_iter(facts.setup_tests[..known].iter().copied());
-        let needed = needed.into_iter().filter(|it| suite.contains(it) && *it != self.test);
-        let needed: Arc<[_]> = needed.chain([self.test]).collect();
+        let (facts, own) = (self.facts, &self.facts.test(self.test).test);
         let (mut tried, mut each) = (vec![self.batch()], Duration::ZERO);
-        let orders =
-            [needed, neighbours.collect(), file.collect(), sample.collect(), suite.collect()];
-        let is_edited = (facts.options.is_edited)(&own.test);
-        let was_red = facts.earlier_red.contains(&own.test.name) && !is_edited;
+        if let Some(order) =
+            setup_tests::earlier_order(facts, self.test).filter(|it| !tried.contains(it))
+        {
+            if self.rerun(version, order.clone(), false)?.failure.is_none() {
+                return Ok(Some(order));
+            }
+            tried.push(order);
+        }
+        let is_edited = (facts.options.is_edited)(own);
+        let was_red = facts.earlier_red.contains(&own.name) && !is_edited;
         let patience = if is_edited { TIME_FOR_AN_EDITED_TEST } else { TIME_SEEKING_ORDER };
-        for (rank, order) in orders.into_iter().enumerate().take(if was_red { 3 } else { 5 }) {
+        let needed = &facts.setup_tests[..self.last.map_or(0, |it| it.setup_tests)];
+        let orders = setup_tests::likely_orders(facts, self.test, needed, !was_red);
+        for (rank, order) in orders.into_iter().enumerate() {
             let lost = self.last.map_or(Duration::ZERO, |it| it.time_seeking_order);
             let is_affordable = rank == 0 || lost + each * order.len() as u32 <= patience;
             if order.len() > 1 && !tried.contains(&order) && is_affordable {

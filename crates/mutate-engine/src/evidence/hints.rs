@@ -31,6 +31,10 @@ pub(super) fn leave(review: Review<'_>, hints: &mut Hints) {
         hints.paces.extend(pace.map(|pace| (path.clone(), pace)));
     }
     for (test, record) in (0..).zip(&facts.tests) {
+        if let Some(order) = &review.known.reliability(test).runs_after {
+            let names = order.iter().map(|it| facts.test(*it).test.name.clone());
+            hints.orders.insert(record.test.name.clone(), names.collect());
+        }
         match review.known.trust(test) {
             Trust::Red => _ = hints.red.insert(record.test.name.clone()),
             _ if record.usage.is_some() => _ = hints.red.remove(&record.test.name),

@@ -17,6 +17,7 @@ mod requirement;
 mod review;
 mod search;
 mod searches;
+mod setup_tests;
 mod sharing;
 mod test_list;
 mod verdicts;

@@ -53,6 +53,8 @@ pub(crate) struct Facts<'a> {
     pub(crate) earlier_pace: Option<Usage>,
     /// The names of the tests that were red then.
     pub(crate) earlier_red: BTreeSet<String>,
+    /// As [`Hints::orders`].
+    pub(crate) earlier_orders: BTreeMap<String, Vec<String>>,
     /// By file: the tests that reached it in earlier runs.
     pub(super) hinted: Vec<BTreeSet<String>>,
     /// The tests that are required because they reached a scored mutant's function then.
@@ -180,6 +182,7 @@ impl<'a> Facts<'a> {
             earlier_runs: hints.runs,
             earlier_pace: hints.pace_of(subjects),
             earlier_red: hints.red.clone(),
+            earlier_orders: hints.orders.clone(),
             hinted: subjects.iter().map(hinted).collect(),
             known_callers,
         }

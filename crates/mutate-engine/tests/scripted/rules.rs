@@ -5,6 +5,7 @@ use std::time::Instant;
 use mutate_core::{Batching, Blocked, ControlKind, Engine};
 use mutate_engine::{Goal, Hints, Judgement, Options};
 
+use crate::clock::{Event, What};
 use crate::lies::Lie;
 use crate::world::World;
 use crate::{Setup, WIDTHS};
@@ -132,6 +133,26 @@ fn a_test_that_fails_alone_runs_with_its_suite() {
         &[".p", ".F", "=.p"],
         "survived killed survived order_dependent_test",
     );
+}
+
+#[test]
+fn the_tests_that_one_needs_first_are_sought_nearby_and_not_sought_again() {
+    let row = format!(".F{}", ".".repeat(198));
+    let files = Vec::from_iter((0..200).map(|it| &*format!("t/{it}").leak()));
+    let world = World { files, ..World::drawn(&[&row]).taking(&[500]) };
+    let setup = Setup { batching: Batching::Untraced, ..Setup::lying(Lie::NeedsOthersFirst) };
+    let mut hints = Hints::default();
+    let mut longest_run = || {
+        let (judged, events) =
+            setup.watch(std::slice::from_ref(&world), Options::default(), &mut hints);
+        assert_eq!(summary(&judged[0]), "killed order_dependent_test");
+        let size = |event: &Event| match &event.what {
+            What::Run(ran) if ran.endings.iter().any(|it| it.0 == 1) => ran.endings.len(),
+            _ => 0,
+        };
+        events.iter().map(size).max()
+    };
+    assert_eq!([longest_run(), longest_run()], [Some(9), Some(2)]);
 }
 
 #[test]
