@@ -135,6 +135,7 @@ pub(super) fn is_pointless(operator: &str, change: &Change<'_>, is_for_pages: bo
     };
     match operator {
         _ if is_for_pages && sets_looks() => true,
+        "arithmetic" | "constant" if is_line_number(expr) || is_line_number(expr.parent()) => true,
         _ if is_literal
             && among(expr.parent().option(), CAPTIONS)
             && !is!(expr, TrueNode | FalseNode) =>
@@ -156,6 +157,11 @@ pub(super) fn is_pointless(operator: &str, change: &Change<'_>, is_for_pages: bo
         "constant" | "string" | "match-arm" => is_table(expr) || is_table(expr.parent()),
         _ => false,
     }
+}
+
+/// `__LINE__ + 1` only places evaluated code in a backtrace.
+fn is_line_number(expr: Expr<'_>) -> bool {
+    expr.binary().is_some_and(|it| is!(it.left, SourceLineNode))
 }
 
 /// A form is posted unless it says otherwise, or is a record's.

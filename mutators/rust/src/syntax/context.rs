@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::iter;
 
 use mutate_core::Reversal;
-use syn::{Expr, ExprBinary};
+use syn::{Expr, ExprBinary, ExprIf};
 
 use super::definitions::Definitions;
 use super::locals::Locals;
@@ -71,6 +71,8 @@ pub(super) struct Context<'a> {
     pub(super) parent: Option<(&'a Expr, &'a Context<'a>)>,
     /// Its two sides are known to differ here.
     pub(super) unequal: Option<&'a ExprBinary>,
+    /// The `if` whose first branch this is.
+    pub(super) guard: Option<&'a ExprIf>,
     /// The innermost statement, condition or body, for ids.
     pub(super) statement: Bytes,
     /// The pattern of the innermost match arm, for ids.

@@ -227,3 +227,9 @@ fn a_caption_and_a_test_for_a_library_have_no_mutants_and_their_neighbours_do() 
     assert_eq!(changes("operand", "a if defined?(B) && c").len(), 1);
     assert_eq!(changes("operand", "a if b && c").len(), 2);
 }
+
+#[test]
+fn the_line_that_evaluated_code_is_said_to_have_has_no_mutants() {
+    let count = |ruby| changes("arithmetic", ruby).len() + changes("constant", ruby).len();
+    assert_eq!([count("a(b, __FILE__, __LINE__ + 1)"), count("a(b, c + 1)")], [0, 2]);
+}

@@ -6,9 +6,9 @@ use syn::{BinOp, Expr, ExprBinary, ExprIf, Stmt};
 use super::{Node, Test};
 use crate::syntax::change::Change;
 use crate::syntax::context::Context;
-use crate::syntax::extent::{bytes, extent};
+use crate::syntax::extent::{bytes, extent, statement_extent};
 use crate::syntax::needless;
-use crate::syntax::shapes::sole_value;
+use crate::syntax::shapes::{binds, sole_value};
 use crate::syntax::text::Bytes;
 
 pub(in crate::syntax) fn is_idle(change: &Change, node: Node, cx: &Context) -> bool {
@@ -38,14 +38,11 @@ pub(in crate::syntax) fn same_as_its_condition(
     node: Node,
     cx: &Context,
 ) -> Option<Bytes> {
-    let (Node::Leaving(code), Some(Expr::If(branch))) = (node, cx.ancestors().next()) else {
-        return None;
-    };
-    let is_all = branch.then_branch.stmts.len() == 1
-        && branch.else_branch.is_none()
-        && extent(&branch.cond).end <= code.start
-        && !matches!(*branch.cond, Expr::Let(_));
-    (is_all && change.family == "control").then(|| extent(&branch.cond))
+    let (Node::Leaving(code), Some(guard)) = (node, cx.guard) else { return None };
+    let is_all = matches!(&guard.then_branch.stmts[..], [only] if statement_extent(only) == *code)
+        && guard.else_branch.is_none()
+        && !binds(&guard.cond);
+    (is_all && change.family == "control").then(|| extent(&guard.cond))
 }
 
 /// The comparison that shows two values to differ, where a branch of this `if` begins.

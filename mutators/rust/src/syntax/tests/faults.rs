@@ -12,7 +12,7 @@ fn control_goes_elsewhere() {
             for a in b { if c { break; } if d { continue 'e; } } loop { break g; }
                 break -> continue
                 continue -> break
-            if a {⏎ return b;⏎} if c { return d; } match e { F => return g, _ => {} } let h = match i { J => return k, _ => l }; m
+            if a {⏎ n(); return b;⏎} if c { return d; } match e { F => return g, _ => {} } let h = match i { J => return k, _ => l }; m
                 return b; ->
                 return g -> {}
             fn a() -> R { b()?; c()?; d(1)?; let e = b()?; } fn b() -> R { Err(g) } fn c() -> R { b() } fn d() -> R { Err(g) }
@@ -235,4 +235,15 @@ fn a_mutant_that_provably_changes_nothing_is_left_out() {
                 a -> false
         "#]],
     );
+}
+
+#[test]
+fn a_return_that_is_all_an_if_does_is_not_removed_beside_the_forced_condition() {
+    let removals = |head: &str, body: &str| {
+        let mutants =
+            super::subject(&format!("fn f() {{\nif {head} {{\n{body}\n}}\nb();\n}}")).mutants;
+        mutants.iter().filter(|it| it.operator == "control" && it.position.line == 3).count()
+    };
+    assert_eq!([removals("a", "return;"), removals("a", "return")], [0, 0]);
+    assert_eq!([removals("a", "c(); return;"), removals("let Some(_) = a", "return;")], [1, 1]);
 }

@@ -73,6 +73,7 @@ pub(super) fn file(
         owner: &Owner::default(),
         parent: None,
         unequal: None,
+        guard: None,
         statement: whole.clone(),
         pattern: 0..0,
         scope: None,

@@ -170,7 +170,11 @@ impl Walk<'_> {
                 &cx.in_statement(extent(&expr.cond)).in_scope(block, Form::Block),
             );
         }
-        let within = |is_first| Context { unequal: unequal_in(expr, is_first), ..cx.clone() };
+        let within = |is_first| Context {
+            unequal: unequal_in(expr, is_first),
+            guard: bool::then_some(is_first, expr),
+            ..cx.clone()
+        };
         self.body(&expr.then_branch, unit || expr.else_branch.is_none(), &within(true));
         if let Some((_, otherwise)) = &expr.else_branch {
             self.branch(otherwise, unit, Form::Branch, &within(false));
