@@ -1,7 +1,7 @@
 //! What someone needs in order to act on a missed mutant.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mutate_core::report::{Advice, Entry, Location, Report};
 
@@ -20,6 +20,8 @@ pub fn advise(report: &mut Report, rerun: &[String], test_file: &dyn Fn(&str) ->
     let mut leads: BTreeMap<_, _> = leads.collect();
     let files = code::index(&report.files);
     let rerun: Vec<_> = rerun.iter().map(String::as_str).collect();
+    // The changed lines of a test file are all listed as skipped.
+    let changed = BTreeSet::from_iter(report.skipped.iter().map(|it| it.path.as_str()));
     let mut suggestions = BTreeMap::new();
     for mutant in &mut report.mutants {
         if !mutant.status.is_missed() {
@@ -32,7 +34,7 @@ pub fn advise(report: &mut Report, rerun: &[String], test_file: &dyn Fn(&str) ->
             task: leads.remove(&mutant.id),
             why: meaning(mutant).to_owned(),
             patch: files.get(path).and_then(|code| patch(code, mutant)).unwrap_or_default(),
-            test_file: best_test_file(mutant, &report.tests, suggested.as_deref()),
+            test_file: best_test_file(mutant, &report.tests, &changed, suggested.as_deref()),
             recheck_command: recheck_command(&rerun, &mutant.id.0),
             ignore_command: ignore_command(&rerun, &mutant.id.0),
         });
@@ -40,17 +42,21 @@ pub fn advise(report: &mut Report, rerun: &[String], test_file: &dyn Fn(&str) ->
     }
 }
 
-/// A file whose tests already reach the mutant: the suggested one, or else the one with most.
+/// A file whose tests already reach the mutant: one that is `changed`, else the suggested one, else
+/// the one with most.
 fn best_test_file(
     mutant: &Entry,
     tests: &BTreeMap<String, Location>,
+    changed: &BTreeSet<&str>,
     suggested: Option<&str>,
 ) -> Option<String> {
     let mut reach = BTreeMap::<&str, usize>::new();
     for file in mutant.covered_by.iter().filter_map(|test| tests.get(test)?.file.as_deref()) {
         *reach.entry(file).or_default() += 1;
     }
-    let rank = |(file, count): &(&str, usize)| (Some(*file) != suggested, Reverse(*count));
+    let rank = |(file, count): &(&str, usize)| {
+        (!changed.contains(file), Some(*file) != suggested, Reverse(*count))
+    };
     reach.into_iter().min_by_key(rank).map(|(file, _)| file).or(suggested).map(str::to_owned)
 }
 

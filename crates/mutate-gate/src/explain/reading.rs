@@ -2,7 +2,7 @@
 
 use mutate_core::explanation::{Call, Case, Explanation, Named, Operand};
 use mutate_core::report::Entry;
-use mutate_core::{Moment, TestRun, Value, plural};
+use mutate_core::{Moment, TestRun, Value, among, plural};
 
 use super::watcher::Sighting;
 
@@ -11,6 +11,9 @@ const MOST_VALUES: usize = 8;
 const MOST_CHARACTERS: usize = 160;
 /// How much of two long values is shown before the first place where they differ.
 const LEAD: usize = 40;
+
+/// The families whose mutants may need an input at which a comparison's sides are equal.
+const OF_A_BOUNDARY: &str = "comparison condition constant operand revert string";
 
 /// One call of the function around the mutant.
 #[derive(Default)]
@@ -113,10 +116,10 @@ pub(super) fn explanation(mutant: Entry, sightings: &[Sighting]) -> Explanation 
     let advice = match case {
         Case::UncheckedResult => "Assert on that value.",
         Case::MissingInput => {
-            "Add a test with an input on which the two versions differ, and assert on its result."
+            "Add a test with an input on which the two versions differ, and assert on its result. If there is no such input, simplify the code."
         }
         Case::NoDifference => {
-            "If the code has an effect elsewhere, assert on that. If not, it may be needless: simplify it, or ignore the mutant."
+            "Look for an input on which the result would differ, or for an effect elsewhere, and assert on that. If there is neither, the code may be needless: simplify it, or ignore the mutant."
         }
         Case::Unreached => "Add a test that runs this code and asserts on its result.",
         Case::Detected => "There is nothing to do.",
@@ -147,7 +150,7 @@ fn read(
     };
     let values = operands(sightings, Moment::Expression);
     let is_cut = sightings.iter().any(|it| at(&it.without[0], Moment::More).next().is_some());
-    let among = match is_cut || sightings.len() < mutant.covered_by.len() {
+    let watched = match is_cut || sightings.len() < mutant.covered_by.len() {
         true => format!(" in the calls that were watched, in {}", plural(sightings.len(), "test")),
         false => String::new(),
     };
@@ -162,14 +165,14 @@ fn read(
         (_, Some(value)) if !sightings.iter().any(is_apart) => (
             Case::MissingInput,
             format!(
-                "No test gave an input that tells them apart{among}: {}.",
-                inputs(value, sides)
+                "No test gave an input that tells them apart{watched}: {}.",
+                inputs(value, sides, among(&mutant.operator, OF_A_BOUNDARY))
             ),
         ),
         _ if has_results => (
             Case::NoDifference,
             format!(
-                "Neither the function's result nor its arguments can be seen to differ{among}."
+                "Neither the function's result nor its arguments can be seen to differ{watched}."
             ),
         ),
         _ => (Case::Unknown, "No value around this mutant can be printed.".to_owned()),
@@ -206,7 +209,7 @@ fn difference(function: &str, call: &Call) -> String {
     )
 }
 
-fn inputs(expression: &Operand, sides: &[Operand]) -> String {
+fn inputs(expression: &Operand, sides: &[Operand], has_boundary: bool) -> String {
     let was = |it: &Operand| {
         let values = &it.values[..it.values.len().min(MOST_VALUES)];
         let list = match values {
@@ -222,10 +225,9 @@ fn inputs(expression: &Operand, sides: &[Operand]) -> String {
         }
         _ => None,
     };
-    let boundary = if let [left, right] = sides {
-        never((left, right)).or_else(|| never((right, left)))
-    } else {
-        None
+    let boundary = match sides {
+        [left, right] if has_boundary => never((left, right)).or_else(|| never((right, left))),
+        _ => None,
     };
     boundary.unwrap_or_else(|| {
         let varying = sides.iter().filter(|it| it.values.first() != Some(&it.code));

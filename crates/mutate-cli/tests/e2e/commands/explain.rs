@@ -61,6 +61,29 @@ fn ruby_survivors_come_with_bounded_values_that_stay_text_and_are_not_saved() {
 }
 
 #[test]
+fn a_boundary_is_named_only_for_a_mutant_that_it_would_kill() {
+    let library = "+def past?(age) = age.strip.to_i <= 0\n";
+    let checkout = gem(library, "refute past?('60')", &[]);
+    let summary = |operator: &str| {
+        let listed = checkout.report(&["list"]);
+        let mutant = listed.mutants().iter().find(|it| it["operator"] == operator).unwrap();
+        checkout.report(&["explain", mutant["id"].as_str().unwrap()]).json["summary"].to_string()
+    };
+    assert_has(&summary("comparison"), "was 60, never 0");
+    assert_has(&summary("chain"), "`age.strip.to_i` was 60;");
+}
+
+#[test]
+fn the_best_file_for_a_test_is_one_that_the_change_edits() {
+    let old = "require 'minitest/autorun'\nrequire 'shop'\nclass OldTest < Minitest::Test
+        3.times { |n| define_method(\"test_#{n}\") { fee(n) } }\nend\n";
+    let new = "+require 'minitest/autorun'\n+require 'shop'\n+class NewTest < Minitest::Test\n+def test_a = fee(1)\n+end\n";
+    let files = [("test/old_test.rb", old), ("test/new_test.rb", new), CONFIG];
+    let report = gem("-def fee(n) = n\n+def fee(n) = n - 1\n", "pass", &files).report(&[]);
+    assert_eq!(report.mutants()[0]["advice"]["test_file"], "test/new_test.rb");
+}
+
+#[test]
 fn hook_gives_the_values_and_refuses_an_agents_ignore_of_what_matters() {
     let checkout = gem(RUBY, RUBY_TEST, &[CONFIG]);
     let event = json!({ "cwd": checkout.root, "stop_hook_active": false }).to_string();
