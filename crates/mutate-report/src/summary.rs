@@ -146,7 +146,9 @@ fn cost(report: &Report) -> Option<String> {
     (stats.builds + stats.test_runs > 0).then(|| {
         let (tests, builds) = (tests_run(report), plural(stats.builds, "build"));
         let runs = plural(stats.test_runs, "test run");
-        format!("{tests}, {runs}, {builds}, {:.1} s.", stats.seconds)
+        // A run that was blocked has taken back its count of the tests.
+        let tests = if stats.tests == 0 { String::new() } else { format!("{tests}, ") };
+        format!("{tests}{runs}, {builds}, {:.1} s.", stats.seconds)
     })
 }
 
