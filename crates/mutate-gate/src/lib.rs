@@ -7,6 +7,7 @@
 //! Internal: the `mutate` command is the supported interface.
 #![doc(hidden)]
 
+mod base_notes;
 mod change;
 mod compare;
 mod config;

@@ -12,8 +12,9 @@ use super::projects::Work;
 use super::record::{Judged, test_key};
 use super::sandbox::{Side, is_unbuildable};
 use super::session::{Pass, Session};
-use super::set_aside::Cause;
+use super::set_aside::{Cause, SetAside};
 use super::sources;
+use crate::base_notes::BaseNotes;
 
 /// At most one test in this many is set aside, apart from those that only fail in the sandbox.
 const ONE_IN: usize = 10;
@@ -23,6 +24,9 @@ const MOST_RETRIED: usize = 20;
 
 /// How many source files beside a red test have their projects' tests listed at the base.
 const NEAREST: usize = 3;
+
+/// The notes of the tests that were set aside against the same base.
+const EXCUSED: &str = "red-at-base.json";
 
 const MEND: &str = "Make the tests pass, then run again.";
 
@@ -124,7 +128,14 @@ impl Session<'_> {
     ) -> Result<(), Blocked> {
         let mut reds = Vec::from_iter(judgements.iter().flat_map(red_tests));
         reds.sort_by_cached_key(|red| !self.edits(red.test));
-        let causes = self.causes_in_sandbox(pass, work, &reds, report);
+        let files = BTreeSet::from_iter(work.iter().map(|it| it.1.source.path.as_path()));
+        let notes = BaseNotes::open(self.change, pass.config, &files);
+        let excused = notes.as_ref().and_then(|it| it.load::<SetAside>(EXCUSED, ""));
+        let excused = excused.filter(|it| reds.iter().all(|red| it.contains_key(&red.key)));
+        let causes = match excused.clone() {
+            Some(all) => all.into_iter().filter_map(|(key, it)| Some((key, it.1?))).collect(),
+            None => self.causes_in_sandbox(pass, work, &reds, report),
+        };
         let block = |red: &Red<'_>, why: &str| Err(red.block(why, causes.get(&red.key)));
         if self.change.diff.before().is_none() {
             return block(&reds[0], "");
@@ -147,33 +158,45 @@ impl Session<'_> {
             }
         }
 
-        self.events.say(&format!("seeing whether the base fails {}", names(&reds)));
-        let at_base = match self.baselines_at_base(work, &reds, report) {
+        if excused.is_none() {
+            self.require_red_at_base(work, &reds, &causes, report)?;
+        }
+        let entry = |red: &Red<'_>| {
+            (red.key.clone(), (red.test.name.clone(), causes.get(&red.key).cloned()))
+        };
+        self.set_aside.borrow_mut().extend(reds.iter().map(entry));
+        if let Some(notes) = notes.filter(|_| excused.is_none()) {
+            notes.save(EXCUSED, "", &*self.set_aside.borrow());
+        }
+        Ok(())
+    }
+
+    fn require_red_at_base(
+        &self,
+        work: &[Work<'_>],
+        reds: &[Red<'_>],
+        causes: &BTreeMap<String, Cause>,
+        report: &mut Report,
+    ) -> Result<(), Blocked> {
+        let block = |red: &Red<'_>, why: &str| Err(red.block(why, causes.get(&red.key)));
+        self.events.say(&format!("seeing whether the base fails {}", names(reds)));
+        let at_base = match self.baselines_at_base(work, reds, report) {
             Err(cause) if is_unbuildable(&cause) => {
                 return block(&reds[0], "The base's tests do not run, so they cannot excuse it.");
             }
             Err(Blocked::BudgetSpent) => {
                 return Err(Blocked::Incomplete(format!(
                     "the budget ran out before it was known whether the base fails {} too. Run again with a larger --budget.",
-                    names(&reds)
+                    names(reds)
                 )));
             }
             seen => seen?,
         };
-        for red in &reds {
-            match at_base.get(&red.key) {
-                Some(Baseline::Red(_)) => {}
-                Some(_) => {
-                    return block(red, "It is not red at the base, so this change breaks it.");
-                }
-                None => return block(red, "The base does not run it."),
-            }
-        }
-        let entry = |red: &Red<'_>| {
-            (red.key.clone(), (red.test.name.clone(), causes.get(&red.key).cloned()))
-        };
-        self.set_aside.borrow_mut().extend(reds.iter().map(entry));
-        Ok(())
+        reds.iter().try_for_each(|red| match at_base.get(&red.key) {
+            Some(Baseline::Red(_)) => Ok(()),
+            Some(_) => block(red, "It is not red at the base, so this change breaks it."),
+            None => block(red, "The base does not run it."),
+        })
     }
 
     /// Runs red tests again, with the user's own temporary folder, and watches for refused writes.

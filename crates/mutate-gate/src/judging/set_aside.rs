@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 /// The tests that a run has set aside so far, by key.
 pub(super) type SetAside = BTreeMap<String, (String, Option<Cause>)>;
 
 /// How the sandbox makes a test fail.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Cause {
     /// It passes with this temporary folder in place of its worker's.
     TemporaryFolder(String),

@@ -7,7 +7,7 @@
 
 mod at_risk;
 mod candidates;
-mod memory;
+mod kept;
 mod pick;
 mod survey;
 
@@ -21,8 +21,9 @@ use mutate_engine::{CostlySuites, Goal, Interest};
 
 use self::at_risk::AtRisk;
 use self::candidates::{Candidates, MOST_SURVEYED, among};
-use self::memory::{Kept, Memory, digest};
+use self::kept::Kept;
 use self::survey::{Survey, at_the_base, unbuildable};
+use crate::base_notes::{BaseNotes, digest};
 use crate::config::Config;
 use crate::judging::{Extras, Judged, Pass, Session, Side, is_unbuildable, sources};
 use crate::plan::{self, Part};
@@ -49,7 +50,7 @@ pub(crate) struct Check<'a> {
     /// The change's own mutants, of every shard.
     own: &'a BTreeSet<MutantId>,
     candidates: Candidates<'a>,
-    memory: Option<Memory>,
+    memory: Option<BaseNotes>,
     /// Stands for the change's tree and what is asked of it.
     question: String,
     kept: Kept,
@@ -98,7 +99,7 @@ impl<'a> Check<'a> {
         let (change, start) = (self.session.change, Instant::now());
         let tree = change.diff.tree.fingerprint(&|_| true);
         self.question = digest(&(&self.question, tree, &self.paths, self.shard, self.own));
-        self.memory = Memory::open(change, &self.config, &self.at_risk.files());
+        self.memory = BaseNotes::open(change, &self.config, &self.at_risk.files());
         self.kept =
             self.memory.as_ref().and_then(|it| it.load(KEPT, &self.question)).unwrap_or_default();
         if self.kept.all_clear.is_none() {

@@ -32,6 +32,20 @@ fn an_old_red_test_is_named_and_kills_nothing() {
 }
 
 #[test]
+fn the_base_is_asked_about_a_red_test_once_and_excuses_no_other() {
+    let red = "def test_year = assert_equal([2026, true], [year, free?(100)])";
+    let checkout = shop(SHOP, &format!("{red}\ndef test_now = assert(year < 2030 || free?(-1))"));
+    let builds = || {
+        let report = checkout.report(&[]);
+        assert!(report.notices().contains(&"red_test"));
+        report.json["stats"]["builds"].as_u64().unwrap()
+    };
+    assert!(builds() > builds());
+    checkout.write("lib/shop.rb", checkout.read("lib/shop.rb").replace("2025", "2040"));
+    assert!(block(&checkout, &[]).contains("this change breaks it"));
+}
+
+#[test]
 fn an_old_red_test_is_set_aside_in_rust_too() {
     let tests = String::from_iter((0..12).map(|n| format!("#[test] fn old_{n}() {{}}\n")));
     let library = "+pub fn triple(n: u8) -> u8 { n * 3 }\n+#[test] fn triples() { assert_eq!(triple(7), 21); }\n#[test] fn red() { panic!() }\n";

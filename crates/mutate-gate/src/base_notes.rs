@@ -1,14 +1,12 @@
-//! What one comparison leaves for the next. None of it can make a loss, which is always confirmed
-//! afresh.
+//! What runs of the base leave for later runs against the same commit, tools, settings and environment.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use camino::Utf8Path;
-use mutate_core::{MutantId, Notice};
 use mutate_sandbox::{Command, Exit};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 use crate::change::Change;
 use crate::config::Config;
@@ -21,24 +19,15 @@ const PASSING_VARIABLES: [&str; 4] = ["_", "OLDPWD", "PWD", "SHLVL"];
 const VERSION_TIME: Duration = Duration::from_secs(30);
 const VERSION_BYTES: u64 = 1 << 16;
 
-/// What is known of the change's tree as it is.
-#[derive(Default, Serialize, Deserialize)]
-pub(super) struct Kept {
-    /// The candidates that its tests kill.
-    pub(super) kills: BTreeSet<MutantId>,
-    /// The notices of a comparison that was finished and found nothing.
-    pub(super) all_clear: Option<Vec<Notice>>,
-}
-
-pub(super) struct Memory {
+pub(crate) struct BaseNotes {
     notes: Notes,
     /// Stands for the base's commit, the toolchains, the settings and the environment.
     setting: String,
 }
 
-impl Memory {
+impl BaseNotes {
     /// None unless the base is a commit, which names its content.
-    pub(super) fn open(
+    pub(crate) fn open(
         change: &Change,
         config: &Config,
         files: &BTreeSet<&Utf8Path>,
@@ -69,13 +58,13 @@ impl Memory {
     }
 
     /// What was saved under this name for the same question.
-    pub(super) fn load<T: DeserializeOwned>(&self, name: &str, question: &str) -> Option<T> {
+    pub(crate) fn load<T: DeserializeOwned>(&self, name: &str, question: &str) -> Option<T> {
         let (key, value): (String, T) = self.notes.load(name)?;
         (key == self.key(question)).then_some(value)
     }
 
     /// It only saves time, so losing it is no error.
-    pub(super) fn save(&self, name: &str, question: &str, value: &impl Serialize) {
+    pub(crate) fn save(&self, name: &str, question: &str, value: &impl Serialize) {
         let _ = self.notes.save(name, &(self.key(question), value));
     }
 
@@ -84,6 +73,6 @@ impl Memory {
     }
 }
 
-pub(super) fn digest(value: &impl std::fmt::Debug) -> String {
+pub(crate) fn digest(value: &impl std::fmt::Debug) -> String {
     blake3::hash(format!("{value:?}").as_bytes()).to_string()
 }
