@@ -113,8 +113,8 @@ fn second_releases_ids_config_and_ignore_list_still_apply() {
     let gone = Vec::from_iter(stored.filter(|line| !listed.iter().any(|id| line.starts_with(id))));
     assert_eq!(
         gone,
-        ["920ad31d757e safe-navigation lib/ledger.rb:7"],
-        "a defensive `&.` has no mutant"
+        ["920ad31d757e safe-navigation lib/ledger.rb:7", "693fa2c8f1ef control src/lib.rs:47"],
+        "a defensive `&.` has no mutant, nor has a `return` that is all its `if` does"
     );
     assert_eq!(changed.json["threshold"], 80);
     assert_eq!(changed.field("ignore_reason").iter().filter(|it| it.contains("café")).count(), 3);
