@@ -275,7 +275,7 @@ impl Build for Built<'_> {
             file: files.get(test).map(Into::into),
             line: None,
             remembered: self.liar.world.remembered(test),
-            concurrency: Default::default(),
+            concurrency: self.liar.world.concurrency.clone(),
         };
         Ok(tests.map(test).collect())
     }

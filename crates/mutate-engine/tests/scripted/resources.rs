@@ -259,8 +259,8 @@ fn a_survivors_tests_are_shared_among_idle_workers() {
 
 #[test]
 fn a_file_that_a_slow_suite_never_reaches_does_not_cost_the_suite_again() {
-    let poisoned_tests = |sign: &str| {
-        let world = World::drawn(&[&format!("{sign}{}", ".".repeat(1000))]).taking(&[100]);
+    let poisoned_tests = |sign: &str, millis| {
+        let world = World::drawn(&[&format!("{sign}{}", ".".repeat(1000))]).taking(&[millis]);
         let setup = Setup { batching: Batching::Traced, ..Setup::lying(Lie::LoadsNothing) };
         let (judgements, events) = setup.watch(&[world], Options::default(), &mut Hints::default());
         assert_eq!(judgements[0].verdicts[0].status, mutate_core::Status::Uncovered);
@@ -270,5 +270,20 @@ fn a_file_that_a_slow_suite_never_reaches_does_not_cost_the_suite_again() {
         };
         events.iter().map(count).sum::<usize>()
     };
-    assert_eq!([poisoned_tests(""), poisoned_tests("=")], [25, 1000]);
+    let counts = [poisoned_tests("", 100), poisoned_tests("=", 100), poisoned_tests("", 20)];
+    assert_eq!(counts, [25, 1000, 1000]);
+}
+
+#[test]
+fn no_more_tests_of_a_group_run_at_once_than_it_allows() {
+    use mutate_core::Concurrency::{Alone, Free, Group};
+    let most_at_once = |concurrency| {
+        let world = World { concurrency, ..World::drawn(&["ppF"; 8]).taking(&[100]) };
+        let mut runs = watch(honest(4, Batching::Never), world, Options::default());
+        runs.retain(|it| matches!(it.what, What::Run(_)));
+        let beside =
+            |run: &Event| runs.iter().filter(|it| it.span.contains(&run.span.start)).count();
+        runs.iter().map(beside).max().unwrap()
+    };
+    assert_eq!([Free, Group("db".to_owned(), 2), Alone].map(most_at_once), [4, 2, 1]);
 }

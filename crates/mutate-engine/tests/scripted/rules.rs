@@ -156,6 +156,20 @@ fn the_tests_that_one_needs_first_are_sought_nearby_and_not_sought_again() {
 }
 
 #[test]
+fn a_test_that_fails_alone_meets_its_own_files_tests_before_any_other() {
+    let files = [["t/a"; 2], ["t/b"; 2], ["t/c"; 2]].concat();
+    let world = World { files, ..World::drawn(&[".F...."]) };
+    let setup = Setup::lying(Lie::NeedsOthersFirst);
+    let (_, events) = setup.watch(&[world], Options::default(), &mut Hints::default());
+    let tests = |event: &Event| match &event.what {
+        What::Run(ran) => Vec::from_iter(ran.endings.iter().map(|it| it.0)),
+        _ => Vec::new(),
+    };
+    let first = events.iter().map(tests).find(|it| it.len() > 1 && it.contains(&1));
+    assert_eq!(first, Some(vec![0, 1]));
+}
+
+#[test]
 fn a_flaky_test_is_named_and_others_decide() {
     check(Lie::Flakes(0.5), &["pp", "FF", "Fp"], "survived killed undecided flaky_test");
 }

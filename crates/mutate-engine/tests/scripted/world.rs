@@ -5,7 +5,9 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
-use mutate_core::{Edit, Identity, Proposal, Remembered, Source, Subject, Switch, identify};
+use mutate_core::{
+    Concurrency, Edit, Identity, Proposal, Remembered, Source, Subject, Switch, identify,
+};
 
 /// What a test does under a mutant, when nothing lies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,6 +88,8 @@ pub(crate) struct World {
     pub(crate) shares_runs: bool,
     /// While the first of these mutants is on, no test reaches the second.
     pub(crate) hides: Option<(usize, usize)>,
+    /// What each of its tests needs of the others.
+    pub(crate) concurrency: Concurrency,
 }
 
 impl World {
@@ -134,6 +138,7 @@ impl World {
             remembers_passes: false,
             shares_runs: false,
             hides: None,
+            concurrency: Concurrency::Free,
             effects,
         }
     }

@@ -99,3 +99,22 @@ fn what_was_replaced_or_is_needless_or_cannot_stand_does_not() {
     "#]],
     );
 }
+
+#[test]
+fn an_access_a_guard_and_an_order_come_back_too() {
+    check(
+        "app/a.rb",
+        expect![[r#"
+            class A⏎  private⏎  def b = 1⏎  def c = 2⏎end =>> class A⏎  def b = 1⏎  private⏎  def c = 2⏎end
+                class A⏎  private⏎  def b = 1⏎  def c = 2⏎end (edit)
+            def a⏎  if b⏎    c!⏎    d!⏎  end⏎end =>> def a⏎  if b⏎    c!⏎  end⏎  d!⏎end
+                def a⏎  if b⏎    c!⏎    d!⏎  end⏎end (edit)
+            def a⏎  raise unless b⏎  c.save!⏎  d⏎end =>> def a⏎  c.save!⏎  raise unless b⏎  d⏎end
+                def a⏎  raise unless b⏎  c.save!⏎  d⏎end (edit)
+            def a⏎  b = 1⏎  c = 2⏎  b + c⏎end =>> def a⏎  c = 2⏎  b = 1⏎  b + c⏎end
+            def a⏎  check!⏎  d⏎end =>> def a⏎  b⏎  d⏎end⏎def b⏎  check!⏎end
+            class A⏎  before_action :b, only: :c, if: :d⏎end =>> class A⏎  before_action :b, only: :c⏎end
+                class A⏎  before_action :b, only: :c, if: :d⏎end (edit)
+        "#]],
+    );
+}

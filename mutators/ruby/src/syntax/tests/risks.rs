@@ -180,3 +180,26 @@ fn a_variable_that_is_set_again_hides_only_what_a_later_check_reads() {
         "#]],
     );
 }
+
+#[test]
+fn so_is_what_moves_a_step_takes_a_name_or_reopens_a_class() {
+    check(
+        "test/a_test.rb",
+        expect![[r#"
+            class A⏎def test_a; b!; assert c; end⏎end =>> class A⏎def test_a; assert c; b!; end⏎end
+                Replaces test/a_test.rb:2
+            class A⏎def test_a = assert(b)⏎def b = 1⏎end =>> class A⏎def test_a = assert(b)⏎end
+                Replaces test/a_test.rb:2
+            class A⏎def test_a = assert(b)⏎def c = 1⏎end =>> class A⏎def test_a = assert(b)⏎def b = 1⏎end
+                Replaces test/a_test.rb:1
+            class A⏎def test_a = assert(b)⏎def test_c = c⏎end =>> class A⏎def test_a = assert(b)⏎def test_a = c⏎end
+                Replaces test/a_test.rb:2
+            class A⏎def test_a = assert(Cart.b)⏎end =>> class A⏎def test_a = assert(Cart.b)⏎end⏎class Cart; attr_reader :b; end
+                Inserts any test
+            class A⏎def test_a = assert(Cart.b)⏎end =>> class A⏎def test_a = assert(Cart.b)⏎end⏎class Fresh; attr_reader :b; end
+            class A⏎def self.c(n) = it(n) { a }⏎c(1)⏎end =>> class A⏎def self.c(n) = it(n) { a }⏎c(1)⏎c(2)⏎end
+            class A⏎def test_a = a⏎end⏎class Z⏎def setup = b⏎end =>> class A⏎end⏎class Z⏎def setup = b⏎def test_a = a⏎end
+                Replaces test/a_test.rb:2
+        "#]],
+    );
+}
