@@ -62,6 +62,10 @@ fn lines_of(node: Node<'_>) -> RangeInclusive<u32> {
     first - u32::from(node.kind == PartKind::Example)..=last
 }
 
+fn test_at(file: Node<'_>, line: u32) -> Option<Node<'_>> {
+    file.subtree().find(|it| it.is_test() && lines_of(*it).contains(&line))
+}
+
 impl View<'_> {
     /// Empty if the change only adds tests and checks, or lays out, moves and renames tests.
     pub fn risks(self) -> Vec<Risk> {
@@ -94,8 +98,7 @@ impl View<'_> {
     /// Whether the change adds or edits the test on this line of a file of the head. None if no
     /// test is known there.
     pub fn edits_test(self, path: &Utf8Path, line: u32) -> Option<bool> {
-        let mut parts = self.root(Side::Head, path)?.subtree();
-        let test = parts.find(|it| it.is_test() && lines_of(*it).contains(&line))?;
+        let test = test_at(self.root(Side::Head, path)?, line)?;
         Some(test.partner().is_none_or(|was| was.key() != test.key()))
     }
 
@@ -105,8 +108,7 @@ impl View<'_> {
         path: &Utf8Path,
         line: u32,
     ) -> Option<(Utf8PathBuf, RangeInclusive<u32>)> {
-        let mut parts = self.root(Side::Base, path)?.subtree();
-        let now = parts.find(|it| it.is_test() && lines_of(*it).contains(&line))?.partner()?;
+        let now = test_at(self.root(Side::Base, path)?, line)?.partner()?;
         Some((now.file.source.path.clone(), lines_of(now)))
     }
 

@@ -4,6 +4,7 @@
 //! Internal: the `mutate` command is the supported interface.
 #![doc(hidden)]
 
+mod autoloads;
 mod boot;
 mod files;
 pub mod journal;

@@ -6,14 +6,13 @@ use std::collections::{BTreeSet, HashSet};
 use camino::Utf8PathBuf;
 use mutate_core::{Number, Trial};
 
+use crate::autoloads::Autoloads;
 use crate::journal::Event;
 
 #[derive(Debug, Default)]
 pub(crate) struct Priming {
-    /// The names that runs have had to load, and those of them that the link has yet to.
-    names: BTreeSet<String>,
-    unloaded: Vec<String>,
-    /// Some of them are the project's own, which no other link loads.
+    autoloads: Autoloads,
+    /// Some of those names are the project's own, which no other link loads.
     pub(crate) has_own_names: bool,
     /// The files for whose tests it is prepared.
     test_files: HashSet<Option<Utf8PathBuf>>,
@@ -22,7 +21,7 @@ pub(crate) struct Priming {
     /// The selectors of the tests that have passed in it with no mutant, since it last loaded anything.
     pub(crate) passed: HashSet<String>,
     /// It could not load something, or that left something running.
-    pub(crate) has_failed: bool,
+    has_failed: bool,
 }
 
 impl Priming {
@@ -30,8 +29,7 @@ impl Priming {
         for event in events {
             let (Event::Autoloaded(names) | Event::OwnAutoloaded(names)) = event else { continue };
             self.has_own_names |= matches!(event, Event::OwnAutoloaded(_));
-            let new = names.iter().filter(|name| self.names.insert((*name).clone()));
-            self.unloaded.extend(new.cloned());
+            self.autoloads.note(names);
         }
     }
 
@@ -39,7 +37,7 @@ impl Priming {
     pub(crate) fn next_request(&mut self, trial: &Trial<'_>) -> Option<String> {
         let new = trial.tests.iter().filter(|test| self.test_files.insert(test.file.clone()));
         let selectors = Vec::from_iter(new.map(|test| &*test.selector));
-        let names = std::mem::take(&mut self.unloaded);
+        let names = self.autoloads.take_new();
         let is_needed = !selectors.is_empty() || !names.is_empty();
         is_needed.then(|| format!("{}\t{}", names.join(" "), selectors.join("\t")))
     }

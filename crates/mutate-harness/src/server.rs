@@ -7,6 +7,7 @@ use camino::Utf8Path;
 use mutate_core::{Blocked, Ending, Limits, Number, Observation, Trial, Usage};
 use mutate_sandbox::{Answer, WorkerDir};
 
+use crate::autoloads::Autoloads;
 use crate::files::write;
 use crate::journal::{self, Account, Event};
 use crate::origins::{Attempted, Origin};
@@ -35,9 +36,8 @@ pub struct Server {
     has_databases: bool,
     /// The switches that fired as the newest branch of each link booted.
     fired: BTreeMap<usize, BTreeSet<Number>>,
-    /// Libraries' names that runs have needed, and those of them that the links have yet to load.
-    autoloaded: BTreeSet<String>,
-    unloaded: Vec<String>,
+    /// Libraries' names alone.
+    autoloads: Autoloads,
     priming: Priming,
     /// It answers no more.
     pub gone: bool,
@@ -196,8 +196,7 @@ impl Server {
         self.priming.note_autoloads(events);
         for event in events {
             let Event::Autoloaded(names) = event else { continue };
-            let new = names.iter().filter(|name| self.autoloaded.insert((*name).clone()));
-            self.unloaded.extend(new.cloned());
+            self.autoloads.note(names);
         }
     }
 
@@ -209,7 +208,7 @@ impl Server {
         folder: &Utf8Path,
         limits: Limits,
     ) -> Result<(), Blocked> {
-        let names = std::mem::take(&mut self.unloaded).join("\t");
+        let names = self.autoloads.take_new().join("\t");
         if names.is_empty() {
             return Ok(());
         }

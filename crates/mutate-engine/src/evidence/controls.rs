@@ -42,12 +42,10 @@ impl<'k> SuspectedKill<'k> {
             let endings = (last.ending?, failure.ending);
             matches!(endings, (Ending::Exceeded(_), Ending::Exceeded(_))).then_some(last)
         };
-        let (version, worker) = match route {
-            Route::Switched => (known.shared(), failure.last.worker),
-            _ => match hung().filter(|_| route == Route::Slow) {
-                Some(hung) => (known.shared(), hung.setting.worker),
-                None => (Version::Harmless, failure.last.worker),
-            },
+        let (version, worker) = match (route, (route == Route::Slow).then(hung).flatten()) {
+            (Route::Switched, _) => (known.shared(), failure.last.worker),
+            (_, Some(hung)) => (known.shared(), hung.setting.worker),
+            (_, None) => (Version::Harmless, failure.last.worker),
         };
         Self { mutant, route, failure, version, worker }
     }
