@@ -212,6 +212,8 @@ pub struct Judgement {
     pub unchosen: Vec<Test>,
     /// The mutants that any test may notice, whatever it was seen to reach.
     pub untraceable: BTreeSet<MutantId>,
+    /// The mutants that this run saw reached, and by no test, such as while the tests loaded.
+    pub reached_outside_tests: BTreeSet<MutantId>,
     pub controls: Vec<Control>,
     pub notices: Vec<Notice>,
     pub test_runs: usize,

@@ -202,6 +202,8 @@ impl Findings {
         let review = self.review(facts);
         let costly = facts.suites.iter().filter(|it| it.suite.costly);
         let untraceable = facts.mutants.iter().filter(|it| !memory::goes_by_reach(it));
+        let outside =
+            facts.mutants.iter().filter(|it| it.is_seen_to_persist && it.reached_by.is_empty());
         let known = review.known;
         let (blocked, failed) = self.blocked.clone().unzip();
         let mut judgement = Judgement {
@@ -210,6 +212,7 @@ impl Findings {
             unchosen: facts.unchosen.clone(),
             baselines: red::baselines(known),
             untraceable: untraceable.map(|it| it.mutant.id.clone()).collect(),
+            reached_outside_tests: outside.map(|it| it.mutant.id.clone()).collect(),
             verdicts: vec![Verdict::new(Status::Pending); facts.mutants.len()],
             blocked: blocked.or(facts.halt.clone()),
             tests: facts.tests.iter().map(|record| Test::clone(&record.test)).collect(),

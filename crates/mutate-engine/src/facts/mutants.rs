@@ -23,6 +23,8 @@ pub(crate) struct MutantRecord<'a> {
     pub(crate) reached_by: BTreeSet<TestId>,
     /// The suites in which its effect outlives the test that reaches it.
     pub(crate) persists_in: BTreeSet<usize>,
+    /// This run has seen that, and does not only remember it.
+    pub(crate) is_seen_to_persist: bool,
     /// It is in a constant or another declaration, and these tests are all that use that.
     pub(crate) dependents: Option<BTreeSet<TestId>>,
     /// The tests that are remembered to reach it.

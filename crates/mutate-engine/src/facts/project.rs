@@ -138,6 +138,7 @@ impl<'a> Facts<'a> {
                     has_hung: hints.hangs.contains(&mutant.id),
                     reached_by: BTreeSet::new(),
                     persists_in: BTreeSet::new(),
+                    is_seen_to_persist: false,
                     dependents: None,
                     remembered_by: Vec::new(),
                     remembered_passes: Duration::ZERO,

@@ -165,6 +165,7 @@ impl RunResult<'_> {
         {
             let Some(mutant) = facts.mutants.get_mut(number) else { continue };
             persists |= mutant.persists_in.insert(suite);
+            mutant.is_seen_to_persist |= !seen.only_remembered.contains(&(number as Number));
             facts.files[mutant.file].is_reached = true;
         }
         if persists { News::Everything } else { News::Reach(self.passed().collect(), reached) }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use camino::Utf8PathBuf;
 use mutate_compare::View;
 use mutate_core::report::Report;
-use mutate_core::{Blocked, Engine, MutantId, Notice, Status, Test, some_of};
+use mutate_core::{Blocked, MutantId, Notice, Status, Test, some_of};
 use mutate_engine::{Baseline, Goal, Judgement};
 use serde::{Deserialize, Serialize};
 
@@ -114,7 +114,7 @@ impl Survey {
         let scrutiny = |_: &Test| BTreeSet::from([Scrutiny::Listed, Scrutiny::Reach]);
         head.iter().for_each(|it| trace(&mut now, &self.ids, it, &scrutiny));
         // The base loads fewer test files, so a test may load there what the change's boot does.
-        let booted = BTreeSet::from_iter(head.iter().flat_map(reached_outside_tests));
+        let booted = BTreeSet::from_iter(head.iter().flat_map(|it| &it.reached_outside_tests));
         let counts = |id: &MutantId| woven(id) && !booted.contains(id);
         let mut weakened = BTreeSet::new();
         for (key, was) in &self.tests {
@@ -174,15 +174,6 @@ impl Survey {
             self.notices.push(Notice::new(UNCHECKED, format!("{message} {}", notice.message)));
         }
     }
-}
-
-fn reached_outside_tests(judgement: &Judgement) -> impl Iterator<Item = &MutantId> {
-    let mutants = judgement.ids.iter().zip(&judgement.verdicts).filter(|(id, verdict)| {
-        verdict.evidence.engine == Some(Engine::Fast)
-            && verdict.covered_by.is_empty()
-            && judgement.untraceable.contains(*id)
-    });
-    mutants.map(|it| it.0)
 }
 
 /// Adds what one project's tests did. A test that several projects have counts once.
