@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, Instant};
 
-use mutate_core::{Blocked, Project, Worker, plural};
+use mutate_core::{Blocked, Project, Worker};
 
+use crate::activity::activity;
 use crate::evidence::Findings;
 use crate::execute::{Executed, Executor};
 use crate::facts::{Facts, News};
-use crate::job::{Action, Isolation, Job, Purpose, Run, Setting, Tick, Version};
+use crate::job::{Action, Isolation, Job, Setting, Tick};
 use crate::options::{Hints, Interest, Judgement, Options, Progress, Snapshot};
 use crate::pool::Pool;
 use crate::schedule::{Choice, Scheduler, in_order};
@@ -28,8 +29,8 @@ pub struct Done<'a> {
     executed: Executed<'a>,
 }
 
-struct ProjectRun<'a> {
-    facts: Facts<'a>,
+struct ProjectRun<'a, 'p> {
+    facts: Facts<'p>,
     findings: Findings,
     executor: Executor<'a>,
     stages: BTreeMap<&'static str, Duration>,
@@ -48,7 +49,7 @@ struct Dispatcher<'a, 'p> {
     pool: &'p mut dyn Pool<'a, Done<'a>>,
     progress: &'p dyn Progress,
     scheduler: Scheduler,
-    runs: Vec<ProjectRun<'a>>,
+    runs: Vec<ProjectRun<'a, 'p>>,
     begun: HashMap<(usize, usize), Begun>,
     tick: Tick,
     /// When progress is next told how the run stands.
@@ -64,8 +65,9 @@ pub fn judge_on<'a>(
     progress: &dyn Progress,
 ) -> Vec<Judgement> {
     let budget = options.deadline.map(|end| end.saturating_duration_since(Instant::now()));
+    let earlier = hints.clone();
     let runs = projects.iter().map(|project| {
-        let facts = Facts::new(&project.subjects, options, hints);
+        let facts = Facts::new(&project.subjects, options, &earlier);
         ProjectRun {
             findings: Findings::new(&facts),
             facts,
@@ -93,7 +95,7 @@ pub fn judge_on<'a>(
         dispatcher.await_one();
         dispatcher.note_sleepers(options);
     }
-    let judgement = |run: ProjectRun<'_>| {
+    let judgement = |run: ProjectRun<'_, '_>| {
         let mut judgement = run.findings.conclude(&run.facts, hints);
         judgement.notices.extend(run.executor.notices());
         let Executor { builds, test_runs, .. } = run.executor;
@@ -269,50 +271,11 @@ impl Dispatcher<'_, '_> {
             let likely = findings.likely_survivors(facts);
             survivors.extend(likely.map(|it| &facts.mutants[it].mutant.id));
         }
-        let activity = oldest.map(|(project, job)| self.runs[project].activity(job));
+        let activity = oldest.map(|(project, job)| {
+            let ProjectRun { facts, findings, .. } = &self.runs[project];
+            activity(facts, findings, job)
+        });
         let [detected, missed, left_out] = counts;
         self.progress.stands(&Snapshot { detected, missed, left_out, survivors, activity });
-    }
-}
-
-impl ProjectRun<'_> {
-    /// What a job is doing, for a person who waits.
-    fn activity(&self, job: &Job) -> String {
-        let file = |index: usize| &self.facts.subjects[index].source.path;
-        let place = |number: usize| {
-            let mutant = &self.facts.mutants[number];
-            format!("{}:{}", file(mutant.file), mutant.mutant.position.line)
-        };
-        let test = |run: &Run| &self.facts.test(run.focus.unwrap_or(run.tests[0])).test.name;
-        match (&job.action, job.version) {
-            (_, Version::Poisoned(index)) => {
-                format!("checking that the tests load {}", file(index))
-            }
-            (Action::Start, Version::Mutant(number)) => {
-                format!("building the mutant at {}", place(number))
-            }
-            (Action::Start | Action::Renew, _) => "building or loading the tests".to_owned(),
-            (Action::List(suite), _) => format!("preparing the tests of `{suite}`"),
-            (Action::CheckTree | Action::Locate(_), _) => "checking the sandbox".to_owned(),
-            (Action::Run(run), _) => match run.purpose {
-                Purpose::Baseline => {
-                    let (done, all) = self.findings.baselines();
-                    format!("learning which tests reach the change, {done} of {all} run")
-                }
-                Purpose::Diagnosis { .. } => {
-                    format!("finding out why `{}` fails without a mutant", test(run))
-                }
-                Purpose::Try { mutant, .. } | Purpose::Probe(mutant) => {
-                    format!(
-                        "running {} with the mutant at {}",
-                        plural(run.tests.len(), "test"),
-                        place(mutant)
-                    )
-                }
-                Purpose::Control | Purpose::Poison(_) => {
-                    format!("confirming that `{}` passes without a mutant", test(run))
-                }
-            },
-        }
     }
 }

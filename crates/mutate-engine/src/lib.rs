@@ -7,6 +7,7 @@
 //! Internal: the `mutate` command is the supported interface.
 #![doc(hidden)]
 
+mod activity;
 mod combine;
 mod dispatch;
 mod evidence;

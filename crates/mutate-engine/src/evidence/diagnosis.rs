@@ -199,9 +199,9 @@ impl<'f> Examination<'f> {
 
     fn sample(&mut self, version: Version) -> Result<Finding, Box<Open>> {
         let (mut streak, mut spent, mut failure) = (0, Duration::ZERO, None);
-        let name = &self.facts.test(self.test).test.name;
+        let record = self.facts.test(self.test);
         let failed_before =
-            self.facts.earlier_red.contains(name) || self.facts.earlier_orders.contains_key(name);
+            self.facts.earlier.red.contains(&record.test.name) || record.earlier_order.is_some();
         let most = |failure: &Option<_>| match failure {
             _ if version == Version::Checkout => LEAST_RUNS,
             Some(_) if failed_before => LEAST_RUNS,
@@ -225,7 +225,7 @@ impl<'f> Examination<'f> {
         let (facts, own) = (self.facts, &self.facts.test(self.test).test);
         let (mut tried, mut each) = (vec![self.batch()], Duration::ZERO);
         if let Some(order) =
-            setup_tests::earlier_order(facts, self.test).filter(|it| !tried.contains(it))
+            facts.test(self.test).earlier_order.clone().filter(|it| !tried.contains(it))
         {
             if self.rerun(version, order.clone(), false)?.failure.is_none() {
                 return Ok(Some(order));
@@ -233,7 +233,7 @@ impl<'f> Examination<'f> {
             tried.push(order);
         }
         let is_edited = (facts.options.is_edited)(own);
-        let was_red = facts.earlier_red.contains(&own.name) && !is_edited;
+        let was_red = facts.earlier.red.contains(&own.name) && !is_edited;
         let patience = if is_edited { TIME_FOR_AN_EDITED_TEST } else { TIME_SEEKING_ORDER };
         let needed = &facts.setup_tests[..self.last.map_or(0, |it| it.setup_tests)];
         let orders = setup_tests::likely_orders(facts, self.test, needed, !was_red);

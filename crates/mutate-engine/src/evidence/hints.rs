@@ -11,7 +11,8 @@ use super::test_list::Known;
 use crate::job::TestId;
 use crate::options::{Goal, Hints, Interest};
 
-/// A file's hints are started afresh past this many killers, since ids come and go.
+/// A file's hints are started afresh past this many killers, since ids come and go. So are the
+/// hints about tests, whose names do.
 const MOST_HINTS: usize = 4096;
 
 pub(super) fn leave(review: Review<'_>, hints: &mut Hints) {
@@ -19,7 +20,7 @@ pub(super) fn leave(review: Review<'_>, hints: &mut Hints) {
     // The tests that did not run may be the slow ones.
     let earlier = facts.earlier_pace.filter(|_| list.awaited() + list.omitted.len() > 0);
     let pace = review.known.pace().into_iter().chain(earlier).max_by_key(|it| it.time);
-    hints.runs = facts.earlier_runs + 1;
+    hints.runs = facts.earlier.runs + 1;
     for path in facts.subjects.iter().map(|subject| &subject.source.path) {
         if hints.killers.get(path).is_some_and(|killers| killers.len() > MOST_HINTS) {
             for id in hints.killers.remove(path).unwrap_or_default().keys() {
@@ -30,10 +31,15 @@ pub(super) fn leave(review: Review<'_>, hints: &mut Hints) {
         }
         hints.paces.extend(pace.map(|pace| (path.clone(), pace)));
     }
+    if facts.earlier.orders.len() + facts.earlier.red.len() > MOST_HINTS {
+        (hints.orders, hints.red) = Default::default();
+    }
     for (test, record) in (0..).zip(&facts.tests) {
         if let Some(order) = &review.known.reliability(test).runs_after {
             let names = order.iter().map(|it| facts.test(*it).test.name.clone());
             hints.orders.insert(record.test.name.clone(), names.collect());
+        } else if record.controls.iter().any(|pass| pass.batch.is_none()) {
+            hints.orders.remove(&record.test.name);
         }
         match review.known.trust(test) {
             Trust::Red => _ = hints.red.insert(record.test.name.clone()),

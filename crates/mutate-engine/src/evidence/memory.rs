@@ -36,7 +36,7 @@ impl Reliance {
         let remembered = facts.test_ids().filter(|it| facts.test(*it).test.remembered.is_some());
         let remembered = Vec::from_iter(remembered);
         let stride = (remembered.len() / CHECKED).max(LEAST_STRIDE);
-        let unchecked = (facts.earlier_runs + 1..).zip(&remembered).filter(|it| it.0 % stride != 0);
+        let unchecked = (facts.earlier.runs + 1..).zip(&remembered).filter(|it| it.0 % stride != 0);
         let mut omitted = BTreeSet::from_iter(unchecked.map(|it| *it.1).filter(|test| {
             let record = facts.test(*test);
             !record.is_required

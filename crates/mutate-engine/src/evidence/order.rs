@@ -142,14 +142,15 @@ pub(super) fn next_tests(known: Known<'_>, number: usize, route: Route, level: I
         let purpose = Purpose::Try { mutant: number, patience, in_order };
         known.run(route.version(known, number), purpose, tests, level)
     };
-    let mut tests: BTreeSet<_> = untried(known, number, route, level).collect();
+    let untried = || untried(known, number, route, level);
     // Until it has met these, it can share no run, not even one of the whole suite.
-    if !tests.is_disjoint(&mutant.tests_to_meet_alone) {
-        tests = &tests & &mutant.tests_to_meet_alone;
-    } else if let Some(suite) = next_whole_suite(known, number, route, level) {
+    let alone = &mutant.tests_to_meet_alone;
+    let owes_some = !alone.is_empty() && untried().any(|it| alone.contains(&it));
+    if !owes_some && let Some(suite) = next_whole_suite(known, number, route, level) {
         let all = Vec::from_iter(known.list.sharing[suite].iter().copied());
         return job(&all, Patience::Some, true);
     }
+    let tests = BTreeSet::from_iter(untried().filter(|it| !owes_some || alone.contains(it)));
     let (flaky, mut steady): (Vec<_>, Vec<_>) =
         tests.into_iter().partition(|test| known.trust(*test) == Trust::Flaky);
     if steady.is_empty() {

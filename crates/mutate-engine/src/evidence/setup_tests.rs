@@ -1,6 +1,6 @@
 //! Which tests might leave behind what a test needs, when that test fails alone.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::facts::Facts;
@@ -11,15 +11,6 @@ const NEIGHBOURS: usize = 20;
 
 /// One test from each of this many nearby files is tried, before one from each file is.
 const NEARBY_FILES: [usize; 2] = [8, 48];
-
-/// The tests among which it passed in an earlier run, if they are all still there.
-pub(super) fn earlier_order(facts: &Facts<'_>, test: TestId) -> Option<Arc<[TestId]>> {
-    let own = facts.test(test);
-    let names = facts.earlier_orders.get(&own.test.name)?;
-    let suite = facts.suites[own.suite].tests.clone()?;
-    let ids = HashMap::<_, _>::from_iter(suite.map(|it| (&facts.test(it).test.name, it)));
-    names.iter().map(|name| ids.get(name).copied()).collect()
-}
 
 /// The orders to try it in, the cheaper first: after the tests that others have `needed`, after its
 /// neighbours, and among those of its file. With `other_files`, then after one test from each of

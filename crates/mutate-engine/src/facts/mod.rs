@@ -161,6 +161,18 @@ impl Facts<'_> {
         }
         self.suites[suite].tests = Some(first..self.test_ids().end);
         self.recall(first..self.test_ids().end);
+        self.recall_orders(first..self.test_ids().end);
+    }
+
+    /// Notes the tests among which each of these passed in an earlier run, if they are all still there.
+    fn recall_orders(&mut self, tests: Range<TestId>) {
+        let ids = HashMap::<_, _>::from_iter(tests.map(|id| (&self.test(id).test.name, id)));
+        let known = self.earlier.orders.iter().filter_map(|(name, order)| {
+            Some((*ids.get(name)?, order.iter().map(|it| ids.get(it).copied()).collect()))
+        });
+        for (test, order) in Vec::from_iter(known) {
+            self.tests[test as usize].earlier_order = order;
+        }
     }
 
     /// Notes what is remembered of these tests, and which of them each mutant should meet first.
@@ -203,6 +215,6 @@ impl Facts<'_> {
         has_scored && name.is_some_and(|name| stem.contains(name))
             || (has_scored || has_compared)
                 && (test.file.as_ref().is_some_and(|file| self.options.changed.contains(file))
-                    || self.hinted[file].contains(&test.name))
+                    || self.earlier.reach.get(path).is_some_and(|tests| tests.contains(&test.name)))
     }
 }

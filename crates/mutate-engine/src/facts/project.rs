@@ -48,15 +48,9 @@ pub(crate) struct Facts<'a> {
     pub(crate) remembered_time: Duration,
     /// How many baselines have reached a mutant.
     pub(crate) reaching_tests: usize,
-    pub(crate) earlier_runs: usize,
-    /// What a test used on average in an earlier run.
+    /// What earlier runs left, and what a test of this project used on average in those.
+    pub(crate) earlier: &'a Hints,
     pub(crate) earlier_pace: Option<Usage>,
-    /// The names of the tests that were red then.
-    pub(crate) earlier_red: BTreeSet<String>,
-    /// As [`Hints::orders`].
-    pub(crate) earlier_orders: BTreeMap<String, Vec<String>>,
-    /// By file: the tests that reached it in earlier runs.
-    pub(super) hinted: Vec<BTreeSet<String>>,
     /// The tests that are required because they reached a scored mutant's function then.
     pub(super) known_callers: BTreeSet<String>,
 }
@@ -107,7 +101,7 @@ pub(crate) enum News {
 }
 
 impl<'a> Facts<'a> {
-    pub(crate) fn new(subjects: &'a [Subject], options: &'a Options<'a>, hints: &Hints) -> Self {
+    pub(crate) fn new(subjects: &'a [Subject], options: &'a Options<'a>, hints: &'a Hints) -> Self {
         let (mut mutants, mut functions) = (Vec::new(), HashMap::new());
         let mut files = Vec::from_iter(subjects.iter().map(|_| FileRecord::default()));
         let mut known_callers = BTreeSet::new();
@@ -153,7 +147,6 @@ impl<'a> Facts<'a> {
                 });
             }
         }
-        let hinted = |it: &Subject| hints.reach.get(&it.source.path).cloned().unwrap_or_default();
         Self {
             subjects,
             options,
@@ -180,11 +173,8 @@ impl<'a> Facts<'a> {
             is_memory_wrong: false,
             remembered_time: Duration::ZERO,
             reaching_tests: 0,
-            earlier_runs: hints.runs,
+            earlier: hints,
             earlier_pace: hints.pace_of(subjects),
-            earlier_red: hints.red.clone(),
-            earlier_orders: hints.orders.clone(),
-            hinted: subjects.iter().map(hinted).collect(),
             known_callers,
         }
     }

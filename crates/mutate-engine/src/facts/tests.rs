@@ -22,6 +22,8 @@ pub(crate) struct TestRecord {
     pub(crate) is_first_choice: bool,
     /// Its baseline needs a process of its own, since a shared one reached a mutant or failed.
     pub(crate) needs_own_process: bool,
+    /// It failed alone in an earlier run, and passed among these tests.
+    pub(crate) earlier_order: Option<Arc<[TestId]>>,
     pub(crate) has_skipped: bool,
     /// It reached a scored mutant in a baseline that it did not pass.
     pub(crate) fails_after_reach: bool,
