@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use mutate_core::{Ending, Worker};
+use mutate_core::{Ending, Limits, Worker};
 use mutate_engine::{Pool, Task};
 
 #[derive(Clone, Debug)]
@@ -30,6 +30,8 @@ pub(crate) struct Ran {
     pub(crate) mutant: Option<usize>,
     pub(crate) is_switched: bool,
     pub(crate) is_probed: bool,
+    pub(crate) limits: Limits,
+    pub(crate) group_slot: usize,
     pub(crate) is_restored: bool,
     pub(crate) endings: Vec<(usize, Ending)>,
 }

@@ -19,10 +19,6 @@ struct Played {
 /// A promise that holds only in some runs is put to the test by at least this many.
 const LEAST_RUNS: usize = 10;
 
-fn for_all(lie: Lie, check: impl Fn(&Played)) {
-    for_those(lie, |_| true, check);
-}
-
 fn for_those(lie: Lie, applies: impl Fn(&Played) -> bool, check: impl Fn(&Played)) {
     let mut checked = 0;
     for seed in 0..200 {
@@ -112,80 +108,81 @@ impl Played {
 }
 
 #[test]
-fn a_kill_has_two_failures_and_its_test_passes_among_and_after_them_on_that_worker() {
-    for_all(Lie::None, |played| {
-        for (mutant, test, verdict) in played.kills() {
-            let failures: Vec<_> =
-                played.runs(Some(mutant), test).filter(|it| it.2 != Ending::Passed).collect();
-            let (first, last) = (failures[0].0, failures[failures.len() - 1].0);
-            let passes =
-                || played.runs(None, test).filter(|it| it.2 == Ending::Passed).map(|it| it.0);
-            assert!(failures.len() >= 2 && passes().count() >= 6, "{:?}", played.setup);
-            assert!(passes().any(|it| it.span.start >= last.span.end), "{:?}", played.setup);
-            if verdict.status == Status::Killed {
-                let closes = |it: &Event| {
-                    it.span.start >= last.span.end && it.worker.index == last.worker.index
-                };
-                let is_among =
-                    |it: &Event| it.span.start >= first.span.end && it.span.end <= last.span.start;
-                assert!(passes().any(closes), "{:?}", played.setup);
-                assert!(passes().any(is_among) || played.is_alone(last), "{:?}", played.setup);
-            }
-        }
-    });
+fn honest_runs_keep_every_promise() {
+    for_those(
+        Lie::None,
+        |_| true,
+        |played| {
+            a_kill_has_two_failures_and_its_test_passes_among_and_after_them_on_that_worker(played);
+            a_control_takes_its_mutants_path_and_each_harmless_edit_has_new_text(played);
+            a_survivor_has_passed_every_test_that_reaches_it(played);
+            a_busy_hang_is_confirmed_without_switches_and_an_idle_one_alone(played);
+            no_more_jobs_run_than_asked_and_no_worker_does_two(played);
+        },
+    );
 }
 
-#[test]
-fn a_control_takes_its_mutants_path_and_each_harmless_edit_has_new_text() {
-    for_all(Lie::None, |played| {
-        for (mutant, test, _) in played.kills().filter(|it| it.2.status == Status::Killed) {
-            let (last, failure, _) = played.last_failure(mutant, test);
-            let same_path = |(event, ran, _): (&Event, &Ran, _)| {
-                event.span.start >= last.span.end
-                    && ran.is_switched == failure.is_switched
-                    && (ran.is_switched || event.text.starts_with("##"))
-            };
-            assert!(played.runs(None, test).any(same_path), "{:?}", played.setup);
+fn a_kill_has_two_failures_and_its_test_passes_among_and_after_them_on_that_worker(
+    played: &Played,
+) {
+    for (mutant, test, verdict) in played.kills() {
+        let failures: Vec<_> =
+            played.runs(Some(mutant), test).filter(|it| it.2 != Ending::Passed).collect();
+        let (first, last) = (failures[0].0, failures[failures.len() - 1].0);
+        let passes = || played.runs(None, test).filter(|it| it.2 == Ending::Passed).map(|it| it.0);
+        assert!(failures.len() >= 2 && passes().count() >= 6, "{:?}", played.setup);
+        assert!(passes().any(|it| it.span.start >= last.span.end), "{:?}", played.setup);
+        if verdict.status == Status::Killed {
+            let closes =
+                |it: &Event| it.span.start >= last.span.end && it.worker.index == last.worker.index;
+            let is_among =
+                |it: &Event| it.span.start >= first.span.end && it.span.end <= last.span.start;
+            assert!(passes().any(closes), "{:?}", played.setup);
+            assert!(passes().any(is_among) || played.is_alone(last), "{:?}", played.setup);
         }
-        let built = played.events.iter().filter(|it| matches!(it.what, What::Build));
-        let mut texts: Vec<_> =
-            built.map(|it| &it.text).filter(|it| it.starts_with("##")).collect();
-        texts.sort();
-        assert!(texts.windows(2).all(|pair| pair[0] != pair[1]), "{:?}", played.setup);
-    });
+    }
 }
 
-#[test]
-fn a_survivor_has_passed_every_test_that_reaches_it() {
-    for_all(Lie::None, |played| {
-        for (mutant, test) in played.misses() {
-            assert!(
-                played.runs(Some(mutant), test).any(|it| it.2 == Ending::Passed),
-                "{:?}",
-                played.setup
-            );
-        }
-    });
+fn a_control_takes_its_mutants_path_and_each_harmless_edit_has_new_text(played: &Played) {
+    for (mutant, test, _) in played.kills().filter(|it| it.2.status == Status::Killed) {
+        let (last, failure, _) = played.last_failure(mutant, test);
+        let same_path = |(event, ran, _): (&Event, &Ran, _)| {
+            event.span.start >= last.span.end
+                && ran.is_switched == failure.is_switched
+                && (ran.is_switched || event.text.starts_with("##"))
+        };
+        assert!(played.runs(None, test).any(same_path), "{:?}", played.setup);
+    }
+    let built = played.events.iter().filter(|it| matches!(it.what, What::Build));
+    let mut texts: Vec<_> = built.map(|it| &it.text).filter(|it| it.starts_with("##")).collect();
+    texts.sort();
+    assert!(texts.windows(2).all(|pair| pair[0] != pair[1]), "{:?}", played.setup);
 }
 
-#[test]
-fn a_busy_hang_is_confirmed_without_switches_and_an_idle_one_alone() {
-    for_all(Lie::None, |played| {
-        for (mutant, test, _) in played.kills().filter(|it| it.2.status == Status::Timeout) {
-            let (last, ran, _) = played.last_failure(mutant, test);
-            let is_idle = played.world.effects[mutant][test] == Effect::Idles;
-            let hangs = || {
-                played.runs(Some(mutant), test).filter(|it| it.2 != Ending::Passed).map(|it| it.0)
-            };
-            assert!(
-                hangs().any(|it| (it.span.end - it.span.start).as_secs() >= 3),
-                "{:?}",
-                played.setup
-            );
-            let is_sure = if is_idle { played.is_alone(last) } else { !ran.is_switched };
-            assert!(is_sure, "{:?}", played.setup);
-        }
-    });
+fn a_survivor_has_passed_every_test_that_reaches_it(played: &Played) {
+    for (mutant, test) in played.misses() {
+        assert!(
+            played.runs(Some(mutant), test).any(|it| it.2 == Ending::Passed),
+            "{:?}",
+            played.setup
+        );
+    }
+}
+
+fn a_busy_hang_is_confirmed_without_switches_and_an_idle_one_alone(played: &Played) {
+    for (mutant, test, _) in played.kills().filter(|it| it.2.status == Status::Timeout) {
+        let (last, ran, _) = played.last_failure(mutant, test);
+        let is_idle = played.world.effects[mutant][test] == Effect::Idles;
+        let hangs =
+            || played.runs(Some(mutant), test).filter(|it| it.2 != Ending::Passed).map(|it| it.0);
+        assert!(
+            hangs().any(|it| (it.span.end - it.span.start).as_secs() >= 3),
+            "{:?}",
+            played.setup
+        );
+        let is_sure = if is_idle { played.is_alone(last) } else { !ran.is_switched };
+        assert!(is_sure, "{:?}", played.setup);
+    }
 }
 
 #[test]
@@ -227,13 +224,10 @@ fn once_tests_write_into_the_tree_every_verdict_is_seen_on_a_restored_one() {
     });
 }
 
-#[test]
-fn no_more_jobs_run_than_asked_and_no_worker_does_two() {
-    for_all(Lie::None, |played| {
-        for event in played.events.iter().filter(|it| !it.span.is_empty()) {
-            let beside = || played.events.iter().filter(|it| it.span.contains(&event.span.start));
-            assert!(beside().count() <= played.setup.jobs, "{:?}", played.setup);
-            assert_eq!(beside().filter(|it| it.worker.index == event.worker.index).count(), 1);
-        }
-    });
+fn no_more_jobs_run_than_asked_and_no_worker_does_two(played: &Played) {
+    for event in played.events.iter().filter(|it| !it.span.is_empty()) {
+        let beside = || played.events.iter().filter(|it| it.span.contains(&event.span.start));
+        assert!(beside().count() <= played.setup.jobs, "{:?}", played.setup);
+        assert_eq!(beside().filter(|it| it.worker.index == event.worker.index).count(), 1);
+    }
 }

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use camino::Utf8Path;
 use mutate_core::{
-    Batching, Blocked, Build, Ending, Limit, Loading, Number, Observation, Program, Refusal,
-    Runner, Standing, Suite, Test, TestRun, Trial, Worker,
+    Batching, Blocked, Build, Ending, Limit, Loading, Notice, Number, Observation, Program,
+    Refusal, Runner, Standing, Suite, Test, TestRun, Trial, Worker,
 };
 
 use crate::clock::{Clock, Event, Ran, What};
@@ -96,6 +96,13 @@ impl Runner for Liar {
             (Lie::BuildsNoEdit, _) if !built.text.is_empty() => {
                 return Err(Refusal::Rejected("wrong checksum".to_owned()));
             }
+            (Lie::LoadsNoVersion, _) => return Err(Refusal::FailedToLoad("no boot".to_owned())),
+            (Lie::WeavesForever, _) | (_, Some(Kind::BuildsForever)) => {
+                return Err(Refusal::BuildOverran("the build ran long".to_owned()));
+            }
+            (_, Some(Kind::LoadsForever)) => {
+                return Err(Refusal::LoadOverran(Limit::Time, "loading".to_owned()));
+            }
             (_, Some(Kind::Rejected)) => return Err(Refusal::Rejected("no such type".to_owned())),
             (_, Some(Kind::Unloadable)) => return Err(Refusal::FailedToLoad("no boot".to_owned())),
             _ => {}
@@ -109,6 +116,10 @@ impl Runner for Liar {
     fn stop(&self, worker: Worker) -> Result<(), Blocked> {
         self.state.lock().unwrap().live.remove(&worker.index);
         Ok(())
+    }
+
+    fn notices(&self) -> Vec<Notice> {
+        Vec::from_iter(self.world.notice.map(|code| Notice::new(code, "")))
     }
 
     fn shared_state(&self) -> Option<String> {
@@ -159,6 +170,11 @@ impl Built<'_> {
             Lie::HoldsPort => test == 0 && liar.clock.now() < state.free_at,
             Lie::SharesDatabase(_) => liar.clock.now() < state.free_at,
             Lie::Red => test == 0,
+            Lie::RedBelow(count) => test < count,
+            Lie::Needs(other) => {
+                let mut before = trial.tests.iter().take_while(|it| it.selector != "0");
+                test == 0 && before.all(|it| it.selector != other.to_string())
+            }
             _ => false,
         }
     }
@@ -205,6 +221,7 @@ impl Built<'_> {
             let ending = match effect {
                 _ if seen.usage.time + time > trial.limits.time => Ending::Exceeded(Limit::Time),
                 _ if fails => Ending::Failed,
+                Effect::Bloats => Ending::Exceeded(Limit::Memory),
                 Effect::Fails | Effect::FailsLate => Ending::Failed,
                 Effect::FailsOnce if state.failed_once.insert(mutant.unwrap()) => Ending::Failed,
                 Effect::FailsAfterFirst if has_run.contains(&0) => Ending::Failed,
@@ -227,12 +244,19 @@ impl Built<'_> {
                 };
                 (0..switched.len()).filter(reaches).map(|mutant| mutant as Number)
             };
-            seen.persistent.extend(reached(Kind::Persistent));
+            let persistent = [Kind::Persistent, Kind::Declared, Kind::OncePersistent];
+            seen.persistent.extend(persistent.into_iter().flat_map(reached));
+            seen.only_remembered.extend(reached(Kind::OncePersistent));
+            let depends_on = reached(Kind::Declared).collect();
             let fired = shown().filter(|it| on.len() > 1 && world.effects[*it][test].reaches());
             let fired = BTreeSet::from_iter(fired.map(|it| it as Number));
             seen.persistent.extend(&fired);
             let reach = reached(Kind::Switched).chain(fired).collect();
-            seen.runs.push(TestRun { reach, ..TestRun::new(index, ending, Some(time)) });
+            seen.runs.push(TestRun {
+                reach,
+                depends_on,
+                ..TestRun::new(index, ending, Some(time))
+            });
             if matches!(ending, Ending::Exceeded(_))
                 || (ending == Ending::Failed && trial.stop_at_failure)
             {
@@ -243,7 +267,11 @@ impl Built<'_> {
             state.free_at = state.free_at.max(liar.clock.now() + seen.usage.time);
         }
         seen.usage.cpu = seen.usage.time / if idle { 9 } else { 1 };
-        seen.differed = (seen.fired && trial.probe).then_some(false);
+        let differs = mutant
+            .is_some_and(|it| has_run.iter().any(|test| world.effects[it][*test] == Effect::Skips));
+        seen.differed = (seen.fired && trial.probe).then_some(differs);
+        seen.usage.memory = world.memory;
+        seen.usage.written = world.memory / 2;
         seen
     }
 }
@@ -263,6 +291,13 @@ impl Build for Built<'_> {
         letters.dedup();
         let suite = |letter: char| Suite { name: letter.into(), costly: letter.is_uppercase() };
         letters.into_iter().map(suite).collect()
+    }
+
+    fn prepare(&self, _suite: &str) -> Result<(), Refusal> {
+        match self.edit.map(|mutant| self.liar.world.kinds[mutant]) {
+            Some(Kind::BreaksSuites) => Err(Refusal::FailedToLoad("no suite".to_owned())),
+            _ => Ok(()),
+        }
     }
 
     fn tests(&self, suite: &str) -> Result<Vec<Test>, Refusal> {
@@ -292,6 +327,10 @@ impl Build for Built<'_> {
         self.liar.world.shares_runs
     }
 
+    fn knows_dependents(&self, mutant: Number) -> bool {
+        self.liar.world.kinds[mutant as usize] == Kind::Declared
+    }
+
     fn can_probe(&self, mutant: Number) -> bool {
         self.liar.world.effects[mutant as usize].contains(&Effect::FailsWhenProbed)
             || mutant % 8 == 3
@@ -313,6 +352,9 @@ impl Build for Built<'_> {
         let (liar, mut state) = (self.liar, self.liar.state.lock().unwrap());
         assert_eq!(state.live.get(&worker.index), Some(&self.text), "{worker:?} was not started");
         state.processes += 1;
+        if matches!(liar.lie, Lie::Quits(after) if state.processes > after) {
+            return Err(Blocked::io("run", format!("process {}", state.processes)));
+        }
         let switch = trial.mutant.map(|number| number as usize).filter(|number| {
             self.switched.get(*number) == Some(&true)
                 && !matches!(liar.lie, Lie::IgnoresSwitch | Lie::FailsUnfired)
@@ -332,6 +374,8 @@ impl Build for Built<'_> {
             mutant,
             is_switched: trial.mutant.is_some(),
             is_probed: trial.probe,
+            limits: trial.limits,
+            group_slot: trial.group_slot,
             is_restored: state.restored.remove(&self.tree(worker)),
             endings: seen.runs.iter().map(ending).collect(),
         };

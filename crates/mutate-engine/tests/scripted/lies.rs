@@ -50,6 +50,16 @@ pub(crate) enum Lie {
     LoadsNothing,
     /// It is simply red.
     Red,
+    /// The tests below this number are red.
+    RedBelow(usize),
+    /// It passes only after the test of this number, in one process.
+    Needs(usize),
+    /// The runner cannot go on after this many processes.
+    Quits(usize),
+    /// No version of the project loads.
+    LoadsNoVersion,
+    /// The compiler never ends on the build with switches.
+    WeavesForever,
     /// It fails while another run of it is under way.
     HoldsPort,
     /// The tests do not load while another worker is live.

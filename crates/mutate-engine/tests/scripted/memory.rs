@@ -1,22 +1,19 @@
 //! Tests that are remembered to reach no mutant.
 
 use mutate_core::{Batching, ControlKind, Status};
-use mutate_engine::{Hints, Judgement, Options};
+use mutate_engine::{Hints, Interest, Judgement, Options};
 
 use crate::lies::Lie;
 use crate::world::World;
-use crate::{Setup, WIDTHS};
+use crate::{Setup, WIDTHS, summary, tests_with};
 
 /// Slow tests, of which all but the first two are bystanders. Each row goes on as it ends.
 fn remembered(rows: &[&str]) -> World {
-    let padded = |row: &&str| format!("{row}{}", row[row.len() - 1..].repeat(397));
-    let rows: Vec<_> = rows.iter().map(padded).collect();
-    let world = World::drawn(&Vec::from_iter(rows.iter().map(String::as_str)));
-    World { bystanders: 2..400, ..world.taking(&[1000]) }
+    World { bystanders: 2..400, ..World::padded(rows, 400).taking(&[1000]) }
 }
 
 fn judge(world: &World, jobs: usize, options: Options<'_>) -> Judgement {
-    let setup = Setup { jobs, batching: Batching::Traced, ..Setup::lying(Lie::None) };
+    let setup = Setup::honest(jobs, Batching::Traced);
     setup.judge_with(world, options, &mut Hints::default())
 }
 
@@ -74,10 +71,8 @@ fn edits_load_time_mutants_new_ignores_and_lost_kills_meet_every_test() {
         assert!(!omits(&judge(&remembered(&[row]), 2, Options::default())), "{row}");
     }
     let world = remembered(&["pp."]);
-    let ignoring = |is_new| Options {
-        ignored: [(world.subjects()[0].mutants[0].id.clone(), is_new)].into(),
-        ..Options::default()
-    };
+    let ignoring =
+        |is_new| Options { ignored: [(world.id(0), is_new)].into(), ..Options::default() };
     let doubting = Options { trusts_memory: false, ..Options::default() };
     assert_eq!(
         [ignoring(false), ignoring(true), doubting].map(|it| omits(&judge(&world, 2, it))),
@@ -90,4 +85,50 @@ fn quick_tests_at_the_start_do_not_hide_that_an_earlier_run_found_the_suite_slow
     let times = Vec::from_iter((0..400).map(|test| if test == 399 { 60_000 } else { 1 }));
     let world = remembered(&["pp."]).taking(&times);
     assert!(omits(&Setup::lying(Lie::None).judge(&world)));
+}
+
+#[test]
+fn each_run_checks_the_memory_with_other_tests() {
+    let (world, mut hints) = (remembered(&["pp."]), Hints::default());
+    let mut checked = || {
+        let setup = Setup::honest(1, Batching::Traced);
+        let (_, events) = setup.watch(std::slice::from_ref(&world), Options::default(), &mut hints);
+        &tests_with(None, &events) - &[0, 1].into()
+    };
+    let (first, second) = (checked(), checked());
+    assert!(first.is_disjoint(&second));
+    assert_eq!([first.len(), second.len()], [8, 8]);
+}
+
+#[test]
+fn a_remembered_killer_goes_first_and_its_kill_is_seen_again() {
+    let mut world = World { remembers_passes: true, bystanders: 0..400, ..remembered(&["p"]) };
+    world.effects[0][333] = crate::world::Effect::Fails;
+    let (judgement, events) = Setup::honest(1, Batching::Traced).play(&world, Options::default());
+    assert_eq!((&*summary(&judgement), tests_with(Some(0), &events)), ("killed", [333].into()));
+    assert_eq!(judgement.verdicts[0].evidence.failures, 2);
+}
+
+#[test]
+fn remembered_passes_stand_only_for_a_scored_mutant_in_a_suite_that_is_worth_skipping() {
+    let tried = |millis, interest, trusts_memory| {
+        let world = World::padded(&["p"], 100).taking(&[millis]);
+        let world = World { remembers_passes: true, bystanders: 0..100, ..world };
+        let interests = [(world.id(0), interest)].into();
+        let options = Options { interests, trusts_memory, ..Options::default() };
+        let (judgement, events) = Setup::honest(1, Batching::Traced).play(&world, options);
+        assert_eq!(judgement.verdicts[0].evidence.tests_passed, 100);
+        tests_with(Some(0), &events).len()
+    };
+    assert_eq!(tried(5, Interest::Scored, true), 1);
+    assert_eq!(tried(4, Interest::Scored, true), 100);
+    assert_eq!(tried(5, Interest::Compared, true), 100);
+    assert_eq!(tried(5, Interest::Scored, false), 100);
+}
+
+#[test]
+fn a_mutant_with_no_verdict_needs_the_tests_that_were_left_out() {
+    let (_, events) =
+        Setup::honest(2, Batching::Traced).play(&remembered(&["X.."]), Options::default());
+    assert_eq!(tests_with(None, &events).len(), 400);
 }

@@ -10,15 +10,11 @@ use crate::clock::{Event, What};
 use crate::lies::Lie;
 use crate::world::{Effect, Kind, World};
 
-const fn honest(jobs: usize, batching: Batching) -> Setup {
-    Setup { jobs, batching, ..Setup::lying(Lie::None) }
-}
-
 fn watch(setup: Setup, world: World, options: Options<'_>) -> Vec<Event> {
     setup.watch(&[world], options, &mut Hints::default()).1
 }
 
-fn length(events: &[Event]) -> Duration {
+pub(crate) fn length(events: &[Event]) -> Duration {
     events.iter().map(|event| event.span.end).max().unwrap()
 }
 
@@ -35,11 +31,17 @@ fn large() -> World {
     };
     let effects = (0..300).map(&mut row).collect();
     let world = World::drawn(&[&".".repeat(400)]);
-    World { effects, kinds: vec![Kind::Switched; 300], second_file_from: 300, ..world }
+    World {
+        effects,
+        kinds: vec![Kind::Switched; 300],
+        second_file_from: 300,
+        function_size: 10,
+        ..world
+    }
 }
 
 /// As [`large`], at the pace of a real project.
-fn recorded(name: &str) -> World {
+pub(crate) fn recorded(name: &str) -> World {
     let line = include_str!("durations.txt").lines().find_map(|it| it.strip_prefix(name)).unwrap();
     let millis = Vec::from_iter(line.split_whitespace().map(|it| it.parse().unwrap()));
     let [first, boot_time, process_time] = [0, 1, 2].map(|at| Duration::from_millis(millis[at]));
@@ -55,8 +57,11 @@ fn sixteen_workers_are_kept_busy_after_the_first_build() {
         let world = recorded(name);
         let first = world.build_time + world.boot_time;
         let mut shares = [0, 1, 2].map(|seed| {
-            let events =
-                watch(Setup { seed, ..honest(16, batching) }, world.clone(), Options::default());
+            let events = watch(
+                Setup { seed, ..Setup::honest(16, batching) },
+                world.clone(),
+                Options::default(),
+            );
             let busy: Duration = events.iter().map(|event| event.span.end - event.span.start).sum();
             let share = (busy - first).div_duration_f64((length(&events) - first) * 16);
             (share, busy.div_duration_f64(length(&events) * 16))
@@ -73,8 +78,11 @@ fn one_mutant_boots_no_more_on_sixteen_workers_than_on_one() {
     for row in ["pFpp", "pppp", "=pFpp"] {
         let boots = [1, 16].map(|jobs| {
             let world = World { boot_time: Duration::from_secs(2), ..World::drawn(&[row]) };
-            let events =
-                watch(honest(jobs, Batching::Traced), world.taking(&[900]), Options::default());
+            let events = watch(
+                Setup::honest(jobs, Batching::Traced),
+                world.taking(&[900]),
+                Options::default(),
+            );
             events.iter().filter(|event| matches!(event.what, What::Boot)).count()
         });
         assert_eq!(boots[0], boots[1], "{row}");
@@ -86,7 +94,7 @@ fn a_worker_boots_only_for_work_that_is_worth_it() {
     let workers = |millis| {
         let world = World { boot_time: Duration::from_secs(2), ..World::drawn(&["pp"; 8]) };
         let events =
-            watch(honest(4, Batching::Traced), world.taking(&[millis]), Options::default());
+            watch(Setup::honest(4, Batching::Traced), world.taking(&[millis]), Options::default());
         events.iter().map(|event| event.worker.index + 1).max().unwrap()
     };
     assert_eq!([workers(2), workers(3000)], [1, 4]);
@@ -96,7 +104,7 @@ fn a_worker_boots_only_for_work_that_is_worth_it() {
 fn the_fresh_sandbox_boots_beside_a_search_that_is_likely_to_kill_everything() {
     let world =
         World { boot_time: Duration::from_secs(5), ..World::drawn(&["F"; 12]).taking(&[300]) };
-    let repeat = repeat(honest(2, Batching::Traced), &world, &Options::default());
+    let repeat = repeat(Setup::honest(2, Batching::Traced), &world, &Options::default());
     let fresh =
         repeat.iter().find(|it| it.worker.epoch != 0 && matches!(it.what, What::Boot)).unwrap();
     let of_the_search = |it: &&Event| it.worker.epoch == 0 && it.ran().is_some();
@@ -110,7 +118,7 @@ fn the_fresh_sandbox_boots_beside_a_search_that_is_likely_to_kill_everything() {
 fn a_busy_hang_is_waited_out_once_though_another_test_turns_out_to_collide() {
     let world = World::drawn(&[".H", "p."]).in_suites("Ba");
     let events = watch(
-        Setup { lie: Lie::Collides, ..honest(2, Batching::Untraced) },
+        Setup { lie: Lie::Collides, ..Setup::honest(2, Batching::Untraced) },
         world,
         Options::default(),
     );
@@ -127,7 +135,7 @@ fn repeat(setup: Setup, world: &World, options: &Options<'_>) -> Vec<Event> {
 
 #[test]
 fn a_known_hang_goes_first_and_meets_one_short_limit_before_its_whole_one() {
-    let (setup, world) = (honest(1, Batching::Untraced), World::drawn(&["F", "p", "H"]));
+    let (setup, world) = (Setup::honest(1, Batching::Untraced), World::drawn(&["F", "p", "H"]));
     let tries = |events: &[Event]| {
         let runs =
             events.iter().filter_map(|it| Some((it.ran()?.mutant?, it.span.end - it.span.start)));
@@ -146,7 +154,7 @@ fn a_known_hang_goes_first_and_meets_one_short_limit_before_its_whole_one() {
 fn tests_that_are_known_to_sleep_start_side_by_side() {
     let world = World { sleeps: true, ..World::drawn(&["pppppppp"]).taking(&[500]) };
     let options = Options { workers: 8, ..Options::default() };
-    let events = repeat(honest(2, Batching::Untraced), &world, &options);
+    let events = repeat(Setup::honest(2, Batching::Untraced), &world, &options);
     let runs = || events.iter().filter(|it| it.ran().is_some());
     let first = runs().next().unwrap();
     assert_eq!(runs().filter(|it| it.span.start < first.span.end).count(), 8);
@@ -157,7 +165,7 @@ fn a_test_that_is_seen_to_sleep_gives_its_processor_back_the_first_time() {
     let side_by_side = |slept: Option<Duration>| {
         let world = World { sleeps: true, ..World::drawn(&["pppppppp"]).taking(&[5000]) };
         let options = Options { workers: 8, asleep_for: &|_| slept, ..Options::default() };
-        let events = watch(honest(2, Batching::Untraced), world, options);
+        let events = watch(Setup::honest(2, Batching::Untraced), world, options);
         let runs = || events.iter().filter(|it| it.ran().is_some());
         runs().filter(|it| it.span.start < runs().next().unwrap().span.end).count()
     };
@@ -171,7 +179,7 @@ fn a_slow_killer_is_not_controlled_on_every_worker() {
     };
     let rows = Vec::from_iter((0..64).map(row).chain(["p.......".to_owned()]));
     let world = World::drawn(&Vec::from_iter(rows.iter().map(String::as_str))).taking(&[1000]);
-    let events = watch(honest(8, Batching::Untraced), world, Options::default());
+    let events = watch(Setup::honest(8, Batching::Untraced), world, Options::default());
     let unmutated = events.iter().filter_map(Event::ran).filter(|it| it.mutant.is_none());
     let passes: usize = unmutated.map(|it| it.endings.len()).sum();
     assert!(passes <= 8 * 9, "{passes}");
@@ -182,7 +190,7 @@ fn tests_that_sleep_give_their_processor_back() {
     let time = |sleeps| {
         let world = World { sleeps, ..World::drawn(&["pppp"; 16]).taking(&[500]) };
         length(&watch(
-            honest(2, Batching::Untraced),
+            Setup::honest(2, Batching::Untraced),
             world,
             Options { workers: 8, ..Options::default() },
         ))
@@ -193,8 +201,11 @@ fn tests_that_sleep_give_their_processor_back() {
 #[test]
 fn projects_share_the_queue_and_no_live_workers_share_a_number() {
     let worlds = [(); 3].map(|()| World::drawn(&["pF", "pp", "=Fp"]).taking(&[50]));
-    let (judgements, events) =
-        honest(8, Batching::Traced).watch(&worlds, Options::default(), &mut Hints::default());
+    let (judgements, events) = Setup::honest(8, Batching::Traced).watch(
+        &worlds,
+        Options::default(),
+        &mut Hints::default(),
+    );
     for judgement in judgements {
         let statuses = Vec::from_iter(judgement.verdicts.iter().map(|verdict| verdict.status));
         assert_eq!(statuses, [Status::Killed, Status::Survived, Status::Killed]);
@@ -212,7 +223,11 @@ fn the_last_quarter_of_a_budget_confirms_and_takes_up_no_more_mutants() {
         ..Options::default()
     };
     let judge = |world: &World, seconds| {
-        honest(1, Batching::Untraced).judge_with(world, budget(seconds), &mut Hints::default())
+        Setup::honest(1, Batching::Untraced).judge_with(
+            world,
+            budget(seconds),
+            &mut Hints::default(),
+        )
     };
     let judgement = judge(&world, 40);
     assert_eq!(judgement.blocked, Some(Blocked::BudgetSpent));
@@ -228,7 +243,7 @@ fn the_last_quarter_of_a_budget_confirms_and_takes_up_no_more_mutants() {
 fn idle_hangs_wait_out_their_limit_side_by_side() {
     let world = World::drawn(&["I"; 8]);
     let options = Options { workers: 8, ..Options::default() };
-    let time = length(&watch(honest(2, Batching::Untraced), world, options));
+    let time = length(&watch(Setup::honest(2, Batching::Untraced), world, options));
     assert!(time < Duration::from_secs(8), "{time:?}");
 }
 
@@ -238,8 +253,11 @@ fn brief_jobs_go_on_while_a_long_hang_keeps_another_from_running_alone() {
         sleeps: true,
         ..World::drawn(&["I..", ".I.", "..F", "..p"]).taking(&[3000, 50, 50])
     };
-    let events =
-        watch(honest(2, Batching::Untraced), world, Options { workers: 8, ..Options::default() });
+    let events = watch(
+        Setup::honest(2, Batching::Untraced),
+        world,
+        Options { workers: 8, ..Options::default() },
+    );
     let of = |mutant| {
         events.iter().filter(move |it| it.ran().is_some_and(|it| it.mutant == Some(mutant)))
     };
@@ -252,7 +270,7 @@ fn brief_jobs_go_on_while_a_long_hang_keeps_another_from_running_alone() {
 fn a_survivors_tests_are_shared_among_idle_workers() {
     let time = |jobs| {
         let world = World::drawn(&[&"p".repeat(160)]).taking(&[100]);
-        length(&watch(honest(jobs, Batching::Untraced), world, Options::default()))
+        length(&watch(Setup::honest(jobs, Batching::Untraced), world, Options::default()))
     };
     assert!(time(8) * 5 < time(1));
 }
@@ -279,11 +297,23 @@ fn no_more_tests_of_a_group_run_at_once_than_it_allows() {
     use mutate_core::Concurrency::{Alone, Free, Group};
     let most_at_once = |concurrency| {
         let world = World { concurrency, ..World::drawn(&["ppF"; 8]).taking(&[100]) };
-        let mut runs = watch(honest(4, Batching::Never), world, Options::default());
+        let mut runs = watch(Setup::honest(4, Batching::Never), world, Options::default());
         runs.retain(|it| matches!(it.what, What::Run(_)));
         let beside =
             |run: &Event| runs.iter().filter(|it| it.span.contains(&run.span.start)).count();
         runs.iter().map(beside).max().unwrap()
     };
     assert_eq!([Free, Group("db".to_owned(), 2), Alone].map(most_at_once), [4, 2, 1]);
+}
+
+#[test]
+fn tests_of_a_group_that_run_at_once_have_the_lowest_slots_and_never_the_same() {
+    let concurrency = mutate_core::Concurrency::Group("db".to_owned(), 3);
+    let world = World { concurrency, ..World::drawn(&["ppF"; 8]).taking(&[100, 30, 70]) };
+    let events = watch(Setup::honest(4, Batching::Never), world, Options::default());
+    let runs = || events.iter().filter_map(|it| Some((it, it.ran()?.group_slot)));
+    for (run, slot) in runs() {
+        assert_eq!(runs().filter(|it| it.1 == slot && it.0.overlaps(run)).count(), 1);
+    }
+    assert_eq!(runs().map(|it| it.1).max(), Some(2));
 }

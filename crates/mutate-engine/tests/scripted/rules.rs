@@ -8,20 +8,7 @@ use mutate_engine::{Goal, Hints, Judgement, Options};
 use crate::clock::{Event, What};
 use crate::lies::Lie;
 use crate::world::World;
-use crate::{Setup, WIDTHS};
-
-/// The statuses, or the code that blocked the run, and then the notices' codes.
-fn summary(judgement: &Judgement) -> String {
-    let statuses = judgement.verdicts.iter().map(|verdict| verdict.status.name());
-    let mut words: Vec<&str> = match &judgement.blocked {
-        Some(blocked) => vec![blocked.code()],
-        None => statuses.collect(),
-    };
-    words.extend(judgement.notices.iter().map(|notice| notice.code.as_str()));
-    // Whether a test is caught wavering depends on the order of the jobs.
-    words.retain(|word| *word != "unsteady_test");
-    words.join(" ")
-}
+use crate::{Setup, WIDTHS, summary};
 
 /// The result is the same for any number of jobs, and whether or not processes are slow to start.
 #[track_caller]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mutate_core::{
-    Concurrency, Edit, Identity, Proposal, Remembered, Source, Subject, Switch, identify,
+    Concurrency, Edit, Identity, MutantId, Proposal, Remembered, Source, Subject, Switch, identify,
 };
 
 /// What a test does under a mutant, when nothing lies.
@@ -16,6 +16,7 @@ pub(crate) enum Effect {
     Passes,
     /// It passes, after two seconds.
     Dawdles,
+    /// It skips itself, after a probe has seen a difference.
     Skips,
     Fails,
     /// It fails, after two seconds.
@@ -29,6 +30,8 @@ pub(crate) enum Effect {
     Hangs,
     /// It hangs without using the processor.
     Idles,
+    /// It runs past its limit on memory.
+    Bloats,
     /// The runner gives no result.
     Faults,
 }
@@ -39,12 +42,16 @@ impl Effect {
     }
 }
 
-/// How a mutant gets into a program.
+/// How a mutant gets into a program. Those before `Edited` have a switch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Switched,
     /// Its switch is reached while the tests load.
     Persistent,
+    /// As that, and the runner knows which tests use it.
+    Declared,
+    /// Only an earlier run saw it reached while the tests loaded.
+    OncePersistent,
     /// The woven build finds that it cannot compile.
     Unviable,
     NotBuilt,
@@ -53,11 +60,19 @@ pub(crate) enum Kind {
     Rejected,
     /// With its edit, the tests do not load.
     Unloadable,
+    /// With its edit, the tests never finish loading.
+    LoadsForever,
+    /// With its edit, the compiler never ends.
+    BuildsForever,
+    /// Its edit builds, and the suites that are compiled later do not.
+    BreaksSuites,
+    /// A screen refuses its edit before any build.
+    Screened,
 }
 
 impl Kind {
     pub(crate) fn has_switch(self) -> bool {
-        !matches!(self, Self::Edited | Self::Rejected | Self::Unloadable)
+        (self as u8) < Self::Edited as u8
     }
 }
 
@@ -69,6 +84,8 @@ pub(crate) struct World {
     pub(crate) kinds: Vec<Kind>,
     /// Mutants from this one on are in a second file.
     pub(crate) second_file_from: usize,
+    /// How many mutants in a row share a function.
+    pub(crate) function_size: usize,
     /// By test.
     pub(crate) times: Vec<Duration>,
     /// By test: the letter that names its suite. A capital's suite is costly.
@@ -78,11 +95,15 @@ pub(crate) struct World {
     pub(crate) build_time: Duration,
     pub(crate) boot_time: Duration,
     pub(crate) process_time: Duration,
+    /// The bytes that a process holds. It writes half as many.
+    pub(crate) memory: u64,
+    /// The code of a notice that its runner gives.
+    pub(crate) notice: Option<&'static str>,
     /// Its tests mostly wait.
     pub(crate) sleeps: bool,
     /// The tests that are remembered to reach no mutant, rightly or not.
     pub(crate) bystanders: Range<usize>,
-    /// They are also remembered to pass with the mutants that they do pass with.
+    /// They are remembered instead to reach the mutants that they pass or fail with, and to do that.
     pub(crate) remembers_passes: bool,
     /// Several mutants can be on in one run.
     pub(crate) shares_runs: bool,
@@ -97,6 +118,12 @@ impl World {
     pub(crate) fn drawn(rows: &[&str]) -> Self {
         let kind = |row: &&str| match row.chars().next() {
             Some('~') => Kind::Persistent,
+            Some('@') => Kind::Declared,
+            Some('+') => Kind::OncePersistent,
+            Some('&') => Kind::LoadsForever,
+            Some('%') => Kind::BuildsForever,
+            Some('/') => Kind::BreaksSuites,
+            Some('$') => Kind::Screened,
             Some('!') => Kind::Unviable,
             Some('-') => Kind::NotBuilt,
             Some('=') => Kind::Edited,
@@ -116,6 +143,7 @@ impl World {
             'P' => Effect::FailsWhenProbed,
             'H' => Effect::Hangs,
             'I' => Effect::Idles,
+            'M' => Effect::Bloats,
             'X' => Effect::Faults,
             other => panic!("no effect is written {other}"),
         };
@@ -127,12 +155,15 @@ impl World {
         Self {
             kinds: rows.iter().map(kind).collect(),
             second_file_from: rows.len(),
+            function_size: usize::MAX,
             times: vec![Duration::from_millis(2); tests],
             suites: vec!['a'; tests],
             files: Vec::new(),
             build_time: Duration::from_millis(30),
             boot_time: Duration::from_millis(1),
             process_time: Duration::ZERO,
+            memory: 0,
+            notice: None,
             sleeps: false,
             bystanders: 0..0,
             remembers_passes: false,
@@ -141,6 +172,17 @@ impl World {
             concurrency: Concurrency::Free,
             effects,
         }
+    }
+
+    /// As [`World::drawn`], with each row's last letter repeated up to this many tests.
+    pub(crate) fn padded(rows: &[&str], tests: usize) -> Self {
+        let mut world = Self::drawn(rows);
+        world.effects.iter_mut().for_each(|row| row.resize(tests, row[row.len() - 1]));
+        Self { times: vec![world.times[0]; tests], suites: vec!['a'; tests], ..world }
+    }
+
+    pub(crate) fn id(&self, mutant: usize) -> MutantId {
+        self.subjects().into_iter().flat_map(|it| it.mutants).nth(mutant).unwrap().id
     }
 
     pub(crate) fn in_suites(self, letters: &str) -> Self {
@@ -194,10 +236,12 @@ impl World {
     }
 
     pub(crate) fn remembered(&self, test: usize) -> Option<Arc<Remembered>> {
-        let passed = (0..).zip(&self.effects).filter(|it| it.1[test] == Effect::Passes);
-        let passed = BTreeSet::from_iter(passed.map(|it| it.0).filter(|_| self.remembers_passes));
-        let known =
-            Remembered { time: self.times[test], reach: passed.clone(), passed, failed: [].into() };
+        let with = |effect| {
+            let mutants = (0..).zip(&self.effects).filter(|it| it.1[test] == effect);
+            BTreeSet::from_iter(mutants.map(|it| it.0).filter(|_| self.remembers_passes))
+        };
+        let (passed, failed) = (with(Effect::Passes), with(Effect::Fails));
+        let known = Remembered { time: self.times[test], reach: &passed | &failed, passed, failed };
         self.bystanders.contains(&test).then(|| Arc::new(known))
     }
 
@@ -223,7 +267,7 @@ impl World {
             edit: Edit::new(at..at + 1, "m"),
             at,
             operator: "constant".to_owned(),
-            function: None,
+            function: Some(format!("f{}", at / self.function_size)),
             identity: Identity::default(),
             switch: self.kinds[at]
                 .has_switch()

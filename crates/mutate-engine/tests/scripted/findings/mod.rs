@@ -43,6 +43,6 @@ fn describe(judgement: &Judgement) -> String {
 }
 
 #[track_caller]
-fn check(lie: Lie, world: World, expected: Expect) {
+pub(crate) fn check(lie: Lie, world: World, expected: Expect) {
     expected.assert_eq(&describe(&Setup::lying(lie).judge(&world)));
 }

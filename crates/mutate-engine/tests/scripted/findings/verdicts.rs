@@ -11,7 +11,7 @@ fn switched_mutants_carry_their_evidence() {
             killed, Fast, fired, by test_2 2/16, 1 passed, [0, 2], "test_2 failed"
             timeout, Plain, fired, by test_0 2/16, [0], "stopped at its time limit of 3.0 s"
             timeout, Fast, fired, by test_0 2/16, [0], "stopped at its time limit of 3.0 s"
-            survived, Fast, fired, same, 2 passed, [0, 1]
+            survived, Fast, fired, differed, 2 passed, [0, 1]
             uncovered, Fast
             unviable, "no such operator"
             not_built
