@@ -66,7 +66,8 @@ fn stays(old: Node<'_>) -> bool {
 /// Each side is a part, and a statement in it. A branch is known by the part's tokens on one side.
 fn is_in_same_branch<'a>(old: (Node<'a>, Node<'a>), new: (Node<'a>, Node<'a>)) -> bool {
     let [old, new] = [old, new].map(|(outer, inner)| {
-        let tokens = outer.own_tokens();
+        let mut tokens = outer.own_tokens();
+        tokens.retain(|it| it.meaning.is_some());
         let (before, after) =
             tokens.split_at(tokens.partition_point(|it| it.range.start < inner.range.start));
         (Vec::from_iter(before.iter().map(|it| it.key())), after.len())
@@ -106,9 +107,7 @@ impl<'a> Node<'a> {
             let outer = is.ancestry().skip(1).find(|it| it.partner() == Some(self.parent()));
             outer.is_none_or(|outer| is_in_same_branch((self.parent(), self), (outer, is)))
         };
-        self.parent().kind == PartKind::Container
-            || self.parent().is_item() && self.parent().is_unedited()
-            || self.partner().is_some_and(is_same)
+        self.parent().kind == PartKind::Container || self.partner().is_some_and(is_same)
     }
 
     /// Whether a function has only another name.

@@ -34,7 +34,7 @@ pub(crate) struct Vacancy {
     pub(crate) offset: usize,
     /// The first of the statements that left together.
     pub(crate) first: Id,
-    /// Other code took their place, and whether that is only steps which call other things.
+    /// Other code took their place, and whether that is only steps or declarations which call other things.
     pub(crate) is_replaced: bool,
     pub(crate) is_unrelated: bool,
     /// A token of the part around them, such as an `else`, went with them.
@@ -226,10 +226,10 @@ impl<'a> Lists<'_, 'a> {
             };
             let is_a_step = |it: &Element<'a>| {
                 it.part().is_some_and(|it| {
-                    matches!(it.kind, PartKind::Step | PartKind::Inclusion)
-                        && !it.has(Mark::Stop)
-                        && (it.parent().kind == PartKind::Container
-                            || it.parent().children().last() != Some(it))
+                    it.parent().kind == PartKind::Container
+                        || it.kind == PartKind::Step
+                            && !it.has(Mark::Stop)
+                            && it.parent().children().last() != Some(it)
                 })
             };
             let is_unrelated = gained.iter().filter(|it| replaces(it)).all(is_a_step)

@@ -48,6 +48,12 @@ impl<'a> Node<'a> {
         )
     }
 
+    /// The statements that read as it does, in the two parts around it that may have several branches.
+    fn copies_in_other_branches(self) -> impl Iterator<Item = Self> {
+        let around = self.surroundings().take(2).filter(|it| it.kind != PartKind::Guard);
+        around.flat_map(Node::statements).filter(move |it| *it != self && it.key() == self.key())
+    }
+
     /// Whether it is a check that can refuse to go on. One `return` is like any other.
     fn refuses(self) -> bool {
         let is_named = !self.file.names(self.tokens().first()).is_empty();
@@ -102,6 +108,7 @@ pub(super) fn steps(was: Node<'_>) -> Option<Removal<'_>> {
         }
         _ => false,
     };
+    let matters = matters && !is_hoisted(was);
     let (home, mut pieces) = (was.parent().partner().filter(|_| matters)?, vec![was.range.clone()]);
     let left =
         was.parent().children().skip_while(|it| it.id < vacancy.first).take_while(|it| *it != was);
@@ -118,6 +125,13 @@ pub(super) fn steps(was: Node<'_>) -> Option<Removal<'_>> {
     let from = vacancy.offset.max(above.map_or(0, |it| it.range.end));
     let edit = home.file.insertion(&texts, from, was.file.indent(pieces[0].start), blanks);
     removal(was, home, Form::Steps, pieces, edit)
+}
+
+/// Whether its copy in another branch now stands outside the branches, and so runs for this one too.
+fn is_hoisted(was: Node<'_>) -> bool {
+    let copies = was.copies_in_other_branches().filter_map(Node::partner);
+    let mut homes = copies.filter_map(|it| it.parent().partner());
+    homes.any(|home| was.parent().ancestry().skip(1).any(|it| it == home))
 }
 
 /// Whether an inclusion gave only functions, which its container neither calls nor has from
@@ -178,14 +192,24 @@ pub(super) fn option(was: Node<'_>) -> Option<Removal<'_>> {
         it.tokens().len() < was.tokens().len() || it.own_tokens().len() < was.own_tokens().len()
     })?;
     let (before, after) = (was.elements(), is.elements());
-    // The parts inside are compared by themselves.
-    let own = |it: &Element<'_>| it.part().is_none().then(|| it.key());
+    // The parts inside are compared by themselves. Where the option had words of its own, those
+    // after it, such as the statements under a condition, may be more or fewer now.
+    let has_lost_words = is.own_tokens().len() < was.own_tokens().len();
+    let shape = |elements: &[Element<'_>], may_vary: bool| {
+        let mut keys =
+            Vec::from_iter(elements.iter().map(|it| it.part().is_none().then(|| it.key())));
+        keys.dedup_by(|a, b| may_vary && a.is_none() && b.is_none());
+        keys
+    };
     let index = |offset| before.partition_point(|it| it.range().start < offset);
     let option = was.file.marks(Mark::Option, &was.range).iter().find(|option| {
         let (head, tail) = (&before[..index(option.start)], &before[index(option.end)..]);
-        after.len() < before.len()
-            && head.len() + tail.len() == after.len()
-            && head.iter().chain(tail).map(own).eq(after.iter().map(own))
+        let fits = |(start, end): (&[Element<'_>], &[Element<'_>])| {
+            shape(head, false) == shape(start, false)
+                && shape(tail, has_lost_words) == shape(end, has_lost_words)
+        };
+        head.len() + tail.len() < before.len()
+            && after.split_at_checked(head.len()).is_some_and(fits)
     })?;
     // It goes back against the neighbour that it touched.
     let follows = before.iter().any(|it| it.range().end == option.start);
@@ -221,14 +245,10 @@ pub(super) fn place(was: Node<'_>) -> Option<Removal<'_>> {
     };
     let run = siblings.chunk_by(are_together).find(|run| run[0] == was)?;
     // What every branch did is now done once, and what was done once is now done in every branch.
-    let is_merged = [was, was.partner()?].into_iter().any(|one| {
-        let copies = one
-            .surroundings()
-            .take(2)
-            .filter(|it| it.kind != PartKind::Guard)
-            .flat_map(Node::statements);
-        copies.filter(|it| it.is_single()).any(|it| it.key() == one.key())
-    });
+    let is_merged = [was, was.partner()?]
+        .into_iter()
+        .flat_map(Node::copies_in_other_branches)
+        .any(Node::is_single);
     let matters = !vacancy.had_a_branch && run.iter().any(|it| it.acts() || it.refuses());
     let code = site.range.start..alignment.site(run[run.len() - 1])?.range.end;
     let edit =

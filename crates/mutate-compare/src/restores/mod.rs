@@ -46,7 +46,8 @@ impl View<'_> {
         let mut removals = Vec::from_iter(each.flatten().filter(|it| it.home.realm != Realm::Test));
         let gone = gone(self, &removals);
         removals.retain(|it| {
-            it.form == Form::Place || it.names().is_disjoint(&gone) && !it.still_runs()
+            let is_gone = |name: &&str| gone.contains(name) && it.was.renamed(name) == *name;
+            it.form == Form::Place || !it.names().iter().any(is_gone) && !it.still_runs()
         });
         let mut restores = HashMap::<_, Vec<_>>::new();
         for removal in removals {
