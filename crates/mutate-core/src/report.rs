@@ -94,6 +94,13 @@ impl Report {
         self.mutants.iter().map(|mutant| mutant.status).collect()
     }
 
+    /// Adds a notice, unless the report has it.
+    pub fn notice(&mut self, notice: Notice) {
+        if !self.notices.contains(&notice) {
+            self.notices.push(notice);
+        }
+    }
+
     /// The kills that the change loses, and that no entry excuses.
     pub fn lost_kills(&self) -> impl Iterator<Item = &Entry> {
         self.mutants.iter().filter(|it| it.status.is_missed() && !it.lost_kill.is_empty())
@@ -248,6 +255,12 @@ pub struct Entry {
 }
 
 impl Entry {
+    /// Makes it pending again.
+    pub fn forget_verdict(&mut self) {
+        (self.status, self.killed_by) = (Status::Pending, None);
+        (self.covered_by, self.evidence) = Default::default();
+    }
+
     /// Whether no test reaches it, be it ignored or not.
     pub fn is_unreached(&self) -> bool {
         let Evidence { tests_passed, detail, .. } = &self.evidence;
@@ -325,4 +338,10 @@ pub struct Stats {
     /// Seconds in each stage.
     #[serde(default)]
     pub stages: BTreeMap<String, f64>,
+}
+
+impl Stats {
+    pub fn add_time(&mut self, stage: &str, seconds: f64) {
+        *self.stages.entry(stage.to_owned()).or_default() += seconds;
+    }
 }

@@ -149,7 +149,7 @@ fn join(mut shards: Vec<Report>) -> Report {
         whole.stats.builds += shard.stats.builds;
         whole.stats.seconds += shard.stats.seconds;
         for (stage, seconds) in shard.stats.stages {
-            *whole.stats.stages.entry(stage).or_default() += seconds;
+            whole.stats.add_time(&stage, seconds);
         }
     }
     whole.stale_ignores.sort_by(|a, b| a.id.cmp(&b.id));

@@ -21,11 +21,7 @@ pub(crate) fn decide(report: &mut Report) -> Result<(), Blocked> {
         Gate::Unknown => return Err(undecided(report)),
     };
     report.score = tally.score();
-    for notice in caveats(report, tally, pending) {
-        if !report.notices.contains(&notice) {
-            report.notices.push(notice);
-        }
-    }
+    caveats(report, tally, pending).into_iter().for_each(|notice| report.notice(notice));
 
     describe_new_ignores(report);
     let new: BTreeSet<_> = report.new_ignores.iter().map(|entry| &entry.id).collect();

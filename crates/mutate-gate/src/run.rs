@@ -4,10 +4,8 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_core::report::{Checkout, Outcome, Report, ScopeKind};
-use mutate_core::{
-    Blocked, Evidence, Gate, MutantId, Notice, Role, Skip, Status, Test, plural, some_of,
-};
+use mutate_core::report::{Checkout, Entry, Outcome, Report, ScopeKind};
+use mutate_core::{Blocked, Gate, MutantId, Notice, Role, Skip, Status, Test, plural, some_of};
 use mutate_scope::Selection;
 
 use crate::change::{self, Change};
@@ -284,12 +282,8 @@ impl Run<'_> {
         if self.report.confinement.is_none() {
             return Ok(());
         }
-        change.diff.tree.verify(&|path| change.matters(path)).inspect_err(|_| {
-            for mutant in &mut self.report.mutants {
-                (mutant.status, mutant.killed_by) = (Status::Pending, None);
-                (mutant.covered_by, mutant.evidence) = (Vec::new(), Evidence::default());
-            }
-        })
+        let verified = change.diff.tree.verify(&|path| change.matters(path));
+        verified.inspect_err(|_| self.report.mutants.iter_mut().for_each(Entry::forget_verdict))
     }
 }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_compare::{Edited, Matching, Side, View};
-use mutate_core::{Restore, Reversal, Tree};
+use mutate_core::{Restore, Tree};
 
 use crate::change::Change;
 use crate::memo::Memo;
@@ -48,15 +48,6 @@ impl<'a> Comparison<'a> {
     pub(crate) fn restores(self, path: &Utf8Path) -> &'a [Restore] {
         let all = self.memo.restores.get_or_init(|| self.view().restores());
         all.get(path).map_or(&[], Vec::as_slice)
-    }
-
-    pub(crate) fn reversals(self, path: &Utf8Path) -> Vec<Reversal> {
-        self.view().reversals(path)
-    }
-
-    /// The lines of a source file whose logic is provably the base's.
-    pub(crate) fn kept_lines(self, path: &Utf8Path) -> BTreeSet<u32> {
-        self.view().kept_lines(path)
     }
 
     /// Empty if no test can notice less than it did.
@@ -102,11 +93,5 @@ impl<'a> Comparison<'a> {
         let Some(line) = line else { return false };
         let is_changed = || self.change.diff.files.get(path).is_some_and(|it| it.contains(line));
         self.view().edits_test(path, line).unwrap_or_else(is_changed)
-    }
-
-    /// Whether the change takes the last caller from the function at this offset of a source file,
-    /// and nothing outside the project can call it.
-    pub(crate) fn is_orphaned(self, path: &Utf8Path, offset: usize) -> bool {
-        self.view().is_orphaned(path, offset)
     }
 }

@@ -14,7 +14,7 @@ use mutate_core::Blocked;
 use mutate_core::report::Report;
 
 pub(crate) use self::extras::Extras;
-pub(crate) use self::projects::{Work, judge_each};
+pub(crate) use self::projects::{Work, judge_each, narrowed};
 pub(crate) use self::record::{FeatureLines, Judged, test_key};
 pub(crate) use self::sandbox::{Side, is_unbuildable};
 pub(crate) use self::session::{Pass, Session};

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use mutate_core::report::{Entry, Report};
 use mutate_core::{Blocked, Gap, Judge, MutantId, Notice, Project, Status, Subject};
 use mutate_sandbox::Sandbox;
 
@@ -17,13 +16,11 @@ pub(crate) type Work<'a> = (&'a dyn Language, Subject);
 /// The files that have wanted mutants, with those alone.
 pub(crate) fn narrowed<'a>(
     work: &[Work<'a>],
-    report: &Report,
-    wanted: impl Fn(&dyn Language, &Entry) -> bool,
+    wanted: impl Fn(&dyn Language, &MutantId) -> bool,
 ) -> Vec<Work<'a>> {
-    let entries: BTreeMap<_, _> = report.mutants.iter().map(|it| (&it.id, it)).collect();
     let mut work = work.to_vec();
     work.retain_mut(|(language, subject)| {
-        subject.mutants.retain(|it| entries.get(&it.id).is_some_and(|it| wanted(*language, it)));
+        subject.mutants.retain(|it| wanted(*language, &it.id));
         !subject.mutants.is_empty()
     });
     work

@@ -140,7 +140,7 @@ impl Judge for Recorder<'_> {
             stats.test_runs += judgement.test_runs;
             stats.builds += judgement.builds;
             for (stage, time) in &judgement.stages {
-                *stats.stages.entry((*stage).to_owned()).or_default() += time.as_secs_f64();
+                stats.add_time(stage, time.as_secs_f64());
             }
             let blocked = judgement.blocked.clone();
             self.record(&judgement);
@@ -174,9 +174,7 @@ impl Judge for Recorder<'_> {
     }
 
     fn notice(&mut self, notice: Notice) {
-        if !self.report.notices.contains(&notice) {
-            self.report.notices.push(notice);
-        }
+        self.report.notice(notice);
     }
 }
 

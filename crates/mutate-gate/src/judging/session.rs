@@ -155,8 +155,7 @@ impl<'a> Session<'a> {
             Err(blocked) => return Err(blocked).into(),
         };
         report.confinement = Some(sandbox.confinement());
-        *report.stats.stages.entry("sandbox".to_owned()).or_default() +=
-            start.elapsed().as_secs_f64();
+        report.stats.add_time("sandbox", start.elapsed().as_secs_f64());
         self.judge_on(&sandbox, pass, work, report)
     }
 

@@ -4,10 +4,10 @@
 //! a kill by a new test command must be one for the base's too. Likewise, a line that new settings
 //! keep from being compiled is judged under the base's.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use mutate_core::report::Report;
-use mutate_core::{Blocked, Evidence, Status, plural};
+use mutate_core::report::{Entry, Report};
+use mutate_core::{Blocked, Status, plural};
 
 use super::projects::{Work, narrowed};
 use super::session::{Pass, Session};
@@ -22,23 +22,21 @@ pub(super) fn judge_again(
     let builds_otherwise = base.rust != head.rust
         || base.sandbox.env != head.sandbox.env
         || base.sandbox.setup != head.sandbox.setup;
-    let doubted = narrowed(work, report, |language, mutant| match mutant.status {
-        Status::NotBuilt => builds_otherwise,
-        status => status.is_detected() && language.tester(&base) != language.tester(head),
+    let statuses = BTreeMap::from_iter(report.mutants.iter().map(|it| (&it.id, it.status)));
+    let doubted = narrowed(work, |language, id| match statuses.get(id) {
+        Some(Status::NotBuilt) => builds_otherwise,
+        status => {
+            status.is_some_and(|it| it.is_detected())
+                && language.tester(&base) != language.tester(head)
+        }
     });
     if doubted.is_empty() {
         return Ok(());
     }
 
     let ids = doubted.iter().flat_map(|(_, subject)| &subject.mutants).map(|mutant| &mutant.id);
-    let mut was: BTreeMap<_, _> = ids.map(|id| (id, Status::Pending)).collect();
-    for mutant in &mut report.mutants {
-        if let Some(status) = was.get_mut(&mutant.id) {
-            std::mem::swap(status, &mut mutant.status);
-            (mutant.killed_by, mutant.covered_by, mutant.evidence) =
-                (None, Vec::new(), Evidence::default());
-        }
-    }
+    let ids = BTreeSet::from_iter(ids);
+    report.mutants.iter_mut().filter(|it| ids.contains(&it.id)).for_each(Entry::forget_verdict);
     let pass = Pass { config: &base, ..session.pass() };
     match session.judge_past_red_tests(pass, &doubted, report).ended {
         Ok(()) => {}
@@ -51,7 +49,7 @@ pub(super) fn judge_again(
             )));
         }
     }
-    let lost = report.mutants.iter().filter(|it| was.contains_key(&it.id) && it.status.is_missed());
+    let lost = report.mutants.iter().filter(|it| ids.contains(&it.id) && it.status.is_missed());
     let lost = lost.count();
     if lost > 0 {
         let mutants = plural(lost, "mutant");

@@ -1,7 +1,7 @@
 //! The mutants whose kills could be lost: those that both sides have, and that the change does not
 //! judge as its own.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Mutant, MutantId, RESTORE, Subject, Tree};
@@ -133,14 +133,4 @@ impl<'c> BaseFile<'c> {
         let mutants = Vec::from_iter(self.pairs.into_iter().map(renamed));
         (!mutants.is_empty()).then_some((language, Subject { mutants, ..subject }))
     }
-}
-
-/// The files that have some of these mutants, with those alone.
-pub(super) fn among<'c>(work: &[Work<'c>], ids: &BTreeSet<&MutantId>) -> Vec<Work<'c>> {
-    let mut work = work.to_vec();
-    work.retain_mut(|(_, subject)| {
-        subject.mutants.retain(|it| ids.contains(&it.id));
-        !subject.mutants.is_empty()
-    });
-    work
 }

@@ -20,12 +20,12 @@ use mutate_core::{Blocked, MutantId, Notice, Status, Test, plural, some_of};
 use mutate_engine::{CostlySuites, Goal, Interest};
 
 use self::at_risk::AtRisk;
-use self::candidates::{Candidates, MOST_SURVEYED, among};
+use self::candidates::{Candidates, MOST_SURVEYED};
 use self::kept::Kept;
 use self::survey::{Survey, at_the_base, unbuildable};
 use crate::base_notes::{BaseNotes, digest};
 use crate::config::Config;
-use crate::judging::{Extras, Judged, Pass, Session, Side, is_unbuildable, sources};
+use crate::judging::{Extras, Judged, Pass, Session, Side, is_unbuildable, narrowed, sources};
 use crate::plan::{self, Part};
 use crate::request::Request;
 
@@ -121,7 +121,7 @@ impl<'a> Check<'a> {
                 });
             self.survey = self.survey(deadline, report);
         }
-        add_time(report, start);
+        report.stats.add_time(STAGE, start.elapsed().as_secs_f64());
         self.extras()
     }
 
@@ -163,7 +163,7 @@ impl<'a> Check<'a> {
             .filter(|_| is_same)
             .for_each(|it| it.save(KEPT, &self.question, &self.kept));
         self.record(report);
-        add_time(report, start);
+        report.stats.add_time(STAGE, start.elapsed().as_secs_f64());
         compared
     }
 
@@ -264,8 +264,8 @@ impl<'a> Check<'a> {
         let mut is_whole = judged.ended.is_ok();
         for mutant in others.mutants {
             let is_orphaned = || {
-                let comparison = self.session.change.comparison();
-                comparison.is_orphaned(mutant.path.as_str().into(), mutant.start_byte)
+                let view = self.session.change.comparison().view();
+                view.is_orphaned(mutant.path.as_str().into(), mutant.start_byte)
             };
             match mutant.status {
                 _ if extras.interests[&mutant.id] != Interest::Compared => {}
@@ -341,7 +341,8 @@ impl<'a> Check<'a> {
         required: &dyn Fn(&Test) -> bool,
         report: &mut Report,
     ) -> Result<Report, Blocked> {
-        let (session, work) = (self.session, among(&self.candidates.base, ids));
+        let (session, work) =
+            (self.session, narrowed(&self.candidates.base, |_, id| ids.contains(id)));
         let lines = |file: &Utf8Path| self.at_risk.lines_in(file);
         let pass = Pass { goal: Goal::Kills(FAILURES), ..self.at_base(required, &lines) };
         let (judged, killed) = session.aside(report, &work, |own| session.judge(pass, &work, own));
@@ -371,11 +372,7 @@ impl<'a> Check<'a> {
     }
 
     fn record(mut self, report: &mut Report) {
-        for notice in self.notices {
-            if !report.notices.contains(&notice) {
-                report.notices.push(notice);
-            }
-        }
+        self.notices.into_iter().for_each(|notice| report.notice(notice));
         let Report { mutants: lost, mut tests, .. } = self.suspects;
         if lost.is_empty() {
             return;
@@ -396,10 +393,6 @@ impl<'a> Check<'a> {
         report.mutants.extend(lost);
         report.sort();
     }
-}
-
-fn add_time(report: &mut Report, start: Instant) {
-    *report.stats.stages.entry(STAGE.to_owned()).or_default() += start.elapsed().as_secs_f64();
 }
 
 fn name_killers(mutants: &mut [Entry], killed: &Report) {

@@ -13,7 +13,7 @@ pub(super) fn drop_mutants(change: &Change, files: &mut [Parsed<'_>]) {
     let mut departed = None;
     for file in files {
         let mut lines = of_kind(&file.skipped, SkipKind::Inherited);
-        lines.extend(change.comparison().kept_lines(file.path()));
+        lines.extend(change.comparison().view().kept_lines(file.path()));
         for function in arrivals(file, &lines) {
             let departed = departed.get_or_insert_with(|| departures(change));
             if let Some(count) = departed.get_mut(&function.digest).filter(|count| **count > 0) {

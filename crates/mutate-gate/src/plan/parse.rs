@@ -80,7 +80,7 @@ fn request(change: &Change, path: &Utf8Path, lines: &Lines) -> Result<Request, B
     let before = || change.diff.before()?.read(change.source_before(path)?);
     let before =
         before().filter(|old| fits(old) && *old != bytes).map(|old| Source::new(path, old));
-    let reversals = change.comparison().reversals(path);
+    let reversals = change.comparison().view().reversals(path);
     Ok(Request { source: Source::new(path, bytes), lines: lines.clone(), before, reversals })
 }
 

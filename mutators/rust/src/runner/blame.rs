@@ -37,7 +37,7 @@ const TYPE_ERRORS: &[&str] = &["E0015", "E0277", "E0308", "E0368", "E0369", "E05
 /// Words of errors that come from the runtime, or from two arms having to share one type.
 const SWITCH_WORDS: &[&str] = &["__mutate", "incompatible types", "opaque type", "closure"];
 
-pub(super) struct Scene<'a> {
+pub(super) struct WovenFiles<'a> {
     files: Vec<(&'a Subject, Woven)>,
     /// The mutants whose switches are woven in.
     switched: Vec<(&'a Subject, &'a Mutant)>,
@@ -48,12 +48,12 @@ pub(super) struct Scene<'a> {
 type Locate<'a> = &'a dyn Fn(&Utf8Path) -> Option<Utf8PathBuf>;
 
 /// A span in one of the woven files.
-struct Spot<'a> {
+struct WovenSpan<'a> {
     woven: &'a Woven,
     range: Range<usize>,
 }
 
-impl<'a> Spot<'a> {
+impl<'a> WovenSpan<'a> {
     fn is_in(&self, range: &Range<usize>) -> bool {
         range.start <= self.range.start && self.range.end <= range.end
     }
@@ -74,7 +74,7 @@ impl<'a> Spot<'a> {
     }
 }
 
-impl<'a> Scene<'a> {
+impl<'a> WovenFiles<'a> {
     pub(super) fn new(files: Vec<(&'a Subject, Woven)>, locate: Locate<'a>) -> Self {
         let placements = files.iter().flat_map(|(_, woven)| &woven.placements);
         let placed: HashSet<_> = placements.map(|placement| placement.number).collect();
@@ -86,8 +86,11 @@ impl<'a> Scene<'a> {
     /// The switches of the constant that the compiler was stopped at. Its notes say which it was.
     pub(super) fn endless(&self, lint: Option<&Diagnostic>) -> BTreeMap<Number, Standing> {
         let notes = lint.iter().flat_map(|lint| &lint.children);
-        let spots = notes.flat_map(|note| self.spots(&note.spans, true));
-        spots.flat_map(|spot| spot.nearest(1)).map(|number| (number, Standing::NeedsEdit)).collect()
+        let woven_spans = notes.flat_map(|note| self.woven_spans(&note.spans, true));
+        woven_spans
+            .flat_map(|place| place.nearest(1))
+            .map(|number| (number, Standing::NeedsEdit))
+            .collect()
     }
 
     /// The switches to withdraw, which are never none while one is left. `width` is how many an
@@ -110,9 +113,10 @@ impl<'a> Scene<'a> {
         }
         // A vague error is often the echo of a clear one, so it waits until none of those is left.
         if blamed.is_empty() {
-            let primary =
-                vague.iter().flat_map(|error| self.spots(&error.spans, true).into_iter().next());
-            let mut near: Vec<_> = primary.flat_map(|spot| spot.nearest(*width)).collect();
+            let primary = vague
+                .iter()
+                .flat_map(|error| self.woven_spans(&error.spans, true).into_iter().next());
+            let mut near: Vec<_> = primary.flat_map(|place| place.nearest(*width)).collect();
             if near.is_empty() {
                 let alters_item = |m: &&Mutant| m.switch.iter().any(|it| !it.needs.is_empty());
                 near = self.switched().filter(alters_item).map(|m| m.number).collect();
@@ -135,15 +139,16 @@ impl<'a> Scene<'a> {
         if !altered.is_empty() {
             return altered.into_iter().map(edit).collect();
         }
-        let (primary, others) = (self.spots(&error.spans, true), self.spots(&error.spans, false));
+        let (primary, others) =
+            (self.woven_spans(&error.spans, true), self.woven_spans(&error.spans, false));
         if let Some(number) = self.lost_refill(error, &primary) {
             return vec![edit(number)];
         }
-        if let Some((spot, placement)) = primary.iter().find_map(|s| Some((s, s.opening()?))) {
+        if let Some((place, placement)) = primary.iter().find_map(|s| Some((s, s.opening()?))) {
             let code = error.code().unwrap_or_default();
             let labels = error.spans.iter().filter_map(|span| span.label.as_ref());
             let mut texts = labels.chain([&error.message]);
-            let text = &spot.woven.bytes[placement.opening.clone()];
+            let text = &place.woven.bytes[placement.opening.clone()];
             let switch_at_fault = code.is_empty()
                 || SWITCH_ERRORS.contains(&code)
                 || texts.any(|text| SWITCH_WORDS.iter().any(|word| text.contains(word)))
@@ -156,7 +161,7 @@ impl<'a> Scene<'a> {
             }];
         }
         let inside: Vec<_> =
-            others.iter().filter_map(Spot::opening).map(|it| edit(it.number)).collect();
+            others.iter().filter_map(WovenSpan::opening).map(|it| edit(it.number)).collect();
         match inside.is_empty() && error.code().is_some_and(|code| BORROW_ERRORS.contains(&code)) {
             true => Vec::from_iter(self.next_jump(&others).map(edit)),
             false => inside,
@@ -165,7 +170,7 @@ impl<'a> Scene<'a> {
 
     /// A variable that is moved and then assigned again stays moved without the assignment. The
     /// error names the move and the next use, and not the switch.
-    fn lost_refill(&self, error: &Diagnostic, uses: &[Spot<'_>]) -> Option<Number> {
+    fn lost_refill(&self, error: &Diagnostic, uses: &[WovenSpan<'_>]) -> Option<Number> {
         let name = error.message.split('`').nth(1).filter(|_| error.code() == Some(MOVED))?;
         let near = *uses.first()?.nearest(1).first()?;
         let (file, near) = self.switched.iter().find(|it| it.1.number == near)?;
@@ -179,22 +184,22 @@ impl<'a> Scene<'a> {
 
     /// Code that no longer leaves after a move runs on into a use of the value, and the error names
     /// only those two places. The switch at fault is likely the first of its kind after the move.
-    fn next_jump(&self, moves: &[Spot<'_>]) -> Option<Number> {
-        let last = moves.iter().max_by_key(|spot| spot.range.start)?;
+    fn next_jump(&self, moves: &[WovenSpan<'_>]) -> Option<Number> {
+        let last = moves.iter().max_by_key(|place| place.range.start)?;
         let jumps =
             |number| self.switched().any(|it| it.number == number && it.operator == "control");
         let later = last.woven.placements.iter().filter(|it| it.whole.end > last.range.start);
         later.filter(|it| jumps(it.number)).min_by_key(|it| it.whole.start).map(|it| it.number)
     }
 
-    fn spots(&self, spans: &[Span], primary: bool) -> Vec<Spot<'_>> {
-        let spot = |span: &Span| {
+    fn woven_spans(&self, spans: &[Span], primary: bool) -> Vec<WovenSpan<'_>> {
+        let place = |span: &Span| {
             let path = (self.locate)(&span.file_name)?;
             let (_, woven) = self.files.iter().find(|(subject, _)| subject.source.path == path)?;
-            Some(Spot { woven, range: span.byte_start..span.byte_end })
+            Some(WovenSpan { woven, range: span.byte_start..span.byte_end })
         };
         let spans = spans.iter().filter(|span| span.is_primary == primary);
-        spans.flat_map(Span::origins).filter_map(spot).collect()
+        spans.flat_map(Span::origins).filter_map(place).collect()
     }
 
     fn switched(&self) -> impl Iterator<Item = &Mutant> {
@@ -214,8 +219,8 @@ impl<'a> Scene<'a> {
     /// calls in turn, which the next rounds would only name. The error's notes trace the calls.
     fn evaluated(&self, error: &Diagnostic) -> Vec<Number> {
         let notes = error.children.iter().filter(|_| error.code() == Some(NOT_EVALUATED));
-        let calls_made = notes.flat_map(|note| self.spots(&note.spans, true));
-        let met = Vec::from_iter(calls_made.filter_map(|spot| Some(spot.opening()?.number)));
+        let calls_made = notes.flat_map(|note| self.woven_spans(&note.spans, true));
+        let met = Vec::from_iter(calls_made.filter_map(|place| Some(place.opening()?.number)));
         let owner =
             |(file, mutant): &(&'a Subject, &'a Mutant)| (&file.source.path, &mutant.function);
         let owners = self.switched.iter().filter(|it| met.contains(&it.1.number)).map(owner);

@@ -1,4 +1,4 @@
-//! Builds a program in a lane, and tries again if the lane or the choice of members was at fault.
+//! Builds a program in a build dir, and tries again if the build dir or the choice of members was at fault.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
@@ -9,9 +9,9 @@ use mutate_core::{
     Standing, Suite, Test, Trial, Worker,
 };
 
+use super::build_dir::BuildDir;
 use super::cargo::Cargo;
 use super::catalogue::Entry;
-use super::lane::Lane;
 use super::program::Built;
 use super::worker::Tester;
 use super::{faults, lock};
@@ -19,28 +19,34 @@ use super::{faults, lock};
 impl<'a> Cargo<'a> {
     fn build_in<'s>(
         &'s self,
-        lane: &Arc<Lane<'a>>,
+        build_dir: &Arc<BuildDir<'a>>,
         program: Program<'_>,
         worker: Worker,
     ) -> Result<Built<'s, 'a>, Refusal> {
-        if lane.copy.needs_renewal(worker) {
-            lane.forget_scripts();
+        if build_dir.copy.needs_renewal(worker) {
+            build_dir.forget_scripts();
         }
-        lane.sweep()?;
+        build_dir.sweep()?;
         let built = match program {
-            Program::Woven(subjects) => Built::woven(self, Arc::clone(lane), worker, subjects)?,
+            Program::Woven(subjects) => {
+                Built::woven(self, Arc::clone(build_dir), worker, subjects)?
+            }
             Program::Edited(edits) => {
                 // A setup script may run the project's own programs, which must hold no mutant.
-                if !edits.is_empty() && self.awaits_scripts(lane) {
-                    self.build_in(lane, Program::Edited(&[]), worker).map_err(|it| match it {
-                        Refusal::Blocked(blocked) => blocked,
-                        _ => Blocked::io("build the project for its setup scripts", it.output()),
-                    })?;
+                if !edits.is_empty() && self.awaits_scripts(build_dir) {
+                    self.build_in(build_dir, Program::Edited(&[]), worker).map_err(
+                        |it| match it {
+                            Refusal::Blocked(blocked) => blocked,
+                            _ => {
+                                Blocked::io("build the project for its setup scripts", it.output())
+                            }
+                        },
+                    )?;
                 }
-                Built::edited(self, Arc::clone(lane), worker, edits)?
+                Built::edited(self, Arc::clone(build_dir), worker, edits)?
             }
         };
-        self.run_scripts(lane, worker.number)?;
+        self.run_scripts(build_dir, worker.number)?;
         Ok(built)
     }
 }
@@ -52,19 +58,19 @@ impl Runner for Cargo<'_> {
         worker: Worker,
     ) -> Result<Box<dyn Build + 'a>, Refusal> {
         let index = matches!(program, Program::Edited(_)).then_some(worker.index);
-        let lane = self.lane(index)?;
-        let mut built = self.build_in(&lane, program, worker);
-        let is_discarded = lane.is_discarded();
-        drop(lane);
+        let build_dir = self.build_dir(index)?;
+        let mut built = self.build_in(&build_dir, program, worker);
+        let is_discarded = build_dir.is_discarded();
+        drop(build_dir);
         if is_discarded {
-            lock(&self.lanes).remove(&index);
-            built = self.build_in(&self.lane(index)?, program, worker);
+            lock(&self.build_dirs).remove(&index);
+            built = self.build_in(&self.build_dir(index)?, program, worker);
         }
         // A member may be left out of the default ones because it needs another platform.
         let can_narrow = self.catalogue.get().is_none() && !self.selection().extras.is_empty();
         if can_narrow && built.as_ref().is_err_and(may_be_of_an_extra) {
             self.narrowed.store(true, Ordering::Relaxed);
-            lock(&self.lanes).clear();
+            lock(&self.build_dirs).clear();
             return self.build(program, worker);
         }
         Ok(Box::new(built?))
@@ -113,7 +119,7 @@ impl Build for Built<'_, '_> {
                 name: doctest.name.clone(),
                 suite: suite.to_owned(),
                 selector: key.clone(),
-                file: place.and_then(|(file, _)| self.lane.locate(Utf8Path::new(file))),
+                file: place.and_then(|(file, _)| self.build_dir.locate(Utf8Path::new(file))),
                 line: place.map(|(_, line)| line),
                 ..Test::default()
             });
@@ -153,7 +159,7 @@ impl Build for Built<'_, '_> {
     }
 
     fn restore(&self, _: Worker) -> Result<bool, Blocked> {
-        Ok(!self.lane.copy.restore()?.is_empty() | self.lane.sweep()?)
+        Ok(!self.build_dir.copy.restore()?.is_empty() | self.build_dir.sweep()?)
     }
 
     fn loading(&self, _: Worker, path: &Utf8Path) -> Result<Loading, Blocked> {

@@ -1,4 +1,4 @@
-//! The runner for one workspace: its lanes, and how Cargo is called in them.
+//! The runner for one workspace: its build dirs, and how Cargo is called in them.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,11 +8,11 @@ use camino::Utf8PathBuf;
 use mutate_core::{Blocked, Limits, Subject, Worker};
 use mutate_sandbox::{Exit, Finished, Sandbox};
 
+use super::build_dir::{BuildDir, TOOLS, WOVEN};
 use super::callback::{RUNNER, RUSTC, RUSTDOC};
 use super::catalogue::Catalogue;
 use super::conditions::Options;
 use super::faults::too_slow;
-use super::lane::{Lane, TOOLS, WOVEN};
 use super::lock_file::LockFile;
 use super::memory::Memory;
 use super::messages::Messages;
@@ -44,8 +44,8 @@ pub(super) struct Cargo<'a> {
     pub(super) selections: [Selection; 2],
     /// The extra members do not build here.
     pub(super) narrowed: AtomicBool,
-    /// The woven program has the lane `None` to itself, and so stays built.
-    pub(super) lanes: Mutex<HashMap<Option<usize>, Arc<Lane<'a>>>>,
+    /// The woven program has the build dir `None` to itself, and so stays built.
+    pub(super) build_dirs: Mutex<HashMap<Option<usize>, Arc<BuildDir<'a>>>>,
 }
 
 impl<'a> Cargo<'a> {
@@ -58,7 +58,7 @@ impl<'a> Cargo<'a> {
         tests: &[Utf8PathBuf],
     ) -> Result<Self, Blocked> {
         let checkout = sandbox.checkout();
-        // Each set of features has lanes of its own, and so stays built. So has each toolchain,
+        // Each set of features has build dirs of its own, and so stays built. So has each toolchain,
         // which may not read the lock file that another wrote there.
         let features = settings.feature_arguments().concat();
         let profile = settings.values("--config").concat() + settings.profile().unwrap_or_default();
@@ -80,7 +80,7 @@ impl<'a> Cargo<'a> {
             catalogue: OnceLock::new(),
             memory: OnceLock::new(),
             watched: Vec::new(),
-            lanes: Mutex::default(),
+            build_dirs: Mutex::default(),
             sandbox,
             workspace,
             name,
@@ -91,10 +91,10 @@ impl<'a> Cargo<'a> {
         &self.selections[usize::from(self.narrowed.load(Ordering::Relaxed))]
     }
 
-    /// The lane with this index, or the woven program's.
-    pub(super) fn lane(&self, index: Option<usize>) -> Result<Arc<Lane<'a>>, Blocked> {
-        if let Some(lane) = lock(&self.lanes).get(&index) {
-            return Ok(Arc::clone(lane));
+    /// The build dir with this index, or the woven program's.
+    pub(super) fn build_dir(&self, index: Option<usize>) -> Result<Arc<BuildDir<'a>>, Blocked> {
+        if let Some(build_dir) = lock(&self.build_dirs).get(&index) {
+            return Ok(Arc::clone(build_dir));
         }
         let (checkout, root) = (&self.sandbox.checkout().root, &self.workspace.root);
         let lock_file = root.join("Cargo.lock");
@@ -104,9 +104,9 @@ impl<'a> Cargo<'a> {
         own.extend(unlocked.then(|| lock_file.clone()));
         let suffix = index.map_or(WOVEN.into(), |index| index.to_string());
         let copy = self.sandbox.copy(&format!("{}-{suffix}", self.name), &own)?.with_exact_times();
-        let lane = Lane::new(copy, root);
+        let build_dir = BuildDir::new(copy, root);
 
-        let woven = index.and_then(|_| lock(&self.lanes).get(&None).cloned());
+        let woven = index.and_then(|_| lock(&self.build_dirs).get(&None).cloned());
         let (from, lock_file) = match &woven {
             Some(woven) => (woven.target(), woven.root.join("Cargo.lock")),
             None => (checkout.join(&self.workspace.outputs[1]), checkout.join(lock_file)),
@@ -118,28 +118,29 @@ impl<'a> Cargo<'a> {
             Seed { from: root.join("target"), packages, profile }
         };
         let siblings =
-            woven.is_none().then(|| lane.siblings()).into_iter().flatten().map(of_sibling);
+            woven.is_none().then(|| build_dir.siblings()).into_iter().flatten().map(of_sibling);
         let seeds =
             [Seed { from, packages: locked.foreign(), profile }].into_iter().chain(siblings);
-        let plan = self.plan(&lane, &locked, index.is_none());
+        let plan = self.plan(&build_dir, &locked, index.is_none());
         let stamp = [RUNTIME, env!("CARGO_PKG_VERSION"), &self.toolchain.version].concat();
-        let stamp = blake3::hash(format!("{stamp}{}{}", plan.debug_info, lane.root).as_bytes());
-        lane.equip(&stamp.to_hex(), &plan, seeds)?;
+        let stamp =
+            blake3::hash(format!("{stamp}{}{}", plan.debug_info, build_dir.root).as_bytes());
+        build_dir.equip(&stamp.to_hex(), &plan, seeds)?;
         if unlocked && woven.is_some() {
-            // Every lane is to have the same versions.
-            std::fs::copy(&lock_file, lane.root.join("Cargo.lock"))
+            // Every build dir is to have the same versions.
+            std::fs::copy(&lock_file, build_dir.root.join("Cargo.lock"))
                 .map_err(cannot("copy", &lock_file))?;
         }
-        Ok(Arc::clone(lock(&self.lanes).entry(index).or_insert(Arc::new(lane))))
+        Ok(Arc::clone(lock(&self.build_dirs).entry(index).or_insert(Arc::new(build_dir))))
     }
 
-    fn plan(&self, lane: &Lane<'_>, lock_file: &LockFile, woven: bool) -> Plan {
-        let top = lane.copy.root();
+    fn plan(&self, build_dir: &BuildDir<'_>, lock_file: &LockFile, woven: bool) -> Plan {
+        let top = build_dir.copy.root();
         let busy =
             self.workspace.members.iter().filter(|m| self.selection().parts[&m.dir] != Part::Idle);
         Plan {
             unneeded: lock_file.unneeded(busy.map(|member| member.name.as_str()).collect()),
-            lock_file: (lane.root.join("Cargo.lock"), lock_file.digest.clone()),
+            lock_file: (build_dir.root.join("Cargo.lock"), lock_file.digest.clone()),
             members: self
                 .selection()
                 .parts
@@ -161,15 +162,16 @@ impl<'a> Cargo<'a> {
     /// Calls `cargo test`, which compiles what is wanted, and runs no test.
     pub(super) fn call(
         &self,
-        lane: &Lane<'_>,
+        build_dir: &BuildDir<'_>,
         worker: usize,
         wanted: &Wanted,
         limits: Limits,
     ) -> Result<(Finished, Messages), Blocked> {
         let run = |verb, arguments: &[String]| {
-            let (finished, messages) = self.run(lane, worker, wanted, limits, verb, arguments)?;
+            let (finished, messages) =
+                self.run(build_dir, worker, wanted, limits, verb, arguments)?;
             match faults::met_bad_library(&messages) {
-                true => Err(lane.discard(&messages.rendered_errors())),
+                true => Err(build_dir.discard(&messages.rendered_errors())),
                 false => Ok((finished, messages)),
             }
         };
@@ -192,30 +194,31 @@ impl<'a> Cargo<'a> {
         settings: &Settings,
         member: &Member,
     ) -> Result<Option<Options>, Blocked> {
-        let lane = self.lane(Some(0))?;
-        lane.copy.load(Worker::default(), [], &self.workspace.root, Default::default())?;
+        let build_dir = self.build_dir(Some(0))?;
+        build_dir.copy.load(Worker::default(), [], &self.workspace.root, Default::default())?;
         let mut arguments = [settings.feature_arguments(), settings.building_arguments()].concat();
         arguments.extend(settings.profile().is_none().then(|| "--profile=test".to_owned()));
         arguments.push("--keep-going".to_owned());
         let limits = Limits::time(self.sandbox.policy().build_time);
-        let (finished, messages) = match self.run(&lane, 0, &None, limits, "check", &arguments) {
+        let (finished, messages) = match self.run(&build_dir, 0, &None, limits, "check", &arguments)
+        {
             Err(blocked) if faults::is_of_download(&blocked) => return Ok(None),
             called => called?,
         };
         if let Exit::Exceeded(_) = finished.exit {
             return Err(too_slow(limits.time));
         }
-        let package = lane.copy.root().join(&member.dir);
+        let package = build_dir.copy.root().join(&member.dir);
         let own = messages.units.iter().find(|(it, unit)| it.package == package && unit.is_check());
         let printed =
-            own.map(|(_, unit)| ask_tool(&self.toolchain.command(unit.query(), &lane.root)));
+            own.map(|(_, unit)| ask_tool(&self.toolchain.command(unit.query(), &build_dir.root)));
         Ok(printed.transpose()?.as_deref().map(Options::parse))
     }
 
     /// A failure that is the machine's is an error.
     pub(super) fn run(
         &self,
-        lane: &Lane<'_>,
+        build_dir: &BuildDir<'_>,
         worker: usize,
         wanted: &Wanted,
         limits: Limits,
@@ -228,12 +231,12 @@ impl<'a> Cargo<'a> {
         let argv = argv.chain(arguments.iter().map(String::as_str));
         let command = self
             .toolchain
-            .command(argv, &lane.root)
-            .env("CARGO_TARGET_DIR", lane.target())
-            .env("CARGO_BUILD_BUILD_DIR", lane.target())
+            .command(argv, &build_dir.root)
+            .env("CARGO_TARGET_DIR", build_dir.target())
+            .env("CARGO_BUILD_BUILD_DIR", build_dir.target())
             .env("CARGO_BUILD_JOBS", self.sandbox.policy().jobs.to_string())
-            .env("RUSTC_WRAPPER", lane.tools().join(RUSTC))
-            .env("RUSTDOC", lane.tools().join(RUSTDOC))
+            .env("RUSTC_WRAPPER", build_dir.tools().join(RUSTC))
+            .env("RUSTDOC", build_dir.tools().join(RUSTDOC))
             // Cargo splits this one at spaces, which a path from the root does not have.
             .env(&self.toolchain.runner_variable, format!("{TOOLS}/{RUNNER}"))
             .env(WANTED, serde_json::json!(wanted).to_string());

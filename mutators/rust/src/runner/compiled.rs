@@ -6,8 +6,8 @@ use camino::Utf8PathBuf;
 use cargo_metadata::cargo_platform::CfgExpr;
 use mutate_core::{Blocked, Number, Subject};
 
+use super::build_dir::BuildDir;
 use super::conditions::Options;
-use super::lane::Lane;
 use super::messages::Target;
 use super::toolchain::{Toolchain, ask_tool};
 use super::unit::Unit;
@@ -21,7 +21,7 @@ pub(super) struct Reader<'a> {
 }
 
 pub(super) fn readers<'a>(
-    lane: &Lane<'_>,
+    build_dir: &BuildDir<'_>,
     units: &'a [(Target, Unit)],
     subjects: &[Subject],
 ) -> Result<Vec<Reader<'a>>, Blocked> {
@@ -29,8 +29,9 @@ pub(super) fn readers<'a>(
     for (target, unit) in units {
         let path = unit.output("", ".d");
         let rules = std::fs::read_to_string(&path).unwrap_or_default();
-        let inputs = inputs(&rules).ok_or_else(|| lane.discard(&format!("{path} is damaged")))?;
-        let inputs = inputs.iter().filter_map(|input| lane.locate(input));
+        let inputs =
+            inputs(&rules).ok_or_else(|| build_dir.discard(&format!("{path} is damaged")))?;
+        let inputs = inputs.iter().filter_map(|input| build_dir.locate(input));
         let files: BTreeSet<_> =
             inputs.filter(|file| subjects.iter().any(|s| s.source.path == *file)).collect();
         if !files.is_empty() {
@@ -44,7 +45,7 @@ pub(super) fn readers<'a>(
 pub(super) fn not_built(
     crates: &Crates<'_>,
     toolchain: &Toolchain,
-    lane: &Lane<'_>,
+    build_dir: &BuildDir<'_>,
     readers: &[Reader<'_>],
     subjects: &[Subject],
 ) -> Result<BTreeSet<Number>, Blocked> {
@@ -62,7 +63,7 @@ pub(super) fn not_built(
                 }
                 let query = reader.unit.query();
                 if !options.contains_key(&query) {
-                    let printed = ask_tool(&toolchain.command(&query, &lane.root))?;
+                    let printed = ask_tool(&toolchain.command(&query, &build_dir.root))?;
                     options.insert(query.clone(), Options::parse(&printed));
                 }
                 built = options[&query].satisfy(&condition);

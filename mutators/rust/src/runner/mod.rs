@@ -4,6 +4,7 @@
 //! and its rustdoc, which is how we learn its exact commands. Tests are then run without it.
 
 mod blame;
+mod build_dir;
 mod building;
 mod callback;
 mod cargo;
@@ -14,7 +15,6 @@ mod doctests;
 mod environment;
 mod faults;
 mod features;
-mod lane;
 mod libtest;
 mod lock_file;
 mod memory;

@@ -23,7 +23,9 @@ impl Built<'_, '_> {
             });
         }
         match binaries.find(|it| self.is_tested(it) && unit_of(messages, it).is_none()) {
-            Some(it) => Err(self.lane.discard(&format!("Cargo has no record of {}", it.argv[0]))),
+            Some(it) => {
+                Err(self.build_dir.discard(&format!("Cargo has no record of {}", it.argv[0])))
+            }
             None => Ok(()),
         }
     }
@@ -41,7 +43,8 @@ impl Built<'_, '_> {
             }
         }
         let (limits, arguments) = (self.limits(), &selection.unfiltered);
-        let (_, all) = self.cargo.run(&self.lane, self.worker, &None, limits, "test", arguments)?;
+        let (_, all) =
+            self.cargo.run(&self.build_dir, self.worker, &None, limits, "test", arguments)?;
         for launch in all.launches.iter().filter(|launch| !launch.rustdoc) {
             let Some((target, unit)) = unit_of(&all, launch) else { continue };
             if !unit.has_harness() || !self.listed(launch, &target.name)?.is_empty() {
@@ -63,7 +66,7 @@ impl Built<'_, '_> {
     fn is_tested(&self, launch: &Launch) -> bool {
         let package = launch.env.get("CARGO_MANIFEST_DIR");
         let mut tested = self.cargo.selection().parts.iter().filter(|it| *it.1 == Part::Tested);
-        tested.any(|(dir, _)| package.is_some_and(|it| self.lane.copy.root().join(dir) == *it))
+        tested.any(|(dir, _)| package.is_some_and(|it| self.build_dir.copy.root().join(dir) == *it))
     }
 }
 

@@ -1,4 +1,4 @@
-//! One program in a lane, whose suites are compiled on demand.
+//! One program in a build dir, whose suites are compiled on demand.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::atomic::AtomicBool;
@@ -10,11 +10,11 @@ use mutate_core::{
 };
 use mutate_sandbox::{Command, Exit, Finished};
 
+use super::build_dir::BuildDir;
 use super::callback::Launch;
 use super::cargo::Cargo;
 use super::catalogue::{Catalogue, Entry, Ready, qualify};
 use super::faults::too_slow;
-use super::lane::Lane;
 use super::memory::{Marked, Memory};
 use super::messages::Messages;
 use super::reuse::Renumbering;
@@ -28,7 +28,7 @@ const SUITES_ONE_BY_ONE: usize = 2;
 
 pub(super) struct Built<'a, 'sandbox> {
     pub(super) cargo: &'a Cargo<'sandbox>,
-    pub(super) lane: Arc<Lane<'sandbox>>,
+    pub(super) build_dir: Arc<BuildDir<'sandbox>>,
     /// The number of the worker whose worker dir compiles.
     pub(super) worker: usize,
     /// The mutants whose switches can watch a comparison.
@@ -51,12 +51,12 @@ pub(super) struct State {
 impl<'a, 'sandbox> Built<'a, 'sandbox> {
     pub(super) fn woven(
         cargo: &'a Cargo<'sandbox>,
-        lane: Arc<Lane<'sandbox>>,
+        build_dir: Arc<BuildDir<'sandbox>>,
         worker: Worker,
         subjects: &[Subject],
     ) -> Result<Self, Refusal> {
         let marked = Marked::of(subjects, &cargo.watched);
-        let weaving = weaving::build(cargo, &lane, worker, &marked.subjects)?;
+        let weaving = weaving::build(cargo, &build_dir, worker, &marked.subjects)?;
         let (standings, renumbering) = (weaving.standings, weaving.renumbering);
         if cargo.memory.get().is_none() && standings.values().any(|it| *it == Standing::Switched) {
             let build =
@@ -75,7 +75,7 @@ impl<'a, 'sandbox> Built<'a, 'sandbox> {
         let probed = mutants.filter(watches).map(|mutant| mutant.number).collect();
         let (worker, state) = (worker.number, Mutex::default());
         let built =
-            Self { cargo, lane, worker, probed, standings, renumbering, edited: None, state };
+            Self { cargo, build_dir, worker, probed, standings, renumbering, edited: None, state };
         if let Some(first) = cargo.catalogue.get().filter(|_| weaving.messages.rebuilt.is_empty()) {
             let kept =
                 first.suites.iter().map(|suite| (suite.name.clone(), Arc::clone(&suite.ready)));
@@ -89,17 +89,17 @@ impl<'a, 'sandbox> Built<'a, 'sandbox> {
     /// program was refused and so there is no catalogue yet.
     pub(super) fn edited(
         cargo: &'a Cargo<'sandbox>,
-        lane: Arc<Lane<'sandbox>>,
+        build_dir: Arc<BuildDir<'sandbox>>,
         worker: Worker,
         edits: &[(&Source, &Edit)],
     ) -> Result<Self, Refusal> {
         let texts = edits.iter().map(|(file, edit)| (file.path.clone(), edit.apply(file.bytes())));
-        lane.copy.load(worker, [], &cargo.workspace.root, texts.collect())?;
+        build_dir.copy.load(worker, [], &cargo.workspace.root, texts.collect())?;
         let edited = Some(edits.iter().map(|(file, _)| file.path.clone()).collect());
         let (probed, standings, renumbering, state) = Default::default();
         let built = Self {
             cargo,
-            lane,
+            build_dir,
             worker: worker.number,
             probed,
             standings,
@@ -108,7 +108,7 @@ impl<'a, 'sandbox> Built<'a, 'sandbox> {
             state,
         };
         let messages = built.compile(&cargo.catalogue.get().map(|_| Vec::new()))?;
-        built.lane.copy.settle()?;
+        built.build_dir.copy.settle()?;
         built.take_stock(
             messages,
             BTreeMap::new(),
@@ -158,7 +158,7 @@ impl<'a, 'sandbox> Built<'a, 'sandbox> {
 
     fn compile(&self, wanted: &Wanted) -> Result<Messages, Refusal> {
         let (finished, messages) =
-            self.cargo.call(&self.lane, self.worker, wanted, self.limits())?;
+            self.cargo.call(&self.build_dir, self.worker, wanted, self.limits())?;
         match finished.exit {
             Exit::Code(0) => Ok(messages),
             _ => Err(self.refusal(finished, &messages)),
@@ -183,7 +183,8 @@ impl<'a, 'sandbox> Built<'a, 'sandbox> {
             return Refusal::Rejected(lint.rendered.unwrap_or(lint.message));
         }
         let roots = edited.iter().filter_map(|file| self.catalogue().run_by_builds.get(file));
-        let roots: Vec<_> = roots.flatten().map(|root| self.lane.copy.root().join(root)).collect();
+        let roots: Vec<_> =
+            roots.flatten().map(|root| self.build_dir.copy.root().join(root)).collect();
         let in_itself = messages.errors.iter().any(|(target, _)| roots.contains(&target.src_path));
         let about_code = messages.errors.iter().any(|(_, error)| !error.spans.is_empty())
             || output.contains("undefined");
@@ -208,7 +209,7 @@ impl<'a, 'sandbox> Built<'a, 'sandbox> {
             let all = state.wanted.len() >= SUITES_ONE_BY_ONE;
             let entries = self.catalogue().suites.iter().filter(|entry| all || entry.name == suite);
             let roots = entries.filter_map(|entry| entry.root.as_ref());
-            state.wanted.extend(roots.map(|root| self.lane.copy.root().join(root)));
+            state.wanted.extend(roots.map(|root| self.build_dir.copy.root().join(root)));
             self.register(self.compile(&Some(state.wanted.clone()))?, &mut state);
         }
         let ready = state.ready.get(suite).cloned();
@@ -229,6 +230,6 @@ impl<'a, 'sandbox> Built<'a, 'sandbox> {
 
     /// The command for a test binary with these arguments.
     pub(super) fn command(&self, launch: &Launch, argv: Vec<String>) -> Command {
-        self.cargo.command(&self.lane, launch, self.cargo.behind_runner(&self.lane, argv))
+        self.cargo.command(&self.build_dir, launch, self.cargo.behind_runner(&self.build_dir, argv))
     }
 }

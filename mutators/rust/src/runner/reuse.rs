@@ -1,4 +1,4 @@
-//! The woven lane's last program serves again for some of its mutants, so that `--only`, or a
+//! The woven build dir's last program serves again for some of its mutants, so that `--only`, or a
 //! second pass over the same source, costs no build.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -7,7 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use mutate_core::{Mutant, Number, Subject, Tree};
 use serde::{Deserialize, Serialize};
 
-/// What a lane was last built with.
+/// What a build dir was last built with.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Contents {
     /// The digests of each file, before and after it was woven.
@@ -46,7 +46,7 @@ impl Contents {
         Self { files: subjects.iter().map(file).collect(), switches: switches(subjects).collect() }
     }
 
-    /// The files of the lane at `root`, if they hold all of these switches and are still the
+    /// The files of the build dir at `root`, if they hold all of these switches and are still the
     /// checkout's. A program without switches is wanted for their absence.
     pub(super) fn serving(
         &self,

@@ -1,4 +1,4 @@
-//! Notices when what a lane has built was damaged between two runs. Cargo trusts its files by
+//! Notices when what a build dir has built was damaged between two runs. Cargo trusts its files by
 //! their times, and would go on with one that is cut short.
 
 use std::fs;
@@ -6,7 +6,7 @@ use std::os::unix::fs::MetadataExt;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-/// In the lane's tools, while no run has the lane.
+/// In the build dir's tools, while no run has the build dir.
 const SEAL: &str = "seal";
 
 /// The compiler checks its own cache, which is also most of the files.

@@ -42,7 +42,7 @@ pub(super) struct Selector<'a> {
     /// The `--tests` paths.
     tests: &'a [Utf8PathBuf],
     /// One for each member.
-    clues: Vec<Clues>,
+    mentions: Vec<Mentions>,
     /// The members that compile a changed file.
     holders: BTreeSet<&'a Utf8Path>,
 }
@@ -50,7 +50,7 @@ pub(super) struct Selector<'a> {
 /// What a member's code shows and its manifest does not. To include another member's file, or to
 /// run a binary or an example, the code has to name it.
 #[derive(Default)]
-struct Clues {
+struct Mentions {
     strings: BTreeSet<String>,
     speaks_of_examples: bool,
 }
@@ -64,33 +64,34 @@ impl<'a> Selector<'a> {
         tests: &'a [Utf8PathBuf],
     ) -> Self {
         let members = &workspace.members;
-        let clues: Vec<_> = match &members[..] {
-            [member] if member.examples.is_empty() => vec![Clues::default()],
-            _ => {
-                members.par_iter().map(|member| Clues::read(checkout, workspace, member)).collect()
-            }
+        let mentions: Vec<_> = match &members[..] {
+            [member] if member.examples.is_empty() => vec![Mentions::default()],
+            _ => members
+                .par_iter()
+                .map(|member| Mentions::read(checkout, workspace, member))
+                .collect(),
         };
-        let holds = |(member, clues): &(&Member, &Clues)| {
-            let climbing: Vec<_> = clues.strings.iter().filter(|s| s.contains("../")).collect();
+        let holds = |(member, mentions): &(&Member, &Mentions)| {
+            let climbing: Vec<_> = mentions.strings.iter().filter(|s| s.contains("../")).collect();
             files.iter().any(|file| {
                 workspace.owner(file).is_none_or(|owner| owner.dir == member.dir)
                     || climbing.iter().any(|text| leads_to(text, file))
             })
         };
-        let holders = members.iter().zip(&clues).filter(holds).map(|(m, _)| &*m.dir).collect();
-        Self { workspace, settings, tests, clues, holders }
+        let holders = members.iter().zip(&mentions).filter(holds).map(|(m, _)| &*m.dir).collect();
+        Self { workspace, settings, tests, mentions, holders }
     }
 
     pub(super) fn select(&self, with_extras: bool) -> Selection {
-        let members = || self.workspace.members.iter().zip(&self.clues);
+        let members = || self.workspace.members.iter().zip(&self.mentions);
         let holds = |member: &Member| self.holders.contains(&*member.dir);
         let is_extra = |member: &Member| {
             !member.default && !holds(member) && !self.settings.selects_packages()
         };
         let mut needed = self.workspace.closure(self.holders.iter().copied());
         let mut parts = BTreeMap::new();
-        for (member, clues) in members().filter(|(member, _)| with_extras || !is_extra(member)) {
-            let uses = self.uses(member, clues);
+        for (member, mentions) in members().filter(|(member, _)| with_extras || !is_extra(member)) {
+            let uses = self.uses(member, mentions);
             if !uses.is_disjoint(&self.holders) && self.may_judge(member) {
                 parts.insert(member.dir.clone(), Part::Tested);
                 needed.extend(uses);
@@ -108,7 +109,7 @@ impl<'a> Selector<'a> {
             arguments.extend(named.clone().map(|member| format!("--package={}", member.spec)));
         }
         let idle =
-            members().filter(|(member, clues)| !(tested(member) && clues.speaks_of_examples));
+            members().filter(|(member, mentions)| !(tested(member) && mentions.speaks_of_examples));
         let profile = match self.settings.profile() {
             None | Some("dev" | "test") => "debug",
             Some("bench") => "release",
@@ -126,9 +127,9 @@ impl<'a> Selector<'a> {
     }
 
     /// The members whose code this one's tests can run.
-    fn uses(&self, member: &'a Member, clues: &Clues) -> BTreeSet<&'a Utf8Path> {
+    fn uses(&self, member: &'a Member, mentions: &Mentions) -> BTreeSet<&'a Utf8Path> {
         let named =
-            |binary: &String| clues.strings.iter().any(|s| s.rsplit('/').next() == Some(binary));
+            |binary: &String| mentions.strings.iter().any(|s| s.rsplit('/').next() == Some(binary));
         let run = self.workspace.members.iter().filter(|other| other.binaries.iter().any(named));
         let direct = member.needs(|_| true).chain(run.map(|other| &*other.dir));
         self.workspace.closure(direct.chain([&*member.dir]))
@@ -143,7 +144,7 @@ impl<'a> Selector<'a> {
     }
 }
 
-impl Clues {
+impl Mentions {
     fn read(checkout: &Checkout, workspace: &Workspace, member: &Member) -> Self {
         let own = |file: &&Utf8PathBuf| {
             file.as_str().ends_with(".rs")
@@ -151,18 +152,18 @@ impl Clues {
                 && !member.examples.contains(file)
                 && workspace.owner(file).is_some_and(|owner| owner.dir == member.dir)
         };
-        let mut clues = Self::default();
+        let mut mentions = Self::default();
         for file in checkout.files.iter().filter(own) {
             for line in checkout.text(file).lines().map(str::trim_start) {
                 if !line.starts_with("//") {
-                    clues.strings.extend(line.split('"').skip(1).step_by(2).map(String::from));
+                    mentions.strings.extend(line.split('"').skip(1).step_by(2).map(String::from));
                     let words = ["examples", "--example", "example("];
-                    clues.speaks_of_examples |=
+                    mentions.speaks_of_examples |=
                         !line.starts_with("fn ") && words.iter().any(|word| line.contains(word));
                 }
             }
         }
-        clues
+        mentions
     }
 }
 

@@ -8,11 +8,11 @@ use camino::Utf8Path;
 use mutate_core::{Blocked, Limits, Refusal, Test};
 use mutate_sandbox::{Command, Exit, Finished, write_atomically};
 
+use super::build_dir::empty;
 use super::callback::{Launch, RUNNER};
 use super::catalogue::{Entry, Kind, Ready};
 use super::doctests::Doctest;
 use super::faults::{missing, too_slow};
-use super::lane::empty;
 use super::libtest::Listed;
 use super::messages::Messages;
 use super::nextest::{Binary, Nextest};
@@ -24,7 +24,7 @@ use super::{doctests, faults, libtest, lock};
 impl Built<'_, '_> {
     /// Notes the suites that a call of Cargo left ready to run, and gives them in its order.
     pub(super) fn register(&self, mut messages: Messages, state: &mut State) -> Vec<Entry> {
-        let (members, top) = (&self.cargo.workspace.members, self.lane.copy.root());
+        let (members, top) = (&self.cargo.workspace.members, self.build_dir.copy.root());
         let mut entries = Vec::new();
         for launch in std::mem::take(&mut messages.launches) {
             let package = launch.env.get("CARGO_MANIFEST_DIR").map(Utf8Path::new);
@@ -94,8 +94,9 @@ impl Built<'_, '_> {
                 let (listed, mut files) =
                     (self.listed(&ready.launch, &entry.name)?, HashMap::new());
                 let located = listed.into_iter().filter(|it| runs(&it.name)).map(|listed| {
-                    let file =
-                        files.entry(listed.source_path).or_insert_with_key(|p| self.lane.locate(p));
+                    let file = files
+                        .entry(listed.source_path)
+                        .or_insert_with_key(|p| self.build_dir.locate(p));
                     Test { file: file.clone(), line: Some(listed.start_line), ..test(&listed.name) }
                 });
                 Ok(located.collect())
@@ -188,7 +189,7 @@ impl Built<'_, '_> {
         let is_test =
             |path: &Utf8Path| path.extension() == Some("rs") && path.iter().any(|it| it == "tests");
         let (top, package) =
-            (self.lane.copy.root(), Utf8Path::new(&launch.env["CARGO_MANIFEST_DIR"]));
+            (self.build_dir.copy.root(), Utf8Path::new(&launch.env["CARGO_MANIFEST_DIR"]));
         for path in self
             .cargo
             .sandbox
@@ -212,7 +213,7 @@ impl Built<'_, '_> {
         launch: &Launch,
         merge: bool,
     ) -> Result<BTreeMap<String, Doctest>, Refusal> {
-        let (tools, package) = (self.lane.tools(), &launch.env["CARGO_PKG_NAME"]);
+        let (tools, package) = (self.build_dir.tools(), &launch.env["CARGO_PKG_NAME"]);
         let folder = tools.join(if merge { "merged" } else { "doctests" }).join(package);
         let (inputs, saved) = (self.doctest_inputs(launch), folder.join("report"));
         let report = std::fs::read_to_string(&saved).unwrap_or_default();
@@ -239,7 +240,7 @@ impl Built<'_, '_> {
         argv.extend(library.exists().then(|| format!("--extern=__mutate={library}")));
         argv.extend((!self.cargo.keeps_backtraces()).then(|| "-Cstrip=debuginfo".into()));
         let command =
-            doctests::compile(self.cargo.command(&self.lane, launch, argv), &folder, merge)
+            doctests::compile(self.cargo.command(&self.build_dir, launch, argv), &folder, merge)
                 .env("RUST_TEST_THREADS", self.cargo.sandbox.policy().jobs.to_string());
         let limits = Limits::time(self.cargo.sandbox.policy().build_time);
         let (finished, report) = self.capture(command, limits)?;

@@ -8,11 +8,11 @@ use mutate_core::{Blocked, Limits, Number, Refusal, Standing, Subject, Usage, Wo
 use mutate_sandbox::{Exit, Finished, write_atomically};
 use serde::{Deserialize, Serialize};
 
-use super::blame::Scene;
+use super::blame::WovenFiles;
+use super::build_dir::BuildDir;
 use super::cargo::Cargo;
 use super::compiled::{Reader, not_built, readers};
 use super::faults::too_slow;
-use super::lane::Lane;
 use super::messages::Messages;
 use super::reuse::{Contents, Renumbering, Texts};
 use super::wrapper;
@@ -27,7 +27,7 @@ pub(super) struct Weaving {
     pub(super) renumbering: Option<Renumbering>,
 }
 
-/// What the last build in the woven lane found.
+/// What the last build in the woven build dir found.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Memo {
@@ -42,7 +42,7 @@ struct Memo {
 
 struct Weaver<'a, 'sandbox> {
     cargo: &'a Cargo<'sandbox>,
-    lane: &'a Lane<'sandbox>,
+    build_dir: &'a BuildDir<'sandbox>,
     worker: Worker,
     subjects: &'a [Subject],
     memo: Memo,
@@ -50,13 +50,14 @@ struct Weaver<'a, 'sandbox> {
 
 pub(super) fn build<'a, 'sandbox>(
     cargo: &'a Cargo<'sandbox>,
-    lane: &'a Lane<'sandbox>,
+    build_dir: &'a BuildDir<'sandbox>,
     worker: Worker,
     subjects: &'a [Subject],
 ) -> Result<Weaving, Refusal> {
-    let path = lane.tools().join("memo.json");
+    let path = build_dir.tools().join("memo.json");
     let stored = std::fs::read(&path).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-    let mut weaver = Weaver { cargo, lane, worker, subjects, memo: stored.unwrap_or_default() };
+    let mut weaver =
+        Weaver { cargo, build_dir, worker, subjects, memo: stored.unwrap_or_default() };
     let program = fingerprint(subjects);
     if std::mem::take(&mut weaver.memo.program) != program {
         if let Some((messages, renumbering)) = weaver.reuse()? {
@@ -72,7 +73,7 @@ pub(super) fn build<'a, 'sandbox>(
     // The wrapper would compile the runtime on demand. This does it while Cargo is starting.
     let (mut messages, rounds) = std::thread::scope(|scope| {
         let (channels, rustc) = (&cargo.worker_dirs.folder, &cargo.toolchain.rustc);
-        scope.spawn(|| wrapper::runtime(&lane.tools(), channels, rustc, None));
+        scope.spawn(|| wrapper::runtime(&build_dir.tools(), channels, rustc, None));
         weaver.converge()
     })?;
     if remembered && (rounds > 1 || weaver.has_rebuilt(&messages)?) {
@@ -85,9 +86,9 @@ pub(super) fn build<'a, 'sandbox>(
 }
 
 impl Weaver<'_, '_> {
-    /// Builds the lane's last program again, if that can stand in for this one.
+    /// Builds the build dir's last program again, if that can stand in for this one.
     fn reuse(&mut self) -> Result<Option<(Messages, Renumbering)>, Refusal> {
-        let (checkout, root) = (self.cargo.sandbox.checkout(), self.lane.copy.root());
+        let (checkout, root) = (self.cargo.sandbox.checkout(), self.build_dir.copy.root());
         let serving = self.memo.contents.serving(self.subjects, checkout, root);
         let Some((texts, renumbering)) = serving else { return Ok(None) };
         let (finished, messages) = self.compile(texts)?;
@@ -100,7 +101,7 @@ impl Weaver<'_, '_> {
     }
 
     fn has_rebuilt(&self, messages: &Messages) -> Result<bool, Blocked> {
-        let readers = readers(self.lane, &messages.units, self.subjects)?;
+        let readers = readers(self.build_dir, &messages.units, self.subjects)?;
         Ok(readers.iter().any(|reader| messages.rebuilt.contains(&reader.target.src_path)))
     }
 
@@ -108,18 +109,19 @@ impl Weaver<'_, '_> {
         let policy = self.cargo.sandbox.policy();
         // Every worker runs in this tree, so none can have its setup later.
         let first = self.worker.number - self.worker.index;
-        self.lane.copy.load(
+        self.build_dir.copy.load(
             self.worker,
             first..first + policy.jobs,
             &self.cargo.workspace.root,
             texts,
         )?;
         let limits = Limits::time(policy.build_time);
-        let (finished, messages) = self.cargo.call(self.lane, self.worker.number, &None, limits)?;
+        let (finished, messages) =
+            self.cargo.call(self.build_dir, self.worker.number, &None, limits)?;
         let Usage { time, cpu, memory, .. } = finished.usage;
         self.memo.most.time = self.memo.most.time.max(time.max(cpu));
         self.memo.most.memory = self.memo.most.memory.max(memory);
-        self.lane.copy.settle()?;
+        self.build_dir.copy.settle()?;
         match finished.exit {
             Exit::Exceeded(_) => Err(too_slow(limits.time).into()),
             _ => Ok((finished, messages)),
@@ -140,12 +142,12 @@ impl Weaver<'_, '_> {
                 self.memo.contents = Contents::of(self.subjects, &texts);
                 return Ok((messages, rounds));
             }
-            let locate = |path: &Utf8Path| self.lane.locate(path);
-            let scene = Scene::new(files, &locate);
+            let locate = |path: &Utf8Path| self.build_dir.locate(path);
+            let woven = WovenFiles::new(files, &locate);
             let errors: Vec<_> = messages.errors.iter().map(|(_, error)| error).collect();
-            let mut blamed = scene.endless(messages.slow_constant.as_ref());
+            let mut blamed = woven.endless(messages.slow_constant.as_ref());
             if !errors.is_empty() {
-                blamed.append(&mut scene.blame(&errors, &mut width));
+                blamed.append(&mut woven.blame(&errors, &mut width));
             } else if blamed.is_empty() {
                 return Err(Refusal::Rejected(finished.output));
             }
@@ -166,11 +168,11 @@ impl Weaver<'_, '_> {
         messages: Messages,
         renumbering: Option<Renumbering>,
     ) -> Result<Weaving, Blocked> {
-        let readers = readers(self.lane, &messages.units, self.subjects)?;
+        let readers = readers(self.build_dir, &messages.units, self.subjects)?;
         let absent = not_built(
             &self.cargo.workspace.crates(self.cargo.sandbox.checkout()),
             &self.cargo.toolchain,
-            self.lane,
+            self.build_dir,
             &readers,
             self.subjects,
         )?;
@@ -197,7 +199,7 @@ impl Weaver<'_, '_> {
     }
 
     fn run_by_builds(&self, readers: &[Reader<'_>]) -> BTreeMap<Utf8PathBuf, Vec<Utf8PathBuf>> {
-        let (members, top) = (self.cargo.workspace.run_by_builds(), self.lane.copy.root());
+        let (members, top) = (self.cargo.workspace.run_by_builds(), self.build_dir.copy.root());
         let runs = |reader: &&Reader<'_>| match reader.target.kind[0].as_str() {
             "custom-build" => true,
             "bin" | "test" | "example" | "bench" => false,
@@ -206,7 +208,7 @@ impl Weaver<'_, '_> {
         let mut files = BTreeMap::<_, Vec<_>>::new();
         for reader in readers.iter().filter(runs) {
             for file in &reader.files {
-                let root = self.lane.locate(&reader.target.src_path);
+                let root = self.build_dir.locate(&reader.target.src_path);
                 files.entry(file.clone()).or_default().extend(root);
             }
         }

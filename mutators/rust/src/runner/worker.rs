@@ -120,12 +120,12 @@ impl Tester<'_, '_> {
         mut command: Command,
         run: impl FnOnce(Command) -> Result<T, Blocked>,
     ) -> Result<T, Blocked> {
-        let Built { cargo, lane, .. } = self.built;
+        let Built { cargo, build_dir, .. } = self.built;
         let Some((nextest, binary)) = cargo.nextest.as_ref().zip(ready.binary.as_ref()) else {
             return run(command);
         };
         let attempt = Attempt { binary, launch: &ready.launch, names, worker: self.worker };
-        let variables = cargo.nextest_variables(nextest, lane, &attempt, trial.group_slot);
+        let variables = cargo.nextest_variables(nextest, build_dir, &attempt, trial.group_slot);
         command.env.extend(variables.into_iter().map(|(name, value)| (name, Some(value))));
         let _no_script_runs = SETUP.read();
         run(command)

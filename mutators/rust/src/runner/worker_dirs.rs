@@ -49,7 +49,7 @@ pub(super) struct Record {
 impl<'a> WorkerDirs<'a> {
     pub(super) fn new(sandbox: &'a Sandbox, name: &str) -> Result<Self, Blocked> {
         let folder = sandbox.store(name)?.join("channels");
-        super::lane::empty(&folder)?;
+        super::build_dir::empty(&folder)?;
         Ok(Self { sandbox, folder, idle: Mutex::default() })
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use camino::Utf8Path;
 use serde::Deserialize;
 
-use super::sets::Set;
+use super::sets::FeatureSet;
 use crate::runner::seed::names;
 use crate::runner::workspace::Member;
 
@@ -17,7 +17,7 @@ struct Fingerprint {
 }
 
 /// Those with the fewest features come first. `target` is the folder that Cargo builds in.
-pub(super) fn sets(target: &Utf8Path, members: &[Member]) -> Vec<Set> {
+pub(super) fn sets(target: &Utf8Path, members: &[Member]) -> Vec<FeatureSet> {
     let mut sets = BTreeSet::new();
     for folder in names(target).iter().map(|profile| target.join(profile).join(".fingerprint")) {
         for unit in names(&folder) {
@@ -32,7 +32,7 @@ pub(super) fn sets(target: &Utf8Path, members: &[Member]) -> Vec<Set> {
                 .into_iter()
                 .flatten()
                 .filter(|it| members[member].features.contains_key(it));
-            sets.insert(Set::on(known.map(|name| (member, name))));
+            sets.insert(FeatureSet::on(known.map(|name| (member, name))));
         }
     }
     let mut sets = Vec::from_iter(sets);

@@ -9,7 +9,7 @@ use cargo_metadata::cargo_platform::CfgExpr;
 use mutate_core::{Judge, Mutant, Subject};
 use rayon::prelude::*;
 
-use super::sets::{Certainty, FeatureChoice, Features, Set, both};
+use super::sets::{Certainty, FeatureChoice, FeatureSet, Features, both};
 use crate::runner::workspace::Workspace;
 use crate::syntax::{Crates, all};
 
@@ -19,7 +19,7 @@ pub(super) struct Needs<'a> {
     pub(super) crates: Crates<'a>,
     pub(super) is_nightly: bool,
     /// The sets that the user's own `cargo test` has built.
-    pub(super) built: Vec<Set>,
+    pub(super) built: Vec<FeatureSet>,
 }
 
 /// What a build must be like to compile one mutant.
@@ -30,12 +30,12 @@ pub(super) struct Requirement<'a> {
     pub(super) condition: CfgExpr,
     /// None if it is for another platform or toolchain, or for a feature that the policy skips, or
     /// if no target is seen to read its file.
-    pub(super) ways: Vec<FeatureChoice>,
+    pub(super) choices: Vec<FeatureChoice>,
 }
 
 /// Code under a condition that could make a test notice a mutant.
 pub(super) struct Candidate {
-    pub(super) ways: Vec<FeatureChoice>,
+    pub(super) choices: Vec<FeatureChoice>,
     /// It is a test, and it names the mutant's function.
     pub(super) is_direct: bool,
     /// Something ties it to the change, or its dependencies are built already.
@@ -45,7 +45,7 @@ pub(super) struct Candidate {
 }
 
 /// What one member's build must keep clear of.
-pub(super) struct Limits {
+pub(super) struct CompileErrors {
     /// For each `compile_error!`, the ways to leave it out.
     errors: Vec<Vec<FeatureChoice>>,
 }
@@ -56,13 +56,13 @@ impl<'a> Needs<'a> {
         let member = self.member_of(path);
         let (file, guards) = (member.and(self.crates.file(path)), self.crates.guards(path));
         let member = member.unwrap_or_default();
-        let need = |mutant: &'a Mutant| {
+        let requirement = |mutant: &'a Mutant| {
             let condition = file.clone().map(|file| all([file, guards.around(&mutant.edit.range)]));
             let condition = condition.unwrap_or(CfgExpr::False);
-            let ways = self.possible(member, self.features.ways(member, &condition, true));
-            Requirement { subject, mutant, member, condition, ways }
+            let choices = self.possible(member, self.features.choices(member, &condition, true));
+            Requirement { subject, mutant, member, condition, choices }
         };
-        subject.mutants.iter().map(need).collect()
+        subject.mutants.iter().map(requirement).collect()
     }
 
     fn member_of(&self, path: &Utf8Path) -> Option<usize> {
@@ -71,20 +71,20 @@ impl<'a> Needs<'a> {
     }
 
     /// Those that the policy and this compiler allow.
-    fn possible(&self, member: usize, mut ways: Vec<FeatureChoice>) -> Vec<FeatureChoice> {
-        ways.retain(|way| {
-            self.features.is_possible(&way.set) && !self.needs_nightly(member, &way.set)
+    fn possible(&self, member: usize, mut choices: Vec<FeatureChoice>) -> Vec<FeatureChoice> {
+        choices.retain(|choice| {
+            self.features.is_possible(&choice.set) && !self.needs_nightly(member, &choice.set)
         });
-        ways
+        choices
     }
 
-    pub(super) fn needs_nightly(&self, member: usize, set: &Set) -> bool {
+    pub(super) fn needs_nightly(&self, member: usize, set: &FeatureSet) -> bool {
         let asks = |condition: &CfgExpr| {
-            let mut ways = self.features.ways(member, condition, true).into_iter();
-            ways.any(|way| {
-                way.certainty < Certainty::Unusual
-                    && self.features.meets(set, &way)
-                    && !self.features.meets(&Set::default(), &way)
+            let mut choices = self.features.choices(member, condition, true).into_iter();
+            choices.any(|choice| {
+                choice.certainty < Certainty::Unusual
+                    && self.features.meets(set, &choice)
+                    && !self.features.meets(&FeatureSet::default(), &choice)
             })
         };
         let mut roots = self.workspace.members[member].roots.iter().map(|(root, _)| root);
@@ -96,7 +96,7 @@ impl<'a> Needs<'a> {
             })
     }
 
-    pub(super) fn limits(&self, member: usize) -> Limits {
+    pub(super) fn compile_errors(&self, member: usize) -> CompileErrors {
         let mut errors = Vec::new();
         for file in self.crates.files_of(&self.workspace.members[member].dir) {
             if self.crates.text(&file).contains("compile_error!")
@@ -106,24 +106,33 @@ impl<'a> Needs<'a> {
                 let conditions =
                     guards.errors.iter().map(|at| all([reads.clone(), guards.around(&(*at..*at))]));
                 errors.extend(
-                    conditions.map(|condition| self.features.ways(member, &condition, false)),
+                    conditions.map(|condition| self.features.choices(member, &condition, false)),
                 );
             }
         }
-        errors.iter_mut().for_each(|ways| ways.retain(|way| way.certainty < Certainty::Unusual));
-        errors.retain(|ways| !ways.is_empty());
-        Limits { errors }
+        errors
+            .iter_mut()
+            .for_each(|choices| choices.retain(|choice| choice.certainty < Certainty::Unusual));
+        errors.retain(|choices| !choices.is_empty());
+        CompileErrors { errors }
     }
 
     /// `set`, with what else it takes to keep every `compile_error!` out. None if nothing does.
-    pub(super) fn repaired(&self, mut set: Set, limits: &Limits) -> Option<Set> {
-        for _ in 0..=limits.errors.len() {
-            let is_open =
-                |ways: &&Vec<FeatureChoice>| !ways.iter().any(|way| self.features.meets(&set, way));
-            let Some(ways) = limits.errors.iter().find(is_open) else { return Some(set) };
-            set = ways
+    pub(super) fn repaired(
+        &self,
+        mut set: FeatureSet,
+        compile_errors: &CompileErrors,
+    ) -> Option<FeatureSet> {
+        for _ in 0..=compile_errors.errors.len() {
+            let is_open = |choices: &&Vec<FeatureChoice>| {
+                !choices.iter().any(|choice| self.features.meets(&set, choice))
+            };
+            let Some(choices) = compile_errors.errors.iter().find(is_open) else {
+                return Some(set);
+            };
+            set = choices
                 .iter()
-                .map(|way| set.with(&way.set))
+                .map(|choice| set.with(&choice.set))
                 .find(|it| self.features.is_possible(it))?;
         }
         None
@@ -131,36 +140,41 @@ impl<'a> Needs<'a> {
 
     /// Whether a mutant that is not the change's own is worth a build: its features are the config's,
     /// or the user has built them, or the tests in question need the same.
-    pub(super) fn is_of_use(&self, need: &Requirement<'_>, judge: &dyn Judge) -> bool {
-        let is_met = |set: &Set| need.ways.iter().any(|way| self.features.meets(set, way));
-        is_met(&Set::default())
+    pub(super) fn is_of_use(&self, requirement: &Requirement<'_>, judge: &dyn Judge) -> bool {
+        let is_met = |set: &FeatureSet| {
+            requirement.choices.iter().any(|choice| self.features.meets(set, choice))
+        };
+        is_met(&FeatureSet::default())
             || self.built.iter().any(is_met)
-            || self.chances(need, &need.ways, judge).iter().any(|it| it.compiles_it)
+            || self
+                .candidates(requirement, &requirement.choices, judge)
+                .iter()
+                .any(|it| it.compiles_it)
     }
 
-    /// The conditional tests that could reach `need`'s mutant, and the conditional code that could
+    /// The conditional tests that could reach `requirement`'s mutant, and the conditional code that could
     /// lead any test to it: what names its function, and what its own simplest build has.
     /// `own` are the ways to compile the mutant.
-    pub(super) fn chances(
+    pub(super) fn candidates(
         &self,
-        need: &Requirement<'_>,
+        requirement: &Requirement<'_>,
         own: &[FeatureChoice],
         judge: &dyn Judge,
     ) -> Vec<Candidate> {
         let members = self.workspace.members.iter().enumerate();
-        let home = &*self.workspace.members[need.member].dir;
+        let home = &*self.workspace.members[requirement.member].dir;
         let users = members.filter(|(_, member)| {
             let uses = self.workspace.closure(member.needs(|_| true).chain([&*member.dir]));
             uses.contains(home) && member.features.keys().any(|name| name != "default")
         });
-        let name = need.mutant.function.as_deref().and_then(|it| it.rsplit("::").next());
+        let name = requirement.mutant.function.as_deref().and_then(|it| it.rsplit("::").next());
         let name = name.map(|name| name.trim_end_matches('!'));
-        let mut chances = Vec::new();
+        let mut candidates = Vec::new();
         for (index, member) in users {
             let crates = &self.crates;
             let files = crates.files_of(&member.dir).into_iter();
             let files = Vec::from_iter(
-                files.map(|file| (judge.lines_of_use(&need.mutant.id, &file), file)),
+                files.map(|file| (judge.lines_of_use(&requirement.mutant.id, &file), file)),
             );
             let seeks_any = judge.seeks_any_test();
             let found = files.par_iter().flat_map_iter(|(lines, file)| {
@@ -169,32 +183,32 @@ impl<'a> Needs<'a> {
                 of_use.chain(places(crates, file, all, name).into_iter().map(|it| (it, false)))
             });
             for ((condition, kind), is_of_use) in found.collect::<BTreeSet<_>>() {
-                let mut ways = self.features.ways(index, &condition, true);
-                let simplest = own.first().map(|way| &way.set);
-                ways.retain(|way| {
-                    way.certainty < Certainty::Unusual
+                let mut choices = self.features.choices(index, &condition, true);
+                let simplest = own.first().map(|choice| &choice.set);
+                choices.retain(|choice| {
+                    choice.certainty < Certainty::Unusual
                         && (kind != Place::Code
-                            || simplest.is_some_and(|set| self.features.meets(set, way)))
+                            || simplest.is_some_and(|set| self.features.meets(set, choice)))
                 });
-                let compiles = |set| own.iter().any(|way| self.features.meets(set, way));
+                let compiles = |set| own.iter().any(|choice| self.features.meets(set, choice));
                 let compiles_it =
-                    kind != Place::Code && ways.first().is_some_and(|it| compiles(&it.set));
-                let ways = self.possible(index, both(own, &ways));
+                    kind != Place::Code && choices.first().is_some_and(|it| compiles(&it.set));
+                let choices = self.possible(index, both(own, &choices));
                 let is_direct = kind == Place::DirectTest;
                 let as_built = self.built.iter().find(|set| {
                     self.features.is_possible(set)
-                        && ways.iter().any(|way| self.features.meets(set, way))
+                        && choices.iter().any(|choice| self.features.meets(set, choice))
                 });
                 let is_worth = is_of_use || is_direct || kind == Place::Code || as_built.is_some();
-                chances.extend((!ways.is_empty()).then_some(Candidate {
-                    ways,
+                candidates.extend((!choices.is_empty()).then_some(Candidate {
+                    choices,
                     is_direct,
                     is_worth,
                     compiles_it,
                 }));
             }
         }
-        chances
+        candidates
     }
 }
 

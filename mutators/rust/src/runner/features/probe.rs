@@ -7,7 +7,7 @@ use cargo_metadata::cargo_platform::{Cfg, CfgExpr};
 use mutate_core::Blocked;
 
 use super::needs::{Needs, Requirement};
-use super::sets::{ASSERTIONS, Feature, Profile, Set};
+use super::sets::{ASSERTIONS, Feature, FeatureSet, Profile};
 use crate::runner::cargo::Cargo;
 use crate::runner::conditions::Options;
 
@@ -21,7 +21,7 @@ const OF_TOOLS: [&str; 12] = [
 ];
 
 pub(super) enum Found {
-    Set(Set),
+    Set(FeatureSet),
     Nothing,
     /// Cargo did not answer even about the build that was made.
     Unknown,
@@ -31,21 +31,23 @@ pub(super) struct Probe<'a> {
     needs: &'a Needs<'a>,
     cargo: Cargo<'a>,
     /// By member and set. None where a build script fails.
-    seen: HashMap<(usize, Set), Option<Options>>,
+    seen: HashMap<(usize, FeatureSet), Option<Options>>,
     /// The sets that serve some line already, and so cost no further build.
-    found: Vec<Set>,
+    found: Vec<FeatureSet>,
 }
 
 impl Needs<'_> {
     /// Whether some other build could compile a mutant that one with its features did not.
-    pub(super) fn is_worth_probing(&self, need: &Requirement<'_>) -> bool {
-        !need.ways.is_empty()
-            && (names(&need.condition, &|name| name == ASSERTIONS) || self.may_be_scripted(need))
+    pub(super) fn is_worth_probing(&self, requirement: &Requirement<'_>) -> bool {
+        !requirement.choices.is_empty()
+            && (names(&requirement.condition, &|name| name == ASSERTIONS)
+                || self.may_be_scripted(requirement))
     }
 
-    fn may_be_scripted(&self, need: &Requirement<'_>) -> bool {
+    fn may_be_scripted(&self, requirement: &Requirement<'_>) -> bool {
         let is_custom = |name: &str| !OF_TOOLS.contains(&name) && !name.starts_with("target_");
-        self.workspace.members[need.member].has_build_script && names(&need.condition, &is_custom)
+        self.workspace.members[requirement.member].has_build_script
+            && names(&requirement.condition, &is_custom)
     }
 }
 
@@ -55,29 +57,35 @@ impl<'a> Probe<'a> {
     }
 
     /// For a mutant that the build with `tried` left out.
-    pub(super) fn search(&mut self, need: &Requirement<'_>, tried: &Set) -> Result<Found, Blocked> {
-        let Some(options) = self.options(need.member, tried)? else { return Ok(Found::Unknown) };
-        if options.satisfy_in_some_crate(&need.condition) {
+    pub(super) fn search(
+        &mut self,
+        requirement: &Requirement<'_>,
+        tried: &FeatureSet,
+    ) -> Result<Found, Blocked> {
+        let Some(options) = self.options(requirement.member, tried)? else {
+            return Ok(Found::Unknown);
+        };
+        if options.satisfy_in_some_crate(&requirement.condition) {
             return Ok(Found::Nothing);
         }
         let flipped = Profile::Assertions(!options.satisfy_name(ASSERTIONS));
-        let in_profile = |set: &Set, profile| Set { profile, ..set.clone() };
-        let own = || need.ways.iter().map(|way| way.set.clone());
+        let in_profile = |set: &FeatureSet, profile| FeatureSet { profile, ..set.clone() };
+        let own = || requirement.choices.iter().map(|choice| choice.set.clone());
         let mut sets = Vec::from_iter(self.found.iter().cloned().chain(own()));
         sets.extend(own().map(|set| in_profile(&set, flipped)));
-        let mut found = self.first(need, sets)?;
-        if self.needs.may_be_scripted(need) {
-            let base = &need.ways[0].set;
-            let names_assertions = names(&need.condition, &|name| name == ASSERTIONS);
+        let mut found = self.first(requirement, sets)?;
+        if self.needs.may_be_scripted(requirement) {
+            let base = &requirement.choices[0].set;
+            let names_assertions = names(&requirement.condition, &|name| name == ASSERTIONS);
             for profile in
                 [Profile::Configured].into_iter().chain(names_assertions.then_some(flipped))
             {
                 if found.is_none() {
-                    found = self.by_features(need, &in_profile(base, profile))?;
+                    found = self.by_features(requirement, &in_profile(base, profile))?;
                 }
             }
             if found.is_none() {
-                found = self.first(need, [in_profile(base, Profile::Release)])?;
+                found = self.first(requirement, [in_profile(base, Profile::Release)])?;
             }
         }
         self.found.extend(found.clone().filter(|set| !self.found.contains(set)));
@@ -85,15 +93,19 @@ impl<'a> Probe<'a> {
     }
 
     /// Tries one feature more or less, none of the default ones, all, and then some pairs.
-    fn by_features(&mut self, need: &Requirement<'_>, base: &Set) -> Result<Option<Set>, Blocked> {
-        let (features, member) = (self.needs.features, need.member);
+    fn by_features(
+        &mut self,
+        requirement: &Requirement<'_>,
+        base: &FeatureSet,
+    ) -> Result<Option<FeatureSet>, Blocked> {
+        let (features, member) = (self.needs.features, requirement.member);
         let removable = features.removable(member, base);
         let others = Vec::from_iter(features.of(member).filter(|it| !removable.contains(it)));
-        let with = |more: &[Feature]| base.with(&Set::on(more.iter().cloned()));
-        let without = removable.iter().map(|it| base.with(&Set::off([it.clone()])));
-        let bare = base.with(&Set::off(removable.clone()));
+        let with = |more: &[Feature]| base.with(&FeatureSet::on(more.iter().cloned()));
+        let without = removable.iter().map(|it| base.with(&FeatureSet::off([it.clone()])));
+        let bare = base.with(&FeatureSet::off(removable.clone()));
         let simple = Vec::from_iter(others.chunks(1).map(with).chain(without).chain([bare]));
-        if let Some(set) = self.first(need, simple)? {
+        if let Some(set) = self.first(requirement, simple)? {
             return Ok(Some(set));
         }
 
@@ -104,39 +116,39 @@ impl<'a> Probe<'a> {
                 usable.push(feature);
             }
         }
-        if self.first(need, [with(&usable)])?.is_some() {
+        if self.first(requirement, [with(&usable)])?.is_some() {
             // Each feature that is left out is one less that might not build.
             for feature in usable.clone() {
                 let fewer = Vec::from_iter(usable.iter().filter(|it| **it != feature).cloned());
-                if self.first(need, [with(&fewer)])?.is_some() {
+                if self.first(requirement, [with(&fewer)])?.is_some() {
                     usable = fewer;
                 }
             }
-            return self.first(need, [with(&usable)]);
+            return self.first(requirement, [with(&usable)]);
         }
 
         // One in place of the default features, as for a choice of back ends.
         let instead = |it: &Feature| {
             let set = with(std::slice::from_ref(it));
-            set.with(&Set::off(features.removable(member, &set)))
+            set.with(&FeatureSet::off(features.removable(member, &set)))
         };
         let pairs = usable.iter().enumerate().flat_map(|(at, first)| {
             usable[..at].iter().map(|second| with(&[first.clone(), second.clone()]))
         });
-        self.first(need, usable.iter().map(instead).chain(pairs.take(MOST_PAIRS)))
+        self.first(requirement, usable.iter().map(instead).chain(pairs.take(MOST_PAIRS)))
     }
 
     /// The first of these sets that the policy allows, and that meets the condition.
     fn first(
         &mut self,
-        need: &Requirement<'_>,
-        sets: impl IntoIterator<Item = Set>,
-    ) -> Result<Option<Set>, Blocked> {
+        requirement: &Requirement<'_>,
+        sets: impl IntoIterator<Item = FeatureSet>,
+    ) -> Result<Option<FeatureSet>, Blocked> {
         let needs = self.needs;
         for set in sets.into_iter().filter(|set| needs.features.is_possible(set)) {
-            let options = self.options(need.member, &set)?;
-            if options.is_some_and(|it| it.satisfy_in_some_crate(&need.condition))
-                && !needs.needs_nightly(need.member, &set)
+            let options = self.options(requirement.member, &set)?;
+            if options.is_some_and(|it| it.satisfy_in_some_crate(&requirement.condition))
+                && !needs.needs_nightly(requirement.member, &set)
             {
                 return Ok(Some(set));
             }
@@ -144,7 +156,7 @@ impl<'a> Probe<'a> {
         Ok(None)
     }
 
-    fn options(&mut self, member: usize, set: &Set) -> Result<Option<&Options>, Blocked> {
+    fn options(&mut self, member: usize, set: &FeatureSet) -> Result<Option<&Options>, Blocked> {
         let (Needs { features, workspace, .. }, key) = (self.needs, (member, set.clone()));
         if !self.seen.contains_key(&key) {
             let settings = features.settings(set, &[member].into(), true, &workspace.root);

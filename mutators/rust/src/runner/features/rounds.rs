@@ -7,9 +7,9 @@ use camino::Utf8PathBuf;
 use mutate_core::{Blocked, Gap, Judge, Notice, Project, Status, Subject};
 use mutate_sandbox::Sandbox;
 
-use super::needs::{Limits, Needs, Requirement};
+use super::needs::{CompileErrors, Needs, Requirement};
 use super::probe::{Found, Probe};
-use super::sets::{Certainty, FeatureChoice, Set};
+use super::sets::{Certainty, FeatureChoice, FeatureSet};
 use crate::runner::cargo::Cargo;
 use crate::runner::toolchain::Toolchain;
 use crate::runner::{Settings, faults};
@@ -24,7 +24,7 @@ const SPECULATIVE_AT_ONCE: usize = 4;
 #[derive(Clone)]
 struct Request {
     mutant: usize,
-    ways: Vec<FeatureChoice>,
+    choices: Vec<FeatureChoice>,
     /// A test that names its function needs this.
     is_direct: bool,
 }
@@ -32,19 +32,19 @@ struct Request {
 /// One project.
 #[derive(Clone)]
 pub(super) struct Round {
-    set: Set,
-    wants: Vec<Request>,
+    set: FeatureSet,
+    requests: Vec<Request>,
     /// Without the members that hold none of its mutants.
     alone: bool,
     /// For one that stands in for a set that did not work: the sets left to try, and the block if
     /// none works.
-    rescue: Option<(Vec<Set>, Blocked)>,
+    rescue: Option<(Vec<FeatureSet>, Blocked)>,
 }
 
 impl Round {
     /// None of the tests that it adds names a function of its mutants.
     fn is_speculative(&self) -> bool {
-        self.wants.iter().all(|want| !want.is_direct)
+        self.requests.iter().all(|request| !request.is_direct)
     }
 }
 
@@ -58,8 +58,8 @@ pub(super) struct Rounds<'a> {
     /// How many rounds have gone to tests behind features. None until every mutant is compiled.
     test_sets: Option<usize>,
     /// For each mutant, the sets that it has been judged under.
-    tried: Vec<Vec<Set>>,
-    limits: HashMap<usize, Limits>,
+    tried: Vec<Vec<FeatureSet>>,
+    compile_errors: HashMap<usize, CompileErrors>,
     /// For each mutant that Cargo was asked about, the way to compile it, if there is one.
     probed: HashMap<usize, Vec<FeatureChoice>>,
     /// The settings and the holders of each round that did not build, and why.
@@ -75,7 +75,7 @@ impl<'a> Rounds<'a> {
         subjects: &'a [&'a Subject],
         judge: &dyn Judge,
     ) -> Self {
-        let (tried, (queue, limits, probed, broken)) =
+        let (tried, (queue, compile_errors, probed, broken)) =
             (vec![Vec::new(); mutants.len()], Default::default());
         let mut rounds = Self {
             sandbox,
@@ -86,23 +86,28 @@ impl<'a> Rounds<'a> {
             queue,
             test_sets: None,
             tried,
-            limits,
+            compile_errors,
             probed,
             broken,
         };
         // Where no set would compile a mutant, the first build's compiler has the last word.
         let mut known = HashMap::new();
-        let wanted = Vec::from_iter(mutants.iter().map(|need| {
-            let key = (need.member, format!("{:?}", need.ways));
+        let wanted = Vec::from_iter(mutants.iter().map(|requirement| {
+            let key = (requirement.member, format!("{:?}", requirement.choices));
             judge.seeks_any_test()
-                || *known.entry(key).or_insert_with(|| needs.is_of_use(need, judge))
+                || *known.entry(key).or_insert_with(|| needs.is_of_use(requirement, judge))
         }));
-        let wants = mutants.iter().enumerate().map(|(mutant, need)| {
-            let has_ways = !need.ways.is_empty() && (wanted[mutant] || !wanted.contains(&true));
-            let ways = if has_ways { need.ways.clone() } else { vec![FeatureChoice::default()] };
-            Request { mutant, ways, is_direct: false }
+        let requests = mutants.iter().enumerate().map(|(mutant, requirement)| {
+            let has_choices =
+                !requirement.choices.is_empty() && (wanted[mutant] || !wanted.contains(&true));
+            let choices = if has_choices {
+                requirement.choices.clone()
+            } else {
+                vec![FeatureChoice::default()]
+            };
+            Request { mutant, choices, is_direct: false }
         });
-        rounds.queue = rounds.cover(wants.collect());
+        rounds.queue = rounds.cover(requests.collect());
         rounds
     }
 
@@ -118,16 +123,16 @@ impl<'a> Rounds<'a> {
             return wave;
         }
         if self.test_sets.is_none() {
-            self.queue = self.cover(self.chances(judge, true));
+            self.queue = self.cover(self.candidates(judge, true));
         }
         let (mut count, mut wave) = (*self.test_sets.get_or_insert(0), Vec::<Round>::new());
         while let Some(mut round) = self.queue.pop_front() {
-            round.wants.retain(|want| self.is_open(want, judge));
+            round.requests.retain(|request| self.is_open(request, judge));
             let is_apart = |other: &Round| {
                 other.is_speculative() && self.describe(other) != self.describe(&round)
             };
             let has_room = wave.len() < SPECULATIVE_AT_ONCE && count < MOST_TEST_SETS;
-            if round.wants.is_empty() {
+            if round.requests.is_empty() {
                 continue;
             } else if !(wave.is_empty() || has_room && wave.iter().all(is_apart)) {
                 self.queue.push_front(round);
@@ -159,10 +164,10 @@ impl<'a> Rounds<'a> {
         judge: &mut dyn Judge,
     ) -> Result<(), Blocked> {
         let (features, failure) = (self.describe(&round), result.as_ref().err().map(Blocked::code));
-        tracing::debug!(wants = round.wants.len(), failure, "judged with `{features}`");
+        tracing::debug!(requests = round.requests.len(), failure, "judged with `{features}`");
         let cause = match result {
             Ok(()) => {
-                round.wants.iter().for_each(|it| self.tried[it.mutant].push(round.set.clone()));
+                round.requests.iter().for_each(|it| self.tried[it.mutant].push(round.set.clone()));
                 if self.test_sets.is_none() {
                     self.queue.extend(self.follow_up(round.clone(), judge));
                     self.probe(&round, judge)?;
@@ -180,10 +185,10 @@ impl<'a> Rounds<'a> {
             self.broken.push(((self.settings(&round), self.holders(&round)), cause.clone()));
         }
         // A round beside it may have killed what it was for.
-        round.wants.retain(|want| self.test_sets.is_none() || self.is_open(want, judge));
+        round.requests.retain(|request| self.test_sets.is_none() || self.is_open(request, judge));
         match round.rescue.is_none().then(|| self.halves(&round)).flatten() {
             Some(halves) => self.queue.extend(halves),
-            None if round.wants.is_empty() => {}
+            None if round.requests.is_empty() => {}
             None if self.test_sets.is_some() => {
                 let why = cause.to_string();
                 self.leave_out(&round, why.split(". ").next().unwrap_or_default(), judge);
@@ -199,18 +204,18 @@ impl<'a> Rounds<'a> {
     }
 
     pub(super) fn leave_pending(&self, judge: &mut dyn Judge) {
-        for want in self.chances(judge, true) {
-            judge.note_gap(&self.mutants[want.mutant].mutant.id, Gap::OutOfTime);
+        for request in self.candidates(judge, true) {
+            judge.note_gap(&self.mutants[request.mutant].mutant.id, Gap::OutOfTime);
         }
     }
 
     /// Names the features whose tests the missed mutants have not met, and how to add them.
     pub(super) fn name_untried_features(&self, judge: &mut dyn Judge) {
-        let wants = self.chances(judge, false);
-        let settings = wants.iter().map(|want| {
+        let requests = self.candidates(judge, false);
+        let settings = requests.iter().map(|request| {
             let round = Round {
-                set: want.ways[0].set.clone(),
-                wants: vec![want.clone()],
+                set: request.choices[0].set.clone(),
+                requests: vec![request.clone()],
                 alone: false,
                 rescue: None,
             };
@@ -227,18 +232,19 @@ impl<'a> Rounds<'a> {
     }
 
     /// A set that does not work by itself may without the default features, or with all the others.
-    fn rescue(&mut self, round: &Round, cause: Blocked) -> (Vec<Set>, Blocked) {
-        let (features, member) = (self.needs.features, self.mutants[round.wants[0].mutant].member);
-        let bare = round.set.with(&Set::off(features.removable(member, &round.set)));
+    fn rescue(&mut self, round: &Round, cause: Blocked) -> (Vec<FeatureSet>, Blocked) {
+        let (features, member) =
+            (self.needs.features, self.mutants[round.requests[0].mutant].member);
+        let bare = round.set.with(&FeatureSet::off(features.removable(member, &round.set)));
         let full = features.of(member).fold(round.set.clone(), |set, feature| {
-            let more = set.with(&Set::on([feature]));
+            let more = set.with(&FeatureSet::on([feature]));
             self.workable(member, more).unwrap_or(set)
         });
-        let is_other = |set: &Set| {
+        let is_other = |set: &FeatureSet| {
             let other = Round { set: set.clone(), ..round.clone() };
             features.is_possible(set) && self.settings(&other) != self.settings(round)
         };
-        let path = self.mutants[round.wants[0].mutant].subject.source.path.clone();
+        let path = self.mutants[round.requests[0].mutant].subject.source.path.clone();
         let blocked =
             Blocked::FeatureSet { path, arguments: self.describe(round), cause: Box::new(cause) };
         ([full, bare].into_iter().filter(is_other).collect(), blocked)
@@ -247,27 +253,29 @@ impl<'a> Rounds<'a> {
     /// For the mutants that a round should have compiled, and did not.
     fn follow_up(&self, mut round: Round, judge: &mut dyn Judge) -> Option<Round> {
         let (features, set) = (self.needs.features, round.set.clone());
-        round.wants.retain(|want| {
-            let mut ways = self.ways(want.mutant).iter();
-            self.status(want.mutant, judge) == Status::NotBuilt
-                && ways.any(|way| way.certainty == Certainty::Certain && features.meets(&set, way))
+        round.requests.retain(|request| {
+            let mut choices = self.choices(request.mutant).iter();
+            self.status(request.mutant, judge) == Status::NotBuilt
+                && choices.any(|choice| {
+                    choice.certainty == Certainty::Certain && features.meets(&set, choice)
+                })
         });
         let alone = Round { alone: true, rescue: None, ..round.clone() };
-        if !round.wants.is_empty()
+        if !round.requests.is_empty()
             && !set.off.is_empty()
             && self.settings(&alone) != self.settings(&round)
         {
             return Some(alone);
         }
-        for want in round.wants {
-            judge.note_gap(&self.mutants[want.mutant].mutant.id, Gap::InNoTestBuild);
+        for request in round.requests {
+            judge.note_gap(&self.mutants[request.mutant].mutant.id, Gap::InNoTestBuild);
         }
         None
     }
 
     /// Adds rounds for the mutants that were left out, and that a build script or a profile brings in.
     fn probe(&mut self, round: &Round, judge: &mut dyn Judge) -> Result<(), Blocked> {
-        let mut left_out = Vec::from_iter(round.wants.iter().map(|want| want.mutant));
+        let mut left_out = Vec::from_iter(round.requests.iter().map(|request| request.mutant));
         left_out.retain(|mutant| {
             self.status(*mutant, judge) == Status::NotBuilt
                 && !self.probed.contains_key(mutant)
@@ -279,61 +287,66 @@ impl<'a> Rounds<'a> {
         let path = |mutant: &usize| self.mutants[*mutant].subject.source.path.clone();
         let files = Vec::from_iter(left_out.iter().map(path).collect::<BTreeSet<_>>());
         let mut probe = Probe::new(self.needs, self.runner(round, &files, &[])?);
-        let mut rounds = BTreeMap::<Set, Vec<Request>>::new();
+        let mut rounds = BTreeMap::<FeatureSet, Vec<Request>>::new();
         for mutant in left_out {
-            let (need, ways) = (&self.mutants[mutant], self.probed.entry(mutant).or_default());
-            match probe.search(need, &round.set)? {
+            let (requirement, choices) =
+                (&self.mutants[mutant], self.probed.entry(mutant).or_default());
+            match probe.search(requirement, &round.set)? {
                 Found::Set(set) => {
-                    ways.push(FeatureChoice { certainty: Certainty::Certain, set: set.clone() });
-                    let want = Request { mutant, ways: ways.clone(), is_direct: false };
-                    rounds.entry(set).or_default().push(want);
+                    choices.push(FeatureChoice { certainty: Certainty::Certain, set: set.clone() });
+                    let request = Request { mutant, choices: choices.clone(), is_direct: false };
+                    rounds.entry(set).or_default().push(request);
                 }
                 Found::Nothing => {}
                 Found::Unknown => {
                     let why =
                         "`cargo check` fails here, so it is not known which build compiles it";
-                    judge.note_gap(&need.mutant.id, Gap::UnknownBuild(why.to_owned()));
+                    judge.note_gap(&requirement.mutant.id, Gap::UnknownBuild(why.to_owned()));
                 }
             }
         }
         // They are not joined, since one more feature could make the script say otherwise.
-        let round = |(set, wants)| Round { set, wants, alone: false, rescue: None };
+        let round = |(set, requests)| Round { set, requests, alone: false, rescue: None };
         self.queue.extend(rounds.into_iter().map(round));
         Ok(())
     }
 
     /// The ways to compile a mutant.
-    fn ways(&self, mutant: usize) -> &[FeatureChoice] {
-        self.probed.get(&mutant).unwrap_or(&self.mutants[mutant].ways)
+    fn choices(&self, mutant: usize) -> &[FeatureChoice] {
+        self.probed.get(&mutant).unwrap_or(&self.mutants[mutant].choices)
     }
 
     /// The builds that could still detect each missed mutant: those that are worth it, or the others.
-    fn chances(&self, judge: &dyn Judge, is_worth: bool) -> Vec<Request> {
-        let (mut wants, mut known) = (Vec::new(), HashMap::new());
-        for (mutant, need) in self.mutants.iter().enumerate() {
+    fn candidates(&self, judge: &dyn Judge, is_worth: bool) -> Vec<Request> {
+        let (mut requests, mut known) = (Vec::new(), HashMap::new());
+        for (mutant, requirement) in self.mutants.iter().enumerate() {
             if self.status(mutant, judge).is_missed() {
-                let ways = self.ways(mutant);
-                let lines = judge.lines_of_use(&need.mutant.id, &need.subject.source.path);
-                let key = (need.member, &need.mutant.function, format!("{ways:?}"), lines);
-                let chances =
-                    known.entry(key).or_insert_with(|| self.needs.chances(need, ways, judge));
-                wants.extend(
-                    chances.iter().filter(|it| it.is_worth == is_worth).map(|it| Request {
-                        mutant,
-                        ways: it.ways.clone(),
-                        is_direct: it.is_direct,
-                    }),
+                let choices = self.choices(mutant);
+                let lines =
+                    judge.lines_of_use(&requirement.mutant.id, &requirement.subject.source.path);
+                let key = (
+                    requirement.member,
+                    &requirement.mutant.function,
+                    format!("{choices:?}"),
+                    lines,
                 );
+                let candidates = known
+                    .entry(key)
+                    .or_insert_with(|| self.needs.candidates(requirement, choices, judge));
+                requests.extend(candidates.iter().filter(|it| it.is_worth == is_worth).map(|it| {
+                    Request { mutant, choices: it.choices.clone(), is_direct: it.is_direct }
+                }));
             }
         }
-        wants.retain(|want| !want.ways.is_empty() && self.is_open(want, judge));
-        wants
+        requests.retain(|request| !request.choices.is_empty() && self.is_open(request, judge));
+        requests
     }
 
-    fn is_open(&self, want: &Request, judge: &dyn Judge) -> bool {
-        let is_met = |set| want.ways.iter().any(|way| self.needs.features.meets(set, way));
-        !self.status(want.mutant, judge).is_detected()
-            && !self.tried[want.mutant].iter().any(is_met)
+    fn is_open(&self, request: &Request, judge: &dyn Judge) -> bool {
+        let is_met =
+            |set| request.choices.iter().any(|choice| self.needs.features.meets(set, choice));
+        !self.status(request.mutant, judge).is_detected()
+            && !self.tried[request.mutant].iter().any(is_met)
     }
 
     /// Tests that cannot run here kill nothing. If one names a mutant's function, it might have.
@@ -342,61 +355,67 @@ impl<'a> Rounds<'a> {
             "The tests that need `{}` did not judge: {why}. Make them pass, or name the feature under `rust.skip-features` in mutate.toml.",
             self.describe(round)
         );
-        for want in round.wants.iter().filter(|want| want.is_direct) {
-            judge.note_gap(&self.mutants[want.mutant].mutant.id, Gap::BrokenTests(message.clone()));
+        for request in round.requests.iter().filter(|request| request.is_direct) {
+            judge.note_gap(
+                &self.mutants[request.mutant].mutant.id,
+                Gap::BrokenTests(message.clone()),
+            );
         }
         judge.notice(Notice::new("feature_tests_left_out", message));
     }
 
-    /// Sorts the wants into few rounds: each joins the first that can take it. Tests often do not
-    /// build without the default features, so only wants that drop some go with each other.
-    fn cover(&mut self, mut wants: Vec<Request>) -> VecDeque<Round> {
-        wants.sort_by(|a, b| (a.ways.len(), &a.ways).cmp(&(b.ways.len(), &b.ways)));
+    /// Sorts the requests into few rounds: each joins the first that can take it. Tests often do not
+    /// build without the default features, so only requests that drop some go with each other.
+    fn cover(&mut self, mut requests: Vec<Request>) -> VecDeque<Round> {
+        requests.sort_by(|a, b| (a.choices.len(), &a.choices).cmp(&(b.choices.len(), &b.choices)));
         let (mut rounds, features) = (VecDeque::<Round>::new(), self.needs.features);
-        let kind = |set: &Set| (features.drops(set), set.profile);
-        for same in wants.chunk_by(|a, b| a.ways == b.ways) {
-            let (member, ways) = (self.mutants[same[0].mutant].member, &same[0].ways);
+        let kind = |set: &FeatureSet| (features.drops(set), set.profile);
+        for same in requests.chunk_by(|a, b| a.choices == b.choices) {
+            let (member, choices) = (self.mutants[same[0].mutant].member, &same[0].choices);
             let likeliest = || {
-                ways.iter().filter(|way| way.certainty <= ways[0].certainty.max(Certainty::Usual))
+                choices
+                    .iter()
+                    .filter(|choice| choice.certainty <= choices[0].certainty.max(Certainty::Usual))
             };
             let joined = rounds.iter().enumerate().find_map(|(place, round)| {
-                let is_alike = |way: &&FeatureChoice| kind(&way.set) == kind(&round.set);
-                let mut sets = likeliest().filter(is_alike).map(|way| round.set.with(&way.set));
+                let is_alike = |choice: &&FeatureChoice| kind(&choice.set) == kind(&round.set);
+                let mut sets =
+                    likeliest().filter(is_alike).map(|choice| round.set.with(&choice.set));
                 Some((place, sets.find_map(|set| self.workable(member, set))?))
             });
             let (place, set) = joined.unwrap_or_else(|| {
-                let set = likeliest().find_map(|way| self.workable(member, way.set.clone()));
+                let set = likeliest().find_map(|choice| self.workable(member, choice.set.clone()));
                 rounds.push_back(Round {
-                    set: Set::default(),
-                    wants: Vec::new(),
+                    set: FeatureSet::default(),
+                    requests: Vec::new(),
                     alone: false,
                     rescue: None,
                 });
-                (rounds.len() - 1, set.unwrap_or_else(|| ways[0].set.clone()))
+                (rounds.len() - 1, set.unwrap_or_else(|| choices[0].set.clone()))
             });
             rounds[place].set = set;
-            rounds[place].wants.extend_from_slice(same);
+            rounds[place].requests.extend_from_slice(same);
         }
         rounds
     }
 
     /// `set`, or the nearest that holds it, if the source gives no sign that it will not build.
-    fn workable(&mut self, member: usize, set: Set) -> Option<Set> {
+    fn workable(&mut self, member: usize, set: FeatureSet) -> Option<FeatureSet> {
         let needs = self.needs;
         if !needs.features.is_possible(&set) || needs.features.is_configured(&set) {
             return needs.features.is_possible(&set).then_some(set);
         }
-        let limits = self.limits.entry(member).or_insert_with(|| needs.limits(member));
-        needs.repaired(set, limits).filter(|set| !needs.needs_nightly(member, set))
+        let compile_errors =
+            self.compile_errors.entry(member).or_insert_with(|| needs.compile_errors(member));
+        needs.repaired(set, compile_errors).filter(|set| !needs.needs_nightly(member, set))
     }
 
-    /// Smaller rounds, for one that does not work. None if it has but one kind of want.
+    /// Smaller rounds, for one that does not work. None if it has but one kind of request.
     fn halves(&mut self, round: &Round) -> Option<Vec<Round>> {
         let mut kinds = BTreeMap::<_, Vec<_>>::new();
-        round
-            .wants
-            .iter()
-            .for_each(|want| kinds.entry(&want.ways[0].set).or_default().push(want.clone()));
+        round.requests.iter().for_each(|request| {
+            kinds.entry(&request.choices[0].set).or_default().push(request.clone())
+        });
         let kinds = Some(Vec::from_iter(kinds.into_values())).filter(|kinds| kinds.len() > 1)?;
         Some(
             kinds
@@ -411,11 +430,11 @@ impl<'a> Rounds<'a> {
         tests: &[Utf8PathBuf],
         round: &Round,
     ) -> Result<Project<'a>, Blocked> {
-        let wanted: BTreeSet<_> = round.wants.iter().map(|want| want.mutant).collect();
+        let wanted: BTreeSet<_> = round.requests.iter().map(|request| request.mutant).collect();
         let needs: Vec<_> = wanted.iter().map(|index| &self.mutants[*index]).collect();
         let subjects = needs.chunk_by(|a, b| std::ptr::eq(a.subject, b.subject)).map(|file| {
             let Subject { source, harmless, poison, .. } = file[0].subject;
-            let mutants = file.iter().map(|need| need.mutant.clone()).collect();
+            let mutants = file.iter().map(|requirement| requirement.mutant.clone()).collect();
             Subject {
                 source: source.clone(),
                 mutants,
@@ -442,7 +461,7 @@ impl<'a> Rounds<'a> {
     }
 
     fn holders(&self, round: &Round) -> BTreeSet<usize> {
-        round.wants.iter().map(|want| self.mutants[want.mutant].member).collect()
+        round.requests.iter().map(|request| self.mutants[request.mutant].member).collect()
     }
 
     fn settings(&self, round: &Round) -> Settings {

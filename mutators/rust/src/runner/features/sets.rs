@@ -9,7 +9,7 @@ use crate::runner::conditions::Options;
 use crate::runner::workspace::Member;
 
 /// A condition may hold in more ways than are worth trying.
-const MOST_WAYS: usize = 64;
+const MOST_CHOICES: usize = 64;
 
 /// A member's place in its workspace, and one of its features.
 pub(super) type Feature = (usize, String);
@@ -53,13 +53,13 @@ impl Profile {
 
 /// How a build differs from the one that the config asks for.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(super) struct Set {
+pub(super) struct FeatureSet {
     pub(super) on: BTreeSet<Feature>,
     pub(super) off: BTreeSet<Feature>,
     pub(super) profile: Profile,
 }
 
-impl Set {
+impl FeatureSet {
     pub(super) fn on(features: impl IntoIterator<Item = Feature>) -> Self {
         Self { on: features.into_iter().collect(), ..Self::default() }
     }
@@ -89,7 +89,7 @@ pub(super) enum Certainty {
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct FeatureChoice {
     pub(super) certainty: Certainty,
-    pub(super) set: Set,
+    pub(super) set: FeatureSet,
 }
 
 pub(super) struct Features<'a> {
@@ -131,31 +131,31 @@ impl<'a> Features<'a> {
     }
 
     /// The ways for a condition in a member's code to have this value, the simplest first.
-    pub(super) fn ways(
+    pub(super) fn choices(
         &self,
         member: usize,
         condition: &CfgExpr,
         value: bool,
     ) -> Vec<FeatureChoice> {
-        let free = |certainty| vec![FeatureChoice { certainty, set: Set::default() }];
+        let free = |certainty| vec![FeatureChoice { certainty, set: FeatureSet::default() }];
         let only_if =
             |holds: bool| if holds == value { free(Certainty::Certain) } else { Vec::new() };
-        let mut ways = match (condition, value) {
+        let mut choices = match (condition, value) {
             (CfgExpr::True | CfgExpr::False, _) => only_if(*condition == CfgExpr::True),
-            (CfgExpr::Not(inner), _) => self.ways(member, inner, !value),
+            (CfgExpr::Not(inner), _) => self.choices(member, inner, !value),
             (CfgExpr::All(parts), true) | (CfgExpr::Any(parts), false) => {
                 parts.iter().fold(free(Certainty::Certain), |all, part| {
-                    both(&all, &self.ways(member, part, value))
+                    both(&all, &self.choices(member, part, value))
                 })
             }
             (CfgExpr::All(parts) | CfgExpr::Any(parts), _) => {
-                parts.iter().flat_map(|part| self.ways(member, part, value)).collect()
+                parts.iter().flat_map(|part| self.choices(member, part, value)).collect()
             }
             (CfgExpr::Value(Cfg::KeyPair(key, name)), _)
                 if key == "feature" && self.members[member].features.contains_key(name) =>
             {
                 let feature = [(member, name.clone())];
-                let set = if value { Set::on(feature) } else { Set::off(feature) };
+                let set = if value { FeatureSet::on(feature) } else { FeatureSet::off(feature) };
                 vec![FeatureChoice { certainty: Certainty::Certain, set }]
             }
             (CfgExpr::Value(option @ (Cfg::Name(key) | Cfg::KeyPair(key, _))), _) => {
@@ -179,30 +179,30 @@ impl<'a> Features<'a> {
                 }
             }
         };
-        ways.sort_by_cached_key(|way| (way.certainty, self.distance(&way.set)));
-        ways.truncate(MOST_WAYS);
-        ways
+        choices.sort_by_cached_key(|choice| (choice.certainty, self.distance(&choice.set)));
+        choices.truncate(MOST_CHOICES);
+        choices
     }
 
     /// How many features a set turns on or off that the config does not. Turning off costs more.
-    fn distance(&self, set: &Set) -> (usize, usize) {
+    fn distance(&self, set: &FeatureSet) -> (usize, usize) {
         (
             set.off.intersection(&self.configured).count(),
             set.on.difference(&self.configured).count(),
         )
     }
 
-    pub(super) fn is_configured(&self, set: &Set) -> bool {
+    pub(super) fn is_configured(&self, set: &FeatureSet) -> bool {
         self.distance(set) == (0, 0) && set.profile == Profile::Configured
     }
 
     /// Whether it does without something that the config turns on.
-    pub(super) fn drops(&self, set: &Set) -> bool {
+    pub(super) fn drops(&self, set: &FeatureSet) -> bool {
         !set.off.is_disjoint(&self.configured)
     }
 
     /// Whether Cargo can be asked for it, and the policy allows that.
-    pub(super) fn is_possible(&self, set: &Set) -> bool {
+    pub(super) fn is_possible(&self, set: &FeatureSet) -> bool {
         let enabled = self.enabled(set);
         let is_fixed = self.settings.skip_features.iter().any(|name| name == ASSERTIONS);
         let is_profile_allowed = match set.profile {
@@ -215,16 +215,16 @@ impl<'a> Features<'a> {
             && self.skipped.is_disjoint(&(&enabled ^ &self.configured))
     }
 
-    /// Whether a build with `set` is one that `way` asks for.
-    pub(super) fn meets(&self, set: &Set, way: &FeatureChoice) -> bool {
+    /// Whether a build with `set` is one that `choice` asks for.
+    pub(super) fn meets(&self, set: &FeatureSet, choice: &FeatureChoice) -> bool {
         let enabled = self.enabled(set);
-        way.set.on.is_subset(&enabled)
-            && way.set.off.is_disjoint(&enabled)
-            && [Profile::Configured, set.profile].contains(&way.set.profile)
+        choice.set.on.is_subset(&enabled)
+            && choice.set.off.is_disjoint(&enabled)
+            && [Profile::Configured, set.profile].contains(&choice.set.profile)
     }
 
     /// Of a member's features that the config turns on, those that `set` does not need.
-    pub(super) fn removable(&self, member: usize, set: &Set) -> BTreeSet<Feature> {
+    pub(super) fn removable(&self, member: usize, set: &FeatureSet) -> BTreeSet<Feature> {
         let needed = self.closure(set.on.clone());
         self.configured
             .iter()
@@ -233,12 +233,12 @@ impl<'a> Features<'a> {
             .collect()
     }
 
-    fn enabled(&self, set: &Set) -> BTreeSet<Feature> {
+    fn enabled(&self, set: &FeatureSet) -> BTreeSet<Feature> {
         self.closure(&self.kept(set) | &set.on)
     }
 
     /// As much of what the config turns on as leaves `set`'s features off.
-    fn kept(&self, set: &Set) -> BTreeSet<Feature> {
+    fn kept(&self, set: &FeatureSet) -> BTreeSet<Feature> {
         if !self.drops(set) {
             return self.roots.clone();
         }
@@ -269,7 +269,7 @@ impl<'a> Features<'a> {
     /// only those that it names are tested, and the `holders` of the change.
     pub(super) fn settings(
         &self,
-        set: &Set,
+        set: &FeatureSet,
         holders: &BTreeSet<usize>,
         alone: bool,
         root: &camino::Utf8Path,
@@ -311,9 +311,9 @@ fn all_of(members: &[Member]) -> impl Iterator<Item = Feature> {
 /// The ways for two conditions to hold at once.
 pub(super) fn both(first: &[FeatureChoice], second: &[FeatureChoice]) -> Vec<FeatureChoice> {
     let pairs = first.iter().flat_map(|a| second.iter().map(move |b| (a, b)));
-    let ways = pairs.map(|(a, b)| FeatureChoice {
+    let choices = pairs.map(|(a, b)| FeatureChoice {
         certainty: a.certainty.max(b.certainty),
         set: a.set.with(&b.set),
     });
-    ways.filter(|way| way.set.on.is_disjoint(&way.set.off)).take(MOST_WAYS).collect()
+    choices.filter(|choice| choice.set.on.is_disjoint(&choice.set.off)).take(MOST_CHOICES).collect()
 }

@@ -10,7 +10,7 @@ pub(in crate::runner) static SETUP: RwLock<()> = RwLock::new(());
 
 pub(super) type Variables = BTreeMap<String, String>;
 
-/// What the scripts have left in a lane.
+/// What the scripts have left in a build dir.
 pub(in crate::runner) struct Prepared<'a> {
     /// By each script's place among those defined, what it wrote to `NEXTEST_ENV`.
     pub(super) variables: Vec<(usize, Variables)>,

@@ -1,4 +1,4 @@
-//! nextest's setup scripts: how they are defined, and running in a lane those that some test needs.
+//! nextest's setup scripts: how they are defined, and running in a build dir those that some test needs.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -11,10 +11,10 @@ use toml::{Spanned, Value};
 use super::filterset::Filterset;
 use super::prepared::{Prepared, SETUP, Variables};
 use super::{Binary, FILE, Nextest};
+use crate::runner::build_dir::BuildDir;
 use crate::runner::callback::RUSTC;
 use crate::runner::cargo::Cargo;
 use crate::runner::catalogue::Entry;
-use crate::runner::lane::Lane;
 use crate::runner::{cannot, lock};
 
 pub(super) struct Script {
@@ -98,25 +98,25 @@ impl<'a> Cargo<'a> {
         needed.map(|(place, _)| place).collect()
     }
 
-    pub(in crate::runner) fn awaits_scripts(&self, lane: &Lane<'a>) -> bool {
-        lock(&lane.prepared).is_none() && !self.needed_scripts().is_empty()
+    pub(in crate::runner) fn awaits_scripts(&self, build_dir: &BuildDir<'a>) -> bool {
+        lock(&build_dir.prepared).is_none() && !self.needed_scripts().is_empty()
     }
 
-    /// Runs them in a lane that is built and holds no mutant, unless that is done.
+    /// Runs them in a build dir that is built and holds no mutant, unless that is done.
     pub(in crate::runner) fn run_scripts(
         &self,
-        lane: &Lane<'a>,
+        build_dir: &BuildDir<'a>,
         worker: usize,
     ) -> Result<(), Blocked> {
-        let Some(nextest) = self.nextest.as_ref().filter(|_| self.awaits_scripts(lane)) else {
+        let Some(nextest) = self.nextest.as_ref().filter(|_| self.awaits_scripts(build_dir)) else {
             return Ok(());
         };
         let mut worker_dir = self.sandbox.worker_dir(worker)?;
         let mut run = |place: usize| {
-            let (script, output) = (&nextest.scripts[place], lane.tools().join("nextest-env"));
+            let (script, output) = (&nextest.scripts[place], build_dir.tools().join("nextest-env"));
             fs::write(&output, "").map_err(cannot("write", &output))?;
             let command =
-                self.script_command(nextest, script, lane).env("NEXTEST_ENV", output.as_str());
+                self.script_command(nextest, script, build_dir).env("NEXTEST_ENV", output.as_str());
             let hint = format!("the setup script `{}` in {FILE}", script.name);
             let ran = worker_dir.set_up(&command, &hint);
             let text = fs::read_to_string(&output).map_err(cannot("read", &output));
@@ -124,38 +124,43 @@ impl<'a> Cargo<'a> {
             fs::remove_file(&output).ok();
             Ok((place, exported(&ran.and(text)?, &hint)?))
         };
-        // A script may reset a database that the tests of another lane are using.
+        // A script may reset a database that the tests of another build dir are using.
         let variables: Result<_, Blocked> = {
             let _no_test_runs = SETUP.write();
             self.needed_scripts().into_iter().map(&mut run).collect()
         };
-        *lock(&lane.prepared) = Some(Prepared { variables: variables?, _daemons: worker_dir });
-        lane.keep_what_is_there();
-        lane.copy.settle()
+        *lock(&build_dir.prepared) = Some(Prepared { variables: variables?, _daemons: worker_dir });
+        build_dir.keep_what_is_there();
+        build_dir.copy.settle()
     }
 
-    fn script_command(&self, nextest: &Nextest, script: &Script, lane: &Lane<'_>) -> Command {
+    fn script_command(
+        &self,
+        nextest: &Nextest,
+        script: &Script,
+        build_dir: &BuildDir<'_>,
+    ) -> Command {
         let mut argv = script.argv.clone();
         match script.relative_to.as_deref() {
-            Some("target") => argv[0] = lane.target().join(&argv[0]).into(),
-            Some("workspace-root") => argv[0] = lane.root.join(&argv[0]).into(),
+            Some("target") => argv[0] = build_dir.target().join(&argv[0]).into(),
+            Some("workspace-root") => argv[0] = build_dir.root.join(&argv[0]).into(),
             _ => {}
         }
         // A Cargo that the script starts must build here, and be able to compile the switches.
         let mut command = self
             .toolchain
-            .command(argv, &lane.root)
-            .env("CARGO_TARGET_DIR", lane.target())
-            .env("CARGO_BUILD_BUILD_DIR", lane.target())
-            .env("RUSTC_WRAPPER", lane.tools().join(RUSTC));
+            .command(argv, &build_dir.root)
+            .env("CARGO_TARGET_DIR", build_dir.target())
+            .env("CARGO_BUILD_BUILD_DIR", build_dir.target())
+            .env("RUSTC_WRAPPER", build_dir.tools().join(RUSTC));
         let configured = self.toolchain.env.iter();
         let configured =
-            configured.map(|(name, it)| (name.clone(), self.in_copy(lane, it.clone())));
+            configured.map(|(name, it)| (name.clone(), self.in_copy(build_dir, it.clone())));
         let mut suites = self.catalogue.get().into_iter().flat_map(|catalogue| &catalogue.suites);
         let launch = suites.find(|it| it.ready.binary.is_some()).map(|it| &it.ready.launch);
         let variables = configured.chain(script.env.clone());
-        let variables =
-            variables.chain(launch.into_iter().flat_map(|it| self.of_the_run(nextest, lane, it)));
+        let variables = variables
+            .chain(launch.into_iter().flat_map(|it| self.of_the_run(nextest, build_dir, it)));
         command.env.extend(variables.map(|(name, value)| (name, Some(value))));
         command
     }

@@ -7,9 +7,9 @@ use camino::Utf8Path;
 
 use super::prepared::Variables;
 use super::{Binary, Nextest};
+use crate::runner::build_dir::BuildDir;
 use crate::runner::callback::Launch;
 use crate::runner::cargo::Cargo;
-use crate::runner::lane::Lane;
 use crate::runner::lock;
 
 /// The release of nextest whose behaviour this follows.
@@ -36,7 +36,7 @@ impl Cargo<'_> {
     pub(super) fn of_the_run(
         &self,
         nextest: &Nextest,
-        lane: &Lane<'_>,
+        build_dir: &BuildDir<'_>,
         launch: &Launch,
     ) -> Variables {
         let [required, recommended] = &nextest.versions;
@@ -48,7 +48,7 @@ impl Cargo<'_> {
             ("NEXTEST_RUN_ID", &RUN_ID),
             ("NEXTEST_TEST_THREADS", &self.sandbox.policy().jobs.to_string()),
             ("NEXTEST_VERSION", VERSION),
-            ("NEXTEST_WORKSPACE_ROOT", lane.root.as_str()),
+            ("NEXTEST_WORKSPACE_ROOT", build_dir.root.as_str()),
         ]);
         let is_for_loader = |name: &str| name.starts_with("LD_") || name.starts_with("DYLD_");
         for (name, value) in launch.env.iter().filter(|(name, _)| is_for_loader(name)) {
@@ -62,12 +62,12 @@ impl Cargo<'_> {
     pub(in crate::runner) fn nextest_variables(
         &self,
         nextest: &Nextest,
-        lane: &Lane<'_>,
+        build_dir: &BuildDir<'_>,
         &Attempt { binary, launch, names, worker }: &Attempt<'_>,
         slot: usize,
     ) -> Variables {
         let (test, group) = (names[0], nextest.group(binary, names[0]));
-        let mut variables = self.of_the_run(nextest, lane, launch);
+        let mut variables = self.of_the_run(nextest, build_dir, launch);
         variables.extend(named([
             ("NEXTEST_ATTEMPT", "1"),
             ("NEXTEST_ATTEMPT_ID", &format!("{}:{}${test}", *RUN_ID, binary.id)),
@@ -85,7 +85,7 @@ impl Cargo<'_> {
         // Cargo leaves a package's programs in one of the folders above its test binaries.
         let above = || Utf8Path::new(&launch.argv[0]).ancestors().skip(2);
         for name in &binary.programs {
-            let places = above().take_while(|it| *it != lane.target()).map(|it| it.join(name));
+            let places = above().take_while(|it| *it != build_dir.target()).map(|it| it.join(name));
             if let Some(path) = places.filter(|it| it.is_file()).last() {
                 let plain = name.replace('-', "_");
                 let keys = [("CARGO", name), ("NEXTEST", name), ("NEXTEST", &plain)];
@@ -93,7 +93,7 @@ impl Cargo<'_> {
                     .extend(keys.map(|(of, it)| (format!("{of}_BIN_EXE_{it}"), path.to_string())));
             }
         }
-        let prepared = lock(&lane.prepared);
+        let prepared = lock(&build_dir.prepared);
         for (place, exported) in prepared.iter().flat_map(|it| &it.variables) {
             if names.iter().any(|name| nextest.scripts[*place].is_for(binary, name)) {
                 variables.extend(exported.clone());

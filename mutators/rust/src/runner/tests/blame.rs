@@ -5,7 +5,7 @@ use mutate_core::{Edit, Lines, Request, Source, Standing, Subject, Woven, weave}
 use mutate_testbed::{digits, subject_of};
 use serde_json::{Value, json};
 
-use crate::runner::blame::Scene;
+use crate::runner::blame::WovenFiles;
 use crate::runner::messages::Diagnostic;
 
 fn span(range: Range<usize>, primary: bool) -> Value {
@@ -53,8 +53,8 @@ impl Case {
     fn blame_within(&self, errors: &[Diagnostic], width: &mut usize) -> String {
         let other = digits("other.rs", "9");
         let files = vec![(&other, weave(&other, |_| false)), (&self.0, self.woven())];
-        let scene = Scene::new(files, &|path: &Utf8Path| Some(path.to_owned()));
-        let blamed = scene.blame(&errors.iter().collect::<Vec<_>>(), width).into_iter();
+        let woven = WovenFiles::new(files, &|path: &Utf8Path| Some(path.to_owned()));
+        let blamed = woven.blame(&errors.iter().collect::<Vec<_>>(), width).into_iter();
         let mark = |standing| if standing == Standing::NeedsEdit { "" } else { "!" };
         let words: Vec<_> = blamed.map(|(number, it)| format!("{number}{}", mark(it))).collect();
         words.join(" ")
@@ -220,9 +220,10 @@ fn an_endless_constant_takes_the_switch_that_its_note_points_at() {
     let case = Case::digits("0 1 2");
     let note = json!({ "children": [{ "spans": [case.at("1>", true), case.at("2>", false)] }] });
     let lint = serde_json::from_value(note).unwrap();
-    let scene = Scene::new(vec![(&case.0, case.woven())], &|path: &Utf8Path| Some(path.to_owned()));
-    assert_eq!(scene.endless(Some(&lint)), [(1, Standing::NeedsEdit)].into());
-    assert!(scene.endless(None).is_empty());
+    let woven =
+        WovenFiles::new(vec![(&case.0, case.woven())], &|path: &Utf8Path| Some(path.to_owned()));
+    assert_eq!(woven.endless(Some(&lint)), [(1, Standing::NeedsEdit)].into());
+    assert!(woven.endless(None).is_empty());
 }
 
 #[test]

@@ -9,7 +9,7 @@ use super::{built, demo, manifest, runner, runner_with, workspace};
 use crate::runner::seed::names;
 
 #[test]
-fn cargo_builds_in_the_lane_and_calls_us_back() {
+fn cargo_builds_in_the_build_dir_and_calls_us_back() {
     let mut scene = demo(&[]);
     scene.policy.jobs = 3;
     let shown = "show PWD CARGO_TARGET_DIR CARGO_BUILD_BUILD_DIR CARGO_BUILD_JOBS RUSTC_WRAPPER \
@@ -51,7 +51,7 @@ fn a_library_that_cargo_test_leaves_out_is_built_first() {
         let test = OWN_MAIN.compiled("") + &OWN_MAIN.rebuilt();
         cargo_does(&scene, &[&format!("log $1; [ $1 = test ] || {{ {build}; }}"), &test]);
         let limits = Limits::time(scene.policy.build_time);
-        let (_, messages) = cargo.call(&cargo.lane(None).unwrap(), 0, &None, limits).unwrap();
+        let (_, messages) = cargo.call(&cargo.build_dir(None).unwrap(), 0, &None, limits).unwrap();
         (scene.log(), messages.units.len(), messages.rebuilt.len())
     };
     assert_eq!(call(0), ("build\ntest\n".to_owned(), 2, 2));

@@ -2,10 +2,10 @@
 //! The real ones are met in the command's own tests.
 
 mod blame;
+mod build_dirs;
 mod calls;
 mod doctests;
 mod edits;
-mod lanes;
 mod messages;
 mod runtime;
 mod script;

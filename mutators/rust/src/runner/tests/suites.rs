@@ -121,7 +121,7 @@ fn rustdoc_is_told_to_leave_its_binaries_behind() {
         let sandbox = scene.open();
         let cargo = runner(&sandbox);
         let build = built(&cargo);
-        write(&cargo.lane(None).unwrap().tools().join("runtime/wasm/lib__mutate.rlib"), "");
+        write(&cargo.build_dir(None).unwrap().tools().join("runtime/wasm/lib__mutate.rlib"), "");
         build.prepare("doc").unwrap();
     };
     prepare(&scene);

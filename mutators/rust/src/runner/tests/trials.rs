@@ -252,7 +252,7 @@ fn what_a_test_writes_in_the_tree_or_the_target_folder_is_undone() {
     let scene = project();
     let sandbox = scene.open();
     let cargo = runner(&sandbox);
-    let (build, root) = (built(&cargo), cargo.lane(None).unwrap().root.clone());
+    let (build, root) = (built(&cargo), cargo.build_dir(None).unwrap().root.clone());
     for paths in [&["left"][..], &["target/left"], &["left", "target/left"], &[]] {
         paths.iter().for_each(|path| write(&root.join(path), ""));
         assert_eq!(build.restore(FIRST).unwrap(), !paths.is_empty());
@@ -266,7 +266,7 @@ fn a_test_gets_cargos_environment_without_what_could_hide_a_kill() {
     let command = |scene: &Scene, snapshots: Option<&str>| {
         let sandbox = scene.open();
         let cargo = runner(&sandbox);
-        let lane = cargo.lane(None).unwrap();
+        let build_dir = cargo.build_dir(None).unwrap();
         let names = "KEPT TMPDIR TMP TEMP MUTATE_WORKER CARGO_MAKEFLAGS RUSTDOC MUTATE_CARGO_WANTED \
             CARGO_TARGET_SOME_HOST_RUNNER RUST_BACKTRACE INSTA_UPDATE UPDATE_EXPECT";
         let mut env: Vec<_> =
@@ -280,8 +280,11 @@ fn a_test_gets_cargos_environment_without_what_could_hide_a_kill() {
             dir: "/dir".into(),
             env: env.into_iter().collect(),
         };
-        let command =
-            cargo.command(&lane, &launch, cargo.behind_runner(&lane, vec!["binary".into()]));
+        let command = cargo.command(
+            &build_dir,
+            &launch,
+            cargo.behind_runner(&build_dir, vec!["binary".into()]),
+        );
         scene.portable(spelled_out(&command))
     };
     expect![[r#"

@@ -177,7 +177,7 @@ fn an_edits_build_may_use_a_multiple_of_the_most_that_the_woven_one_did() {
         let (time, cpu) = (Duration::from_secs(seconds.into()), Duration::ZERO);
         let most = serde_json::json!({ "time": time, "cpu": cpu, "memory": 1 << 30, "written": 0 });
         let memo = serde_json::json!({ "program": "", "withdrawn": {}, "most": most });
-        write(&cargo.lane(None).unwrap().tools().join("memo.json"), &memo.to_string());
+        write(&cargo.build_dir(None).unwrap().tools().join("memo.json"), &memo.to_string());
         built(&cargo);
         cargo.catalogue.get().unwrap().limits
     };

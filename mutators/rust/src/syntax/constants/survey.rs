@@ -114,7 +114,7 @@ impl<'ast, 'a> Survey<'ast, 'a> {
                 (dependent.conditions(text), dependent.symbol(), dependent.of(text));
             arm += &format!(
                 "{conditions} {{ unsafe extern \"Rust\" {{ #[link_name = {symbol}] \
-                 static mut __HEIR: {of}; }} __HEIR = {}; }} ",
+                 static mut __DEPENDENT: {of}; }} __DEPENDENT = {}; }} ",
                 dependent.name
             );
         }

@@ -19,8 +19,9 @@ fn a_plan_tells_the_wrapper_what_to_compile_and_how() {
     let sandbox = scene.open();
     let cargo = runner(&sandbox);
     built(&cargo);
-    let plan =
-        |lane| fs::read_to_string(cargo.lane(lane).unwrap().tools().join("plan.json")).unwrap();
+    let plan = |build_dir| {
+        fs::read_to_string(cargo.build_dir(build_dir).unwrap().tools().join("plan.json")).unwrap()
+    };
     let plans = scene.portable(plan(None) + "\n" + &plan(Some(1))).replace(",\"", ",\n \"");
     expect![[r#"
         {"members":{"<rust-2de1fd37-woven>/":"Tested",
@@ -54,7 +55,8 @@ fn packages_that_only_idle_members_need_are_passed_over() {
     ]";
     let scene = workspace("", &[("idle", "")], &[("Cargo.lock", lock_file)]);
     let sandbox = scene.open();
-    let plan = fs::read_to_string(runner(&sandbox).lane(None).unwrap().tools().join("plan.json"));
+    let plan =
+        fs::read_to_string(runner(&sandbox).build_dir(None).unwrap().tools().join("plan.json"));
     assert!(plan.unwrap().contains(r#""unneeded":["theirs"]"#));
 }
 
@@ -65,29 +67,29 @@ fn a_slow_constant_of_the_projects_own_is_not_stopped_in_edits() {
     let sandbox = scene.open();
     let cargo = runner(&sandbox);
     built(&cargo);
-    let plan = fs::read_to_string(cargo.lane(Some(0)).unwrap().tools().join("plan.json"));
+    let plan = fs::read_to_string(cargo.build_dir(Some(0)).unwrap().tools().join("plan.json"));
     assert!(plan.unwrap().contains(r#""stops_endless_constants":false"#));
 }
 
 #[test]
-fn a_lane_has_links_to_this_program_and_is_made_once() {
+fn a_build_dir_has_links_to_this_program_and_is_made_once() {
     let scene = demo(&[]);
     for _run in 0..2 {
         let sandbox = scene.open();
         let cargo = runner(&sandbox);
-        let lane = cargo.lane(None).unwrap();
+        let build_dir = cargo.build_dir(None).unwrap();
         for role in ["rustc", "rustdoc", "runner"] {
-            let link = lane.root.join(format!("target/mutate/mutate-as-{role}"));
+            let link = build_dir.root.join(format!("target/mutate/mutate-as-{role}"));
             assert_eq!(fs::read_link(link).unwrap(), std::env::current_exe().unwrap());
         }
-        fs::remove_file(lane.tools().join("plan.json")).unwrap();
-        assert!(Arc::ptr_eq(&lane, &cargo.lane(None).unwrap()));
-        assert!(!lane.tools().join("plan.json").exists());
+        fs::remove_file(build_dir.tools().join("plan.json")).unwrap();
+        assert!(Arc::ptr_eq(&build_dir, &cargo.build_dir(None).unwrap()));
+        assert!(!build_dir.tools().join("plan.json").exists());
     }
 }
 
 #[test]
-fn the_users_output_is_not_copied_but_seeds_the_woven_lane_which_seeds_the_others() {
+fn the_users_output_is_not_copied_but_seeds_the_woven_build_dir_which_seeds_the_others() {
     let scene =
         demo(&[("Cargo.lock", LOCK_FILE), (".cargo/config.toml", "build.target-dir = 'out'")]);
     for path in ["out/debug/.fingerprint/dep-1/a", "out/debug/build/dep-1/output", "target/old"] {
@@ -117,7 +119,7 @@ fn a_seed_in_cargos_newer_layout_is_still_there_when_cargo_starts() {
 }
 
 #[test]
-fn what_one_woven_lane_has_built_seeds_the_next() {
+fn what_one_woven_build_dir_has_built_seeds_the_next() {
     let scene = demo(&[("Cargo.lock", LOCK_FILE)]);
     let build = "mkdir -p target/debug; cd target/debug; mkdir -p .fingerprint/dep-2 build/dep-2";
     cargo_does(&scene, &["log $(ls target/debug/build)", build]);
@@ -127,7 +129,7 @@ fn what_one_woven_lane_has_built_seeds_the_next() {
 }
 
 #[test]
-fn a_lock_file_that_cargo_makes_is_shared_by_all_lanes() {
+fn a_lock_file_that_cargo_makes_is_shared_by_all_build_dirs() {
     let scene = demo(&[]);
     cargo_does(&scene, &["log $(cat Cargo.lock); echo made >Cargo.lock"]);
     let sandbox = scene.open();
@@ -142,8 +144,9 @@ fn what_was_built_stays_until_the_compiler_or_the_debug_information_changes() {
     let mut scene = demo(&[]);
     let kept = |scene: &Scene| {
         let sandbox = scene.open();
-        let lane = runner(&sandbox).lane(None).unwrap();
-        let (marker, plan) = (lane.target().join("marker"), lane.tools().join("plan.json"));
+        let build_dir = runner(&sandbox).build_dir(None).unwrap();
+        let (marker, plan) =
+            (build_dir.target().join("marker"), build_dir.tools().join("plan.json"));
         let time = format!("{:?}", plan.metadata().unwrap().modified());
         let kept = fs::read_to_string(&marker).map(|earlier| assert_eq!(earlier, time));
         write(&marker, &time);
@@ -160,22 +163,22 @@ fn what_was_built_stays_until_the_compiler_or_the_debug_information_changes() {
 fn a_sweep_takes_what_tests_left_in_the_target_folder_and_keeps_builds() {
     let scene = demo(&[]);
     let sandbox = scene.open();
-    let lane = runner(&sandbox).lane(None).unwrap();
+    let build_dir = runner(&sandbox).build_dir(None).unwrap();
     let kept = ".future-incompat-report.json .rustc_info.json CACHEDIR.TAG debug/.fingerprint/a \
         nested/wasm/debug/.cargo-lock";
     let fill =
-        |paths: &str| paths.split_whitespace().for_each(|p| write(&lane.target().join(p), ""));
+        |paths: &str| paths.split_whitespace().for_each(|p| write(&build_dir.target().join(p), ""));
     fill(kept);
-    assert!(!lane.sweep().unwrap());
+    assert!(!build_dir.sweep().unwrap());
     fill("stray deep/a/b/c/.cargo-lock tmp/file tmp/folder/file");
-    assert!(lane.sweep().unwrap());
-    let mut left = names(&lane.target());
+    assert!(build_dir.sweep().unwrap());
+    let mut left = names(&build_dir.target());
     left.sort();
     assert_eq!(
         left.join(" "),
         ".future-incompat-report.json .rustc_info.json CACHEDIR.TAG debug mutate nested tmp"
     );
-    assert_eq!(names(&lane.target().join("tmp")), [""; 0]);
+    assert_eq!(names(&build_dir.target().join("tmp")), [""; 0]);
 }
 
 #[test]

@@ -21,7 +21,7 @@ pub(super) const TOOLS: &str = "target/mutate";
 /// Ends the name of a woven program's copy.
 pub(super) const WOVEN: &str = "woven";
 
-pub(super) struct Lane<'a> {
+pub(super) struct BuildDir<'a> {
     pub(super) copy: TreeCopy<'a>,
     /// The workspace's root in the copy.
     pub(super) root: Utf8PathBuf,
@@ -32,7 +32,7 @@ pub(super) struct Lane<'a> {
     is_discarded: AtomicBool,
 }
 
-impl<'a> Lane<'a> {
+impl<'a> BuildDir<'a> {
     /// `root` is the workspace's, from the checkout's.
     pub(super) fn new(copy: TreeCopy<'a>, root: &Utf8Path) -> Self {
         let (prepared, kept, is_discarded) = Default::default();
@@ -112,7 +112,7 @@ impl<'a> Lane<'a> {
         fs::write(tools.join("stamp"), stamp)
     }
 
-    /// Gives up on what was built here, so that the next to equip the lane starts afresh.
+    /// Gives up on what was built here, so that the next to equip the build dir starts afresh.
     pub(super) fn discard(&self, problem: &str) -> Blocked {
         fs::remove_file(self.tools().join("stamp")).ok();
         self.is_discarded.store(true, Ordering::Relaxed);
@@ -167,7 +167,7 @@ impl<'a> Lane<'a> {
     }
 }
 
-impl Drop for Lane<'_> {
+impl Drop for BuildDir<'_> {
     fn drop(&mut self) {
         seal::close(&self.tools(), &self.built());
     }
