@@ -57,7 +57,16 @@ impl Checkout {
     pub(crate) fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         for (name, _) in std::env::vars() {
-            let inherited = ["CI", "CLAUDE_", "GITHUB_", "GITLAB_", "GIT_", "CARGO_", "MUTATE_"];
+            let inherited = [
+                "CI",
+                "CLAUDE_",
+                "GITHUB_",
+                "GITLAB_",
+                "GIT_",
+                "CARGO_",
+                "MUTATE_",
+                "RUSTC_BOOTSTRAP",
+            ];
             if inherited.iter().any(|prefix| name.starts_with(prefix)) && name != "CARGO_HOME" {
                 command.env_remove(name);
             }

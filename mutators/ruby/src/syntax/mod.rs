@@ -41,8 +41,8 @@ use std::process::ExitCode;
 use camino::{Utf8Path, Utf8PathBuf};
 use mutate_compare::Excerpt;
 use mutate_core::{
-    Blocked, Effect, Lines, Mutations, Mutator, Outline, Proposal, Realm, Request, Restore, Role,
-    Source, Switch, Tree,
+    Blocked, Effect, Mutations, Mutator, Outline, Proposal, Realm, Request, Restore, Role, Source,
+    Switch, Tree,
 };
 use mutate_external::Adapter;
 use mutate_external::protocol::{OwnMethods, ParseError};
@@ -86,7 +86,7 @@ impl Mutator for Ruby {
     }
 
     fn mutate(&self, tree: &dyn Tree, requests: &[Request]) -> Result<Vec<Mutations>, Blocked> {
-        self.0.ask(requests, &own_methods::of(tree, requests))
+        self.0.ask(requests, &own_methods::of(tree, requests.iter().map(|it| &it.source)))
     }
 
     fn reads(&self, source: &Source) -> bool {
@@ -95,8 +95,7 @@ impl Mutator for Ruby {
 
     fn outlines(&self, tree: &dyn Tree, files: &[(&Source, Realm)]) -> Vec<Option<Outline>> {
         let product = files.iter().filter(|it| it.1 != Realm::Test);
-        let requests = Vec::from_iter(product.map(|it| Request::new(it.0.clone(), Lines::All)));
-        let mut own = own_methods::of(tree, &requests);
+        let mut own = own_methods::of(tree, product.map(|it| it.0));
         // The project's own `warn` is worth putting back only if it does more than warn.
         own.retain(|_, acts| *acts);
         parse::on_deep_stack(|| files.iter().map(|it| outline::of(it.0, it.1, &own)).collect())

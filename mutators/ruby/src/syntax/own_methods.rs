@@ -1,78 +1,79 @@
-//! Looks up, in the project's text, the methods that seemingly needless code calls. The parser sees
-//! one file, and cannot tell the project's `warn` from Ruby's.
+//! Looks up, in the whole project, the methods that seemingly needless code calls. From one file,
+//! the project's `warn` cannot be told from Ruby's.
 
 use std::collections::HashSet;
 
-use mutate_core::{Request, Role, Tree};
+use mutate_core::{Role, Source};
 use mutate_external::protocol::OwnMethods;
 
+use super::dialect::Dialect;
 use super::effects::names_an_effect;
-use super::role;
+use super::operators::is_compound_assignment;
+use super::parse::{Parser, on_deep_stack};
+use super::shapes::is;
+use super::tree::{Expr, Tree};
+use super::{role, skips, templates};
 
-/// A line with one of these may hold code that is passed over by name.
-const SIGNS: &[&str] = &[
-    "log", "LOG", "Log", "warn", "pp ", "pp(", "raise", "fail", "abort", "gem", "require",
-    "describe", "sleep", "etric", "span",
-];
-/// A condition may stand this many lines from the logging that it guards.
-const NEAR: u32 = 5;
-
-pub(super) fn of(tree: &dyn Tree, requests: &[Request]) -> OwnMethods {
-    let mut wanted = HashSet::new();
-    for Request { source, lines, .. } in requests {
-        let texts: Vec<_> = source.lines().map(|(_, text)| String::from_utf8_lossy(text)).collect();
-        for (line, text) in (1_u32..).zip(&texts) {
-            let (first, last) = (line.saturating_sub(NEAR).max(1), line + NEAR);
-            if lines.touches(first, last) && SIGNS.iter().any(|sign| text.contains(sign)) {
-                let near = texts.iter().take(last as usize).skip(first as usize - 1);
-                wanted.extend(near.flat_map(|text| words(text)).map(str::to_owned));
+pub(super) fn of<'s>(
+    project: &dyn mutate_core::Tree,
+    sources: impl Iterator<Item = &'s Source> + Send,
+) -> OwnMethods {
+    on_deep_stack(|| {
+        let (mut wanted, mut own) = (HashSet::new(), OwnMethods::new());
+        for source in sources {
+            match Dialect::of(&source.path).is_template() {
+                true => read(&templates::ruby(source), |root| passed_over(root, &mut wanted)),
+                false => read(source, |root| passed_over(root, &mut wanted)),
             }
         }
-    }
-    let mut own = OwnMethods::new();
-    let files =
-        tree.files().iter().filter(|file| !wanted.is_empty() && file.extension() == Some("rb"));
-    for file in files {
-        let bytes = tree.read(file).unwrap_or_default();
-        let text = String::from_utf8_lossy(&bytes);
-        let found: Vec<_> = definitions(&text).filter(|(name, _)| wanted.contains(*name)).collect();
-        if !found.is_empty() && role::of(tree, file) == Role::Source {
-            for (name, body) in found {
-                *own.entry(name.to_owned()).or_default() |= acts(body);
+        let files = project.files().iter().filter(|file| file.extension() == Some("rb"));
+        for file in files.filter(|_| !wanted.is_empty()) {
+            let source = Source::new(file, project.read(file).unwrap_or_default());
+            if may_define(&source.text(), &wanted) && role::of(project, file) == Role::Source {
+                read(&source, |root| note_methods(root, &wanted, &mut own));
             }
         }
-    }
-    own
-}
-
-/// Each method's name, and its text up to the next line that is indented no deeper.
-fn definitions(text: &str) -> impl Iterator<Item = (&str, &str)> {
-    text.match_indices("def ").filter_map(|(at, keyword)| {
-        let lead = text[..at].rsplit('\n').next()?;
-        let rest = text[at + keyword.len()..].trim_start_matches("self.");
-        let name =
-            words(rest).next().filter(|name| rest.starts_with(name) && !lead.contains('#'))?;
-        let depth = |line: &str| line.len() - line.trim_start().len();
-        let mut lines = rest.split_inclusive('\n');
-        let first = lines.next()?.len();
-        let inner = lines.take_while(|line| line.trim().is_empty() || depth(line) > depth(lead));
-        Some((name, &rest[name.len()..first + inner.map(str::len).sum::<usize>()]))
+        own
     })
 }
 
-/// A remembered value, as in `@total ||= sum`, is no effect.
-fn acts(body: &str) -> bool {
-    let writes = |line: &str| {
-        let target =
-            line.split_once(" = ").map(|(target, _)| target.trim()).filter(|it| !it.contains(' '));
-        target.is_some_and(|it| it.starts_with(['@', '$']) || it.starts_with("self."))
-            || [" += ", " -= ", " << "].iter().any(|it| line.contains(it)) && line.contains('@')
-    };
-    body.lines().any(writes)
-        || body.split('.').skip(1).filter_map(|rest| words(rest).next()).any(names_an_effect)
+/// A file that does not parse says nothing.
+fn read(source: &Source, visit: impl FnOnce(Expr<'_>)) {
+    let Ok(parser) = Parser::accepting(source) else { return };
+    let (parsed, own) = (parser.parse(source.bytes()), OwnMethods::new());
+    if let Ok(tree) = Tree::new(&parsed, Dialect::of(&source.path), &own) {
+        visit(tree.root());
+    }
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    let words = text.split(|it: char| !it.is_alphanumeric() && !"_?!".contains(it));
-    words.map(|word| word.trim_start_matches('!')).filter(|word| !word.is_empty())
+/// Adds the methods that are called in such code, or that take it as an argument.
+fn passed_over(root: Expr<'_>, wanted: &mut HashSet<String>) {
+    for needless in root.subtree().filter(|it| skips::reason(*it).is_some()) {
+        let calls = needless.subtree().chain([needless.parent()]).filter(|it| is!(it, CallNode));
+        wanted.extend(calls.map(|it| it.method().to_owned()));
+    }
+}
+
+/// Saves parsing most of a large project.
+fn may_define(text: &str, wanted: &HashSet<String>) -> bool {
+    let is_in_name = |it: char| it.is_alphanumeric() || "_?!".contains(it);
+    let rests = text.split("def ").skip(1).map(|rest| rest.trim_start_matches("self."));
+    rests.filter_map(|rest| rest.split(|it| !is_in_name(it)).next()).any(|it| wanted.contains(it))
+}
+
+fn note_methods(root: Expr<'_>, wanted: &HashSet<String>, own: &mut OwnMethods) {
+    let is_named = |name: &str| wanted.contains(name) && name.starts_with(char::is_alphabetic);
+    for def in root.subtree().filter(|it| is!(it, DefNode) && is_named(it.method())) {
+        *own.entry(def.method().to_owned()).or_default() |= def.subtree().any(acts);
+    }
+}
+
+/// A remembered value, as in `@total ||= sum`, is no effect. Nor is a change to a local variable.
+fn acts(expr: Expr<'_>) -> bool {
+    let writes =
+        is!(expr, InstanceVariableWriteNode | ClassVariableWriteNode | GlobalVariableWriteNode)
+            || is_compound_assignment(expr)
+            || expr.call().is_some_and(|it| it.is_attribute_write() || expr.method() == "<<");
+    let is_state = matches!(expr.text(), [b'@' | b'$', ..]) || expr.text().starts_with(b"self.");
+    writes && is_state || expr.receiver().is_some() && names_an_effect(expr.method())
 }

@@ -10,7 +10,8 @@ use syn::{Attribute, Macro, Meta, visit};
 use super::arguments;
 use super::arguments::{Piece, is_braced};
 use super::attributes::marks_test_code;
-use super::definitions::{Definition, Definitions};
+use super::declarations;
+use super::definitions::Definitions;
 use super::extent::{bytes, macro_extent};
 use super::metavariables::{is_mark, rules};
 use super::parse::lex;
@@ -134,15 +135,15 @@ impl Finder<'_> {
     /// The condition under which the project's macro passes its arguments on, as tokio's `cfg_rt!`
     /// does. `given` is a condition among the arguments, for one that takes it from there.
     fn wrapper(&self, name: &str, given: &CfgExpr, depth: usize) -> CfgExpr {
-        let of = |Definition { head, body }: &Definition| {
-            let rules = rules(lex(body).unwrap_or_default());
+        let of = |it: &declarations::Macro| {
+            let rules = rules(lex(&it.rules).unwrap_or_default());
             let [(_, body)] = &rules[..] else { return CfgExpr::True };
-            let own =
-                lex(head).unwrap_or_default().into_iter().filter_map(|it| cfg(&it)).map(predicate);
+            let attributes = lex(&it.attributes).unwrap_or_default();
+            let own = attributes.into_iter().filter_map(|it| cfg(&it)).map(predicate);
             all(own.chain([self.passes_on(body.stream(), given, depth)]))
         };
         let each: Vec<_> =
-            self.own.macros(name).iter().filter(|_| depth < MOST_WRAPPERS).map(of).collect();
+            self.own.macros(name).filter(|_| depth < MOST_WRAPPERS).map(of).collect();
         if each.len() > 1 { CfgExpr::Any(each) } else { all(each) }
     }
 

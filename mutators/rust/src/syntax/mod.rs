@@ -9,6 +9,7 @@ mod change;
 mod constants;
 mod context;
 mod crates;
+mod declarations;
 mod definitions;
 mod effects;
 mod exits;
@@ -31,7 +32,6 @@ mod restyled;
 mod role;
 mod secrets;
 mod shapes;
-mod signatures;
 mod switch;
 mod temporaries;
 #[cfg(test)]

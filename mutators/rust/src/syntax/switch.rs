@@ -84,5 +84,5 @@ fn either(scope: &Scope, splices: &[Edit], cx: &Context) -> Option<Switch> {
 
 fn calls_own_macro(code: &Bytes, cx: &Context) -> bool {
     let words: Vec<_> = cx.text.words(code).collect();
-    words.windows(2).any(|pair| pair[1] == "!" && !cx.own.macros(pair[0]).is_empty())
+    words.windows(2).any(|pair| pair[1] == "!" && cx.own.macros(pair[0]).next().is_some())
 }

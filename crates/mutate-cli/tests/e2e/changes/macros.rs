@@ -42,7 +42,8 @@ pub fn strike(list: &mut Vec<u32>, n: u32) {
 
 #[test]
 fn build_that_a_mutant_hangs_is_no_kill() {
-    let script = "include!(\"src/lib.rs\");\nfn main() { while left(2) > 0 {} }\n";
+    let script =
+        "include!(\"src/lib.rs\");\nfn main() { while left(2) > 0 { std::thread::park() } }\n";
     let library = "// Shared.\n+pub fn left(n: u32) -> u32 { n - 2 }\n#[test] fn runs() {}\n";
     let config = "operators = ['arithmetic']\n";
     let checkout = krate("", library, &[("build.rs", script), ("mutate.toml", config)]);

@@ -18,7 +18,7 @@ class Desk < Card
   end
 end
 ";
-    let card = "class Card\n  def warn(name) = @warned << name\n  def capture(n)\n    @spent = n\n  end\n  def describe(n) = n.to_s\nend\n";
+    let card = "class Card\n  def warn(name) = @warned << name\n  def capture(n)\n    @spent = n\n  end\n  def describe(n) = n.to_s # Not @n = n, nor n.save!\nend\n";
     let payout = "# Payouts.\n+def payout(sales) = sales > 100 ? sales : 0\n";
     let script =
         "+#!/usr/bin/env ruby\n+puts(\n+  Integer(ARGV[0]) >= 10 ?\n+  'bulk' : 'single')\n";

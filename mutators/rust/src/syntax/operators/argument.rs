@@ -6,9 +6,9 @@ use syn::Expr;
 use super::Node;
 use crate::syntax::change::Change;
 use crate::syntax::context::{Context, Mode};
+use crate::syntax::declarations::Function;
 use crate::syntax::extent::{bytes, extent};
 use crate::syntax::shapes::{among, callee, is_place, literal};
-use crate::syntax::signatures::Function;
 
 const FAMILY: &str = "argument";
 
@@ -33,13 +33,13 @@ pub(super) fn changes(node: Node, cx: &Context) -> Option<Vec<Change>> {
     };
     let function = cx.own.called(call)?;
     let change = match arguments[..] {
-        [] => unlinked(call, &function),
-        [only] => unlinked(call, &function).or_else(|| unwrapped(call, only, &function, cx)),
-        _ => swapped(call, &arguments, &function, cx),
+        [] => unlinked(call, function),
+        [only] => unlinked(call, function).or_else(|| unwrapped(call, only, function, cx)),
+        _ => swapped(call, &arguments, function, cx),
     };
     // Text that goes in with options and comes out as text has been escaped, cleaned or cut.
     let takes_text = arguments.len() > 1 && TEXTS.iter().any(|it| it.0 == function.parameters[0]);
-    let unwrapped = takes_text.then(|| unwrapped(call, arguments[0], &function, cx)).flatten();
+    let unwrapped = takes_text.then(|| unwrapped(call, arguments[0], function, cx)).flatten();
     let flags = arguments.iter().zip(&function.parameters).filter(|(_, kind)| *kind == "bool");
     // A call that takes only a flag is a setter, and its removal asks for the same test.
     let flags = flags.filter(|_| arguments.len() > 1).filter_map(|(flag, _)| turned_off(flag));

@@ -41,7 +41,9 @@ fn removed(code: Bytes, nothing: &str, cx: &Context) -> Change {
     change
 }
 
-/// In `if a { return; }` on one line, a mutant of the `if` makes the same program.
+/// In `if a { return; }` on one line, a mutant of the `if` makes the same program. Other such
+/// removals are dropped later, by `same_as_its_condition`. The two stay apart because a stored id
+/// counts the look-alikes before it, and these were never counted.
 fn follows_its_condition(code: &Bytes, cx: &Context) -> bool {
     let lead = cx.text.source()[..code.start].rsplit('\n').next().unwrap_or_default();
     lead.trim_end().ends_with('{') && lead.contains("if ")

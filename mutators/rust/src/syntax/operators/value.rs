@@ -95,8 +95,8 @@ fn sibling(path: &ExprPath, cx: &Context) -> Option<Change> {
     let other = match (of.as_str(), variant.to_string().as_str()) {
         ("Ordering", "Less") => "Greater".to_owned(),
         ("Ordering", "Greater" | "Equal") => "Less".to_owned(),
-        ("Self", variant) => cx.own.signatures().sibling(cx.owner.self_type.as_ref()?, variant)?,
-        (of, variant) => cx.own.signatures().sibling(of, variant)?,
+        ("Self", variant) => cx.own.sibling(cx.owner.self_type.as_ref()?, variant)?,
+        (of, variant) => cx.own.sibling(of, variant)?,
     };
     Some(Change::new(FAMILY, bytes(variant), other))
 }

@@ -17,6 +17,8 @@ fn control_goes_elsewhere() {
                 return g -> {}
             fn a() -> R { b()?; c()?; d(1)?; let e = b()?; } fn b() -> R { Err(g) } fn c() -> R { b() } fn d() -> R { Err(g) }
                 ? -> .ok()
+            fn a() -> R { b()?; c()?; } fn b() -> R { say("Err(g)") /* bail! */ } fn c() -> R { say("fn d")?; Err(g) }
+                ? -> .ok()
             if let A(b) = c { d(b); } if let E(g) = h { return g; } if let I(j) = k { warn!("{j}"); } l
                 { d(b); } -> { if false { d(b); } }
             if let A(b) = c { d(b) } else { e }

@@ -45,7 +45,7 @@ impl Walk<'_> {
     /// One in an item's place, or with a `name` the definition of one.
     pub(super) fn item_macro(&mut self, call: &Macro, name: Option<&Ident>, cx: &Context) {
         let called = name.map_or_else(|| last_name(&call.path), Ident::to_string);
-        if among(&called, TESTS) || makes_only_tests(&called, cx) {
+        if among(&called, TESTS) || cx.own.macros(&called).any(|it| it.makes_only_tests) {
             return self.note(&macro_extent(call), Skip::TEST_CODE, SkipKind::Dormant);
         }
         let owner = name.map(|name| member(&format!("{name}!"), cx));
@@ -131,14 +131,6 @@ impl Walk<'_> {
         }
         Some(())
     }
-}
-
-/// Whether the project's macro of this name defines tests, and no other function.
-fn makes_only_tests(name: &str, cx: &Context) -> bool {
-    cx.own.macros(name).iter().any(|it| {
-        let tests = it.body.replace(' ', "").matches("test]").count();
-        tests > 0 && tests >= it.body.matches("fn ").count()
-    })
 }
 
 fn arguments(call: &Macro) -> Option<Vec<Expr>> {
