@@ -22,7 +22,7 @@ jobs:
         with:
           version: v0.1.0
           args: --report html=mutants.html
-          # On main, it learns what each Ruby test reaches, so that pull requests run fewer.
+          # On main, it learns what each test reaches, so that pull requests run fewer.
           learn: ${{ github.event_name == 'push' }}
       - uses: actions/upload-artifact@v6
         if: always() && github.event_name != 'push'

@@ -77,7 +77,8 @@ pub enum Blocked {
     AdapterFailed { name: String, problem: String, stderr: String },
 
     #[error(
-        "this change passes only by the {count} ignore entries that it adds. Have them reviewed, then run with --accept-policy-change."
+        "this change passes only because it adds {}. After a review, run it with --accept-policy-change.",
+        crate::plural(*count, "ignore")
     )]
     NeedsReview { count: usize },
 

@@ -195,7 +195,7 @@ fn probe(
     let red = some_of(red.map(|it| format!("`{}`", it.0.name)));
     if !red.is_empty() {
         let what =
-            format!("a run sets these aside if its base fails them too, and else blocks: {red}");
+            format!("these fail with no mutant: {red}. They block a run, unless its base fails them too.");
         checks.note("red tests", &what);
     }
     Ok(Some(report.controls).filter(|controls| !controls.is_empty()))

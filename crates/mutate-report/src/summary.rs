@@ -43,7 +43,9 @@ pub(crate) fn outcome(report: &Report) -> &'static str {
 
 /// What the outcome rests on, and how much of the change it says nothing of.
 pub(crate) fn grounds(report: &Report) -> String {
-    let parts = [score(report)].into_iter().chain(unjudged(report)).chain(uncompared(report));
+    // After a block, it would read as the cause.
+    let uncompared = uncompared(report).filter(|_| report.status != Outcome::Blocked);
+    let parts = [score(report)].into_iter().chain(unjudged(report)).chain(uncompared);
     parts.collect::<Vec<_>>().join("; ")
 }
 
