@@ -194,8 +194,9 @@ fn probe(
     let red = tests.filter(|it| matches!(it.1, Baseline::Red(_)));
     let red = some_of(red.map(|it| format!("`{}`", it.0.name)));
     if !red.is_empty() {
-        let what =
-            format!("these fail with no mutant: {red}. They block a run, unless its base fails them too.");
+        let what = format!(
+            "these fail with no mutant: {red}. They block a run, unless its base fails them too."
+        );
         checks.note("red tests", &what);
     }
     Ok(Some(report.controls).filter(|controls| !controls.is_empty()))

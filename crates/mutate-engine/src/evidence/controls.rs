@@ -176,7 +176,7 @@ pub(super) fn closing<'k>(
 fn twins(known: Known<'_>, worker: usize) -> Vec<usize> {
     let used = Vec::from_iter(known.facts.trees.used.iter().copied());
     let at = used.iter().position(|it| *it == worker).unwrap_or_default();
-    Vec::from_iter(BTreeSet::from([worker, used[(at ^ 1).min(used.len()) % used.len()]]))
+    Vec::from_iter(BTreeSet::from([worker, used[(at ^ 1) % used.len()]]))
 }
 
 /// The clean passes that killers lack, in rounds. A test that wavered gets the least too, so that a

@@ -68,8 +68,7 @@ impl<'k> Review<'k> {
         let edits = move |mutant| self.edit(mutant);
         match requirement {
             Requirement::Build => later(!is_built, move || {
-                let version = versions::first(facts);
-                [known.job(version, Action::Start, versions::isolation(facts, version))]
+                [known.job(versions::first(facts), Action::Start, Isolation::None)]
             }),
             _ if !is_built => Box::new(std::iter::empty()),
             Requirement::RedCount => Box::new(red::counting(known)),
@@ -105,10 +104,6 @@ impl<'k> Review<'k> {
             boots_slowly: facts.batching == Batching::Traced,
             shares_tree: facts.shares_tree,
         }
-    }
-
-    fn is_held(self, version: Version) -> bool {
-        self.workers.iter().any(|state| state.holds == Some(version))
     }
 
     /// Those of the mutants that have no job under way.
@@ -182,7 +177,7 @@ impl<'k> Review<'k> {
                     isolation: Isolation::Exclusive,
                     idles: false,
                 };
-                let is_anew = || known.facts.renewed.is_some() && self.to_remake() == Some(mutant);
+                let is_anew = || self.to_remake() == Some(mutant);
                 let retry = failure.repeat.as_ref().or_else(|| is_anew().then_some(&anew))?;
                 Some(again(known, mutant, *route, retry))
             }
@@ -272,8 +267,6 @@ impl<'k> Review<'k> {
                     return None;
                 }
                 let is_open = mutant.probes.iter().all(|(_, differed)| *differed != Some(true))
-                    && mutant.probes.iter().map(|it| it.0).sum::<usize>()
-                        < mutant.switched.passed.len()
                     && mutant.switched.expected <= PROBE_TIME;
                 let tests = is_open.then(|| probed_tests(mutant).collect())?;
                 let batch = known.batches(tests, Duration::MAX).nth(mutant.probes.len())?;
@@ -302,16 +295,14 @@ impl<'k> Review<'k> {
             Goal::Kills(_) | Goal::Survey => BTreeSet::new(),
         };
         let edits = self.searches.edited().filter_map(|mutant| self.kill(mutant));
-        for kill in edits.filter(|it| it.route != Route::Switched && it.failure.repeat.is_none()) {
+        for kill in edits.filter(|it| it.failure.repeat.is_none()) {
             files.remove(&facts.mutants[kill.mutant].file);
         }
         files
     }
 
     fn poisons(self) -> Option<Job> {
-        let mut files = Vec::from_iter(self.unproven());
-        files.sort_by_key(|file| !self.is_held(Version::Poisoned(*file)));
-        files.into_iter().find_map(|file| match by_poison(self.known, file) {
+        self.unproven().into_iter().find_map(|file| match by_poison(self.known, file) {
             Proof::Wanted(job) => Some(job),
             _ => None,
         })

@@ -11,6 +11,8 @@ use mutate_engine::{Pool, Task};
 pub(crate) struct Event {
     pub(crate) project: usize,
     pub(crate) worker: Worker,
+    /// How many of the project's other workers were live.
+    pub(crate) beside: usize,
     pub(crate) span: Range<Duration>,
     /// Stands for what was changed in the file.
     pub(crate) text: String,
@@ -28,6 +30,8 @@ pub(crate) enum What {
 pub(crate) struct Ran {
     /// The one in effect.
     pub(crate) mutant: Option<usize>,
+    /// Those that were on with it.
+    pub(crate) others: Vec<usize>,
     pub(crate) is_switched: bool,
     pub(crate) is_probed: bool,
     pub(crate) limits: Limits,

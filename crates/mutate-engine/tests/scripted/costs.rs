@@ -274,7 +274,7 @@ fn tests_that_disturb_each_other() {
 #[test]
 fn tests_that_must_be_examined() {
     let lies =
-        [Lie::Red, Lie::Needs(3), Lie::NeedsOthersFirst, Lie::ReadsSource, Lie::HatesSwitches];
+        [Lie::Red, Lie::Needs(0, 3), Lie::NeedsOthersFirst, Lie::ReadsSource, Lie::HatesSwitches];
     check(
         lies.into_iter().flat_map(both),
         expect![[r#"

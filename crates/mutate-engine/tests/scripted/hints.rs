@@ -118,3 +118,56 @@ fn the_tests_that_reached_a_function_before_can_be_required() {
     };
     assert_eq!([false, true].map(runs_last), [false, true]);
 }
+
+#[test]
+fn a_new_file_is_taken_to_have_the_pace_of_another_in_its_language() {
+    let runs_all = |path: &str| {
+        let time = json!({ "secs": 60, "nanos": 0 });
+        let pace = json!({ "time": time, "cpu": time, "memory": 0, "written": 0 });
+        let mut hints = serde_json::from_value(json!({ "paces": { path: pace } })).unwrap();
+        let world = World { files: vec!["t/code_test"], ..World::padded(&["F."], 20) };
+        let (_, events) = Setup::lying(Lie::None).watch(&[world], Options::default(), &mut hints);
+        (
+            tests_with(None, &events).len() == 20,
+            json!(hints)["paces"]["code"]["time"]["secs"].clone(),
+        )
+    };
+    // The tests that did not run may be the slow ones, so the earlier pace is kept.
+    assert_eq!(["other", "other.rb"].map(runs_all), [(false, json!(60)), (true, json!(0))]);
+}
+
+#[test]
+fn a_file_that_starts_afresh_loses_its_hangs_and_its_callers() {
+    let killers: serde_json::Map<_, _> =
+        (0..4097).map(|n| (format!("{n:012x}"), json!("gone"))).collect();
+    let stored = json!({
+        "killers": { "code": killers },
+        "hangs": ["000000000001", "ffffffffffff"],
+        "callers": { "code": { "f9": ["gone"] } },
+    });
+    let mut hints = serde_json::from_value(stored).unwrap();
+    Setup::lying(Lie::None).judge_with(&World::drawn(&["F"]), Options::default(), &mut hints);
+    assert_eq!(json!(hints)["hangs"], json!(["ffffffffffff"]));
+    assert_eq!(json!(hints)["callers"], json!({ "code": { "f0": ["test_0"] } }));
+}
+
+#[test]
+fn a_survey_leaves_the_test_that_noticed_a_mutant_and_forgets_nothing() {
+    let world = World::drawn(&["pF", "Hp"]);
+    let mut hints = Hints::default();
+    Setup::lying(Lie::None).judge_with(
+        &World::drawn(&["pp", "Hp"]),
+        Options::default(),
+        &mut hints,
+    );
+    let before = json!(hints);
+    let pick = |reach: &mutate_engine::Judgement| reach.ids.iter().cloned().collect();
+    let goal = mutate_engine::Goal::Survey;
+    let options = Options { goal, required: &|_| true, pick: &pick, ..Options::default() };
+    Setup::lying(Lie::None).judge_with(&world, options, &mut hints);
+    assert_eq!(json!(hints)["killers"]["code"][&world.id(0).0], "test_1");
+    assert_eq!(
+        (&json!(hints)["hangs"], &before["hangs"]),
+        (&json!([world.id(1)]), &json!([world.id(1)]))
+    );
+}

@@ -1,7 +1,9 @@
 //! What each status promises, held against all that the runner was asked: in random projects, at
 //! every width and in seeded orders.
 
-use mutate_core::{Batching, Ending, Engine, Status, Verdict};
+use std::time::{Duration, Instant};
+
+use mutate_core::{Batching, Blocked, Ending, Engine, Status, Verdict};
 use mutate_engine::{Hints, Judgement, Options};
 
 use crate::clock::{Event, Ran, What};
@@ -22,6 +24,18 @@ const LEAST_RUNS: usize = 10;
 fn for_those(lie: Lie, applies: impl Fn(&Played) -> bool, check: impl Fn(&Played)) {
     let mut checked = 0;
     for seed in 0..200 {
+        let played = Played::new(lie, seed, None);
+        assert_eq!(played.judgement.blocked, None, "{:?}", played.setup);
+        if applies(&played) {
+            check(&played);
+            checked += 1;
+        }
+    }
+    assert!(checked >= LEAST_RUNS, "only {checked} runs were of the kind");
+}
+
+impl Played {
+    fn new(lie: Lie, seed: u64, budget: Option<Duration>) -> Self {
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut world = World::random(&mut rng);
         let idles = |it: &&mut Effect| **it == Effect::Hangs && seed % 3 == 0;
@@ -41,20 +55,13 @@ fn for_those(lie: Lie, applies: impl Fn(&Played) -> bool, check: impl Fn(&Played
             earlier.effects.iter_mut().flatten().filter(fails).for_each(|it| *it = Effect::Hangs);
             setup.judge_with(&earlier, Options::default(), &mut hints);
         }
+        let options =
+            Options { deadline: budget.map(|it| Instant::now() + it), ..Options::default() };
         let (mut judgements, events) =
-            setup.watch(std::slice::from_ref(&world), Options::default(), &mut hints);
-        let judgement = judgements.remove(0);
-        assert_eq!(judgement.blocked, None, "{setup:?}");
-        let played = Played { setup, world, judgement, events };
-        if applies(&played) {
-            check(&played);
-            checked += 1;
-        }
+            setup.watch(std::slice::from_ref(&world), options, &mut hints);
+        Self { setup, world, judgement: judgements.remove(0), events }
     }
-    assert!(checked >= LEAST_RUNS, "only {checked} runs were of the kind");
-}
 
-impl Played {
     /// The runs in which `test` ran with `mutant`, or with none, and how it ended.
     fn runs(
         &self,
@@ -118,8 +125,46 @@ fn honest_runs_keep_every_promise() {
             a_survivor_has_passed_every_test_that_reaches_it(played);
             a_busy_hang_is_confirmed_without_switches_and_an_idle_one_alone(played);
             no_more_jobs_run_than_asked_and_no_worker_does_two(played);
+            poison_meets_its_tests_with_no_other_worker_live(played);
         },
     );
+}
+
+#[test]
+fn a_run_that_is_cut_short_at_any_point_gives_only_verdicts_that_keep_their_promises() {
+    let lies = [Lie::None, Lie::LeavesMarker, Lie::HoldsPort, Lie::Pollutes, Lie::None];
+    let mut with_some_verdicts = 0;
+    for seed in 0..300 {
+        let budget = Duration::from_secs_f64(0.1 * 1.017_f64.powi(seed as i32));
+        let lie =
+            if seed % 11 == 0 { Lie::GoesRed(seed as usize / 4) } else { lies[seed as usize % 5] };
+        let played = Played::new(lie, seed, Some(budget));
+        let Played { setup, judgement, world, events } = &played;
+        let statuses = Vec::from_iter(judgement.verdicts.iter().map(|it| it.status));
+        for (status, is_detected) in statuses.iter().zip(world.detected()) {
+            assert!(
+                if is_detected { !status.is_missed() } else { !status.is_detected() },
+                "{setup:?}"
+            );
+        }
+        let is_short = statuses.contains(&Status::Pending);
+        assert!(!is_short || judgement.blocked.is_some(), "{setup:?}");
+        if lie == Lie::None {
+            assert_eq!(judgement.blocked, is_short.then_some(Blocked::BudgetSpent), "{setup:?}");
+            a_kill_has_two_failures_and_its_test_passes_among_and_after_them_on_that_worker(
+                &played,
+            );
+            a_survivor_has_passed_every_test_that_reaches_it(&played);
+        }
+        assert!(events.iter().all(|it| it.ran().is_none() || it.span.start <= budget), "{setup:?}");
+        with_some_verdicts += usize::from(is_short && played.kills().next().is_some());
+    }
+    assert!(with_some_verdicts >= LEAST_RUNS, "{with_some_verdicts}");
+}
+
+fn poison_meets_its_tests_with_no_other_worker_live(played: &Played) {
+    let mut poisoned = played.events.iter().filter(|it| it.text == "!");
+    assert!(poisoned.all(|it| it.beside == 0), "{:?}", played.setup);
 }
 
 fn a_kill_has_two_failures_and_its_test_passes_among_and_after_them_on_that_worker(

@@ -52,9 +52,25 @@ impl Liar {
         Self { world: world.clone(), project, lie, batching, clock: Arc::clone(clock), state }
     }
 
-    fn note(&self, worker: Worker, text: &str, time: Duration, what: What) {
+    fn note(
+        &self,
+        State { live, .. }: &State,
+        worker: Worker,
+        text: &str,
+        time: Duration,
+        what: What,
+    ) {
         let (project, span, text) = (self.project, self.clock.spend(time), text.to_owned());
-        self.clock.note(Event { project, worker, span, text, what });
+        let beside = live.keys().filter(|it| **it != worker.index).count();
+        self.clock.note(Event { project, worker, beside, span, text, what });
+    }
+}
+
+impl Drop for Liar {
+    fn drop(&mut self) {
+        if let (Ok(state), false) = (self.state.get_mut(), std::thread::panicking()) {
+            assert_eq!(state.live, BTreeMap::new(), "these workers were never stopped");
+        }
     }
 }
 
@@ -88,13 +104,20 @@ impl Runner for Liar {
                 built.text.clone_from(&edit.replacement);
             }
         }
-        self.note(worker, &built.text, self.world.build_time, What::Build);
+        let mut state = self.state.lock().unwrap();
+        self.note(&state, worker, &built.text, self.world.build_time, What::Build);
         match (self.lie, built.edit.map(|mutant| self.world.kinds[mutant])) {
             (Lie::RejectsSwitches, _) if built.has_switches() => {
                 return Err(Refusal::Rejected("no switches".to_owned()));
             }
             (Lie::BuildsNoEdit, _) if !built.text.is_empty() => {
                 return Err(Refusal::Rejected("wrong checksum".to_owned()));
+            }
+            (Lie::RejectsPoison, _) if built.text == "!" => {
+                return Err(Refusal::Rejected("broken".to_owned()));
+            }
+            (Lie::BuildsPoisonForever, _) if built.text == "!" => {
+                return Err(Refusal::BuildOverran("the build ran long".to_owned()));
             }
             (Lie::LoadsNoVersion, _) => return Err(Refusal::FailedToLoad("no boot".to_owned())),
             (Lie::WeavesForever, _) | (_, Some(Kind::BuildsForever)) => {
@@ -107,7 +130,6 @@ impl Runner for Liar {
             (_, Some(Kind::Unloadable)) => return Err(Refusal::FailedToLoad("no boot".to_owned())),
             _ => {}
         }
-        let mut state = self.state.lock().unwrap();
         state.first_text.get_or_insert(built.text.clone());
         state.marked.remove(&built.tree(worker));
         Ok(Box::new(built))
@@ -147,6 +169,10 @@ impl Built<'_> {
         trial: &Trial<'_>,
     ) -> bool {
         let Built { liar, text, .. } = self;
+        let follows = |other: usize| {
+            let mut before = trial.tests.iter().take_while(|it| it.selector != test.to_string());
+            before.any(|it| it.selector == other.to_string())
+        };
         match liar.lie {
             Lie::Flakes(chance) => test == 0 && state.rng.f64() < chance,
             Lie::GoesRed(after) => state.processes > after,
@@ -171,10 +197,8 @@ impl Built<'_> {
             Lie::SharesDatabase(_) => liar.clock.now() < state.free_at,
             Lie::Red => test == 0,
             Lie::RedBelow(count) => test < count,
-            Lie::Needs(other) => {
-                let mut before = trial.tests.iter().take_while(|it| it.selector != "0");
-                test == 0 && before.all(|it| it.selector != other.to_string())
-            }
+            Lie::Needs(needy, other) => test == needy && !follows(other),
+            Lie::Pollutes => test == 1 && follows(0),
             _ => false,
         }
     }
@@ -227,6 +251,7 @@ impl Built<'_> {
                 Effect::FailsAfterFirst if has_run.contains(&0) => Ending::Failed,
                 Effect::FailsWhenProbed if trial.probe => Ending::Failed,
                 Effect::Skips => Ending::Skipped,
+                _ if liar.lie == Lie::SkipsItself && test == 0 => Ending::Skipped,
                 _ => Ending::Passed,
             };
             has_run.push(test);
@@ -248,7 +273,12 @@ impl Built<'_> {
             seen.persistent.extend(persistent.into_iter().flat_map(reached));
             seen.only_remembered.extend(reached(Kind::OncePersistent));
             let depends_on = reached(Kind::Declared).collect();
-            let fired = shown().filter(|it| on.len() > 1 && world.effects[*it][test].reaches());
+            let is_exposed = |it: usize| {
+                world.exposes.is_some_and(|(by, exposed)| exposed == it && on.contains(&by))
+            };
+            let fired = shown().filter(|it| {
+                on.len() > 1 && (world.effects[*it][test].reaches() || is_exposed(*it))
+            });
             let fired = BTreeSet::from_iter(fired.map(|it| it as Number));
             seen.persistent.extend(&fired);
             let reach = reached(Kind::Switched).chain(fired).collect();
@@ -338,7 +368,7 @@ impl Build for Built<'_> {
 
     fn start(&self, worker: Worker) -> Result<(), Refusal> {
         let (liar, mut state) = (self.liar, self.liar.state.lock().unwrap());
-        liar.note(worker, &self.text, liar.world.boot_time, What::Boot);
+        liar.note(&state, worker, &self.text, liar.world.boot_time, What::Boot);
         state.live.remove(&worker.index);
         state.marked.remove(&worker.index);
         if liar.lie == Lie::BindsAtBoot && !state.live.is_empty() {
@@ -361,7 +391,8 @@ impl Build for Built<'_> {
         });
         let ours = !matches!(liar.lie, Lie::RunsOtherCopy | Lie::LoadsNothing);
         let mutant = switch.or(self.edit).filter(|_| ours);
-        let crashes = matches!(liar.lie, Lie::Crashes(chance) if state.rng.f64() < chance);
+        let crashes = matches!(liar.lie, Lie::Crashes(chance) if state.rng.f64() < chance)
+            || liar.lie == Lie::CrashesWhenShared && !trial.others.is_empty();
         let seen = match crashes {
             true => Observation {
                 fault: Some("the runner crashed".to_owned()),
@@ -372,6 +403,7 @@ impl Build for Built<'_> {
         let ending = |run: &TestRun| (trial.tests[run.index].selector.parse().unwrap(), run.ending);
         let ran = Ran {
             mutant,
+            others: trial.others.iter().map(|it| *it as usize).collect(),
             is_switched: trial.mutant.is_some(),
             is_probed: trial.probe,
             limits: trial.limits,
@@ -379,7 +411,7 @@ impl Build for Built<'_> {
             is_restored: state.restored.remove(&self.tree(worker)),
             endings: seen.runs.iter().map(ending).collect(),
         };
-        liar.note(worker, &self.text, seen.usage.time, What::Run(ran));
+        liar.note(&state, worker, &self.text, seen.usage.time, What::Run(ran));
         Ok(seen)
     }
 

@@ -52,8 +52,17 @@ pub(crate) enum Lie {
     Red,
     /// The tests below this number are red.
     RedBelow(usize),
-    /// It passes only after the test of this number, in one process.
-    Needs(usize),
+    /// The first of these tests passes only after the second, in one process.
+    Needs(usize, usize),
+    /// Test 1 fails if test 0 has run before it in its process.
+    Pollutes,
+    /// It skips itself.
+    SkipsItself,
+    /// The compiler rejects a file that is broken on purpose, or never ends on it.
+    RejectsPoison,
+    BuildsPoisonForever,
+    /// A process with several mutants on ends with no result.
+    CrashesWhenShared,
     /// The runner cannot go on after this many processes.
     Quits(usize),
     /// No version of the project loads.

@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use expect_test::expect;
 use mutate_core::{Batching, Engine};
-use mutate_engine::Options;
+use mutate_engine::{
+    Options, {Goal, Interest},
+};
 
 use crate::clock::{Event, What};
 use crate::findings::check;
@@ -182,4 +184,35 @@ fn a_probe_says_that_values_differed_only_for_a_survivor_whose_tests_are_quick()
     assert_eq!(differed("Pp", 5), None, "a test did not pass with the probe");
     assert_eq!(differed("Ps", 300), Some(true));
     assert_eq!(differed("Ps", 1500), None);
+}
+
+#[test]
+fn a_failure_to_load_counts_only_once_no_other_worker_is_live() {
+    let world = World::padded(&["^p", "p", "p", "p", "p", "p"], 8).taking(&[200]);
+    let (judgement, events) = Setup::honest(4, Batching::Untraced).play(&world, Options::default());
+    assert!(judgement.verdicts[0].status.is_detected());
+    let builds = events.iter().filter(|it| matches!(it.what, What::Build) && it.text == "m");
+    assert_eq!(Vec::from_iter(builds.map(|it| it.beside > 0)), [true, false]);
+}
+
+#[test]
+fn a_compilers_refusal_counts_at_once_beside_other_workers() {
+    let world = World::padded(&["#p", "p", "p", "p", "p", "p"], 8).taking(&[200]);
+    let (judgement, events) = Setup::honest(4, Batching::Untraced).play(&world, Options::default());
+    assert!(summary(&judgement).starts_with("unviable survived"));
+    let builds = events.iter().filter(|it| matches!(it.what, What::Build) && it.text == "m");
+    assert_eq!(Vec::from_iter(builds.map(|it| it.beside > 0)), [true]);
+}
+
+#[test]
+fn only_a_scored_survivor_is_probed_and_no_more_once_it_is_seen_to_differ() {
+    let probes = |row, options| {
+        let (_, events) = Setup::honest(1, Batching::Never).play(&World::drawn(&[row]), options);
+        events.iter().filter_map(Event::ran).filter(|it| it.is_probed).count()
+    };
+    let interests = [(World::drawn(&["Ppp"]).id(0), Interest::Compared)].into();
+    assert_eq!([probes("Ppp", Options::default()), probes("sPp", Options::default())], [3, 1]);
+    assert_eq!(probes("Ppp", Options { interests, ..Options::default() }), 0);
+    let goal = Goal::Kills(2);
+    assert_eq!(probes("Ppp", Options { goal, required: &|_| true, ..Options::default() }), 0);
 }

@@ -132,3 +132,22 @@ fn a_mutant_with_no_verdict_needs_the_tests_that_were_left_out() {
         Setup::honest(2, Batching::Traced).play(&remembered(&["X.."]), Options::default());
     assert_eq!(tests_with(None, &events).len(), 400);
 }
+
+#[test]
+fn a_required_test_runs_whatever_is_remembered_and_the_result_says_how_many_did_not() {
+    let required = |test: &mutate_core::Test| test.name.ends_with('7');
+    let options = Options { required: &required, ..Options::default() };
+    let (judgement, events) =
+        Setup::honest(1, Batching::Traced).play(&remembered(&["pp."]), options);
+    let ran = tests_with(None, &events);
+    assert!((7..400).step_by(10).all(|test| ran.contains(&test)));
+    let left_out = format!("Left out {} tests.", 400 - ran.len());
+    assert!(judgement.notices[0].message.starts_with(&left_out));
+    assert!(judgement.controls[0].detail.ends_with("the others were not run"));
+}
+
+#[test]
+fn the_plain_engine_leaves_no_test_out() {
+    let setup = Setup { engine: mutate_core::Engine::Plain, ..Setup::honest(1, Batching::Traced) };
+    assert!(!omits(&setup.judge(&remembered(&["pp."]))));
+}

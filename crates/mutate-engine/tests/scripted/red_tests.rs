@@ -97,7 +97,7 @@ fn a_test_that_fails_alone_finds_the_one_that_it_needs_in_any_file_and_keeps_onl
     let files = Vec::from_iter((0..120).map(|it| &*format!("t/{}", it / 2).leak()));
     let world = World { files, ..World::padded(&["F."], 120) };
     for needed in [4, 30, 118] {
-        let (judgement, events) = Setup::lying(Lie::Needs(needed)).play(&world, lenient());
+        let (judgement, events) = Setup::lying(Lie::Needs(0, needed)).play(&world, lenient());
         assert_eq!(summary(&judgement), "killed order_dependent_test", "{needed}");
         assert_eq!(tests_with(Some(0), &events), [0, needed].into());
     }
@@ -109,7 +109,48 @@ fn the_search_for_such_a_test_has_more_time_for_one_that_the_change_edits() {
     let world = World { files, ..World::padded(&["F."], 60).taking(&[1000]) };
     let first = |is_edited: &dyn Fn(&Test) -> bool| {
         let options = Options { is_edited, ..lenient() };
-        baselines(&Setup::lying(Lie::Needs(59)).play(&world, options).0).remove(0)
+        baselines(&Setup::lying(Lie::Needs(0, 59)).play(&world, options).0).remove(0)
     };
     assert_eq!([first(&|_| false), first(&|it| it.name == "test_0")], ['R', 'p']);
+}
+
+#[test]
+fn a_test_that_skips_itself_is_told_from_one_that_passes() {
+    assert_eq!(baselines(&Setup::lying(Lie::SkipsItself).judge(&World::drawn(&["pp"]))), "sp");
+}
+
+#[test]
+fn the_controls_allow_no_more_red_tests_than_a_run_does() {
+    let blocks = |red| {
+        let options = Options { goal: Goal::Controls, ..lenient() };
+        Setup::lying(Lie::RedBelow(red))
+            .play(&World::padded(&["p"], 20), options)
+            .0
+            .blocked
+            .is_some()
+    };
+    assert_eq!([2, 3].map(blocks), [false, true]);
+}
+
+#[test]
+fn a_survey_goes_on_past_many_red_tests_once_one_has_passed() {
+    let options = Options { goal: Goal::Survey, required: &|_| true, ..lenient() };
+    let setup = Setup { batching: Batching::Traced, ..Setup::lying(Lie::RedBelow(21)) };
+    let (judgement, _) = setup.play(&World::padded(&["p"], 22), options);
+    assert_eq!((baselines(&judgement), judgement.blocked), ("R".repeat(21) + "p", None));
+}
+
+#[test]
+fn the_files_next_to_a_test_that_fails_alone_are_tried_before_the_others() {
+    let files = Vec::from_iter((0..200).map(|it| &*format!("t/{it}").leak()));
+    let mut world = World { files, ..World::padded(&["."], 200) };
+    world.effects[0][100] = crate::world::Effect::Fails;
+    let largest_run = |needed| {
+        let setup = Setup { batching: Batching::Untraced, ..Setup::lying(Lie::Needs(100, needed)) };
+        let (judgement, events) = setup.play(&world, lenient());
+        assert_eq!(summary(&judgement), "killed order_dependent_test");
+        let runs = events.iter().filter_map(Event::ran).map(|it| &it.endings);
+        runs.filter(|it| it.last().unwrap().0 == 100).map(Vec::len).max().unwrap()
+    };
+    assert_eq!([96, 104, 95, 76, 75].map(largest_run), [9, 9, 49, 49, 200]);
 }

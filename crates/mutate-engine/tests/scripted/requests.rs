@@ -147,4 +147,36 @@ fn on_real_threads_a_project_gets_the_same_verdicts() {
     let projects = vec![mutate_core::Project::new(Box::new(runner), world.subjects())];
     let judged = mutate_engine::judge(projects, &Options::default(), &mut Default::default(), &());
     assert_eq!(summary(&judged[0]), "killed survived killed");
+    assert!(judged[0].stages.values().any(|time| !time.is_zero()));
+}
+
+#[test]
+fn a_survey_names_the_test_that_did_not_pass() {
+    let pick = |reach: &mutate_engine::Judgement| reach.ids.iter().cloned().collect();
+    let options =
+        Options { goal: Goal::Survey, required: &|_| true, pick: &pick, ..Options::default() };
+    let judgement = SETUP.play(&World::drawn(&["pF", "pp"]), options).0;
+    let killers = Vec::from_iter(judgement.verdicts.iter().map(|it| it.killed_by.as_deref()));
+    assert_eq!(killers, [Some("test_1"), None]);
+}
+
+#[test]
+fn a_run_with_no_mutant_to_try_is_blocked_if_time_runs_out_before_its_required_tests_do() {
+    let world = World::padded(&["p"], 4).in_suites("aabb").taking(&[1000]);
+    let blocked = |millis| {
+        let deadline = Some(std::time::Instant::now() + std::time::Duration::from_millis(millis));
+        let interests = [(world.id(0), Interest::Reach)].into();
+        let options = Options { interests, deadline, required: &|_| true, ..Options::default() };
+        Setup::lying(Lie::None).play(&world, options).0.blocked.is_some()
+    };
+    // Before the build, before the tests are listed, among them, and after them.
+    assert_eq!([0, 10, 2500, 4500].map(blocked), [true, true, true, false]);
+}
+
+#[test]
+fn only_scored_mutants_count_towards_enough_misses() {
+    let world = World::drawn(&["=p", "p", "p", "=p"]);
+    let interests = [1, 2].map(|it| (world.id(it), Interest::Compared)).into();
+    let options = Options { interests, enough_misses: Some(2), ..Options::default() };
+    assert_eq!(summary(&SETUP.play(&world, options).0), "survived survived survived survived");
 }

@@ -1,5 +1,7 @@
 //! Likely survivors that share their runs.
 
+use std::collections::BTreeSet;
+
 use mutate_core::{Batching, Status};
 use mutate_engine::{Hints, Options};
 
@@ -70,4 +72,49 @@ fn a_failure_in_a_shared_run_does_not_leave_each_to_run_the_whole_suite_alone() 
     let (killed, runs) = judge(&world, 2);
     assert_eq!(killed, [4]);
     assert!(runs < all_survive * 2, "{runs} against {all_survive}");
+}
+
+/// The mutants that were on together, in each run that had several.
+fn shared_runs(setup: Setup, world: &World) -> Vec<Vec<usize>> {
+    let (judgement, events) = setup.play(world, Options::default());
+    assert!(judgement.verdicts.iter().all(|it| it.status.is_missed()));
+    let runs = events.iter().filter_map(|it| it.ran()).filter(|it| !it.others.is_empty());
+    runs.map(|it| it.mutant.iter().chain(&it.others).copied().collect()).collect()
+}
+
+const TRACED: Setup = Setup::honest(1, Batching::Traced);
+
+#[test]
+fn switches_around_the_same_code_are_never_on_together_unless_in_two_files() {
+    let together = |second_file_from, pair: [usize; 2]| {
+        let runs = shared_runs(TRACED, &World { nesting: 2, second_file_from, ..world() });
+        assert!(runs.iter().all(|run| BTreeSet::from_iter(run).len() == run.len()));
+        runs.iter().any(|run| pair.iter().all(|it| run.contains(it)))
+    };
+    assert_eq!(
+        [[0, 1], [4, 5], [0, 2], [2, 4]].map(|it| together(10, it)),
+        [false, false, true, true]
+    );
+    assert!(together(5, [4, 5]));
+}
+
+#[test]
+fn two_mutants_part_for_good_once_one_has_changed_the_path_to_the_other() {
+    let mut exposing = World { exposes: Some((2, 7)), ..world() };
+    exposing.effects[7].iter_mut().step_by(2).for_each(|it| *it = Effect::Unreached);
+    for world in [
+        World { hides: Some((2, 7)), ..world() },
+        World { hides: Some((7, 2)), ..world() },
+        exposing,
+    ] {
+        let runs = shared_runs(TRACED, &world);
+        assert_eq!(runs.iter().filter(|run| run.contains(&2) && run.contains(&7)).count(), 1);
+    }
+}
+
+#[test]
+fn a_shared_run_that_gives_no_result_leaves_its_tests_to_be_met_alone() {
+    let world = World { shares_runs: true, ..World::padded(&["p"; 3], 100).taking(&[100]) };
+    let runs = shared_runs(Setup { lie: Lie::CrashesWhenShared, ..TRACED }, &world);
+    assert!((1..=100).contains(&runs.len()), "{runs:?}");
 }

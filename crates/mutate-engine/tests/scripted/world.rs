@@ -109,6 +109,10 @@ pub(crate) struct World {
     pub(crate) shares_runs: bool,
     /// While the first of these mutants is on, no test reaches the second.
     pub(crate) hides: Option<(usize, usize)>,
+    /// While the first of these mutants is on, every test reaches the second.
+    pub(crate) exposes: Option<(usize, usize)>,
+    /// How many mutants in a row have their switches around the same code.
+    pub(crate) nesting: usize,
     /// What each of its tests needs of the others.
     pub(crate) concurrency: Concurrency,
 }
@@ -169,6 +173,8 @@ impl World {
             remembers_passes: false,
             shares_runs: false,
             hides: None,
+            exposes: None,
+            nesting: 1,
             concurrency: Concurrency::Free,
             effects,
         }
@@ -231,7 +237,8 @@ impl World {
 
     /// By mutant: whether some test notices it.
     pub(crate) fn detected(&self) -> Vec<bool> {
-        let notices = |effect: &Effect| matches!(effect, Effect::Fails | Effect::Hangs);
+        let notices =
+            |effect: &Effect| matches!(effect, Effect::Fails | Effect::Hangs | Effect::Idles);
         self.effects.iter().map(|row| row.iter().any(notices)).collect()
     }
 
@@ -263,6 +270,8 @@ impl World {
     fn subject(&self, path: &str, mutants: Range<usize>) -> Subject {
         let count = self.effects.len();
         let source = Source::new(path, "x".repeat(count));
+        let span =
+            |at: usize| at / self.nesting * self.nesting..(at / self.nesting + 1) * self.nesting;
         let proposal = |at: usize| Proposal {
             edit: Edit::new(at..at + 1, "m"),
             at,
@@ -271,7 +280,7 @@ impl World {
             identity: Identity::default(),
             switch: self.kinds[at]
                 .has_switch()
-                .then(|| Switch { span: at..at + 1, ..Switch::default() }),
+                .then(|| Switch { span: span(at), ..Switch::default() }),
         };
         Subject {
             mutants: identify(&source, mutants.map(proposal).collect()),

@@ -84,7 +84,9 @@ impl<'a> Names<'a> {
 
     pub(super) fn how_to_name_default(&self) -> String {
         let fetch = self.remote.as_ref().map(|_| self.how_to_fetch(USUAL_DEFAULTS[0]));
-        let fetch = fetch.map(|fetch| format!(" It may be {}, which this clone lacks. {fetch}", USUAL_DEFAULTS[0]));
+        let fetch = fetch.map(|fetch| {
+            format!(" It may be {}, which this clone lacks. {fetch}", USUAL_DEFAULTS[0])
+        });
         format!("Name the base with --since.{}", fetch.unwrap_or_default())
     }
 

@@ -156,3 +156,42 @@ fn a_budget_that_is_not_spent_changes_nothing() {
     );
     assert_eq!(describe(&judgement), describe(&honest.judge(&world)));
 }
+
+#[test]
+fn poison_that_does_not_build_was_read_and_poison_that_never_ends_shows_nothing() {
+    check(
+        Lie::RejectsPoison,
+        World::drawn(&["=p"]),
+        expect![[r#"
+        survived, Plain, 1 passed, [0]
+        Baseline held: 1 test passed before any mutation
+        Harmless held: a comment added to each file killed nothing
+        Poisoned held: breaking code on purpose failed the tests
+    "#]],
+    );
+    check(
+        Lie::BuildsPoisonForever,
+        World::drawn(&["=p"]),
+        expect![[r#"
+        pending
+        Environment {
+            problem: "the build ran long",
+            fix: "Run again when the machine is less busy, or raise `build-time` under `[limits]` in mutate.toml.",
+        }
+    "#]],
+    );
+}
+
+#[test]
+fn a_control_says_when_only_a_sample_of_the_tests_met_the_poison() {
+    check(
+        Lie::LoadsNothing,
+        World::padded(&["."], 40).taking(&[1000]),
+        expect![[r#"
+        uncovered, Fast
+        Baseline held: 40 tests passed before any mutation
+        Harmless held: a comment added to each file killed nothing
+        Poisoned held: no test reaches the mutants in code, and a sample of the tests does not load it
+    "#]],
+    );
+}
