@@ -61,6 +61,13 @@ impl<'a> Node<'a> {
             && (self.kind == PartKind::Guard || self.kind == PartKind::Step && is_named)
     }
 
+    /// Whether it has no effect besides. The mark in a name such as `authorize!` is none.
+    fn only_refuses(self) -> bool {
+        let [effects, stops] =
+            [Mark::Effect, Mark::Stop].map(|it| self.file.marks(it, &self.range));
+        self.refuses() && effects.iter().all(|it| stops.contains(it))
+    }
+
     /// Whether it does something that a guard or a check could be there to keep it from.
     pub(crate) fn acts(self) -> bool {
         self.has(Mark::Effect)
@@ -265,10 +272,7 @@ pub(super) fn order<'a>(was: Node<'a>) -> Option<Removal<'a>> {
         !writer.marked(&[Mark::Write]).is_disjoint(&read)
     };
     let depends = |it: &Node<'a>| {
-        it.id > was.id
-            && (was.refuses() && !was.has(Mark::Effect) && it.acts()
-                || feeds(was, *it)
-                || feeds(*it, was))
+        it.id > was.id && (was.only_refuses() && it.acts() || feeds(was, *it) || feeds(*it, was))
     };
     let later = alignment.crossed(Some(was).filter(|it| alignment.reordered.contains(&it.id))?);
     let ends = |other: Node<'a>| {

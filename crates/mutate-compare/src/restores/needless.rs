@@ -74,8 +74,15 @@ impl<'a> Removal<'a> {
             self.form != Form::Steps
                 || site.is_none_or(|site| placement(self.was, site) != Placement::Crossed)
         };
-        let changed =
-            [node].into_iter().chain(node.statements()).filter(is_changed).filter(is_placed);
+        // A line that logs a check's arguments does not make the check.
+        let called = self.was.marked(&[Mark::Call, Mark::OwnCall]);
+        let logic = node.statements().filter(|it| {
+            it.kind != PartKind::Needless
+                || called.iter().any(|name| {
+                    it.file.names(it.tokens()).contains(name.trim_end_matches(['?', '!']))
+                })
+        });
+        let changed = [node].into_iter().chain(logic).filter(is_changed).filter(is_placed);
         changed.flat_map(|it| it.file.names(it.own_tokens())).collect()
     }
 

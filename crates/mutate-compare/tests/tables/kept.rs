@@ -366,3 +366,134 @@ fn a_function_is_orphaned_when_its_last_caller_goes() {
         orphaned,
     );
 }
+
+#[test]
+fn functions_are_paired_with_the_ones_most_like_them() {
+    check(
+        "lib/a.rb",
+        expect![[r#"
+            class A⏎def f⏎p!(1)⏎q!(2)⏎end⏎def g⏎p!(1)⏎q!(2)⏎r!(3)⏎s!(4)⏎end⏎def h = [f, g]⏎end =>> class A⏎def g2⏎p!(1)⏎q!(2)⏎r!(3)⏎s!(4)⏎end⏎def f2⏎p!(1)⏎q!(2)⏎end⏎def h = [f2, g2]⏎end
+                lib/a.rb: {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 13}
+            class A⏎def f⏎p!(1)⏎q!(2)⏎end⏎def g⏎p!(1)⏎q!(2)⏎r!(3)⏎s!(4)⏎end⏎def h = [f, g]⏎end =>> class A⏎def g2⏎p!(1)⏎q!(2)⏎r!(3)⏎s!(5)⏎end⏎def f2⏎p!(1)⏎q!(3)⏎end⏎def h = [f2, g2]⏎end
+                lib/a.rb: {1, 2, 3, 4, 5, 7, 8, 9, 11, 13}
+            class A⏎def f!⏎p!(1)⏎end⏎def h⏎f!⏎end⏎end =>> class A⏎def g!⏎p!(1)⏎end⏎def h⏎g!⏎end⏎end
+                lib/a.rb: {1, 2, 3, 4, 5, 7, 8}
+            class A⏎def f⏎p!(1)⏎end⏎def h⏎f⏎end⏎end =>> class B⏎def g⏎p!(1)⏎end⏎def h⏎g⏎end⏎end
+                lib/a.rb: {5, 7}
+            class A⏎def f(a)⏎p!(a)⏎end⏎end⏎class B⏎def g(a)⏎p!(a)⏎end⏎end =>> class A⏎end⏎class B⏎end ## lib/b.rb: class B⏎def g(a)⏎p!(a)⏎end⏎end⏎class A⏎def f(a)⏎p!(a)⏎end⏎end
+                lib/a.rb: {1, 2, 3, 4}
+                lib/b.rb: {2, 3, 4, 7, 8, 9}
+            def f(a)⏎x = p(a)⏎y = q(a)⏎z!(x, y)⏎end =>> def f(a)⏎x = p(a, 1)⏎w = q(a)⏎z!(x, w)⏎end
+                lib/a.rb: {1, 3, 4, 5}
+        "#]],
+        kept_lines,
+    );
+    check(
+        "src/a.rs",
+        expect![[r#"
+            #[cfg(a)]⏎fn f() {⏎p(1);⏎}⏎#[cfg(b)]⏎fn f() {⏎q(2);⏎} =>> #[cfg(b)]⏎fn f() {⏎q(2);⏎}⏎#[cfg(a)]⏎fn f() {⏎p(1);⏎}
+                src/a.rs: {1, 2, 3, 4, 5, 6, 7, 8}
+            use a::b;⏎fn f() {⏎b(1);⏎} =>> use a::b;⏎fn f() {⏎b(1);⏎c();⏎}
+                src/a.rs: {1, 2, 3, 5}
+            fn f() {⏎b(1);⏎} =>> #[cfg(test)]⏎fn f() {⏎b(1);⏎}
+                src/a.rs: {}
+            fn f(a: E) -> u8 {⏎match a {⏎Left =>⏎1,⏎_ => 2,⏎}⏎} =>> fn f(a: E) -> u8 {⏎match a {⏎Right =>⏎1,⏎_ => 2,⏎}⏎}
+                src/a.rs: {1, 2, 5, 6, 7}
+            struct S {⏎a: u8,⏎}⏎fn f(s: S) -> u8 {⏎s.a⏎} =>> struct S {⏎b: u8,⏎c: u8,⏎}⏎fn f(s: S) -> u8 {⏎s.b⏎}
+                src/a.rs: {5, 7}
+        "#]],
+        kept_lines,
+    );
+}
+
+#[test]
+fn a_statement_that_moves_is_kept_only_if_its_order_cannot_matter() {
+    check(
+        "lib/a.rb",
+        expect![[r#"
+            class A⏎def f(a, b)⏎x = 1⏎y = 2⏎[x, y]⏎end⏎end =>> class A⏎def f(a, b)⏎y = 2⏎x = 1⏎[x, y]⏎end⏎end
+                lib/a.rb: {1, 2, 3, 4, 5, 6, 7}
+            class A⏎def f(a, b)⏎x = 1⏎c!⏎x⏎end⏎end =>> class A⏎def f(a, b)⏎c!⏎x = 1⏎x⏎end⏎end
+                lib/a.rb: {1, 2, 5, 6, 7}
+            class A⏎def f(a, b)⏎c!⏎x = 1⏎w = 3⏎x⏎end⏎end =>> class A⏎def f(a, b)⏎x = 1⏎w = 3⏎c!⏎x⏎end⏎end
+                lib/a.rb: {1, 2, 6, 7, 8}
+            class A⏎def f(a, b)⏎x = 1⏎y = c!⏎x⏎end⏎end =>> class A⏎def f(a, b)⏎y = c!⏎x = 1⏎x⏎end⏎end
+                lib/a.rb: {1, 2, 5, 6, 7}
+            class A⏎def f(a, b)⏎x = 1⏎y = b || return⏎x⏎end⏎end =>> class A⏎def f(a, b)⏎y = b || return⏎x = 1⏎x⏎end⏎end
+                lib/a.rb: {1, 2, 5, 6, 7}
+            class A⏎def f(a, b)⏎z!⏎c!(a)⏎y!⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎if b⏎c!(a)⏎end⏎y!⏎end⏎end
+                lib/a.rb: {1, 2, 3, 5, 7, 8, 9}
+            class A⏎def f(a, b)⏎if a⏎c!⏎d!⏎end⏎z!⏎y!⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎y!⏎g(a)⏎end⏎def g(a)⏎if a⏎c!⏎d!⏎end⏎end⏎end
+                lib/a.rb: {1, 2, 6, 13}
+            class A⏎def f(a, b)⏎z!⏎if a⏎c!⏎d!⏎end⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎g(a)⏎end⏎def g(a)⏎if a⏎c!⏎d!⏎end⏎end⏎end
+                lib/a.rb: {1, 2, 3, 5, 7, 8, 9, 10, 12}
+            class A⏎def f(a, b)⏎z!⏎c!(a)⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎b.each { g(a) }⏎end⏎def g(a)⏎c!(a)⏎end⏎end
+                lib/a.rb: {1, 2, 3, 5, 9}
+            class A⏎def f(a, b)⏎z!⏎c!(a)⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎g(a) if b⏎end⏎def g(a)⏎c!(a)⏎end⏎end
+                lib/a.rb: {1, 2, 3, 5, 7, 9}
+            class A⏎def f(a, b)⏎z!⏎c!(a)⏎end⏎def g(a)⏎y!⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎g(a)⏎end⏎def g(a)⏎y!⏎c!(a)⏎end⏎end
+                lib/a.rb: {1, 2, 3, 5, 6, 7, 9, 10}
+            class A⏎def f(a, b)⏎z!⏎c!(a)⏎c!(a)⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎g(a)⏎end⏎def g(a)⏎c!(a)⏎c!(a)⏎end⏎end
+                lib/a.rb: {1, 2, 3, 5, 7, 8, 10}
+            class A⏎def f(a, b)⏎z!⏎c!(a)⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎b.g(a)⏎end⏎def g(a)⏎c!(a)⏎end⏎end
+                lib/a.rb: {1, 2, 3, 5, 7, 9}
+            class A⏎def f(a, b)⏎if a.b?⏎c!⏎d!⏎end⏎e!⏎end⏎end =>> class A⏎def f(a, b)⏎c!⏎d!⏎e!⏎end⏎end
+                lib/a.rb: {1, 2, 5, 6, 7}
+        "#]],
+        kept_lines,
+    );
+}
+
+#[test]
+fn a_place_between_two_tokens_stays_against_the_one_that_it_touches() {
+    check(
+        "lib/a.rb",
+        expect![[r#"
+            f(ab,  cd) =>> z; f(ab«»,  cd)
+                lib/a.rb: f(ab«»,  cd)
+            f(ab,  cd) =>> z; f(ab, «» cd)
+                lib/a.rb: f(ab, «» cd)
+            f(ab + cd) =>> z; f(ab«» + cd)
+                lib/a.rb: f(ab«» + cd)
+            f(ab + cd) =>> z; f(ab + «»cd)
+                lib/a.rb: f(ab + «»cd)
+            f(ab+cd) =>> z; f(ab«»+cd)
+                lib/a.rb: f(ab«»+cd)
+            f(ab) =>> f(ab«».x)
+                lib/a.rb: f(ab«»)
+            f(ab) =>> f(x.«»ab)
+                lib/a.rb: f(«»ab)
+            def f(ab) = g(ab) =>> def f(longer) = g(long«e»r)
+                lib/a.rb: def f(ab) = g(ab«»)
+            f(ab + cd) =>> z; f(«ab + cd»)
+                lib/a.rb: f(«ab + cd»)
+        "#]],
+        origin,
+    );
+    check(
+        "lib/a.rb",
+        expect![[r#"
+            f(a, b, c + d) =>> g = f(a, b, «c + d)»
+                itself true, with its neighbours true
+            a.b.c + d =>> a.b.e + «d»
+                itself true, with its neighbours true
+        "#]],
+        untouched,
+    );
+}
+
+#[test]
+fn a_function_is_orphaned_only_if_all_its_callers_are() {
+    check(
+        "lib/a.rb",
+        expect![[r#"
+            class A⏎def f = g⏎def e = i⏎private⏎def g = h⏎def i = h⏎def h = 1⏎end =>> class A⏎def f = 2⏎def e = i⏎private⏎def g = h⏎def i = h⏎def h = «1»⏎end
+                false
+            class A⏎def f = g⏎private⏎def g = h⏎def h = g⏎end =>> class A⏎def f = 2⏎private⏎def g = h⏎def h = «g»⏎end
+                false
+            class A⏎def f = h⏎end ## lib/z.rb: class A⏎private⏎def h = 1⏎end =>> class A⏎def f = 2⏎end ## lib/b.rb: 1 ## lib/z.rb: class A⏎private⏎def h = «1»⏎end
+                true
+        "#]],
+        orphaned,
+    );
+}

@@ -325,3 +325,220 @@ fn an_order_comes_back_only_where_one_statement_depends_on_the_other() {
         restored,
     );
 }
+
+#[test]
+fn a_rule_goes_with_the_last_function_that_it_was_for() {
+    check(
+        "lib/a.rb",
+        expect![[r##"
+            class A⏎before_action :c, only: :d⏎def d = 1⏎def e = 2⏎def c = 3⏎end =>> class A⏎def e = 2⏎def c = 3⏎end =>> lib/b.rb: def d = 1
+            class A⏎before_action :c, only: %i[d e]⏎def d = 1⏎def e = 2⏎def c = 3⏎end =>> class A⏎def e = 2⏎def c = 3⏎def z = d⏎end
+            def f(a, b)⏎check(b)⏎a⏎end⏎def g(b) = b =>> def f(a)⏎a⏎end⏎def g(b) = b
+            class A⏎def f(a)⏎c! if ok?⏎a⏎end⏎def ok? = 1⏎end =>> class A⏎def f(a)⏎a⏎end⏎end =>> lib/b.rb: def g = ok?
+            class A⏎def f(a)⏎a.v = 1⏎a⏎end⏎def v=(x)⏎end⏎end =>> class A⏎def f(a)⏎a⏎end⏎end =>> lib/b.rb: def g = v
+            class A⏎def f(a, b)⏎c!(v2)⏎a⏎end⏎def v2 = 1⏎end =>> class A⏎def f(a, b)⏎a⏎end⏎end
+            test/a_test.rb: def f(a)⏎c!(a)⏎a⏎end =>> test/a_test.rb: def f(a)⏎a⏎end
+            vendor/a.rb: def f(a)⏎c!(a)⏎a⏎end =>> vendor/a.rb: def f(a)⏎a⏎end
+        "##]],
+        restored,
+    );
+    check(
+        "src/a.rs",
+        expect![[r#"
+            fn f(a: u8) { g(a); h(a); } =>> #[cfg(test)] fn f(a: u8) { h(a); }
+            fn f() { g(1); h(); }⏎#[test] fn t() { g(2); } =>> fn f() { h(); }
+                fn f() { g(1); h(); }
+        "#]],
+        restored,
+    );
+}
+
+#[test]
+fn a_function_that_was_hidden_is_hidden_again() {
+    check(
+        "lib/a.rb",
+        expect![[r#"
+            class A⏎def e = 1⏎private⏎def g = 2⏎end =>> class A⏎def e = 1⏎def g = 2⏎end
+                class A⏎def e = 1⏎private⏎def g = 2⏎end
+            class A⏎def e = 1⏎private⏎def g = 2⏎end =>> class A⏎def e = 1⏎def g = 2⏎private :g⏎end
+            class A⏎private⏎protected⏎def g = 2⏎end =>> class A⏎protected⏎def g = 2⏎end
+            class A⏎private⏎X = 1⏎end =>> class A⏎X = 1⏎end
+            class A⏎private⏎def g = 2⏎def h = 3⏎end =>> class A⏎def g = 2⏎private⏎def h = 3⏎end
+                class A⏎private⏎def g = 2⏎def h = 3⏎end
+            class A⏎x 1⏎protected⏎def e = 1⏎private⏎y 2⏎def g = 2⏎def h = 3⏎end =>> class A⏎x 1⏎def g = 2⏎protected⏎def e = 1⏎private⏎y 2⏎def h = 3⏎end
+                class A⏎x 1⏎protected⏎def e = 1⏎private⏎def g = 2⏎y 2⏎def h = 3⏎end
+            class A⏎private⏎def h = 3⏎def g = 2⏎end =>> class A⏎private⏎def h = 3⏎public⏎def g = 2⏎end
+            class A⏎def g = 2⏎private⏎def h = 3⏎end =>> class A⏎def g = 2⏎private⏎def h = 4⏎end
+            class A⏎private⏎def h = 3⏎def g = 2⏎end =>> class A⏎def g = 2⏎private :g⏎private⏎def h = 3⏎end
+            class A⏎def d = 0⏎def e = 1⏎check :x⏎def g = 2⏎end =>> class A⏎def d = 0⏎def e = 1⏎def g = 2⏎end
+                class A⏎def d = 0⏎def e = 1⏎check :x⏎def g = 2⏎end
+        "#]],
+        restored,
+    );
+}
+
+#[test]
+fn a_condition_comes_back_in_the_form_that_it_had() {
+    check(
+        "lib/a.rb",
+        expect![[r#"
+            class A⏎def f(a, b)⏎if a.b?⏎c!⏎end⏎d!⏎end⏎end =>> class A⏎def f(a, b)⏎d!⏎end⏎end
+                class A⏎def f(a, b)⏎if a.b?⏎c!⏎end⏎d!⏎end⏎end
+            class A⏎def f(a, b)⏎c! if a.b?⏎d!⏎end⏎end =>> class A⏎def f(a, b)⏎c!⏎d!⏎end⏎end
+                class A⏎def f(a, b)⏎c! if a.b?⏎d!⏎end⏎end
+            class A⏎def f(a, b)⏎c!(1)   if a.b? # why⏎d!⏎end⏎end =>> class A⏎def f(a, b)⏎c!(1) # how⏎d!⏎end⏎end
+                class A⏎def f(a, b)⏎c!(1)   if a.b? # how⏎d!⏎end⏎end
+            class A⏎def f(a, b)⏎z!⏎if a.b?⏎c!⏎d!⏎end⏎e!⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎c!⏎d!⏎e!⏎end⏎end
+                class A⏎def f(a, b)⏎z!⏎if a.b?⏎c!⏎d!⏎end⏎e!⏎end⏎end
+            class A⏎def f(a, b)⏎if a.b?⏎c!⏎d!⏎end⏎end⏎end =>> class A⏎def f(a, b)⏎c!⏎d!⏎if a.b?⏎e!⏎end⏎g!⏎end⏎end
+                class A⏎def f(a, b)⏎if a.b?⏎c!⏎d!⏎e!⏎end⏎g!⏎end⏎end
+            class A⏎def f(a, b)⏎x do⏎c!⏎end⏎d!⏎end⏎end =>> class A⏎def f(a, b)⏎c!⏎d!⏎end⏎end
+            class A⏎def f(a, b)⏎c! if a && b⏎end⏎end =>> class A⏎def f(a, b)⏎c! if b⏎end⏎end
+                class A⏎def f(a, b)⏎c! if a && b⏎end⏎end
+            class A⏎def f(a, b)⏎c! if a && b⏎end⏎end =>> class A⏎def f(a, b)⏎c! if a⏎end⏎end
+                class A⏎def f(a, b)⏎c! if a && b⏎end⏎end
+            class A⏎def f(a, b)⏎a.where(x: 1, y: 2).first⏎end⏎end =>> class A⏎def f(a, b)⏎a.where(y: 2).first⏎end⏎end
+                class A⏎def f(a, b)⏎a.where(x: 1, y: 2).first⏎end⏎end
+            class A⏎def f(a, b)⏎a.where(x: 1, y: 2).first⏎end⏎end =>> class A⏎def f(a, b)⏎a.where(x: 1).first⏎end⏎end
+                class A⏎def f(a, b)⏎a.where(x: 1, y: 2).first⏎end⏎end
+            class A⏎def f(a, b)⏎a.strip.downcase⏎end⏎end =>> class A⏎def f(a, b)⏎a.downcase⏎end⏎end
+                class A⏎def f(a, b)⏎a.strip.downcase⏎end⏎end
+            class A⏎def f(a, b)⏎a.strip.downcase⏎end⏎end =>> class A⏎def f(a, b)⏎a.strip⏎end⏎end
+                class A⏎def f(a, b)⏎a.strip.downcase⏎end⏎end
+            class A⏎def f(a, b)⏎if a && b⏎c!⏎else⏎d!⏎end⏎end⏎end =>> class A⏎def f(a, b)⏎if a⏎c!⏎e!⏎else⏎d!⏎end⏎end⏎end
+                class A⏎def f(a, b)⏎if a && b⏎c!⏎e!⏎else⏎d!⏎end⏎end⏎end
+            class A⏎def f(a, b)⏎a && (b; c)⏎end⏎end =>> class A⏎def f(a, b)⏎a⏎end⏎end
+                class A⏎def f(a, b)⏎a && (b; c)⏎end⏎end
+        "#]],
+        restored,
+    );
+    check(
+        "lib/a.rb",
+        expect![[r#"
+            class A⏎def f(a, b)⏎c! if a && b⏎end⏎end =>> class A⏎def f(a, b)⏎c! if a⏎end⏎end
+                restore & & b in A#f (Some("A#f")), at 27, runs None
+            class A⏎def f(a, b)⏎if a⏎c!⏎d!⏎end⏎end⏎end =>> class A⏎def f(a, b)⏎if a⏎d!⏎end⏎c!⏎end⏎end
+                restore the place of c ! in A#f (Some("A#f")), at 25, runs None
+        "#]],
+        described,
+    );
+}
+
+#[test]
+fn statements_that_cross_a_guard_together_go_back_together() {
+    check(
+        "lib/a.rb",
+        expect![[r#"
+            class A⏎def f(a, b)⏎transaction do⏎z!⏎c!⏎d!⏎end⏎end⏎end =>> class A⏎def f(a, b)⏎transaction do⏎z!⏎end⏎c!⏎d!⏎end⏎end
+                class A⏎def f(a, b)⏎transaction do⏎z!⏎c!⏎d!⏎end⏎end⏎end
+            class A⏎def f(a, b)⏎transaction do⏎z!⏎c!⏎d!⏎end⏎end⏎end =>> class A⏎def f(a, b)⏎d!⏎transaction do⏎z!⏎end⏎c!⏎end⏎end
+                class A⏎def f(a, b)⏎d!⏎transaction do⏎z!⏎c!⏎end⏎end⏎end
+                class A⏎def f(a, b)⏎transaction do⏎z!⏎d!⏎end⏎c!⏎end⏎end
+            class A⏎def f(a, b)⏎transaction do⏎z!⏎c!⏎d!⏎end⏎end⏎end =>> class A⏎def f(a, b)⏎transaction do⏎z!⏎end⏎d!⏎c!⏎end⏎end
+                class A⏎def f(a, b)⏎transaction do⏎z!⏎c!⏎end⏎d!⏎end⏎end
+                class A⏎def f(a, b)⏎transaction do⏎z!⏎d!⏎end⏎c!⏎end⏎end
+            class A⏎def f(a, b)⏎transaction do⏎z!⏎x = 1⏎c!(x)⏎end⏎end⏎end =>> class A⏎def f(a, b)⏎transaction do⏎z!⏎end⏎x = 1⏎c!(x)⏎end⏎end
+                class A⏎def f(a, b)⏎transaction do⏎z!⏎x = 1⏎c!(x)⏎end⏎end⏎end
+            class A⏎def f(a, b)⏎raise E if b⏎if a⏎c!⏎end⏎end⏎end =>> class A⏎def f(a, b)⏎if a⏎raise E if b⏎c!⏎end⏎end⏎end
+                class A⏎def f(a, b)⏎raise E if b⏎if a⏎c!⏎end⏎end⏎end
+            class A⏎def f(a, b)⏎if a⏎z!⏎x = 1⏎end⏎end⏎end =>> class A⏎def f(a, b)⏎if a⏎z!⏎end⏎x = 1⏎end⏎end
+            class A⏎def f(a, b)⏎if a⏎z!⏎c!⏎else⏎y!⏎end⏎end⏎end =>> class A⏎def f(a, b)⏎if a⏎z!⏎else⏎y!⏎c!⏎end⏎end⏎end
+                class A⏎def f(a, b)⏎if a⏎z!⏎c!⏎else⏎y!⏎end⏎end⏎end
+            class A⏎def f(a, b)⏎if a⏎z!⏎c!⏎else⏎y!⏎w!⏎end⏎end⏎end =>> class A⏎def f(a, b)⏎if a⏎z!⏎else⏎y!⏎end⏎c!⏎end⏎end
+                class A⏎def f(a, b)⏎if a⏎z!⏎c!⏎else⏎y!⏎end⏎end⏎end
+                class A⏎def f(a, b)⏎if a⏎z!⏎else⏎y!⏎w!⏎end⏎c!⏎end⏎end
+            class A⏎def f(a, b)⏎if a⏎z!⏎c!⏎end⏎end⏎end =>> class A⏎def f(a, b)⏎if a⏎z!⏎else⏎y!⏎end⏎c!⏎end⏎end
+                class A⏎def f(a, b)⏎if a⏎z!⏎c!⏎else⏎y!⏎end⏎end⏎end
+            class A⏎def f(a, b)⏎if a⏎z!⏎c!⏎return⏎end⏎end⏎end =>> class A⏎def f(a, b)⏎if a⏎z!⏎return⏎else⏎y!⏎end⏎c!⏎end⏎end
+            class A⏎def f(a, b)⏎if a⏎z!⏎c!⏎end⏎end⏎end =>> class A⏎def f(a, b)⏎if a⏎z!⏎else⏎return⏎end⏎c!⏎end⏎end
+            class A⏎def f(a, b)⏎if a⏎z!⏎c!⏎end⏎end⏎end =>> class A⏎def f(a, b)⏎if b⏎z!⏎end⏎c!⏎end⏎end
+            class A⏎def f(a, b)⏎c!⏎if a⏎z!⏎y!⏎end⏎end⏎end =>> class A⏎def f(a, b)⏎if b⏎z!⏎y!⏎c!⏎end⏎end⏎end
+            class A⏎def f(a, b)⏎a.each do⏎z!⏎c!⏎end⏎end⏎end =>> class A⏎def f(a, b)⏎a.each do⏎z!⏎end⏎c!⏎end⏎end
+            class A⏎def f(a, b)⏎if a⏎z!⏎c!(b)⏎end⏎end⏎end =>> class A⏎def f(a, b)⏎if a⏎z!⏎end⏎g(b)⏎end⏎def g(b) = c!(b)⏎end
+                class A⏎def f(a, b)⏎if a⏎z!⏎g(b)⏎end⏎end⏎def g(b) = c!(b)⏎end
+            class A⏎def f(a, b)⏎if a⏎z!⏎c!(b)⏎end⏎end⏎end =>> class A⏎def f(a, b)⏎if a⏎z!⏎end⏎g(b)⏎end⏎def g(x) = c!(x, 1)⏎end
+                class A⏎def f(a, b)⏎if a⏎z!⏎c!(b)⏎end⏎g(b)⏎end⏎def g(x) = c!(x, 1)⏎end
+            class A⏎def f(a, b)⏎if a⏎z!⏎c!(b)⏎end⏎end⏎end =>> class A⏎def f(a, b)⏎if a⏎z!⏎end⏎x = c!(b, 1) + 2⏎end⏎end
+                class A⏎def f(a, b)⏎if a⏎z!⏎c!(b)⏎end⏎x = c!(b, 1) + 2⏎end⏎end
+            class A⏎def f(a, b)⏎if a⏎z!⏎c!(b, 1, 2)⏎end⏎end⏎end =>> class A⏎def f(a, b)⏎if a⏎z!⏎end⏎c!(b, 1, 2, 3)⏎end⏎end
+                class A⏎def f(a, b)⏎if a⏎z!⏎c!(b, 1, 2, 3)⏎end⏎end⏎end
+            class A⏎def f(a, b)⏎check!(a)⏎c!(b)⏎end⏎end =>> class A⏎def f(a, b)⏎c!(b)⏎check!(a)⏎end⏎end
+                class A⏎def f(a, b)⏎check!(a)⏎c!(b)⏎end⏎end
+            class A⏎def f(a, b)⏎validate(a)⏎c!(b)⏎end⏎end =>> class A⏎def f(a, b)⏎c!(b)⏎validate(a)⏎end⏎end
+                class A⏎def f(a, b)⏎validate(a)⏎c!(b)⏎end⏎end
+            class A⏎def f(a, b)⏎raise E unless a.save⏎c!(b)⏎end⏎end =>> class A⏎def f(a, b)⏎c!(b)⏎raise E unless a.save⏎end⏎end
+            class A⏎def f(a, b)⏎note(a)⏎c!(b)⏎end⏎end =>> class A⏎def f(a, b)⏎c!(b)⏎note(a)⏎end⏎end
+            class A⏎def f(a, b)⏎validate(a)⏎c!(b)⏎end⏎end =>> class A⏎def f(a, b)⏎g(a, b)⏎end⏎def g(a, b)⏎c!(b)⏎validate(a)⏎end⏎end
+                class A⏎def f(a, b)⏎g(a, b)⏎end⏎def g(a, b)⏎validate(a)⏎c!(b)⏎end⏎end
+            class A⏎def f(a, b)⏎x = a⏎b.each { |x| c(x) }⏎end⏎end =>> class A⏎def f(a, b)⏎b.each { |x| c(x) }⏎x = a⏎end⏎end
+        "#]],
+        restored,
+    );
+}
+
+#[test]
+fn code_is_written_anew_if_enough_of_its_names_are() {
+    check(
+        "lib/a.rb",
+        expect![[r#"
+            class A⏎def f(a, b)⏎z!⏎c!(p, q, r, s)⏎y!⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎y!⏎x = [p, q, r]⏎end⏎end
+            class A⏎def f(a, b)⏎z!⏎c!(p, q, r, s)⏎y!⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎y!⏎x = [p, q]⏎end⏎end
+                class A⏎def f(a, b)⏎z!⏎c!(p, q, r, s)⏎y!⏎x = [p, q]⏎end⏎end
+            class A⏎def f(a, b)⏎z!⏎c!(p, q, r, s)⏎y!⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎y!⏎g⏎end⏎def g = [p, q, r]⏎end
+            class A⏎def f(a, b)⏎z!⏎c!(p, q, r, s)⏎y!⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎y!⏎a.g⏎end⏎def g = [p, q, r]⏎end
+            class A⏎def f(a, b)⏎z!⏎c!(p, q, r, s)⏎y!⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎y!⏎g⏎end⏎def g = h⏎def i = 1⏎def h = [p, q, r]⏎end
+            class A⏎def f(a, b)⏎z!⏎c!(p, q, r, s)⏎y!⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎y!⏎end⏎hook p, q, r⏎end
+                class A⏎def f(a, b)⏎z!⏎c!(p, q, r, s)⏎y!⏎end⏎hook p, q, r⏎end
+            class A⏎def f(a, b)⏎z!⏎c!(p, q, r)⏎y!⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎y!⏎end⏎hook p, q, r⏎end
+            class A⏎def f(a, b)⏎z!⏎c!(a, b)⏎y!⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎y!⏎g⏎end⏎def g = c!(@x, @y)⏎end
+            class A⏎def f(a, b)⏎z!⏎c!(a, b)⏎y!⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎y!⏎x = c!(@x, @y)⏎end⏎end
+                class A⏎def f(a, b)⏎z!⏎c!(a, b)⏎y!⏎x = c!(@x, @y)⏎end⏎end
+            class A⏎def f(a, b)⏎z!⏎a << b⏎y!⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎y!⏎g(1, 2)⏎end⏎def g(a, b) = a + b⏎end
+            class A⏎def f(a, b)⏎z!⏎a.each { |e| c!(e) }⏎y!⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎y!⏎g⏎end⏎def g = @x.each { c!(it) }⏎end
+            class A⏎def f(a, b)⏎z!⏎yield⏎y!⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎y!⏎end⏎end
+                class A⏎def f(a, b)⏎z!⏎yield⏎y!⏎end⏎end
+            class A⏎def f(a, b)⏎z!⏎return if true⏎y!⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎y!⏎x = 1⏎end⏎end
+                class A⏎def f(a, b)⏎z!⏎return if true⏎y!⏎x = 1⏎end⏎end
+            class A⏎def f⏎z!⏎c!(p)⏎y!⏎end⏎def g = 1⏎end⏎class B⏎def g = 2⏎end =>> class A⏎def f⏎z!⏎y!⏎g⏎end⏎def g = 1⏎end⏎class B⏎def g = c!(p)⏎end
+                class A⏎def f⏎z!⏎c!(p)⏎y!⏎g⏎end⏎def g = 1⏎end⏎class B⏎def g = c!(p)⏎end
+            class A⏎def f⏎z!⏎c!(p)⏎y!⏎end⏎def g = 1⏎end⏎class B⏎def g = 2⏎end =>> class A⏎def f⏎z!⏎y!⏎x.g⏎end⏎def g = 1⏎end⏎class B⏎def g = c!(p)⏎end
+            class A⏎def f(a, b)⏎z!⏎c!(p)⏎y!⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎y!⏎g⏎end⏎end ## test/a_test.rb: def g = c!(p)
+                class A⏎def f(a, b)⏎z!⏎c!(p)⏎y!⏎g⏎end⏎end
+            z!⏎x.c!(p)⏎y! =>> z!⏎y! ## lib/b.rb: def g = x.c!(p)
+            z!⏎c!(p)⏎y! =>> z!⏎y! ## lib/b.rb: def g = c!(p)
+            class A⏎def f(a, b)⏎z!⏎authorize(a)⏎y!⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎authorize(q.r(s, t), u, v, w)⏎x!⏎y!⏎end⏎end
+            class A⏎def f(a, b)⏎z!⏎authorize(a)⏎y!⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎log!(q)⏎raise E unless ok?(q)⏎y!⏎end⏎end
+            class A⏎def f(a, b)⏎z!⏎authorize(a, b)⏎y!⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎logger.info(user: a, post: b)⏎y!⏎end⏎end
+                class A⏎def f(a, b)⏎z!⏎authorize(a, b)⏎logger.info(user: a, post: b)⏎y!⏎end⏎end
+            class A⏎def f(a, b)⏎z!⏎c!(a)⏎y!⏎x!⏎end⏎end =>> class A⏎def f(a, b)⏎z!⏎x!⏎y!⏎end⏎end
+                class A⏎def f(a, b)⏎z!⏎c!(a)⏎x!⏎y!⏎end⏎end
+            class A⏎z :a⏎check :b⏎y :c⏎end =>> class A⏎z :a⏎def g = 1⏎y :c⏎end
+                class A⏎z :a⏎check :b⏎def g = 1⏎y :c⏎end
+        "#]],
+        restored,
+    );
+}
+
+#[test]
+fn it_keeps_tabs_and_blank_lines_and_needs_no_separator_after_a_block() {
+    check(
+        "lib/a.rb",
+        expect![[r#"
+            def f⏎	z!⏎	c!⏎	⏎	y!⏎end =>> def f⏎	z!⏎	⏎	y!⏎end
+                def f⏎	z!⏎	c!⏎	⏎	y!⏎end
+            def f⏎  z!; c!⏎  y!⏎end =>> def f⏎  z!⏎  y!⏎end
+                def f⏎  z!⏎  c!⏎  y!⏎end
+            def f⏎if a⏎z!⏎c!⏎⏎y!⏎end⏎end =>> def f⏎if a⏎z!⏎⏎y!⏎end⏎c!⏎end
+                def f⏎if a⏎z!⏎⏎c!⏎y!⏎end⏎end
+        "#]],
+        restored,
+    );
+    check(
+        "src/a.rs",
+        expect![[r#"
+            fn f() { if a { z(); } g(); y(); } =>> fn f() { if a { z(); } y(); }
+                fn f() { if a { z(); } g(); y(); }
+        "#]],
+        restored,
+    );
+}

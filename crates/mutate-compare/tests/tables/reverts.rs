@@ -164,3 +164,67 @@ fn so_does_a_label_an_operator_or_a_function_that_both_sides_know() {
         reversals,
     );
 }
+
+#[test]
+fn words_are_told_apart_as_a_reader_would() {
+    check(
+        "lib/a.rb",
+        expect![[r#"
+            f(1_000) =>> f(1000)
+                stretch at 3: `` was `_`
+            f(1_000) =>> f(1_001)
+                word at 2: `1_001` was `1_000`
+            def a? = 1⏎def b? = 2⏎f(a?) =>> def a? = 1⏎def b? = 2⏎f(b?)
+                word at 24: `b?` was `a?`
+            def a! = b!⏎def b! = 2⏎f(a!) =>> def a! = b!⏎def b! = 2⏎f(b!)
+                stretch at 25: `b` was `a`
+            f(:a?); g(:a?, :b!) =>> f(:b!); g(:a?, :b!)
+                word at 3: `b!` was `a?`
+            f(:a); g(:a, b) =>> f(:b); g(:a, :b)
+                word at 3: `b` was `a`
+                stretch at 13: `:` was ``
+            f(:a); g(:a) =>> f(:b); g(:a)
+                stretch at 3: `b` was `a`
+            f(x.a); g(a, b) =>> f(x.b); g(a, b)
+                stretch at 4: `b` was `a`
+            f(x.aB); g(aB, bB) =>> f(x.bB); g(aB, bB)
+                stretch at 4: `b` was `a`
+            f(Ab); g(Ab, Cd) =>> f(Cd); g(Ab, Cd)
+                word at 2: `Cd` was `Ab`
+            f(Ab); g(Ab, cd) =>> f(cd); g(Ab, cd)
+                stretch at 2: `cd` was `Ab`
+            f(Ab::X); g(Ab, Cd) =>> f(Cd::X); g(Ab, Cd)
+                stretch at 2: `Cd` was `Ab`
+            def f(a, b) = a!=1 =>> def f(a, b) = b!=1
+                word at 14: `b` was `a`
+            x = a*-1 =>> x = a+-1
+                word at 5: `+` was `*`
+            x[1]=2 =>> x[1]+=2
+                word at 4: `+=` was `=`
+            if g { h(1) } > 2 then 3 end =>> if g { h(4) } >= 2 then 3 end
+                word at 9: `4` was `1`
+                word at 14: `>=` was `>`
+            def f(a)⏎g(a)⏎end =>> def f(a)⏎b = a.strip⏎g(b)⏎end
+                word at 23: `b` was `a`
+            def f(a)⏎g(a)⏎end =>> def f(a)⏎b = Cgi.escape(a)⏎g(b)⏎end
+                word at 29: `b` was `a`
+            def f(a)⏎b = a.strip⏎g(a)⏎end =>> def f(a)⏎b = a.strip⏎g(b)⏎end
+                word at 23: `b` was `a`
+            def f(a, b)⏎g(a)⏎end =>> def f(a, c)⏎g(c)⏎c = a.strip⏎end
+                stretch at 14: `c` was `a`
+            f(a, b, c) =>> f(a, b, x.y, c)
+                stretch at 6: `, x.y` was ``
+        "#]],
+        reversals,
+    );
+    check(
+        "src/a.rs",
+        expect![[r#"
+            fn f(a: R, b: R) { g(a?); } =>> fn f(a: R, b: R) { g(b?); }
+                word at 21: `b` was `a`
+            fn f() { g(h()?); } =>> fn f() { g(h()); }
+                stretch at 14: `` was `?`
+        "#]],
+        reversals,
+    );
+}

@@ -1,8 +1,8 @@
 //! The tests that an edit may weaken, across files.
 
 use expect_test::expect;
-use mutate_compare::{Risk, Side, View};
-use mutate_core::Effect;
+use mutate_compare::{Excerpt, Matching, Risk, Side, View};
+use mutate_core::{Effect, Realm, Source};
 
 use crate::{Case, check};
 
@@ -258,4 +258,222 @@ fn a_test_that_moves_is_safe_where_it_is_set_up_as_it_was() {
         "#]],
         risks,
     );
+}
+
+#[test]
+fn the_tests_at_risk_are_those_of_the_base() {
+    check(
+        "test/helper.rb",
+        expect![[r#"
+            module H; def a = assert(1); end ## test/b_test.rb: class B⏎def test_b = a⏎end =>> module H; def a = 1; end ## test/b_test.rb: class B⏎⏎⏎def test_b = a⏎end
+                Replaces at test/helper.rb:1 for test/b_test.rb:2..=2
+            module H; setup { a!; b! }; end ## test/b_test.rb: class B⏎include H⏎def test_b = 1⏎end =>> module H; setup { a! }; end ## test/b_test.rb: ⏎⏎class B⏎include H⏎def test_b = 1⏎end
+                Replaces at test/helper.rb:1 for test/b_test.rb:1..=4
+            module H; end ## test/b_test.rb: class B⏎def test_b = z⏎end =>> module H; def z = 1; end ## test/b_test.rb: class B⏎⏎⏎def test_b = z⏎end
+                Replaces at test/b_test.rb:2 for test/b_test.rb:2..=2
+            module H; def a = assert(1); end =>> module H; def a = 1; end =>> test/b_test.rb: class B⏎def test_b; a = 1; x.a; end⏎def test_c = x { |a| a }⏎def test_d = a_b(b_a)⏎end
+                Replaces at test/helper.rb:1 for test/b_test.rb:2..=2
+            module H; def a = assert(b); def b = a; end =>> module H; def a = b; def b = a; end =>> test/b_test.rb: class B⏎def test_b = b⏎def test_c = 1⏎end
+                Replaces at test/helper.rb:1 for test/b_test.rb:2..=2
+            module H⏎include G⏎def test_a = assert(a)⏎end =>> module H⏎include G⏎def test_a = a⏎end =>> test/b_test.rb: module G⏎include H⏎def test_g = 1⏎end⏎class B⏎include H⏎include G⏎def test_b = 1⏎end
+                Replaces at test/helper.rb:3 for test/b_test.rb:1..=1 test/b_test.rb:5..=5 test/helper.rb:1..=1 test/helper.rb:3..=3
+            module H; end =>> module H; def z = 1; end =>> test/b_test.rb: class B⏎def test_b = x.z⏎def test_c = z⏎end ## test/g.rb: module G⏎def z = 2⏎def y = z⏎end ## test/c_test.rb: class C⏎def test_c = y⏎end
+                Replaces at test/b_test.rb:3 for test/b_test.rb:3..=3 test/c_test.rb:2..=2
+        "#]],
+        risks,
+    );
+}
+
+#[test]
+fn a_value_of_a_group_is_for_its_own_tests_unless_others_can_call_it() {
+    check(
+        "spec/a_spec.rb",
+        expect![[r#"
+            describe A do⏎let(:c) { x(1) }⏎it("a") { c }⏎it("b") { 2 }⏎end⏎describe B do⏎it("d") { c }⏎end =>> describe A do⏎let(:c) { x(2) }⏎it("a") { c }⏎it("b") { 2 }⏎end⏎describe B do⏎it("d") { c }⏎end
+                Replaces at spec/a_spec.rb:2 for spec/a_spec.rb:3..=3
+            describe A do⏎let(:c) { x(1) }⏎it("a") { c }⏎it("b") { 2 }⏎end⏎describe B do⏎before { c }⏎it("d") { 3 }⏎end =>> describe A do⏎let(:c) { x(2) }⏎it("a") { c }⏎it("b") { 2 }⏎end⏎describe B do⏎before { c }⏎it("d") { 3 }⏎end
+                Replaces at spec/a_spec.rb:2 for spec/a_spec.rb:1..=5
+            describe A do⏎before { c }⏎describe B do⏎let(:c) { x(1) }⏎it("a") { c }⏎it("b") { 2 }⏎end⏎it("d") { 3 }⏎end =>> describe A do⏎before { c }⏎describe B do⏎let(:c) { x(2) }⏎it("a") { c }⏎it("b") { 2 }⏎end⏎it("d") { 3 }⏎end
+                Replaces at spec/a_spec.rb:4 for spec/a_spec.rb:3..=7
+            describe A do⏎let(:c) { x(1) }⏎it("a") { c }⏎it("b") { 2 }⏎end⏎shared_examples "s" do⏎it("d") { c }⏎end =>> describe A do⏎let(:c) { x(2) }⏎it("a") { c }⏎it("b") { 2 }⏎end⏎shared_examples "s" do⏎it("d") { c }⏎end
+                Replaces at spec/a_spec.rb:2 for spec/a_spec.rb:1..=5
+            shared_examples "s" do⏎let(:c) { x(1) }⏎it("a") { c }⏎it("b") { 2 }⏎end⏎describe B do⏎it_behaves_like "s"⏎it("d") { 3 }⏎end =>> shared_examples "s" do⏎let(:c) { x(2) }⏎it("a") { c }⏎it("b") { 2 }⏎end⏎describe B do⏎it_behaves_like "s"⏎it("d") { 3 }⏎end
+                Replaces at spec/a_spec.rb:2 for spec/a_spec.rb:1..=5 spec/a_spec.rb:3..=3 spec/a_spec.rb:6..=6 spec/a_spec.rb:6..=9
+            describe A do⏎let(:c) { x(1) }⏎it("a") { c }⏎it("b") { 2 }⏎include_examples "s"⏎end =>> describe A do⏎let(:c) { x(2) }⏎it("a") { c }⏎it("b") { 2 }⏎include_examples "s"⏎end =>> spec/s.rb: shared_examples "s" do⏎it("d") { c }⏎end
+                Replaces at spec/a_spec.rb:2 for spec/a_spec.rb:1..=6 spec/s.rb:1..=3
+            describe A do⏎def c = x(1)⏎end⏎describe B do⏎it("b") { 2 }⏎end =>> describe A do⏎def c = x(2)⏎end⏎describe B do⏎it("b") { 2 }⏎end
+                Replaces at spec/a_spec.rb:2 for spec/a_spec.rb:1..=6
+            describe A do⏎it("a") { c }⏎describe B do⏎⏎it("b") { c }⏎end⏎end =>> describe A do⏎it("a") { c }⏎describe B do⏎let(:c) { 1 }⏎it("b") { c }⏎end⏎end
+                Replaces at spec/a_spec.rb:3 for spec/a_spec.rb:3..=6
+            describe A do⏎it("a") { c }⏎⏎end =>> describe A do⏎it("a") { c }⏎describe B do⏎before { d! }⏎it("b") { c }⏎end⏎end
+            describe A do⏎it("a") { c }⏎⏎end =>> describe A do⏎it("a") { c }⏎[1].each { |n| it("b") { n } }⏎end
+            describe A do⏎it("a") { c }⏎⏎end =>> describe A do⏎it("a") { c }⏎if x; def h = 1; end⏎end
+                Inserts at spec/a_spec.rb:1 for spec/a_spec.rb:1..=4
+            describe A do⏎it("a") { c }⏎end =>> describe A do⏎fit("a") { c }⏎end ## spec/b_spec.rb: describe B do⏎it("b") { 1 }⏎end
+                Replaces at spec/a_spec.rb:2 for spec/a_spec.rb:2..=2
+                Selects at spec/a_spec.rb:0 for any test, and doctests
+        "#]],
+        risks,
+    );
+}
+
+#[test]
+fn one_more_entry_only_inserts_and_any_other_edit_replaces() {
+    check(
+        "test/a_test.rb",
+        expect![[r#"
+            class A⏎def test_a⏎assert_equal [1, 2], a⏎end⏎end =>> class A⏎def test_a⏎assert_equal [1, 2, 3], a⏎end⏎end
+                Inserts at test/a_test.rb:2 for test/a_test.rb:2..=4
+            class A⏎def test_a⏎assert_equal [1, 2], a⏎end⏎end =>> class A⏎def test_a⏎assert_equal [0, 1, 1, 2], a⏎end⏎end
+                Inserts at test/a_test.rb:2 for test/a_test.rb:2..=4
+            class A⏎def test_a⏎assert_equal [1, 2], a⏎end⏎end =>> class A⏎def test_a⏎assert_equal [1, 3, 4], a⏎end⏎end
+                Replaces at test/a_test.rb:2 for test/a_test.rb:2..=4
+            class A⏎def test_a⏎assert_equal [1, 2], a⏎end⏎end =>> class A⏎def test_a⏎assert_equal [1], a⏎end⏎end
+                Replaces at test/a_test.rb:2 for test/a_test.rb:2..=4
+            class A⏎def test_a⏎assert_equal [1, 2], a.b⏎end⏎end =>> class A⏎def test_a⏎assert_equal [1, 2, 3, 4, 5], a⏎end⏎end
+                Replaces at test/a_test.rb:2 for test/a_test.rb:2..=4
+            class A⏎def test_a⏎assert_equal [1, 2], a⏎end⏎end =>> class A⏎def test_a⏎assert_equal [1, 2,], a⏎end⏎end
+            class A⏎def test_a⏎assert_equal({ b: 1 }, a)⏎end⏎end =>> class A⏎def test_a⏎assert_equal({ b: 1, }, a)⏎end⏎end
+            class A⏎def test_a⏎b = [1]⏎assert_equal [1], a⏎end⏎end =>> class A⏎def test_a⏎b = [1]⏎assert_equal [1, 2], a⏎c!⏎assert_nil b⏎end⏎end
+                Inserts at test/a_test.rb:2 for test/a_test.rb:2..=5
+            class A⏎def test_a⏎assert_equal [1], a⏎assert b⏎end⏎end =>> class A⏎def test_a⏎assert_equal [1, 2], a⏎assert c⏎end⏎end
+                Inserts at test/a_test.rb:2 for test/a_test.rb:2..=5
+                Replaces at test/a_test.rb:2 for test/a_test.rb:2..=5
+            class A⏎def test_a⏎if x⏎b!⏎assert a⏎else⏎c!⏎end⏎end⏎end =>> class A⏎def test_a⏎if x⏎b!⏎else⏎assert a⏎c!⏎end⏎end⏎end
+                Replaces at test/a_test.rb:2 for test/a_test.rb:2..=9
+            class A⏎def test_a⏎puts a⏎assert a⏎end⏎end =>> class A⏎def test_a⏎puts a.b⏎assert a⏎end⏎end
+                Replaces at test/a_test.rb:2 for test/a_test.rb:2..=5
+            class A⏎def test_a⏎puts a⏎assert a⏎end⏎end =>> class A⏎def test_a⏎puts b⏎assert a⏎end⏎end
+                Replaces at test/a_test.rb:2 for test/a_test.rb:2..=5
+            class A⏎def setup = a!(1)⏎def test_a = 1⏎end =>> class A⏎def prepare = a!(1)⏎def test_a = 1⏎end
+                Replaces at test/a_test.rb:2 for test/a_test.rb:1..=4
+            class A⏎def prepare = a!(1)⏎def test_a = 1⏎end =>> class A⏎def setup = a!(1)⏎def test_a = 1⏎end
+                Replaces at test/a_test.rb:2 for test/a_test.rb:1..=4
+            require "a"⏎require "b"⏎class A⏎def test_a = 1⏎end =>> require "b"⏎class A⏎def test_a = 1⏎end
+                Selects at test/a_test.rb:1 for any test
+            require "a"⏎class A⏎def test_a = 1⏎end =>> require "z"⏎require "a"⏎class A⏎def test_a = 1⏎end
+            require "a"⏎require "b"⏎class A⏎def test_a = 1⏎end =>> require "b"⏎require "a"⏎class A⏎def test_a = 1⏎end
+        "#]],
+        risks,
+    );
+}
+
+#[test]
+fn a_new_value_for_a_variable_matters_if_an_old_check_reads_it() {
+    check(
+        "test/a_test.rb",
+        expect![[r#"
+            class A⏎def test_a⏎assert @a⏎end⏎end =>> class A⏎def test_a⏎@a = 1⏎assert @a⏎end⏎end
+                Replaces at test/a_test.rb:2 for test/a_test.rb:2..=4
+            class A⏎def test_a⏎a = b⏎assert a⏎end⏎end =>> class A⏎def test_a⏎a = 1⏎a = b⏎assert a⏎end⏎end
+            class A⏎def test_a⏎assert a⏎end⏎end =>> class A⏎def test_a⏎a = 1⏎a = 2⏎assert a⏎end⏎end
+                Replaces at test/a_test.rb:2 for test/a_test.rb:2..=4
+            class A⏎def test_a⏎a = b⏎assert a⏎end⏎end =>> class A⏎def test_a⏎a = b⏎assert(c { |a| a })⏎assert a⏎end⏎end
+            class A⏎def test_a⏎a = b⏎assert a⏎end⏎end =>> class A⏎def test_a⏎a = b⏎c = x { |a| a }⏎assert a⏎end⏎end
+                Replaces at test/a_test.rb:2 for test/a_test.rb:2..=5
+            class A⏎def test_a⏎assert a⏎end⏎end =>> class A⏎def test_a⏎b = (skip if c)⏎assert a⏎end⏎end
+                Replaces at test/a_test.rb:2 for test/a_test.rb:2..=4
+            class A⏎def test_a⏎x do⏎assert a⏎end⏎end⏎end =>> class A⏎def test_a⏎x do⏎b = 1⏎assert a⏎end⏎end⏎end
+        "#]],
+        risks,
+    );
+    check(
+        "tests/a.rs",
+        expect![[r#"
+            #[test] fn a() { let b = c();  assert!(b); } =>> #[test] fn a() { let b = c(); let b = true; assert!(b); }
+                Replaces at tests/a.rs:1 for tests/a.rs:1..=1
+            #[test] fn a() {  let b = c(); assert!(b); } =>> #[test] fn a() { let b = true; let b = c(); assert!(b); }
+            use x::b;⏎use z::c;⏎#[test] fn a() { b() } =>> use y::b;⏎use z::c;⏎#[test] fn a() { b() }
+                Inserts at tests/a.rs:1 for tests/a.rs:1..=3
+            use x::*;⏎⏎#[test] fn a() { b() }⏎#[test] fn c() { d() } =>> use x::*;⏎use y::b;⏎#[test] fn a() { b() }⏎#[test] fn c() { d() }
+                Replaces at tests/a.rs:1 for tests/a.rs:1..=4
+            #[test] fn a() { b() }⏎ =>> #[test] fn a() { b() }⏎mod m { pub fn b() {} setup!(); }
+        "#]],
+        risks,
+    );
+    check(
+        "src/a.rs",
+        expect![[r#"
+            fn h() -> u8 { 1 }⏎#[test] fn a() { h(); } =>> #[cfg(test)] fn h() -> u8 { 1 }⏎#[test] fn a() { h(); }
+            fn h() -> u8 { 1 }⏎#[test] fn a() { h(); } =>> #[cfg(test)] fn h() -> u8 { 2 }⏎#[test] fn a() { h(); }
+                Replaces at src/a.rs:1 for src/a.rs:1..=2
+            fn g() -> u8 { 1 }⏎#[test] fn a() { h(); } =>> fn g() -> u8 { 1 }⏎#[cfg(test)] fn h() -> u8 { 1 }⏎#[test] fn a() { h(); }
+                Replaces at src/a.rs:1 for src/a.rs:1..=2
+            #[cfg(test)] fn h() -> u8 { 1 }⏎#[test] fn a() { h(); } =>>  fn h() -> u8 { 1 }⏎#[test] fn a() { h(); }
+                Replaces at src/a.rs:1 for src/a.rs:2..=2
+            fn a() {} =>> /// ```⏎/// a();⏎/// ```⏎fn a() {}
+            /// ```⏎/// assert!(a());⏎/// ```⏎fn a() {}⏎#[test] fn b() {} =>> /// ```⏎/// a();⏎/// ```⏎fn a() {}⏎#[test] fn b() {}
+                Replaces at src/a.rs:0 for src/a.rs:0..=3, and doctests
+                Inserts at src/a.rs:0 for src/a.rs:0..=3, and doctests
+        "#]],
+        risks,
+    );
+}
+
+#[test]
+fn only_what_sets_a_test_up_must_move_with_it() {
+    check(
+        "test/a_test.rb",
+        expect![[r#"
+            class A < P⏎puts 1⏎def test_a = c(1)⏎def test_z = 2⏎end =>> class A < P⏎puts 1⏎def test_z = 2⏎end ## test/b_test.rb: class B < P⏎def test_a = c(1)⏎end
+            class A < P⏎⏎def test_a = c(1)⏎def test_z = 2⏎end =>> class A < P⏎⏎def test_z = 2⏎end ## test/b_test.rb: require "z"⏎class B < P⏎def test_a = c(1)⏎private⏎end
+            class A < P⏎fixtures :all⏎def test_a = c(1)⏎def test_z = 2⏎end =>> class A < P⏎fixtures :all⏎def test_z = 2⏎end ## test/b_test.rb: class B < P⏎def test_a = c(1)⏎end
+                Replaces at test/a_test.rb:3 for test/a_test.rb:3..=3
+            class A < P⏎def self.cases = test("x") { 1 }⏎def test_a = c(1)⏎def test_z = 2⏎end =>> class A < P⏎def self.cases = test("x") { 1 }⏎def test_z = 2⏎end ## test/b_test.rb: class B < P⏎def test_a = c(1)⏎end
+                Replaces at test/a_test.rb:3 for test/a_test.rb:3..=3
+            class A < P⏎def d = 1⏎def e = 1⏎def test_a = c(1)⏎def test_z = 2⏎end =>> class A < P⏎def d = 1⏎def e = 1⏎def test_z = 2⏎end ## test/b_test.rb: class B < P⏎def d = 1⏎def test_a = c(1)⏎def test_e = e⏎end
+                Replaces at test/a_test.rb:4 for test/a_test.rb:4..=4
+            class A < P⏎def setup = b(1)⏎def test_a = c(1)⏎end =>> 1 ## test/b_test.rb: class B < P⏎def setup = b(1)⏎def test_a = c(1)⏎def test_y = x.y(3, 4, 5, 6, 7, 8, 9)⏎def test_z = z.w(10, 11, 12, 13, 14, 15)⏎end
+                Inserts at test/a_test.rb:1 for test/a_test.rb:1..=4
+            class A⏎def test_a = 1⏎def c = d(1)⏎end⏎class B⏎def test_b = c⏎end =>> class A⏎def test_a = 1⏎end⏎class B⏎def test_b = c⏎def c = d(1)⏎end
+            class A⏎def test_a = 1⏎def c = d(1)⏎end =>> class A⏎def test_a = 1⏎end ## test/b_test.rb: class B⏎def c = d(1)⏎def test_b = c⏎end
+            class A⏎def test_a = 1⏎def self.cases = test("x") { y }⏎end =>> class A⏎def test_a = 1⏎end
+                Replaces at test/a_test.rb:3 for test/a_test.rb:1..=4
+                Replaces at test/a_test.rb:3 for test/a_test.rb:1..=4 test/a_test.rb:3..=3
+            module H⏎a!⏎end⏎class A⏎def test_a = 1⏎end =>> class A⏎def test_a = 1⏎end
+                Replaces at test/a_test.rb:1 for test/a_test.rb:1..=6
+            1 =>> 1 ## test/new.rb: module M; class B; def setup = a!; end; end =>> test/b_test.rb: class B⏎def test_b = 1⏎end
+            1 =>> 1 ## test/new.rb: class Cart; attr_reader :a; end ## app/cart.rb: class Cart; end
+                Inserts at test/new.rb:1 for any test
+            1 =>> 1 ## test/new.rb: class Time; attr_reader :a; end =>> test/b_test.rb: class B⏎def test_b = Time.now⏎end
+                Inserts at test/new.rb:1 for any test
+            class A⏎def test_a = a⏎end =>> class A⏎def test_a = a⏎more(other)⏎x.y(more)⏎end ## test/h.rb: def more(n) = test("m") { n }
+                Inserts at test/a_test.rb:1 for test/a_test.rb:1..=3
+            class A⏎def test_a = a⏎end =>> class A⏎def test_a = a⏎more(other)⏎end ## test/h.rb: def more(n) = test("m") { n }
+            class A⏎def test_a = a⏎end =>> class A⏎def test_a = a⏎more(1)⏎end =>> test/h.rb: def other(n) = test("m") { more }
+                Inserts at test/a_test.rb:1 for test/a_test.rb:1..=3
+        "#]],
+        risks,
+    );
+    check(
+        "test/a_test.rb",
+        expect![[r#"
+            class A⏎def test_z = 1⏎«»def test_a = a(1)⏎end =>> class A⏎def test_z = 2⏎⏎«»def test_a = a(1)⏎end
+                now at Some(("test/a_test.rb", 4..=4)), edited Some(false)
+        "#]],
+        followed,
+    );
+}
+
+#[test]
+fn a_file_of_tests_that_is_renamed_must_keep_a_name_that_runners_collect() {
+    let language = mutate_ruby::mutator(Vec::new(), "".into());
+    let risks = |text: &str, path: &str| {
+        let paths = ["test/a_test.rb", path];
+        let files = paths.map(|path| vec![(Source::new(path, text), Realm::Test)]);
+        let project = Excerpt::new(&*language, files);
+        let matching = Matching::new(&project, &[paths.map(|path| Some(path.into()))]);
+        let view = View { matching: &matching, project: &project };
+        assert!(
+            view.has_outline(Side::Head, path.into()) && !view.has_outline(Side::Base, path.into())
+        );
+        Vec::from_iter(view.risks().into_iter().map(line))
+    };
+    let tests = "class A\ndef test_a = 1\nend";
+    assert_eq!(risks(tests, "test/b_test.rb"), [""; 0]);
+    assert_eq!(
+        risks(tests, "test/b.rb"),
+        ["Replaces at test/a_test.rb:1 for test/a_test.rb:1..=3"]
+    );
+    assert_eq!(risks("def helper = 1", "test/b.rb"), [""; 0]);
 }
