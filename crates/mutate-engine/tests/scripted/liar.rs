@@ -81,6 +81,7 @@ struct Built<'a> {
     edit: Option<usize>,
     text: String,
     shares_tree: bool,
+    prepared: Mutex<BTreeSet<String>>,
 }
 
 impl Runner for Liar {
@@ -89,8 +90,9 @@ impl Runner for Liar {
         program: Program<'_>,
         worker: Worker,
     ) -> Result<Box<dyn Build + 'a>, Refusal> {
-        let (switched, text) = Default::default();
-        let mut built = Built { liar: self, switched, edit: None, text, shares_tree: false };
+        let (switched, text, prepared) = Default::default();
+        let mut built =
+            Built { liar: self, switched, edit: None, text, shares_tree: false, prepared };
         match program {
             Program::Woven(subjects) => {
                 built.switched =
@@ -217,6 +219,9 @@ impl Built<'_> {
         let ours = !matches!(liar.lie, Lie::RunsOtherCopy | Lie::LoadsNothing);
         let (mut idle, mut has_run) = (stalls || world.sleeps, Vec::new());
         seen.usage.time = world.process_time;
+        let is_cached = liar.lie == Lie::CachesResult
+            && mutant.is_some()
+            && !state.marked.insert(self.tree(worker));
         for (index, test) in trial.tests.iter().enumerate() {
             let test: usize = test.selector.parse().unwrap();
             let on = Vec::from_iter(
@@ -245,6 +250,7 @@ impl Built<'_> {
             let ending = match effect {
                 _ if seen.usage.time + time > trial.limits.time => Ending::Exceeded(Limit::Time),
                 _ if fails => Ending::Failed,
+                _ if is_cached => Ending::Passed,
                 Effect::Bloats => Ending::Exceeded(Limit::Memory),
                 Effect::Fails | Effect::FailsLate => Ending::Failed,
                 Effect::FailsOnce if state.failed_once.insert(mutant.unwrap()) => Ending::Failed,
@@ -323,7 +329,8 @@ impl Build for Built<'_> {
         letters.into_iter().map(suite).collect()
     }
 
-    fn prepare(&self, _suite: &str) -> Result<(), Refusal> {
+    fn prepare(&self, suite: &str) -> Result<(), Refusal> {
+        self.prepared.lock().unwrap().insert(suite.to_owned());
         match self.edit.map(|mutant| self.liar.world.kinds[mutant]) {
             Some(Kind::BreaksSuites) => Err(Refusal::FailedToLoad("no suite".to_owned())),
             _ => Ok(()),
@@ -331,6 +338,7 @@ impl Build for Built<'_> {
     }
 
     fn tests(&self, suite: &str) -> Result<Vec<Test>, Refusal> {
+        assert!(self.prepared.lock().unwrap().contains(suite), "{suite} was not prepared");
         let World { suites, files, .. } = &self.liar.world;
         let tests = (0..suites.len()).filter(|test| suite.starts_with(suites[*test]));
         let test = |test: usize| Test {
@@ -422,6 +430,7 @@ impl Build for Built<'_> {
     }
 
     fn loading(&self, _: Worker, _: &Utf8Path) -> Result<Loading, Blocked> {
+        assert_eq!(self.prepared.lock().unwrap().len(), self.suites().len());
         Ok(match self.liar.lie {
             Lie::LoadsNothing => Loading::Nowhere,
             _ => Loading::Elsewhere("an installed copy".to_owned()),

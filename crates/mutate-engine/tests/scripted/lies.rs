@@ -56,6 +56,8 @@ pub(crate) enum Lie {
     Needs(usize, usize),
     /// Test 1 fails if test 0 has run before it in its process.
     Pollutes,
+    /// A run with a mutant leaves its result in the tree, and every test passes while that is there.
+    CachesResult,
     /// It skips itself.
     SkipsItself,
     /// The compiler rejects a file that is broken on purpose, or never ends on it.

@@ -2,6 +2,7 @@
 
 mod clock;
 mod costs;
+mod cut_short;
 mod findings;
 mod hints;
 mod invariants;

@@ -121,6 +121,12 @@ fn a_run_that_time_cuts_short_says_which_mutants_look_missed() {
 }
 
 #[test]
+fn a_mutant_that_has_its_verdict_is_no_likely_survivor() {
+    let judgement = SETUP.judge(&World::drawn(&["p", "F", "!p"]));
+    assert!(judgement.verdicts.iter().all(|it| !it.evidence.likely_survivor));
+}
+
+#[test]
 fn of_two_builds_any_kill_wins_and_a_doubt_beats_a_miss() {
     use Status::{Killed, NotBuilt, Pending, Survived, Timeout, Uncovered, Undecided, Unviable};
     let rising = [NotBuilt, Unviable, Uncovered, Survived, Undecided, Timeout, Killed];

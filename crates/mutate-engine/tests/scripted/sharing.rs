@@ -118,3 +118,20 @@ fn a_shared_run_that_gives_no_result_leaves_its_tests_to_be_met_alone() {
     let runs = shared_runs(Setup { lie: Lie::CrashesWhenShared, ..TRACED }, &world);
     assert!((1..=100).contains(&runs.len()), "{runs:?}");
 }
+
+#[test]
+fn a_shared_suite_in_which_even_the_last_test_fails_is_not_taken_to_have_passed() {
+    let mut world = World { kinds: vec![Kind::Persistent; 10], ..world() };
+    world.effects[4][199] = Effect::FailsAfterFirst;
+    assert_eq!(judge(&world, 1).0, [4]);
+}
+
+#[test]
+fn a_shared_run_whose_runner_fails_shows_nothing_of_any_mutant() {
+    let mut world = world();
+    world.effects[4][150] = Effect::Faults;
+    let statuses = Vec::from_iter(TRACED.judge(&world).verdicts.iter().map(|it| it.status));
+    let mut right = [Status::Survived; 10];
+    right[4] = Status::Undecided;
+    assert_eq!(statuses, right);
+}

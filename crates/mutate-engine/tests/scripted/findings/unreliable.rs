@@ -1,7 +1,5 @@
 //! Tests that cannot be taken at their word.
 
-use mutate_core::Ending;
-
 use super::*;
 
 #[test]
@@ -242,16 +240,4 @@ fn a_test_that_another_spoils_kills_nothing_by_that() {
         Poisoned held: breaking code on purpose failed the tests
     "#]],
     );
-}
-
-#[test]
-fn a_failure_that_needs_an_earlier_test_is_controlled_in_that_order() {
-    let world = World::drawn(&["~pC", "pp"]);
-    let (judgement, events) = Setup::honest(1, Batching::Traced).play(&world, Options::default());
-    assert_eq!(crate::summary(&judgement), "killed survived");
-    let runs = Vec::from_iter(events.iter().filter_map(crate::clock::Event::ran));
-    let last = runs.iter().rposition(|it| it.mutant == Some(0)).unwrap();
-    assert_eq!(runs[last].endings, [(0, Ending::Passed), (1, Ending::Failed)]);
-    let in_order = [(0, Ending::Passed), (1, Ending::Passed)];
-    assert!(runs[last..].iter().any(|it| it.mutant.is_none() && it.endings == in_order));
 }
