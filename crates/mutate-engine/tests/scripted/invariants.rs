@@ -38,10 +38,10 @@ impl Played {
     fn new(lie: Lie, seed: u64, budget: Option<Duration>) -> Self {
         let mut rng = fastrand::Rng::with_seed(seed);
         let mut world = World::random(&mut rng);
-        let idles = |it: &&mut Effect| **it == Effect::Hangs && seed % 3 == 0;
+        let idles = |it: &&mut Effect| **it == Effect::Hangs && seed.is_multiple_of(3);
         world.effects.iter_mut().flatten().filter(idles).for_each(|it| *it = Effect::Idles);
         let setup = Setup {
-            engine: if seed % 7 == 0 { Engine::Plain } else { Engine::Fast },
+            engine: if seed.is_multiple_of(7) { Engine::Plain } else { Engine::Fast },
             batching: [Batching::Never, Batching::Untraced, Batching::Traced][rng.usize(..3)],
             jobs: WIDTHS[rng.usize(..WIDTHS.len())],
             seed,
