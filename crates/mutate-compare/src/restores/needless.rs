@@ -76,12 +76,12 @@ impl<'a> Removal<'a> {
         };
         // A line that logs a check's arguments does not make the check.
         let called = self.was.marked(&[Mark::Call, Mark::OwnCall]);
-        let logic = node.statements().filter(|it| {
-            it.kind != PartKind::Needless
-                || called.iter().any(|name| {
-                    it.file.names(it.tokens()).contains(name.trim_end_matches(['?', '!']))
-                })
-        });
+        let calls_the_same = |it: &Node<'a>| {
+            let names = it.file.names(it.tokens());
+            called.iter().any(|name| names.contains(name.trim_end_matches(['?', '!'])))
+        };
+        let logic =
+            node.statements().filter(|it| it.kind != PartKind::Needless || calls_the_same(it));
         let changed = [node].into_iter().chain(logic).filter(is_changed).filter(is_placed);
         changed.flat_map(|it| it.file.names(it.own_tokens())).collect()
     }

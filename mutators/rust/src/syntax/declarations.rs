@@ -4,7 +4,7 @@
 //! This is all that is known of types without a compiler. It keeps a mutant that could not build
 //! from being made.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use proc_macro2::TokenTree::{Group, Ident, Punct};
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
@@ -55,11 +55,12 @@ pub(super) struct Macro {
     pub(super) makes_only_tests: bool,
 }
 
-/// Each with its name.
-pub(super) fn of(file: TokenStream) -> Vec<(String, Declaration)> {
-    let mut found = Vec::new();
+/// By name.
+pub(super) fn of(file: TokenStream) -> HashMap<String, Vec<Declaration>> {
+    let mut found = HashMap::<_, Vec<_>>::new();
     for tokens in levels(file) {
-        found.extend((0..tokens.len()).filter_map(|at| declaration(&tokens[..at], &tokens[at..])));
+        let each = (0..tokens.len()).filter_map(|at| declaration(&tokens[..at], &tokens[at..]));
+        each.for_each(|(name, declaration)| found.entry(name).or_default().push(declaration));
     }
     found
 }

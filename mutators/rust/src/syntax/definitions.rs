@@ -29,7 +29,7 @@ struct Index {
 
 struct File {
     text: String,
-    declarations: OnceLock<Vec<(String, Declaration)>>,
+    declarations: OnceLock<HashMap<String, Vec<Declaration>>>,
 }
 
 /// The folder of the nearest manifest.
@@ -102,11 +102,11 @@ impl<'a> Definitions<'a> {
 
     fn named(&self, name: &str) -> impl Iterator<Item = &Declaration> {
         let index = self.index.get_or_init(|| self.read());
-        let declared = index.candidates.get(name).into_iter().flatten().flat_map(|file| {
+        let declared = index.candidates.get(name).into_iter().flatten().map(|file| {
             let File { text, declarations } = &index.files[*file];
             declarations.get_or_init(|| declarations::of(lex(text).unwrap_or_default()))
         });
-        declared.filter(move |it| it.0 == name).map(|it| &it.1)
+        declared.filter_map(move |file| file.get(name)).flatten()
     }
 
     fn read(&self) -> Index {
